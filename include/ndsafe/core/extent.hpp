@@ -1,0 +1,56 @@
+#pragma once
+
+#include <ndsafe/core/error.hpp>
+#include <ndsafe/core/index.hpp>
+#include <ndsafe/core/text.hpp>
+
+#include <ostream>
+
+namespace ndsafe {
+
+namespace detail {
+
+constexpr void check_sizes(const triple& sizes, int rank) {
+    if (sizes[0] < 0 || sizes[1] < 0 || sizes[2] < 0)
+        throw argument_error{text("extent ", join(sizes, rank, "x"), " has a negative size; sizes start at 0")};
+    // Zero counts as one, so that the strides of an empty extent cannot overflow either.
+    index_t product = 1;
+    for (const index_t size : sizes.values)
+        if (__builtin_mul_overflow(product, size == 0 ? 1 : size, &product))
+            throw limit_error{text("extent ", join(sizes, rank, "x"), " has more than 2^63 - 1 elements")};
+}
+
+} // namespace detail
+
+/// The size of each axis, x first. No size is negative, and their product fits in `index_t`.
+template <int Rank>
+class extent : public detail::per_axis<Rank> {
+public:
+    constexpr extent() : detail::per_axis<Rank>{detail::triple{0, Rank > 1 ? 0 : 1, Rank > 2 ? 0 : 1}} {}
+
+    template <integer... Integers>
+        requires(sizeof...(Integers) == Rank)
+    constexpr extent(Integers... sizes) : detail::per_axis<Rank>(index_t{1}, sizes...) {
+        detail::check_sizes(this->axes(), Rank);
+    }
+
+    /// The first `Rank` of three sizes.
+    static constexpr extent from_axes(const detail::triple& axes) {
+        if constexpr (Rank == 1) return {axes[0]};
+        if constexpr (Rank == 2) return {axes[0], axes[1]};
+        if constexpr (Rank == 3) return {axes[0], axes[1], axes[2]};
+    }
+
+    /// The number of elements.
+    constexpr index_t size() const { return this->axes().product(); }
+
+    friend constexpr bool operator==(const extent& a, const extent& b) { return a.axes() == b.axes(); }
+    friend std::ostream& operator<<(std::ostream& out, const extent& sizes) {
+        return out << detail::join(sizes.axes(), Rank, "x");
+    }
+};
+
+template <integer... Integers>
+extent(Integers...) -> extent<static_cast<int>(sizeof...(Integers))>;
+
+} // namespace ndsafe

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <ndsafe/core/error.hpp>
+#include <ndsafe/core/text.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace ndsafe {
+
+/// The type of every size and index.
+using index_t = std::int64_t;
+
+/// A type that a size or an index can be made from.
+template <class T>
+concept integer = std::integral<T> && !std::same_as<std::remove_cv_t<T>, bool> && sizeof(T) <= sizeof(index_t);
+
+/// Ranges, arrays and views have one to three axes.
+template <int Rank>
+concept valid_rank = Rank >= 1 && Rank <= 3;
+
+namespace detail {
+
+/// One number per axis, indexed by `int`. Axes past the rank hold 1 in a size and 0 in a position.
+struct triple {
+    index_t values[3];
+
+    constexpr index_t& operator[](int axis) { return values[axis]; }
+    constexpr index_t operator[](int axis) const { return values[axis]; }
+    constexpr index_t product() const { return empty() ? 0 : values[0] * values[1] * values[2]; }
+    constexpr bool empty() const { return values[0] == 0 || values[1] == 0 || values[2] == 0; }
+    constexpr bool operator==(const triple&) const = default;
+};
+
+/// The first `rank` numbers, as in "20x40" or "3, 5".
+inline std::string join(const triple& numbers, int rank, std::string_view separator) {
+    std::string result = text(numbers[0]);
+    for (int axis = 1; axis < rank; ++axis)
+        result += text(separator, numbers[axis]);
+    return result;
+}
+
+constexpr index_t divide_up(index_t size, index_t step) {
+    return size / step + (size % step != 0 ? 1 : 0);
+}
+
+template <integer Integer>
+constexpr index_t to_index(Integer value) {
+    if constexpr (std::is_unsigned_v<Integer> && sizeof(Integer) == sizeof(index_t)) {
+        if (value > static_cast<Integer>(std::numeric_limits<index_t>::max()))
+            throw argument_error{text("the size or index ", value, " does not fit in 63 bits; did it wrap below 0?")};
+    }
+    return static_cast<index_t>(value);
+}
+
+/// What a position and a size have in common: one number for each of `Rank` axes, x first.
+template <int Rank>
+    requires valid_rank<Rank>
+class per_axis {
+public:
+    static constexpr int rank = Rank;
+
+    constexpr index_t x() const { return values_[0]; }
+    constexpr index_t y() const
+        requires(Rank >= 2)
+    {
+        return values_[1];
+    }
+    constexpr index_t z() const
+        requires(Rank >= 3)
+    {
+        return values_[2];
+    }
+
+    template <integer Axis>
+    constexpr index_t operator[](Axis axis) const {
+        if (static_cast<std::uint64_t>(axis) >= std::uint64_t{Rank})
+            throw bounds_error{text("axis ", axis, " does not exist in rank ", Rank)};
+        return values_[static_cast<int>(axis)];
+    }
+
+    /// All three axes, whatever the rank.
+    constexpr const triple& axes() const { return values_; }
+
+protected:
+    constexpr explicit per_axis(const triple& values) : values_{values} {}
+
+    template <class... Integers>
+    constexpr per_axis(index_t unused, Integers... values) : values_{unused, unused, unused} {
+        int axis = 0;
+        ((values_[axis++] = to_index(values)), ...);
+    }
+
+private:
+    triple values_;
+};
+
+} // namespace detail
+
+/// A position, x first.
+template <int Rank>
+class index : public detail::per_axis<Rank> {
+public:
+    constexpr index() : detail::per_axis<Rank>{detail::triple{0, 0, 0}} {}
+
+    template <integer... Integers>
+        requires(sizeof...(Integers) == Rank)
+    constexpr index(Integers... coordinates) : detail::per_axis<Rank>(index_t{0}, coordinates...) {}
+
+    /// The first `Rank` of three coordinates.
+    static constexpr index from_axes(const detail::triple& axes) {
+        return index{detail::triple{axes[0], Rank > 1 ? axes[1] : 0, Rank > 2 ? axes[2] : 0}, nullptr};
+    }
+
+    friend constexpr bool operator==(const index& a, const index& b) { return a.axes() == b.axes(); }
+    friend std::ostream& operator<<(std::ostream& out, const index& position) {
+        return out << '(' << detail::join(position.axes(), Rank, ", ") << ')';
+    }
+
+private:
+    constexpr index(const detail::triple& axes, std::nullptr_t) : detail::per_axis<Rank>{axes} {}
+};
+
+template <integer... Integers>
+index(Integers...) -> index<static_cast<int>(sizeof...(Integers))>;
+
+} // namespace ndsafe

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <ndsafe/core/index.hpp>
+
+namespace ndsafe::detail {
+
+/// Where a view's elements lie in their memory, counted in elements. Strides may be negative.
+struct layout {
+    index_t offset = 0;
+    triple extent{1, 1, 1};
+    triple stride{1, 1, 1};
+
+    static constexpr layout dense(const triple& extent) { return {0, extent, {1, extent[0], extent[0] * extent[1]}}; }
+
+    constexpr index_t size() const { return extent.product(); }
+
+    constexpr index_t offset_of(const triple& position) const {
+        return offset + position[0] * stride[0] + position[1] * stride[1] + position[2] * stride[2];
+    }
+
+    /// Whether the elements are adjacent and in order, x fastest.
+    constexpr bool is_dense() const {
+        index_t expected = 1;
+        for (int axis = 0; axis < 3; ++axis) {
+            if (extent[axis] > 1 && stride[axis] != expected) return size() == 0;
+            expected *= extent[axis];
+        }
+        return true;
+    }
+
+    /// The lowest offset of any element of a layout that is not empty.
+    constexpr index_t lowest() const { return offset_of(corner(-1)); }
+
+    /// The highest offset of any element of a layout that is not empty.
+    constexpr index_t highest() const { return offset_of(corner(1)); }
+
+    constexpr bool operator==(const layout&) const = default;
+
+private:
+    constexpr triple corner(index_t direction) const {
+        triple position{0, 0, 0};
+        for (int axis = 0; axis < 3; ++axis)
+            if (stride[axis] * direction > 0) position[axis] = extent[axis] - 1;
+        return position;
+    }
+};
+
+} // namespace ndsafe::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <ndsafe/core/for_each_macro.hpp>
+#include <ndsafe/core/type.hpp>
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+/// Lets arrays hold the struct `Type` and kernels use it. List every member, in any order.
+/// Write it in the struct's namespace, or in the global one.
+#define NDSAFE_STRUCT(Type, ...)                                                                                       \
+    [[maybe_unused]] constexpr auto ndsafe_describe(::ndsafe::detail::struct_tag<Type>) {                              \
+        return ::ndsafe::detail::describe_struct<Type>(                                                                \
+            #Type, NDSAFE_DETAIL_FOR_EACH(NDSAFE_DETAIL_FIELD, Type, __VA_ARGS__));                                    \
+    }
+
+#define NDSAFE_DETAIL_FIELD(Type, member)                                                                              \
+    ::ndsafe::detail::describe_field<decltype(Type::member)>(#member, offsetof(Type, member))
+
+/// Brings the global namespace into the argument-dependent lookup of `ndsafe_describe`.
+struct ndsafe_global_namespace;
+
+namespace ndsafe::detail {
+
+template <class T, class = ::ndsafe_global_namespace>
+struct struct_tag {};
+
+template <std::size_t Count>
+struct struct_members {
+    std::string_view name;
+    std::array<field, Count> fields;
+};
+
+template <class Member>
+constexpr field describe_field(std::string_view name, std::size_t offset) {
+    static_assert(described<Member> && type_of<Member>.is_data(),
+                  "a member of an NDSAFE_STRUCT must be a scalar, an nd::vec, another such struct or an array of them");
+    return {name, &type_of<Member>, static_cast<index_t>(offset)};
+}
+
+struct any_member {
+    template <class T>
+    operator T() const;
+};
+
+template <class T, std::size_t... Members>
+constexpr bool takes_initializers(std::index_sequence<Members...>) {
+    return requires { T{{(static_cast<void>(Members), any_member{})}...}; };
+}
+
+template <class T, class... Fields>
+constexpr struct_members<sizeof...(Fields)> describe_struct(std::string_view name, Fields... fields) {
+    static_assert(std::is_trivially_copyable_v<T> && std::is_standard_layout_v<T>,
+                  "an NDSAFE_STRUCT must be trivially copyable and have standard layout");
+    static_assert(!std::is_aggregate_v<T> || !takes_initializers<T>(std::make_index_sequence<sizeof...(Fields) + 1>{}),
+                  "NDSAFE_STRUCT must list every member of the struct");
+    struct_members<sizeof...(Fields)> result{name, {}};
+    for (const field& member : {fields...}) {
+        const auto place = (std::size_t{0} + ... + (fields.offset < member.offset ? 1U : 0U));
+        result.fields[place] = member;
+    }
+    return result;
+}
+
+template <std::size_t Count>
+constexpr bool is_naturally_aligned(const std::array<field, Count>& fields, index_t alignment) {
+    for (const field& member : fields)
+        if (member.offset % member.of->alignment != 0 || alignment < member.of->alignment) return false;
+    return true;
+}
+
+template <class T>
+    requires requires { ndsafe_describe(struct_tag<T>{}); }
+struct description<T> {
+    static constexpr auto members = ndsafe_describe(struct_tag<T>{});
+    static_assert(is_naturally_aligned(members.fields, alignof(T)),
+                  "devices cannot read a packed struct: each member of an NDSAFE_STRUCT must be aligned to its type");
+
+    static constexpr type value{.kind = type_kind::structure,
+                                .size = sizeof(T),
+                                .alignment = alignof(T),
+                                .count = static_cast<int>(members.fields.size()),
+                                .fields = members.fields.data(),
+                                .name = members.name,
+                                .is_aggregate = std::is_aggregate_v<T>,
+                                .has_initializers = !std::is_trivially_default_constructible_v<T>};
+};
+
+} // namespace ndsafe::detail

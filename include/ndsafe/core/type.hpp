@@ -1,0 +1,180 @@
+#pragma once
+
+#include <ndsafe/core/extent.hpp>
+#include <ndsafe/core/index.hpp>
+#include <ndsafe/core/text.hpp>
+#include <ndsafe/core/vec.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace ndsafe::detail {
+
+enum class type_kind : std::uint8_t {
+    none, // void
+    // Data, which has the same layout on the host and the device.
+    boolean,
+    signed_integer,
+    unsigned_integer,
+    floating,
+    vector,    // `count` lanes of `element`
+    array,     // `count` of `element`: a C array or a std::array
+    structure, // `count` `fields`, in order of offset
+    // One index_t for each of `count` axes.
+    index,
+    extent,
+    item,
+    group,
+    // `element`s along `count` axes. The sizes of the two shared kinds are in `shape`.
+    in,
+    out,
+    inout,
+    atomic,
+    shared,
+    shared_atomic,
+    per_item,
+    function, // takes `count` `fields` and returns `element`
+};
+
+enum class passing : std::uint8_t { by_value, by_const_reference, by_reference };
+
+struct type;
+
+/// A member of a struct, or a parameter of a function.
+struct field {
+    std::string_view name;
+    const type* of = nullptr;
+    index_t offset = 0;
+    passing passed = passing::by_value;
+};
+
+/// A C++ type as a value, for the front end at compile time and the code generator at run time.
+/// One type may have several descriptions, so compare them with `same_type`, never by address.
+struct type {
+    type_kind kind = type_kind::none;
+    index_t size = 0; // in bytes; data only
+    index_t alignment = 1;
+    const type* element = nullptr;
+    int count = 0;
+    const field* fields = nullptr;
+    std::string_view name{}; // of a struct, as NDSAFE_STRUCT spelled it
+    triple shape{1, 1, 1};
+    bool is_aggregate = true;      // braces initialise the members in order
+    bool has_initializers = false; // members left out of the braces would not be zero on the host
+
+    constexpr bool is_integer() const {
+        return kind == type_kind::signed_integer || kind == type_kind::unsigned_integer;
+    }
+    constexpr bool is_scalar() const { return kind >= type_kind::boolean && kind <= type_kind::floating; }
+    constexpr bool is_data() const { return kind >= type_kind::boolean && kind <= type_kind::structure; }
+    constexpr bool has_axes() const { return kind >= type_kind::index && kind <= type_kind::group; }
+    /// Whether this is one of the four kinds of parameter that take a view.
+    constexpr bool is_accessor() const { return kind >= type_kind::in && kind <= type_kind::atomic; }
+};
+
+constexpr bool same_type(const type& a, const type& b) {
+    if (a.kind != b.kind || a.size != b.size || a.count != b.count) return false;
+    if (a.kind == type_kind::none || a.is_scalar() || a.has_axes()) return true;
+    if (a.kind == type_kind::structure || a.kind == type_kind::function) {
+        for (int k = 0; k < a.count; ++k) {
+            const field &p = a.fields[k], &q = b.fields[k];
+            if (p.offset != q.offset || p.passed != q.passed || !same_type(*p.of, *q.of)) return false;
+        }
+    }
+    return a.kind == type_kind::structure ? a.name == b.name : a.shape == b.shape && same_type(*a.element, *b.element);
+}
+
+/// Specialised, with a `static constexpr type value`, for each C++ type that a kernel can name.
+template <class T>
+struct description;
+
+template <class T>
+concept described = requires { description<std::remove_cv_t<T>>::value; };
+
+template <described T>
+inline constexpr const type& type_of = description<std::remove_cv_t<T>>::value;
+
+template <>
+struct description<void> {
+    static constexpr type value{};
+};
+
+template <scalar T>
+struct description<T> {
+    static constexpr type value{std::same_as<T, bool>    ? type_kind::boolean
+                                : std::floating_point<T> ? type_kind::floating
+                                : std::is_signed_v<T>    ? type_kind::signed_integer
+                                                         : type_kind::unsigned_integer,
+                                sizeof(T), sizeof(T)};
+};
+
+template <class T, int N>
+struct description<vec<T, N>> {
+    static constexpr type value{type_kind::vector, sizeof(vec<T, N>), alignof(vec<T, N>), &type_of<T>, N};
+};
+
+template <described T, std::size_t N>
+    requires(N > 0 && type_of<T>.is_data())
+struct description<T[N]> {
+    static constexpr type value{type_kind::array, sizeof(T[N]), type_of<T>.alignment, &type_of<T>, static_cast<int>(N)};
+};
+
+template <class T, std::size_t N>
+    requires(N > 0 && described<T[N]>)
+struct description<std::array<T, N>> : description<std::remove_cv_t<T>[N]> {};
+
+template <int Rank>
+struct description<index<Rank>> {
+    static constexpr type value{.kind = type_kind::index, .count = Rank};
+};
+
+template <int Rank>
+struct description<extent<Rank>> {
+    static constexpr type value{.kind = type_kind::extent, .count = Rank};
+};
+
+/// The name of a type in messages.
+inline std::string name_of(const type& t) {
+    const auto with_rank = [&](const char* name) { return text("nd::", name, "<", t.count, ">"); };
+    const auto with_element = [&](const char* name, const std::string& numbers) {
+        return text("nd::", name, "<", name_of(*t.element), numbers.empty() ? "" : ", ", numbers, ">");
+    };
+    switch (t.kind) {
+    case type_kind::none: return "void";
+    case type_kind::boolean: return "bool";
+    case type_kind::signed_integer: return text("int", 8 * t.size, "_t");
+    case type_kind::unsigned_integer: return text("uint", 8 * t.size, "_t");
+    case type_kind::floating: return t.size == 4 ? "float" : "double";
+    case type_kind::vector: return with_element("vec", text(t.count));
+    case type_kind::array: return text("std::array<", name_of(*t.element), ", ", t.count, ">");
+    case type_kind::structure: return std::string{t.name};
+    case type_kind::index: return with_rank("index");
+    case type_kind::extent: return with_rank("extent");
+    case type_kind::item: return with_rank("item");
+    case type_kind::group: return with_rank("group");
+    case type_kind::in: return with_element("in", text(t.count));
+    case type_kind::out: return with_element("out", text(t.count));
+    case type_kind::inout: return with_element("inout", text(t.count));
+    case type_kind::atomic: return with_element("atomic", text(t.count));
+    case type_kind::shared: return with_element("shared", join(t.shape, t.count, ", "));
+    case type_kind::shared_atomic: return with_element("shared_atomic", join(t.shape, t.count, ", "));
+    case type_kind::per_item: return with_element("per_item", "");
+    case type_kind::function: break;
+    }
+    return "a function";
+}
+
+} // namespace ndsafe::detail
+
+namespace ndsafe {
+
+/// What an array can hold: a scalar, an `nd::vec`, a struct declared with NDSAFE_STRUCT, or a `std::array` of those.
+template <class T>
+concept element = detail::described<T> && detail::type_of<T>.is_data() && !std::is_array_v<T>;
+
+} // namespace ndsafe
