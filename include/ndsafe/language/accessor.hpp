@@ -1,0 +1,67 @@
+#pragma once
+
+#include <ndsafe/core/layout.hpp>
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/atomic_reference.hpp>
+#include <ndsafe/language/element_access.hpp>
+
+#include <string_view>
+
+// The parameters through which a kernel sees views. Only a launch makes them.
+
+namespace ndsafe {
+
+namespace detail {
+
+template <type_kind Kind, class T, int Rank>
+struct accessor_description {
+    static constexpr type value{.kind = Kind, .element = &type_of<T>, .count = Rank};
+};
+
+} // namespace detail
+
+/// A view that the kernel only reads.
+template <element T, int Rank = 1>
+    requires valid_rank<Rank>
+struct in : detail::element_access<const T, Rank> {
+    constexpr in(const T* memory, const detail::layout& shape, std::string_view name)
+        : in::element_access{memory, shape, detail::type_of<in>, name} {}
+};
+
+template <class T, int Rank>
+struct detail::description<in<T, Rank>> : detail::accessor_description<detail::type_kind::in, T, Rank> {};
+
+/// A view that the kernel only writes.
+template <element T, int Rank = 1>
+    requires valid_rank<Rank>
+struct out : detail::element_access<T, Rank> {
+    constexpr out(T* memory, const detail::layout& shape, std::string_view name)
+        : out::element_access{memory, shape, detail::type_of<out>, name} {}
+};
+
+template <class T, int Rank>
+struct detail::description<out<T, Rank>> : detail::accessor_description<detail::type_kind::out, T, Rank> {};
+
+/// A view that the kernel reads and writes.
+template <element T, int Rank = 1>
+    requires valid_rank<Rank>
+struct inout : detail::element_access<T, Rank> {
+    constexpr inout(T* memory, const detail::layout& shape, std::string_view name)
+        : inout::element_access{memory, shape, detail::type_of<inout>, name} {}
+};
+
+template <class T, int Rank>
+struct detail::description<inout<T, Rank>> : detail::accessor_description<detail::type_kind::inout, T, Rank> {};
+
+/// A view whose elements many items may update at once, as in `a[k].fetch_add(1)`.
+template <atomic_element T, int Rank = 1>
+    requires valid_rank<Rank>
+struct atomic : detail::element_access<T, Rank, atomic_reference<T>> {
+    constexpr atomic(T* memory, const detail::layout& shape, std::string_view name)
+        : atomic::element_access{memory, shape, detail::type_of<atomic>, name} {}
+};
+
+template <class T, int Rank>
+struct detail::description<atomic<T, Rank>> : detail::accessor_description<detail::type_kind::atomic, T, Rank> {};
+
+} // namespace ndsafe

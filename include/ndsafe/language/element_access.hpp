@@ -1,0 +1,110 @@
+#pragma once
+
+#include <ndsafe/core/extent.hpp>
+#include <ndsafe/core/index.hpp>
+#include <ndsafe/core/layout.hpp>
+#include <ndsafe/core/rule.hpp>
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/host_fault.hpp>
+
+#include <string_view>
+#include <type_traits>
+
+namespace ndsafe::rule {
+
+template <class Expected, class Given>
+struct index_has_the_wrong_rank;
+
+} // namespace ndsafe::rule
+
+namespace ndsafe::detail {
+
+/// The members that accessors and local memory share. An access gives a `Reference` to an element of type `T`.
+template <class T, int Rank, class Reference = T&>
+class element_access {
+public:
+    using value_type = std::remove_const_t<T>;
+    static constexpr int rank = Rank;
+
+    /// The element at an index, an item or a group. A position outside the extent is a `bounds_error`.
+    template <int Given = Rank>
+    constexpr Reference operator[](const index<Given>& position) const {
+        require_rank<Given>();
+        return checked(position.axes());
+    }
+    constexpr Reference operator[](integer auto x) const { return checked(axes_of(x)); }
+    constexpr Reference operator()(const auto&... position) const { return checked(axes_of(position...)); }
+
+    /// The element nearest to a position. Only an empty extent makes it a `bounds_error`.
+    constexpr Reference clamped(const auto&... position) const {
+        triple nearest = axes_of(position...);
+        if (shape_.extent.empty()) return checked(nearest);
+        for (int axis = 0; axis < Rank; ++axis) {
+            if (nearest[axis] >= shape_.extent[axis]) nearest[axis] = shape_.extent[axis] - 1;
+            if (nearest[axis] < 0) nearest[axis] = 0;
+        }
+        return at(nearest);
+    }
+
+    /// The value at a position, or `fallback` if that is outside the extent.
+    constexpr value_type value_or(const value_type& fallback, const auto&... position) const
+        requires std::is_reference_v<Reference>
+    {
+        const triple axes = axes_of(position...);
+        return contains(axes) ? at(axes) : fallback;
+    }
+
+    /// The element at a position that the caller promises is inside the extent.
+    constexpr Reference unchecked(const auto&... position) const { return at(axes_of(position...)); }
+
+    constexpr ndsafe::extent<Rank> extent() const { return ndsafe::extent<Rank>::from_axes(shape_.extent); }
+    constexpr index_t extent(integer auto axis) const { return extent()[axis]; }
+    /// The number of elements.
+    constexpr index_t size() const { return shape_.size(); }
+
+protected:
+    constexpr element_access(T* memory, const layout& shape, const type& described_as, std::string_view name)
+        : memory_{memory}, shape_{shape}, described_as_{&described_as}, name_{name} {}
+
+private:
+    template <int Given>
+    static constexpr void require_rank() {
+        if constexpr (Given != Rank) rule::index_has_the_wrong_rank<rule::expected<Rank>, rule::given<Given>>{};
+    }
+
+    template <int Given>
+    static constexpr triple axes_of(const index<Given>& position) {
+        require_rank<Given>();
+        return position.axes();
+    }
+
+    // An unsigned coordinate that has wrapped below zero becomes negative again, and fails the check as such.
+    template <integer... Coordinates>
+    static constexpr triple axes_of(Coordinates... coordinates) {
+        require_rank<sizeof...(Coordinates)>();
+        if constexpr (sizeof...(Coordinates) == Rank) return {{static_cast<index_t>(coordinates)...}};
+        return {};
+    }
+
+    constexpr bool contains(const triple& position) const {
+        for (int axis = 0; axis < Rank; ++axis)
+            if (position[axis] < 0 || position[axis] >= shape_.extent[axis]) return false;
+        return true;
+    }
+
+    constexpr Reference checked(const triple& position) const {
+        if (!contains(position)) throw host_fault{*described_as_, name_, position, shape_.extent};
+        return at(position);
+    }
+
+    constexpr Reference at(const triple& position) const {
+        return static_cast<Reference>(memory_[shape_.offset_of(position)]);
+    }
+
+    T* memory_;
+    layout shape_;
+    const type* described_as_;
+    std::string_view name_;
+};
+
+} // namespace ndsafe::detail

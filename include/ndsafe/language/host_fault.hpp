@@ -1,0 +1,47 @@
+#pragma once
+
+#include <ndsafe/core/error.hpp>
+#include <ndsafe/core/index.hpp>
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/fault.hpp>
+
+#include <string_view>
+
+namespace ndsafe::detail {
+
+/// A bad access by a kernel that runs on the host. It is thrown at the access, so a debugger stops there, and the
+/// launch that catches it adds what only a launch knows.
+struct host_fault : bounds_error {
+    host_fault(const type& accessor, std::string_view parameter, const triple& index, const triple& extent)
+        : bounds_error{"out-of-bounds access in a kernel on the host"}, accessed{&accessor}, name{parameter},
+          record{.index = index, .extent = extent} {}
+
+    const type* accessed;
+    std::string_view name; // empty for local memory, which has no name at run time
+    fault_record record;
+    bool has_item = false;
+};
+
+/// Calls `work(item)`, and marks any fault in it with that item.
+template <class Work, class Item>
+auto run_item(Work& work, Item item) {
+    try {
+        return work(item);
+    } catch (host_fault& fault) {
+        fault.record.item = item.axes();
+        fault.has_item = true;
+        throw;
+    }
+}
+
+/// Calls `visit` with each position in `extent`, in memory order.
+template <class Visit>
+constexpr void for_each_position(const triple& extent, Visit visit) {
+    if (extent.empty()) return;
+    for (index_t z = 0; z < extent[2]; ++z)
+        for (index_t y = 0; y < extent[1]; ++y)
+            for (index_t x = 0; x < extent[0]; ++x)
+                visit(triple{x, y, z});
+}
+
+} // namespace ndsafe::detail
