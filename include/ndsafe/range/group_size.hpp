@@ -1,0 +1,138 @@
+#pragma once
+
+#include <ndsafe/core/error.hpp>
+#include <ndsafe/core/index.hpp>
+#include <ndsafe/core/text.hpp>
+
+#include <bit>
+#include <cstdint>
+#include <numeric>
+#include <string>
+#include <string_view>
+
+// Checks the group sizes that users state, and picks the others.
+
+namespace ndsafe::detail {
+
+/// A range with its type erased.
+struct range_shape {
+    int rank = 1;
+    triple extent{0, 1, 1};
+    triple group{0, 0, 0}; // all 0 when the library picks
+    bool exact = false;
+
+    constexpr bool has_group_size() const { return group[0] != 0; }
+    constexpr bool operator==(const range_shape&) const = default;
+};
+
+/// The largest group that a device, a kernel or a profile allows.
+struct group_bounds {
+    index_t total;
+    triple per_axis;
+};
+
+inline constexpr int no_axis = -1;
+inline constexpr const char* axis_names[3] = {"x", "y", "z"};
+
+constexpr triple count_groups(const triple& extent, const triple& group) {
+    return {divide_up(extent[0], group[0]), divide_up(extent[1], group[1]), divide_up(extent[2], group[2])};
+}
+
+constexpr int first_axis_above(const triple& group, const triple& limit) {
+    for (int axis = 0; axis < 3; ++axis)
+        if (group[axis] > limit[axis]) return axis;
+    return no_axis;
+}
+
+constexpr int first_padded_axis(const triple& extent, const triple& group) {
+    for (int axis = 0; axis < 3; ++axis)
+        if (extent[axis] % group[axis] != 0) return axis;
+    return no_axis;
+}
+
+/// The largest legal group of powers of two, near in shape to the one that the range states.
+inline triple nearest_legal_group(const range_shape& range, const group_bounds& bounds) {
+    triple group{};
+    for (int axis = 0; axis < 3; ++axis) {
+        const index_t wanted = range.group[axis] < bounds.per_axis[axis] ? range.group[axis] : bounds.per_axis[axis];
+        group[axis] = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(wanted)));
+        if (range.exact) group[axis] = std::gcd(group[axis], range.extent[axis]);
+    }
+    while (group.product() > bounds.total) {
+        const int longer = group[2] >= group[1] ? 2 : 1;
+        group[group[longer] >= group[0] ? longer : 0] /= 2;
+    }
+    return group;
+}
+
+[[noreturn, gnu::noinline]] inline void refuse_large_group(const range_shape& range, const group_bounds& bounds,
+                                                           std::string_view blamed) {
+    std::string problem = text("group size ", join(range.group, range.rank, "x"));
+    if (range.group.product() > bounds.total) {
+        if (range.rank > 1) problem += text(" = ", range.group.product());
+        problem += text(" exceeds the limit of ", bounds.total);
+    } else {
+        const int axis = first_axis_above(range.group, bounds.per_axis);
+        problem += text(" has ", range.group[axis], " items along axis ", axis_names[axis],
+                        ", which exceeds the limit of ", bounds.per_axis[axis]);
+    }
+    throw limit_error{text(problem, " on ", blamed, "; ", join(nearest_legal_group(range, bounds), range.rank, "x"),
+                           " would fit, or leave the group size out")};
+}
+
+[[noreturn, gnu::noinline]] inline void refuse_inexact_group(const range_shape& range, int axis) {
+    triple divisors{};
+    for (int k = 0; k < 3; ++k)
+        divisors[k] = std::gcd(range.group[k], range.extent[k]);
+    throw limit_error{text("group size ", join(range.group, range.rank, "x"), " does not divide extent ",
+                           join(range.extent, range.rank, "x"), " along axis ", axis_names[axis],
+                           ", as nd::exact demands; ", join(divisors, range.rank, "x"),
+                           " would fit, or leave nd::exact out to have the range padded")};
+}
+
+/// Checks what holds for a stated group size on every device.
+constexpr void check_group_shape(const range_shape& range) {
+    if (range.group.empty())
+        throw limit_error{text("group size ", join(range.group, range.rank, "x"),
+                               " has no items; each axis needs at least 1, or leave the group size out")};
+    if (!range.exact) return;
+    if (const int axis = first_padded_axis(range.extent, range.group); axis != no_axis)
+        refuse_inexact_group(range, axis);
+}
+
+/// `blamed` names whose bounds they are, as in `"gfx900"`.
+constexpr void check_group_fits(const range_shape& range, const group_bounds& bounds, std::string_view blamed) {
+    if (range.group.product() > bounds.total || first_axis_above(range.group, bounds.per_axis) != no_axis)
+        refuse_large_group(range, bounds, blamed);
+}
+
+/// Picks a legal group of about 256 items. Its sizes are powers of two, so that few variants of a kernel are built.
+constexpr triple pick_group(const triple& extent, const group_bounds& bounds) {
+    constexpr index_t target = 256;   // fills a GPU's compute unit, and few kernels have a lower limit
+    constexpr index_t narrowest = 8;  // a row of 8 floats is one memory transaction
+    constexpr index_t coalesced = 64; // two warps, or one wavefront, in a row
+    const index_t budget = bounds.total < target ? bounds.total : target;
+
+    triple group{1, 1, 1};
+    index_t items = 1;
+    const auto grow = [&](int axis, index_t ceiling, bool may_pad) {
+        while (2 * items <= budget && group[axis] < extent[axis]) {
+            const index_t doubled = 2 * group[axis];
+            const index_t padding = -extent[axis] & (doubled - 1);
+            if (doubled > ceiling || doubled > bounds.per_axis[axis] || (!may_pad && padding > extent[axis] / 4))
+                return;
+            group[axis] = doubled;
+            items *= 2;
+        }
+    };
+    grow(0, narrowest, true);
+    grow(0, coalesced, false);
+    for (const int axis : {1, 2, 0})
+        grow(axis, target, false);
+    // Only a range that is short along every axis still has items to spare.
+    for (const int axis : {0, 1, 2})
+        grow(axis, target, true);
+    return group;
+}
+
+} // namespace ndsafe::detail
