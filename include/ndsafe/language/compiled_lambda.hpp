@@ -1,0 +1,74 @@
+#pragma once
+
+#include <ndsafe/core/text.hpp>
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/definition.hpp>
+#include <ndsafe/language/device_function.hpp>
+#include <ndsafe/language/signature.hpp>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+namespace ndsafe::detail {
+
+/// What the macros record about a lambda. A captureless lambda, called `Source` below, returns it.
+struct lambda_source {
+    front_end::word text;
+    const char* file = "";
+    front_end::word capture_names[64]{};
+};
+
+template <class... Captures>
+constexpr std::array<named_type, sizeof...(Captures)> named_captures([[maybe_unused]] const lambda_source& source) {
+    [[maybe_unused]] int next = 0;
+    return {named_type{source.capture_names[next++].view(), &type_of<Captures>}...};
+}
+
+/// The result is never freed, so that the destructor of a static object can still launch.
+inline const std::shared_ptr<const definition>*
+define_for_good(const lambda_source& source, int line, const type& signature, std::span<const named_type> captures) {
+    std::string_view file = source.file;
+    file.remove_prefix(file.find_last_of("/\\") + 1);
+    return new std::shared_ptr<const definition>{
+        std::make_shared<const definition>(std::string{source.text.view()}, text("the kernel at ", file, ":", line),
+                                           signature, captures, std::span<const named_type>{})};
+}
+
+/// What NDSAFE_LAMBDA and NDSAFE_CLOSURE make: a host lambda, its text and the values that it captures.
+template <class Signature, int Line, class Source, class Host, class... Captures>
+class compiled_lambda;
+
+template <class Result, class... Parameters, int Line, class Source, class Host, class... Captures>
+class compiled_lambda<Result(Parameters...), Line, Source, Host, Captures...> {
+public:
+    using signature = Result(Parameters...);
+
+    constexpr compiled_lambda(const Host& host, const std::tuple<Captures...>& captures)
+        : host_{host}, captures_{captures} {}
+
+    /// Runs the lambda on the host.
+    constexpr Result operator()(Parameters... arguments) const { return host_(std::forward<Parameters>(arguments)...); }
+
+    const std::shared_ptr<const detail::definition>& definition() const {
+        static const auto* const parsed =
+            define_for_good(Source{}(), Line, type_of<signature>, named_captures<Captures...>(Source{}()));
+        return *parsed;
+    }
+
+    constexpr const std::tuple<Captures...>& captures() const { return captures_; }
+
+    /// The macros call this. The type of a refused lambda lacks it, and so the compiler prints that type.
+    constexpr compiled_lambda ndsafe_kernel() const { return *this; }
+
+private:
+    Host host_;
+    std::tuple<Captures...> captures_;
+};
+
+} // namespace ndsafe::detail

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <ndsafe/core/text.hpp>
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/front_end/rule.hpp>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace ndsafe::detail::front_end {
+
+/// The rule and the way out. `@` stands for the subject, `<` for what is allowed and `>` for what was given, each
+/// after a `$`.
+constexpr const char* sentence_for(rule broken) {
+    switch (broken) {
+    case rule::none: break;
+    case rule::text_is_too_long: return "the text has $> characters and the limit is $<; move parts into helpers";
+    case rule::too_many_tokens: return "the text has more than $< tokens; move parts into helpers";
+    case rule::nesting_is_too_deep: return "brackets and statements nest more than $< deep; name the inner parts";
+    case rule::chain_is_too_long: return "a chain of operators, else-ifs or calls is more than $< deep; split it";
+    case rule::too_large_once_lambdas_are_inlined:
+        return "the kernel has more than $< operations once its lambdas are inlined; use a loop";
+    case rule::too_many_parameters: return "a local lambda takes at most $< parameters; capture the others";
+    case rule::array_size_is_out_of_range: return "a size of $> is outside the range 1 to $<";
+    case rule::invalid_character: return "$@ cannot appear here";
+    case rule::invalid_literal: return "$@ is not a literal that kernels accept";
+    case rule::expected_token: return "expected $@";
+    case rule::expected_a_name: return "expected a name";
+    case rule::expected_a_type: return "expected a type";
+    case rule::expected_an_expression: return "expected an expression";
+    case rule::expected_an_integer_constant: return "expected an integer constant, made of literals and constants";
+    case rule::expected_an_initializer: return "$@ needs an initial value";
+    case rule::text_after_the_lambda: return "the text goes on after the lambda's closing brace";
+    case rule::static_assertion_failed: return "the static assertion failed";
+    case rule::pointers_are_not_allowed: return "pointers are not allowed; use an index, a reference or a std::array";
+    case rule::new_and_delete_are_not_allowed: return "a device cannot allocate; use an array of fixed size";
+    case rule::exceptions_are_not_allowed: return "a device has no exceptions; write a flag to an output";
+    case rule::goto_is_not_allowed: return "goto is not allowed; use break, continue or return";
+    case rule::assert_is_not_allowed: return "assert cannot run on a device; use std::printf, or write a flag";
+    case rule::static_locals_are_not_allowed: return "a device keeps no variable between items; leave out $@";
+    case rule::long_double_is_not_allowed: return "a device has no long double; use double";
+    case rule::keyword_is_not_supported: return "$@ is not part of the kernel language";
+    case rule::strings_are_only_printf_formats: return "a string can only be the format of std::printf";
+    case rule::generic_lambdas_are_not_allowed: return "a lambda must spell out the types of its parameters";
+    case rule::mutable_lambdas_are_not_allowed: return "a lambda cannot be mutable; capture by reference";
+    case rule::default_arguments_are_not_allowed: return "default arguments are not allowed; pass the value";
+    case rule::parameter_type_is_not_supported: return "a device cannot take $@ as it is declared";
+    case rule::result_type_is_not_supported: return "a lambda returns nothing, an element or an index, by value";
+    case rule::capture_type_is_not_supported: return "$@ cannot be captured like this";
+    case rule::name_is_not_visible_on_the_device:
+        return "$@ is not visible on the device; pass it as an argument, or capture it with NDSAFE_CLOSURE";
+    case rule::math_name_needs_std_prefix: return "$@ may name a different function on the host; put std:: before it";
+    case rule::library_name_is_not_supported: return "$@ is not among the library names that a kernel can use";
+    case rule::name_is_already_declared: return "$@ is already declared in this scope";
+    case rule::name_is_not_captured: return "the lambda does not capture $@; write [&]";
+    case rule::name_is_used_in_its_own_initializer: return "$@ is used in its own initial value";
+    case rule::constant_needs_a_cast_to_fix_its_type:
+        return "the signature gives the value of $@ but not its type, which matters here; cast it, as in int(N)";
+    case rule::no_such_member: return "$> has no member $@";
+    case rule::type_differs_from_the_signature: return "the text has $> where the signature has $<";
+    case rule::type_is_not_allowed_here: return "$> is not allowed at $@";
+    case rule::no_conversion: return "$> does not convert to $<";
+    case rule::invalid_operands: return "$@ does not apply to $< and $>";
+    case rule::wrong_argument_count: return "$@ takes $< and is given $> arguments";
+    case rule::wrong_rank: return "$@ has rank $< and is used with rank $>";
+    case rule::index_must_be_an_integer: return "an index must be an integer, not $>";
+    case rule::too_many_initializers: return "there are too many values for $>";
+    case rule::struct_needs_every_member_initialized:
+        return "$> has default values that the device cannot see; give every member a value";
+    case rule::struct_constructors_do_not_run_on_the_device:
+        return "the constructors of $> do not run on the device; copy one and assign its members";
+    case rule::return_types_differ: return "the lambda returns both $< and $>; state its result with ->";
+    case rule::format_is_not_supported: return "$@ is not supported in a format";
+    case rule::format_does_not_match_argument: return "the format $@ does not print $>";
+    case rule::writing_an_in: return "$@ is an nd::in and cannot be written; make it an nd::inout";
+    case rule::reading_an_out: return "$@ is an nd::out and cannot be read; make it an nd::inout";
+    case rule::atomic_needs_load_or_fetch: return "$@ is atomic; use load, fetch_add, fetch_min or fetch_max";
+    case rule::writing_a_constant: return "$@ is constant and cannot be changed";
+    case rule::not_assignable: return "only a variable, or a part or an element of one, can be changed";
+    case rule::reference_may_dangle_or_alias: return "a reference cannot bind to a choice of values; take a copy";
+    case rule::order_of_evaluation_is_unspecified:
+        return "$@ is changed and used in an order that C++ leaves open; use two statements";
+    case rule::every_item_writes_the_same_element:
+        return "every item writes the same element of $@; index it by the item, or use nd::atomic or nd::reduce";
+    case rule::break_or_continue_outside_a_loop: return "$@ has no loop to leave";
+    case rule::case_label_must_be_directly_in_its_switch: return "a label must be directly inside its switch";
+    case rule::duplicate_case_label: return "the switch already has this label";
+    case rule::jump_past_a_declaration: return "a label jumps past the declaration of $@; put braces around it";
+    case rule::missing_return: return "the lambda can reach its end without returning a value";
+    case rule::phase_must_be_a_whole_statement_or_right_hand_side:
+        return "a phase must be a whole statement or a whole right-hand side; give its result a name";
+    case rule::phase_cannot_start_inside_a_phase_or_helper:
+        return "only a group kernel's own body can start a phase, not another phase or a helper";
+    case rule::captured_helper_cannot_take_a_group: return "$@ could start a phase; pass it g.origin(), not the group";
+    case rule::phase_assigns_to_a_group_level_variable:
+        return "a phase cannot change $@, which belongs to the group; use nd::per_item, nd::shared or g.sum";
+    case rule::group_level_code_reads_writable_memory:
+        return "group-level code cannot read $@, which others may be writing; read it in a phase";
+    case rule::phase_writes_and_reads_shared_at_different_indices:
+        return "a phase writes $@ at one index and reads it at another, which is a race; use two phases";
+    case rule::per_item_is_indexed_only_by_the_item: return "$@ is indexed only by the phase's item; use nd::shared";
+    case rule::must_be_declared_at_group_level: return "$@ must be declared in a group kernel, outside its phases";
+    case rule::local_index_needs_a_group_kernel: return "local() is only for the item of a phase of a group kernel";
+    }
+    return "";
+}
+
+/// What the character after a `$` stands for.
+inline std::string fill_hole(char hole, const rejection& failure) {
+    constexpr std::size_t longest_subject = 64;
+    if (hole == '@') return text("`", failure.subject.view().substr(0, longest_subject), "`");
+    const mismatch& details = failure.details;
+    if (details.holds == mismatch::form::types)
+        return name_of(hole == '<' ? *details.allowed_type : *details.given_type);
+    return text(hole == '<' ? details.allowed : details.given);
+}
+
+/// The line and column of `offset`, then the text around it with a caret underneath.
+inline std::string point_at(std::string_view source, std::size_t offset) {
+    constexpr std::size_t reach = 50;
+    std::size_t line = 1;
+    std::size_t line_start = 0;
+    for (std::size_t k = 0; k < offset; ++k) {
+        if (source[k] != '\n') continue;
+        ++line;
+        line_start = k + 1;
+    }
+    const std::size_t first = offset - line_start > reach ? offset - reach : line_start;
+    std::string excerpt;
+    for (std::size_t k = first; k < source.size() && k < offset + reach && source[k] != '\n'; ++k)
+        excerpt += source[k] >= ' ' && source[k] <= '~' ? source[k] : ' ';
+    return text("line ", line, ", column ", offset - line_start + 1, ":\n    ", excerpt, "\n    ",
+                std::string(offset - first, ' '), "^");
+}
+
+/// The message of the `source_error` for `source`, which is called `where`.
+inline std::string explain(const rejection& failure, std::string_view source, std::string_view where) {
+    std::string message;
+    for (const char* next = sentence_for(failure.broken); *next != '\0'; ++next) {
+        if (*next == '$')
+            message += fill_hole(*++next, failure);
+        else
+            message += *next;
+    }
+    return text(message, "; in ", where, ", ", point_at(source, static_cast<std::size_t>(failure.offset)));
+}
+
+} // namespace ndsafe::detail::front_end

@@ -1,0 +1,26 @@
+#pragma once
+
+// Text past any of these limits is refused with a rule of its own, before anything can overflow.
+
+namespace ndsafe::detail::front_end {
+
+inline constexpr int max_characters = 262'144;
+inline constexpr int max_tokens = 32'768;
+
+/// Of brackets, statements and prefix operators. The parser spends up to ten frames on each level, and compilers
+/// allow 512 in constant evaluation.
+inline constexpr int max_nesting = 44;
+
+/// Of the tree with its local lambdas inlined. Each link of an operator chain or an else-if chain is one level, and
+/// the passes over the tree spend two frames on each.
+inline constexpr int max_depth = 220;
+
+/// Of the tree with its local lambdas inlined, which can otherwise double with each line.
+inline constexpr int max_nodes = 100'000;
+
+inline constexpr int max_local_lambda_parameters = 16;
+
+/// Of one local array or `nd::shared`. It keeps every size in range; a device's own limit is checked at launch.
+inline constexpr int max_array_bytes = 1 << 30;
+
+} // namespace ndsafe::detail::front_end
