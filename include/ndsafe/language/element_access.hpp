@@ -3,19 +3,19 @@
 #include <ndsafe/core/extent.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/layout.hpp>
-#include <ndsafe/core/rule.hpp>
+#include <ndsafe/core/refused.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/host_fault.hpp>
 
 #include <string_view>
 #include <type_traits>
 
-namespace ndsafe::rule {
+namespace ndsafe::refused {
 
 template <class Expected, class Given>
 struct index_has_the_wrong_rank;
 
-} // namespace ndsafe::rule
+} // namespace ndsafe::refused
 
 namespace ndsafe::detail {
 
@@ -69,7 +69,8 @@ protected:
 private:
     template <int Given>
     static constexpr void require_rank() {
-        if constexpr (Given != Rank) rule::index_has_the_wrong_rank<rule::expected<Rank>, rule::given<Given>>{};
+        if constexpr (Given != Rank)
+            refused::index_has_the_wrong_rank<refused::expected<Rank>, refused::given<Given>>{};
     }
 
     template <int Given>

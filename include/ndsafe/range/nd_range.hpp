@@ -13,16 +13,6 @@
 
 namespace ndsafe {
 
-namespace detail {
-
-template <class T>
-concept local_size_or_option = is_local_size<T> || range_option<T>;
-
-template <class... Options>
-inline constexpr bool demands_exact = (std::same_as<Options, exact_fit> || ...);
-
-} // namespace detail
-
 /// The items that a kernel runs for, and optionally the size of their groups. The group size need not divide the
 /// extent: the range is padded, and the padding does nothing.
 ///
@@ -37,7 +27,7 @@ public:
     static constexpr int rank = Rank;
 
     /// With no `nd::local` among the options, the library picks a group size for each device.
-    template <detail::local_size_or_option... Options>
+    template <range_option... Options>
         requires accepts<Options...>
     constexpr explicit nd_range(const ndsafe::extent<Rank>& items, Options...)
         : shape_{.rank = Rank, .extent = items.axes(), .exact = detail::demands_exact<Options...>} {
@@ -46,23 +36,19 @@ public:
             detail::check_local_size<Rank, Options...>(stated{});
             if constexpr (std::convertible_to<stated, ndsafe::extent<Rank>>) state_group_size(stated{});
         } else if constexpr (sizeof...(Options) > 0) {
-            rule::range_option_needs_a_group_size<Options...>{};
+            refused::range_option_needs_a_group_size<Options...>{};
         }
     }
 
     /// With `nd::global`, `nd::exact` is proved at compile time.
-    template <index_t... Sizes, detail::local_size_or_option... Options>
+    template <index_t... Sizes, range_option... Options>
         requires(sizeof...(Sizes) == Rank && accepts<Options...>)
     constexpr explicit nd_range(global_size<Sizes...> items, Options... options)
-        : nd_range(ndsafe::extent<Rank>{Sizes...}, options...) {
-        detail::check_global_size(items);
-        if constexpr (detail::demands_exact<Options...> && (detail::is_local_size<Options> || ...))
-            detail::check_divides(items, detail::local_size_among<Options...>{});
-    }
+        : nd_range(detail::checked_extent<Options...>(items), options...) {}
 
     /// A group size that is known at run time. Options are checked here, and the device's limits at launch.
     template <range_option... Options>
-        requires std::is_void_v<Local>
+        requires(std::is_void_v<Local> && !(detail::is_local_size<Options> || ...))
     constexpr nd_range(const ndsafe::extent<Rank>& items, const ndsafe::extent<Rank>& group, Options... options)
         : shape_{.rank = Rank, .extent = items.axes(), .exact = detail::demands_exact<Options...>} {
         state_group_size(group);

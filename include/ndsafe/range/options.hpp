@@ -82,10 +82,13 @@ struct find_local_size<local_size<Sizes...>, Rest...> {
 template <class... Options>
 using local_size_among = typename find_local_size<Options...>::type;
 
+template <class... Options>
+inline constexpr bool demands_exact = (std::same_as<Options, exact_fit> || ...);
+
 } // namespace detail
 
-/// What may follow a range's sizes: `nd::exact` or a profile.
+/// What may follow a range's extent, in any order: an `nd::local`, `nd::exact` and profiles.
 template <class T>
-concept range_option = std::same_as<T, exact_fit> || detail::is_profile<T>;
+concept range_option = detail::is_local_size<T> || std::same_as<T, exact_fit> || detail::is_profile<T>;
 
 } // namespace ndsafe

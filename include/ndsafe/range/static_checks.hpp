@@ -1,13 +1,13 @@
 #pragma once
 
 #include <ndsafe/core/extent.hpp>
-#include <ndsafe/core/rule.hpp>
+#include <ndsafe/core/refused.hpp>
 #include <ndsafe/range/group_size.hpp>
 #include <ndsafe/range/options.hpp>
 
 // The compile errors of nd_range.
 
-namespace ndsafe::rule {
+namespace ndsafe::refused {
 
 template <class Sizes>
 struct extent_has_a_negative_size;
@@ -28,7 +28,7 @@ struct range_takes_one_group_size;
 template <class... Options>
 struct range_option_needs_a_group_size;
 
-} // namespace ndsafe::rule
+} // namespace ndsafe::refused
 
 namespace ndsafe::detail {
 
@@ -38,39 +38,34 @@ constexpr bool product_overflows() {
     return (__builtin_mul_overflow(product, Sizes == 0 ? 1 : Sizes, &product) || ...);
 }
 
-template <index_t... Sizes>
-constexpr void check_global_size(global_size<Sizes...>) {
-    if constexpr (((Sizes < 0) || ...))
-        rule::extent_has_a_negative_size<rule::sizes<Sizes...>>{};
-    else if constexpr (product_overflows<Sizes...>())
-        rule::size_overflows_63_bits<rule::sizes<Sizes...>>{};
-}
+// These deduce their result, which makes compilers instantiate them at once, before any constant evaluation fails.
 
 template <index_t... Sizes, class Option>
-constexpr void check_profile(local_size<Sizes...>, Option) {
+constexpr auto check_profile(local_size<Sizes...>, Option) {
     if constexpr (is_profile<Option>) {
         constexpr triple group = extent{Sizes...}.axes();
         constexpr int axis = first_axis_above(group, Option::per_axis);
         if constexpr (group.product() > Option::total)
-            rule::group_size_exceeds_limit<rule::sizes<Sizes...>, rule::total<group.product()>,
-                                           rule::limit<Option::total>>{};
+            refused::group_size_exceeds_limit<refused::sizes<Sizes...>, refused::total<group.product()>,
+                                              refused::limit<Option::total>>{};
         else if constexpr (axis != no_axis)
-            rule::group_size_exceeds_limit_of_axis<rule::sizes<Sizes...>, rule::axis<*axis_names[axis]>,
-                                                   rule::given<group[axis]>, rule::limit<Option::per_axis[axis]>>{};
+            refused::group_size_exceeds_limit_of_axis<refused::sizes<Sizes...>, refused::axis<*axis_names[axis]>,
+                                                      refused::given<group[axis]>,
+                                                      refused::limit<Option::per_axis[axis]>>{};
     }
 }
 
 /// Checks an `nd::local` against each profile among the options, or against the default one.
 template <int Rank, class... Options, index_t... Sizes>
-constexpr void check_local_size(local_size<Sizes...> group) {
+constexpr auto check_local_size(local_size<Sizes...> group) {
     if constexpr ((is_local_size<Options> + ...) > 1)
-        rule::range_takes_one_group_size<Options...>{};
+        refused::range_takes_one_group_size<Options...>{};
     else if constexpr (sizeof...(Sizes) != Rank)
-        rule::group_size_has_the_wrong_rank<rule::expected<Rank>, rule::given<sizeof...(Sizes)>>{};
+        refused::group_size_has_the_wrong_rank<refused::expected<Rank>, refused::given<sizeof...(Sizes)>>{};
     else if constexpr (((Sizes <= 0) || ...))
-        rule::group_size_must_be_positive<rule::sizes<Sizes...>>{};
+        refused::group_size_must_be_positive<refused::sizes<Sizes...>>{};
     else if constexpr (product_overflows<Sizes...>())
-        rule::size_overflows_63_bits<rule::sizes<Sizes...>>{};
+        refused::size_overflows_63_bits<refused::sizes<Sizes...>>{};
     else if constexpr ((is_profile<Options> || ...))
         (check_profile(group, Options{}), ...);
     else
@@ -78,10 +73,22 @@ constexpr void check_local_size(local_size<Sizes...> group) {
 }
 
 template <index_t... Global, index_t... Local>
-constexpr void check_divides(global_size<Global...>, local_size<Local...>) {
+constexpr auto check_divides(global_size<Global...>, local_size<Local...>) {
     if constexpr (sizeof...(Global) == sizeof...(Local))
         if constexpr (((Local > 0 && Global % Local != 0) || ...))
-            rule::exact_group_size_does_not_divide_extent<local_size<Local...>, global_size<Global...>>{};
+            refused::exact_group_size_does_not_divide_extent<local_size<Local...>, global_size<Global...>>{};
+}
+
+/// Checks an `nd::global`, and proves `nd::exact` if that is among the options.
+template <class... Options, index_t... Sizes>
+constexpr auto checked_extent(global_size<Sizes...> items) {
+    if constexpr (((Sizes < 0) || ...))
+        refused::extent_has_a_negative_size<refused::sizes<Sizes...>>{};
+    else if constexpr (product_overflows<Sizes...>())
+        refused::size_overflows_63_bits<refused::sizes<Sizes...>>{};
+    else if constexpr (demands_exact<Options...> && (is_local_size<Options> || ...))
+        check_divides(items, local_size_among<Options...>{});
+    return extent{Sizes...};
 }
 
 } // namespace ndsafe::detail

@@ -5,7 +5,7 @@
 // A compile error is the use of an undefined template that is named after the broken rule, because compilers print its
 // arguments on the first line of the error. These templates label the numbers among those arguments.
 
-namespace ndsafe::rule {
+namespace ndsafe::refused {
 
 template <index_t... Sizes>
 struct sizes;
@@ -20,4 +20,4 @@ struct expected;
 template <index_t Number>
 struct given;
 
-} // namespace ndsafe::rule
+} // namespace ndsafe::refused

@@ -1,0 +1,21 @@
+#pragma once
+
+// All of ndsafe but MPI, which is in <ndsafe/mpi.hpp>.
+
+#include <ndsafe/core/error.hpp>
+#include <ndsafe/core/extent.hpp>
+#include <ndsafe/core/index.hpp>
+#include <ndsafe/core/struct.hpp>
+#include <ndsafe/core/vec.hpp>
+#include <ndsafe/core/version.hpp>
+
+#include <ndsafe/range/nd_range.hpp>
+#include <ndsafe/range/plan.hpp>
+
+#include <ndsafe/language/accessor.hpp>
+#include <ndsafe/language/group.hpp>
+#include <ndsafe/language/item.hpp>
+#include <ndsafe/language/lambda.hpp>
+#include <ndsafe/language/per_item.hpp>
+#include <ndsafe/language/saturate_cast.hpp>
+#include <ndsafe/language/shared.hpp>
