@@ -5,6 +5,9 @@
 #include <ndsafe/range/group_size.hpp>
 #include <ndsafe/range/options.hpp>
 
+#include <algorithm>
+#include <limits>
+
 // The compile errors of nd_range.
 
 namespace ndsafe::refused {
@@ -38,56 +41,68 @@ constexpr bool product_overflows() {
     return (__builtin_mul_overflow(product, Sizes == 0 ? 1 : Sizes, &product) || ...);
 }
 
-// These deduce their result, which makes compilers instantiate them at once, before any constant evaluation fails.
+/// The bounds that obey every profile among the options, or those of the default profile if there is none.
+template <class... Options>
+constexpr group_bounds bounds_among() {
+    if constexpr (!(is_profile<Options> || ...)) return {limits::gpu.total, limits::gpu.per_axis};
+    constexpr index_t unbounded = std::numeric_limits<index_t>::max();
+    group_bounds bounds{unbounded, {unbounded, unbounded, unbounded}};
+    [[maybe_unused]] const auto tighten = [&]<class Option>(Option /*option*/) {
+        if constexpr (is_profile<Option>) {
+            bounds.total = std::min(bounds.total, Option::total);
+            for (int axis = 0; axis < 3; ++axis)
+                bounds.per_axis[axis] = std::min(bounds.per_axis[axis], Option::per_axis[axis]);
+        }
+    };
+    (tighten(Options{}), ...);
+    return bounds;
+}
 
-template <index_t... Sizes, class Option>
-constexpr auto check_profile(local_size<Sizes...>, Option) {
-    if constexpr (is_profile<Option>) {
+// The two checks deduce their result, which makes compilers instantiate them before any constant evaluation can fail.
+// They call no further checks, because each level of instantiation adds three lines to an error.
+
+template <int Rank, class... Options, index_t... Sizes>
+constexpr auto check_local_size(local_size<Sizes...> /*group*/) {
+    using stated = refused::sizes<Sizes...>;
+    if constexpr ((is_local_size<Options> + ...) > 1) {
+        refused::range_takes_one_group_size<Options...>{};
+    } else if constexpr (sizeof...(Sizes) != Rank) {
+        refused::group_size_has_the_wrong_rank<refused::expected<Rank>, refused::given<sizeof...(Sizes)>>{};
+    } else if constexpr (((Sizes <= 0) || ...)) {
+        refused::group_size_must_be_positive<stated>{};
+    } else if constexpr (product_overflows<Sizes...>()) {
+        refused::size_overflows_63_bits<stated>{};
+    } else {
         constexpr triple group = extent{Sizes...}.axes();
-        constexpr int axis = first_axis_above(group, Option::per_axis);
-        if constexpr (group.product() > Option::total)
-            refused::group_size_exceeds_limit<refused::sizes<Sizes...>, refused::total<group.product()>,
-                                              refused::limit<Option::total>>{};
+        constexpr group_bounds bounds = bounds_among<Options...>();
+        constexpr int axis = first_axis_above(group, bounds.per_axis);
+        if constexpr (group.product() > bounds.total)
+            refused::group_size_exceeds_limit<stated, refused::total<group.product()>, refused::limit<bounds.total>>{};
         else if constexpr (axis != no_axis)
-            refused::group_size_exceeds_limit_of_axis<refused::sizes<Sizes...>, refused::axis<*axis_names[axis]>,
+            refused::group_size_exceeds_limit_of_axis<stated, refused::axis<*axis_names[axis]>,
                                                       refused::given<group[axis]>,
-                                                      refused::limit<Option::per_axis[axis]>>{};
+                                                      refused::limit<bounds.per_axis[axis]>>{};
     }
 }
 
-/// Checks an `nd::local` against each profile among the options, or against the default one.
-template <int Rank, class... Options, index_t... Sizes>
-constexpr auto check_local_size(local_size<Sizes...> group) {
-    if constexpr ((is_local_size<Options> + ...) > 1)
-        refused::range_takes_one_group_size<Options...>{};
-    else if constexpr (sizeof...(Sizes) != Rank)
-        refused::group_size_has_the_wrong_rank<refused::expected<Rank>, refused::given<sizeof...(Sizes)>>{};
-    else if constexpr (((Sizes <= 0) || ...))
-        refused::group_size_must_be_positive<refused::sizes<Sizes...>>{};
-    else if constexpr (product_overflows<Sizes...>())
-        refused::size_overflows_63_bits<refused::sizes<Sizes...>>{};
-    else if constexpr ((is_profile<Options> || ...))
-        (check_profile(group, Options{}), ...);
-    else
-        check_profile(group, limits::gpu);
-}
-
 template <index_t... Global, index_t... Local>
-constexpr auto check_divides(global_size<Global...>, local_size<Local...>) {
-    if constexpr (sizeof...(Global) == sizeof...(Local))
-        if constexpr (((Local > 0 && Global % Local != 0) || ...))
-            refused::exact_group_size_does_not_divide_extent<local_size<Local...>, global_size<Global...>>{};
+constexpr bool needs_padding(global_size<Global...> /*items*/, local_size<Local...> /*group*/) {
+    if constexpr (sizeof...(Global) == sizeof...(Local)) return ((Local > 0 && Global % Local != 0) || ...);
+    return false;
 }
 
 /// Checks an `nd::global`, and proves `nd::exact` if that is among the options.
 template <class... Options, index_t... Sizes>
-constexpr auto checked_extent(global_size<Sizes...> items) {
-    if constexpr (((Sizes < 0) || ...))
+constexpr auto checked_extent(global_size<Sizes...> /*items*/) {
+    if constexpr (((Sizes < 0) || ...)) {
         refused::extent_has_a_negative_size<refused::sizes<Sizes...>>{};
-    else if constexpr (product_overflows<Sizes...>())
+    } else if constexpr (product_overflows<Sizes...>()) {
         refused::size_overflows_63_bits<refused::sizes<Sizes...>>{};
-    else if constexpr (demands_exact<Options...> && (is_local_size<Options> || ...))
-        check_divides(items, local_size_among<Options...>{});
+    } else if constexpr (demands_exact<Options...> && (is_local_size<Options> || ...)) {
+        using group = local_size_among<Options...>;
+        if constexpr (needs_padding(global_size<Sizes...>{}, group{}))
+            refused::exact_group_size_does_not_divide_extent<group, global_size<Sizes...>>{};
+    }
     return extent{Sizes...};
 }
 

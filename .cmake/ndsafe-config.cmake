@@ -1,0 +1,7 @@
+include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+if(ndsafe_missing)
+    set(ndsafe_FOUND FALSE)
+    set(ndsafe_NOT_FOUND_MESSAGE "${ndsafe_missing}")
+    return()
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/ndsafe-targets.cmake)

@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/ndsafe/core/version.hpp version_lines REGEX "^#define NDSAFE_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
+list(JOIN version_numbers "." version)
+
+project(ndsafe VERSION ${version} DESCRIPTION "Checked OpenCL kernels and algorithms in C++20" LANGUAGES CXX)
+
+option(NDSAFE_BUILD_TESTS "Build ndsafe's tests" ${PROJECT_IS_TOP_LEVEL})
+option(NDSAFE_BUILD_EXAMPLES "Build ndsafe's examples" ${PROJECT_IS_TOP_LEVEL})
+option(NDSAFE_INSTALL "Install ndsafe's headers and package files" ${PROJECT_IS_TOP_LEVEL})
+
+include(.cmake/dependencies.cmake)
+if(ndsafe_missing)
+    message(FATAL_ERROR "${ndsafe_missing}")
+endif()
+
+add_library(ndsafe INTERFACE)
+add_library(ndsafe::ndsafe ALIAS ndsafe)
+target_compile_features(ndsafe INTERFACE cxx_std_20)
+target_include_directories(ndsafe INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(ndsafe INTERFACE ndsafe::dependencies)
+
+if(NDSAFE_INSTALL)
+    include(.cmake/install.cmake)
+endif()
+if(NDSAFE_BUILD_TESTS OR NDSAFE_BUILD_EXAMPLES)
+    include(.cmake/development.cmake)
+    enable_testing()
+endif()
+if(NDSAFE_BUILD_TESTS)
+    add_subdirectory(tests)
+endif()
+if(NDSAFE_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+endif()
