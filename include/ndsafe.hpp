@@ -19,3 +19,9 @@
 #include <ndsafe/language/per_item.hpp>
 #include <ndsafe/language/saturate_cast.hpp>
 #include <ndsafe/language/shared.hpp>
+
+#include <ndsafe/runtime/array.hpp>
+#include <ndsafe/runtime/event.hpp>
+#include <ndsafe/runtime/queue.hpp>
+#include <ndsafe/runtime/view.hpp>
+#include <ndsafe/runtime/view_of.hpp>

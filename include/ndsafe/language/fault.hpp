@@ -19,6 +19,8 @@ struct fault_site {
     int rank = 1;
     int item_rank = 1;
     bool at_group = false; // the fault is in group-level code, so the item is a group
+
+    bool operator==(const fault_site&) const = default;
 };
 
 /// What a kernel writes when a check fails. The device has a struct of the same layout.

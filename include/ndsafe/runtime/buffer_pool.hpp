@@ -1,0 +1,57 @@
+#pragma once
+
+#include <ndsafe/runtime/opencl.hpp>
+
+#include <cstddef>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace ndsafe::detail {
+
+/// Small buffers that one in-order queue has finished with, as creating one costs as much as twenty launches.
+/// Work may still be pending on them, which is harmless as long as their next use is on the same queue.
+class buffer_pool {
+public:
+    static constexpr index_t largest_buffer = index_t{16} << 20U;
+    static constexpr index_t most_bytes = index_t{24} << 20U;
+    static constexpr std::size_t most_buffers = 64;
+
+    buffer_pool() { spares_.reserve(most_buffers); } // so that `keep`, which destructors call, cannot throw
+
+    /// A null buffer if there is none of this size.
+    compute::buffer take(index_t bytes) {
+        const std::lock_guard lock{mutex_};
+        for (std::size_t position = spares_.size(); position-- > 0;)
+            if (spares_[position].bytes == bytes) return remove(position);
+        return {};
+    }
+
+    void keep(compute::buffer buffer, index_t bytes) noexcept {
+        if (bytes > largest_buffer) return;
+        const std::lock_guard lock{mutex_};
+        while (spares_.size() == most_buffers || bytes_ + bytes > most_bytes)
+            remove(0);
+        spares_.push_back({std::move(buffer), bytes});
+        bytes_ += bytes;
+    }
+
+private:
+    struct spare {
+        compute::buffer buffer;
+        index_t bytes;
+    };
+
+    compute::buffer remove(std::size_t position) {
+        compute::buffer removed = std::move(spares_[position].buffer);
+        bytes_ -= spares_[position].bytes;
+        spares_.erase(spares_.begin() + static_cast<std::ptrdiff_t>(position));
+        return removed;
+    }
+
+    std::mutex mutex_;
+    std::vector<spare> spares_; // oldest first
+    index_t bytes_ = 0;
+};
+
+} // namespace ndsafe::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <ndsafe/runtime/opencl.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace ndsafe::detail {
+
+inline compute::buffer create_buffer(cl_context context, index_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) {
+    cl_int status = CL_SUCCESS;
+    compute::buffer buffer{clCreateBuffer(context, flags, to_size(bytes), nullptr, &status), false};
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
+        status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE)
+        throw limit_error{text("the driver could not allocate ", bytes, " bytes: ", status_name(status),
+                               "; free some arrays, or work in smaller pieces")};
+    check_status(status, "clCreateBuffer");
+    return buffer;
+}
+
+/// Sets the first `bytes` of a buffer to zero, without waiting.
+inline void enqueue_zero_fill(cl_command_queue commands, cl_mem buffer, index_t bytes) {
+    constexpr index_t widest_pattern = 128;        // some drivers store one pattern at a time
+    constexpr index_t longest_fill = 1024L << 20U; // and some count bytes in 32 bits
+    static constexpr std::byte zeros[widest_pattern]{};
+    for (index_t done = 0; done < bytes;) {
+        const index_t pattern = bytes - done >= widest_pattern ? widest_pattern : 1;
+        const index_t length = std::min(longest_fill, (bytes - done) / pattern * pattern);
+        check_status(clEnqueueFillBuffer(commands, buffer, zeros, to_size(pattern), to_size(done), to_size(length), 0,
+                                         nullptr, nullptr),
+                     "clEnqueueFillBuffer");
+        done += length;
+    }
+}
+
+/// Host memory that a GPU reaches directly, which makes transfers several times faster.
+class pinned_memory {
+public:
+    pinned_memory(const compute::command_queue& commands, cl_context context, index_t bytes)
+        : commands_{commands}, buffer_{create_buffer(context, bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)},
+          size_{bytes} {
+        cl_int status = CL_SUCCESS;
+        data_ = clEnqueueMapBuffer(commands_.get(), buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                   to_size(bytes), 0, nullptr, nullptr, &status);
+        check_status(status, "clEnqueueMapBuffer");
+    }
+    pinned_memory(const pinned_memory&) = delete;
+    pinned_memory& operator=(const pinned_memory&) = delete;
+    ~pinned_memory() {
+        clEnqueueUnmapMemObject(commands_.get(), buffer_.get(), data_, 0, nullptr, nullptr);
+        clFinish(commands_.get());
+    }
+
+    std::byte* data() const { return static_cast<std::byte*>(data_); }
+    index_t size() const { return size_; }
+
+private:
+    compute::command_queue commands_;
+    compute::buffer buffer_;
+    index_t size_;
+    void* data_ = nullptr;
+};
+
+} // namespace ndsafe::detail

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <ndsafe/runtime/buffer_pool.hpp>
+#include <ndsafe/runtime/buffers.hpp>
+#include <ndsafe/runtime/context_state.hpp>
+#include <ndsafe/runtime/device.hpp>
+#include <ndsafe/runtime/lane.hpp>
+
+#include <atomic>
+#include <cstdio>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace ndsafe::detail {
+
+struct queue_counters {
+    std::atomic<index_t> launches = 0;          // enqueues of a kernel
+    std::atomic<index_t> builds = 0;            // programs asked for, whether or not the context had them already
+    std::atomic<index_t> allocations = 0;       // arrays and temporaries, but not scratch small enough to be kept
+    std::atomic<index_t> transferred_bytes = 0; // to and from the host
+};
+
+template <class Value>
+Value queue_info(const compute::command_queue& commands, cl_command_queue_info name) {
+    return query<Value>(clGetCommandQueueInfo, commands.get(), name);
+}
+
+/// One OpenCL command queue and what ndsafe keeps beside it. Every `nd::queue` on it shares this.
+class command_stream {
+public:
+    command_stream(std::shared_ptr<context_state> shared, const compute::command_queue& commands)
+        : context{std::move(shared)}, native{commands}, device{queue_info<cl_device_id>(commands, CL_QUEUE_DEVICE)},
+          is_profiling{(queue_info<cl_bitfield>(commands, CL_QUEUE_PROPERTIES) & CL_QUEUE_PROFILING_ENABLE) != 0} {}
+    command_stream(const command_stream&) = delete;
+    command_stream& operator=(const command_stream&) = delete;
+
+    ~command_stream() {
+        for (const std::shared_ptr<lane>& each : lanes_) {
+            try {
+                if (each->is_unchecked()) each->collect();
+            } catch (const std::exception& fault) {
+                static_cast<void>(std::fprintf(stderr, "ndsafe: nobody waited for this fault: %s\n", fault.what()));
+            }
+        }
+        clFinish(native.get());
+    }
+
+    const std::shared_ptr<context_state> context;
+    const compute::command_queue native;
+    compute::command_queue exposed = native; // users get a mutable reference, so they get one of their own
+    /// Expires only once the destructor has waited for all work, whereas a weak pointer to the stream expires before.
+    const std::shared_ptr<const compute::command_queue> pending_work = std::make_shared<compute::command_queue>(native);
+    cl_device_id device;
+    const std::string name = device_text(device, CL_DEVICE_NAME);
+    const device_features features = features_of(device);
+    const bool is_profiling;
+    const bool is_tracing = !environment("NDSAFE_TRACE").empty() && environment("NDSAFE_TRACE") != "0";
+    queue_counters counters;
+    buffer_pool spare_buffers;
+
+    std::mutex staging_mutex;
+    std::unique_ptr<pinned_memory> staging; // made by the first large transfer
+
+    /// Held from setting a kernel's first argument until it is enqueued. It is recursive so that an algorithm can hold
+    /// it over several launches.
+    std::recursive_mutex mutex;
+
+    /// The caller holds `mutex`.
+    std::shared_ptr<lane> lane_of_this_thread() {
+        for (const std::shared_ptr<lane>& each : lanes_)
+            if (each->belongs_to_this_thread()) return each;
+        for (const std::shared_ptr<lane>& each : lanes_)
+            if (each->is_abandoned() && each->try_to_adopt()) return each;
+        return lanes_.emplace_back(std::make_shared<lane>(context, native));
+    }
+
+    /// Stands in for memory without elements, so that a kernel's guarded load has something to load. The caller holds
+    /// `mutex`.
+    cl_mem placeholder_buffer() {
+        constexpr index_t bytes = index_t{64} * 1024;
+        if (placeholder_.get() == nullptr) {
+            compute::buffer fresh = create_buffer(context->native.get(), bytes);
+            enqueue_zero_fill(native.get(), fresh.get(), bytes);
+            placeholder_ = std::move(fresh);
+        }
+        return placeholder_.get();
+    }
+
+    /// Keeps the host a bounded number of launches ahead of the device, since drivers take memory for each pending
+    /// command and some never push back. The caller holds `mutex`, and is about to launch.
+    void limit_backlog() {
+        constexpr int launches_between_markers = 4096;
+        if (++launches_since_marker_ < launches_between_markers) return;
+        if (marker_.get() != nullptr) clWaitForEvents(1, &marker_.get()); // the next real wait reports any failure
+        marker_ = enqueue_marker();
+        launches_since_marker_ = 0;
+    }
+
+    compute::event enqueue_marker() const {
+        compute::event marker;
+        check_status(clEnqueueMarkerWithWaitList(native.get(), 0, nullptr, &marker.get()), "clEnqueueMarker");
+        return marker;
+    }
+
+    /// Throws a fault of this thread, or of one that has ended. Returns whether it had to wait to find out.
+    bool raise_faults() {
+        const waiter_lanes lanes = lanes_to_answer_for();
+        bool has_waited = lanes.own && lanes.own->try_to_collect();
+        for (const std::shared_ptr<lane>& each : lanes.abandoned)
+            has_waited = each->try_to_collect() || has_waited;
+        return has_waited;
+    }
+
+    /// Waits for all work, then does the same.
+    void wait() {
+        if (!raise_faults()) check_wait(clFinish(native.get()));
+    }
+
+    /// Throws unless `status`, which came from a blocking call, is success.
+    void check_wait(cl_int status) {
+        if (status == CL_SUCCESS) return;
+        if (const std::shared_ptr<lane> own = lanes_to_answer_for().own) own->check_wait(status);
+        raise_driver_failure(status, "a wait");
+    }
+
+private:
+    struct waiter_lanes {
+        std::shared_ptr<lane> own;
+        std::vector<std::shared_ptr<lane>> abandoned;
+    };
+
+    waiter_lanes lanes_to_answer_for() {
+        const std::lock_guard lock{mutex};
+        waiter_lanes found;
+        for (const std::shared_ptr<lane>& each : lanes_) {
+            if (each->belongs_to_this_thread()) found.own = each;
+            if (each->is_abandoned() && each->is_unchecked()) found.abandoned.push_back(each);
+        }
+        return found;
+    }
+
+    std::vector<std::shared_ptr<lane>> lanes_;
+    compute::buffer placeholder_;
+    compute::event marker_;
+    int launches_since_marker_ = 0;
+};
+
+/// The streams of a context that are in use, oldest first.
+inline std::vector<std::shared_ptr<command_stream>> live_streams(context_state& context) {
+    std::vector<std::shared_ptr<command_stream>> live;
+    const std::lock_guard lock{context.mutex};
+    for (const std::weak_ptr<command_stream>& candidate : context.streams)
+        if (auto stream = candidate.lock()) live.push_back(std::move(stream));
+    return live;
+}
+
+/// The one stream of a command queue, however often it is adopted.
+inline std::shared_ptr<command_stream> stream_of(const compute::command_queue& commands) {
+    if (commands.get() == nullptr) throw argument_error{"the command queue is null; construct it with a device"};
+    if ((queue_info<cl_bitfield>(commands, CL_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
+        throw argument_error{"the command queue is out-of-order, but ndsafe relies on commands running in order; "
+                             "make it without enable_out_of_order_execution"};
+    const auto context = context_registry::instance().state_of(queue_info<cl_context>(commands, CL_QUEUE_CONTEXT));
+
+    static std::mutex adoption; // or two threads could each make a stream
+    const std::lock_guard adopting{adoption};
+    for (std::shared_ptr<command_stream>& stream : live_streams(*context))
+        if (stream->native.get() == commands.get()) return std::move(stream);
+    auto stream = std::make_shared<command_stream>(context, commands);
+    const std::lock_guard lock{context->mutex};
+    std::erase_if(context->streams, [](const std::weak_ptr<command_stream>& old) { return old.expired(); });
+    context->streams.emplace_back(stream);
+    return stream;
+}
+
+} // namespace ndsafe::detail

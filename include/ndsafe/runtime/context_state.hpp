@@ -1,0 +1,77 @@
+#pragma once
+
+#include <ndsafe/runtime/opencl.hpp>
+#include <ndsafe/runtime/program_cache.hpp>
+#include <ndsafe/runtime/site_table.hpp>
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace ndsafe::detail {
+
+class command_stream;
+class memory_history;
+
+/// What all the queues and memory of one OpenCL context share.
+struct context_state {
+    explicit context_state(cl_context context) : native{context} {}
+
+    const compute::context native;
+    program_cache programs;
+    site_table sites;
+
+    std::mutex mutex; // guards the rest
+    std::vector<std::weak_ptr<command_stream>> streams;
+    /// Of memory that users can name, by its handle or address, so that all views of it have one history.
+    std::map<const void*, std::shared_ptr<memory_history>> histories;
+    std::size_t histories_after_pruning = 0;
+    std::map<cl_device_id, index_t> allocated_bytes;
+};
+
+class context_registry {
+public:
+    /// It is visible so that shared libraries have one between them, and never destroyed so that static objects may
+    /// use it at any time, and no call reaches a driver that has already shut down.
+    [[gnu::visibility("default")]] static context_registry& instance() {
+        static auto* const registry = new context_registry;
+        return *registry;
+    }
+
+    /// The state of a context, which lives as long as a queue or a view uses it.
+    std::shared_ptr<context_state> state_of(cl_context context) {
+        const std::lock_guard lock{mutex_};
+        std::erase_if(states_, [](const std::weak_ptr<context_state>& state) { return state.expired(); });
+        for (const std::weak_ptr<context_state>& candidate : states_)
+            if (auto state = candidate.lock(); state && state->native.get() == context) return state;
+        return remember(context);
+    }
+
+    /// The context for the queues that ndsafe makes on a device. It stays, and its programs with it.
+    std::shared_ptr<context_state> default_for(cl_device_id device) {
+        const std::lock_guard lock{mutex_};
+        for (const auto& [owner, state] : defaults_)
+            if (owner == device) return state;
+        const auto platform = query<cl_context_properties>(clGetDeviceInfo, device, cl_device_info{CL_DEVICE_PLATFORM});
+        const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, platform, 0};
+        cl_int status = CL_SUCCESS;
+        const compute::context context{clCreateContext(properties, 1, &device, nullptr, nullptr, &status), false};
+        check_status(status, "clCreateContext");
+        return defaults_.emplace_back(device, remember(context.get())).second;
+    }
+
+private:
+    std::shared_ptr<context_state> remember(cl_context context) {
+        auto state = std::make_shared<context_state>(context);
+        states_.emplace_back(state);
+        return state;
+    }
+
+    std::mutex mutex_;
+    std::vector<std::weak_ptr<context_state>> states_;
+    std::vector<std::pair<cl_device_id, std::shared_ptr<context_state>>> defaults_;
+};
+
+} // namespace ndsafe::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <ndsafe/runtime/command_stream.hpp>
+#include <ndsafe/runtime/lane.hpp>
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <utility>
+
+namespace ndsafe {
+
+namespace detail {
+
+/// What an event stands for.
+struct submitted_work {
+    std::shared_ptr<command_stream> stream{};
+    std::shared_ptr<lane> author{};
+    index_t epoch = 0;
+    compute::event first{}, last{}; // only on a profiling queue
+};
+
+inline cl_ulong profiled_time(const compute::event& command, cl_profiling_info moment) {
+    return query<cl_ulong>(clGetEventProfilingInfo, command.get(), moment);
+}
+
+} // namespace detail
+
+/// Work that has been submitted. Making one costs nothing, so ignoring it does not either.
+class event {
+public:
+    /// Stands for no work.
+    event() = default;
+    explicit event(detail::submitted_work work) : work_{std::move(work)} {}
+
+    /// Waits for the work, and throws its fault or that of any earlier kernel that this thread launched on the queue.
+    void wait() const {
+        if (!work_.stream) return;
+        work_.stream->wait();
+        if (const std::optional<bounds_error> fault = work_.author->fault_of(work_.epoch)) throw bounds_error{*fault};
+        if (work_.last.get() == nullptr) return;
+        const auto status =
+            detail::query<cl_int>(clGetEventInfo, work_.last.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
+        if (status < 0) work_.author->check_wait(status);
+    }
+
+    /// Waits, then gives the time that the work took on the device. It needs a queue made with `nd::profiling`.
+    std::chrono::nanoseconds duration() const {
+        if (work_.stream && !work_.stream->is_profiling)
+            throw argument_error{"an event has a duration only on a profiling queue; use nd::queue{nd::profiling}"};
+        wait();
+        if (work_.first.get() == nullptr) return {};
+        const cl_ulong start = detail::profiled_time(work_.first, CL_PROFILING_COMMAND_START);
+        const cl_ulong end = detail::profiled_time(work_.last, CL_PROFILING_COMMAND_END);
+        return std::chrono::nanoseconds{static_cast<std::chrono::nanoseconds::rep>(end - start)};
+    }
+
+    /// A Boost.Compute event that completes no sooner than the work, for a wait list. Waiting on it raises no fault.
+    boost::compute::event native() const {
+        return work_.stream && work_.last.get() == nullptr ? work_.stream->enqueue_marker() : work_.last;
+    }
+
+    /// For the library's own use: the work from the start of `earlier`, on the same queue, to the end of this.
+    event since(const event& earlier) const {
+        if (!work_.stream) return earlier;
+        event both = *this;
+        if (earlier.work_.first.get() != nullptr) both.work_.first = earlier.work_.first;
+        if (work_.last.get() == nullptr) both.work_.last = earlier.work_.last;
+        return both;
+    }
+
+private:
+    detail::submitted_work work_;
+};
+
+} // namespace ndsafe

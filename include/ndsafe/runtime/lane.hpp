@@ -1,0 +1,146 @@
+#pragma once
+
+#include <ndsafe/language/fault.hpp>
+#include <ndsafe/runtime/buffers.hpp>
+#include <ndsafe/runtime/context_state.hpp>
+#include <ndsafe/runtime/thread_life.hpp>
+
+#include <atomic>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace ndsafe::detail {
+
+/// One thread's share of a queue. Its kernels record their faults in a buffer of its own, which is how a fault finds
+/// the thread that launched it.
+///
+/// Only the owner, or anyone once the owner has ended, collects a fault. Other threads may look at it.
+class lane {
+public:
+    /// The report buffer has a `fault_record` at byte 0, and room for small results from `results_offset` on.
+    static constexpr index_t results_offset = 128;
+    static constexpr index_t results_capacity = index_t{64} * 1024;
+
+    lane(std::shared_ptr<context_state> context, const compute::command_queue& commands)
+        : context_{std::move(context)}, commands_{commands},
+          report_{create_buffer(context_->native.get(), results_offset + results_capacity)},
+          mirror_{commands, context_->native.get(), results_offset + results_capacity} {
+        enqueue_zero_fill(commands_.get(), report_.get(), results_offset + results_capacity);
+    }
+
+    cl_mem report_buffer() const { return report_.get(); }
+
+    /// The caller of these two holds the queue's lock.
+    bool belongs_to_this_thread() const { return owner_->is_this_thread(); }
+    bool is_abandoned() const { return owner_->has_ended; }
+
+    /// Whether a kernel may have recorded a fault that nobody has collected.
+    bool is_unchecked() const { return is_unchecked_; }
+
+    /// Counts the checks, so that work from before the last one is known to be settled.
+    index_t epoch() const { return epoch_; }
+
+    /// Gives an abandoned lane to this thread, unless it holds a fault, which is the next waiter's to collect.
+    bool try_to_adopt() {
+        const std::lock_guard lock{mutex_};
+        if (is_unchecked_ && read_report(0).site != 0) return false;
+        settle();
+        owner_ = this_thread_life();
+        return true;
+    }
+
+    void note_launch(const std::string& kernel, bool may_fault) {
+        if (last_kernel_ != kernel) {
+            const std::lock_guard lock{name_mutex_};
+            last_kernel_ = kernel;
+        }
+        if (may_fault) is_unchecked_ = true;
+    }
+
+    /// Throws unless `status`, which came from waiting on the queue, is success.
+    void check_wait(cl_int status) const {
+        if (status == CL_SUCCESS) return;
+        const std::lock_guard lock{name_mutex_};
+        if (last_kernel_.empty() || status == CL_MEM_OBJECT_ALLOCATION_FAILURE) raise_driver_failure(status, "a wait");
+        throw device_error{text("the device failed in or before ", last_kernel_, ": ", status_name(status),
+                                "; the views that it writes hold unspecified values")};
+    }
+
+    /// Waits for the queue and throws this lane's fault, if there is one. The results come in the same read.
+    void collect(void* results = nullptr, index_t bytes = 0) {
+        const std::lock_guard lock{mutex_};
+        raise_and_clear(read_report(bytes));
+        if (bytes > 0) std::memcpy(results, mirror_.data() + results_offset, to_size(bytes));
+    }
+
+    /// The same, if this thread is entitled to and there may be a fault. Returns whether it waited.
+    bool try_to_collect() {
+        const std::lock_guard lock{mutex_};
+        if (!is_unchecked_ || !may_collect()) return false;
+        raise_and_clear(read_report(0));
+        return true;
+    }
+
+    /// The fault among the work of `epoch`, if nobody has collected it yet. It waits if there may be one.
+    std::optional<bounds_error> fault_of(index_t epoch) {
+        const std::lock_guard lock{mutex_};
+        if (!is_unchecked_ || epoch != epoch_) return std::nullopt;
+        const fault_record fault = read_report(0);
+        if (may_collect()) clear(fault);
+        if (fault.site == 0) return std::nullopt;
+        return context_->sites.error_for(fault);
+    }
+
+    /// Whether there is such a fault, which stays where it is.
+    bool holds_fault_of(index_t epoch) {
+        const std::lock_guard lock{mutex_};
+        return is_unchecked_ && epoch == epoch_ && read_report(0).site != 0;
+    }
+
+private:
+    bool may_collect() const { return owner_->has_ended || owner_->is_this_thread(); }
+
+    fault_record read_report(index_t result_bytes) const {
+        const std::size_t bytes = result_bytes > 0 ? to_size(results_offset + result_bytes) : sizeof(fault_record);
+        const cl_int status =
+            clEnqueueReadBuffer(commands_.get(), report_.get(), CL_TRUE, 0, bytes, mirror_.data(), 0, nullptr, nullptr);
+        check_wait(status);
+        fault_record fault;
+        std::memcpy(&fault, mirror_.data(), sizeof fault);
+        return fault;
+    }
+
+    void clear(const fault_record& fault) {
+        if (fault.site != 0) enqueue_zero_fill(commands_.get(), report_.get(), results_offset);
+        settle();
+    }
+
+    void raise_and_clear(const fault_record& fault) {
+        clear(fault);
+        if (fault.site != 0) throw context_->sites.error_for(fault);
+    }
+
+    void settle() {
+        is_unchecked_ = false;
+        ++epoch_;
+    }
+
+    std::shared_ptr<context_state> context_;
+    compute::command_queue commands_;
+    compute::buffer report_;
+    pinned_memory mirror_;
+
+    std::mutex mutex_; // held while the report is read; never taken to launch
+    std::shared_ptr<const thread_life> owner_ = this_thread_life(); // changes under this lock and the queue's
+    std::atomic<bool> is_unchecked_ = false;
+    std::atomic<index_t> epoch_ = 0;
+
+    mutable std::mutex name_mutex_; // the owner may read the name without it
+    std::string last_kernel_;
+};
+
+} // namespace ndsafe::detail

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <ndsafe/runtime/command_stream.hpp>
+#include <ndsafe/runtime/lane.hpp>
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+namespace ndsafe::detail {
+
+/// Compares without touching the reference counts.
+template <class T>
+bool is_same_object(const std::weak_ptr<T>& a, const std::shared_ptr<T>& b) {
+    return !a.owner_before(b) && !b.owner_before(a);
+}
+
+/// Which queues may have work pending on one piece of device memory, and whose kernel wrote it last.
+class memory_history {
+public:
+    /// Makes it safe for `user` to enqueue a command that reads the memory, or writes it. That may mean waiting for
+    /// other queues, and throwing the fault of another queue's or thread's kernel that wrote it.
+    void prepare(const command_stream& stream, const std::shared_ptr<lane>& user, bool writes) {
+        std::unique_lock lock{mutex_};
+        if (writer_.epoch >= 0 && !is_same_object(writer_.author, user)) raise_fault_of_writer(lock);
+        wait_for_others(lock, stream.pending_work, writes);
+        add_use(stream.pending_work, writes);
+        if (!writes) return;
+        if (!is_same_object(writer_.author, user)) writer_.author = user;
+        writer_.epoch = user->epoch();
+        writer_.told.clear();
+    }
+
+    /// Notes a write that ndsafe does not see, or that cannot fault.
+    void note_write(const command_stream& stream) {
+        const std::lock_guard lock{mutex_};
+        add_use(stream.pending_work, true);
+    }
+
+    bool is_used_only_on(const command_stream& stream) const {
+        const std::lock_guard lock{mutex_};
+        const auto is_there = [&](const use& each) { return is_same_object(each.commands, stream.pending_work); };
+        return std::all_of(uses_.begin(), uses_.end(), is_there);
+    }
+
+    /// Waits for all work on the memory. Returns whether the history may now be forgotten.
+    bool retire() {
+        std::unique_lock lock{mutex_};
+        wait_for_others(lock, nullptr, true);
+        const std::shared_ptr<lane> author = writer_.author.lock();
+        return !author || !author->holds_fault_of(writer_.epoch);
+    }
+
+private:
+    using shared_commands = std::shared_ptr<const compute::command_queue>;
+
+    struct use {
+        shared_commands::weak_type commands;
+        bool writes;
+    };
+
+    struct last_write {
+        std::weak_ptr<lane> author;
+        index_t epoch = -1;                // negative once the write is known to be sound
+        std::vector<std::thread::id> told; // each thread hears of a fault once, so that it can go on to repair it
+    };
+
+    void raise_fault_of_writer(std::unique_lock<std::mutex>& lock) {
+        const std::thread::id self = std::this_thread::get_id();
+        if (std::find(writer_.told.begin(), writer_.told.end(), self) != writer_.told.end()) return;
+        const std::shared_ptr<lane> author = writer_.author.lock();
+        const index_t epoch = writer_.epoch;
+        lock.unlock();
+        const std::optional<bounds_error> fault = author ? author->fault_of(epoch) : std::nullopt;
+        lock.lock();
+        if (fault) {
+            writer_.told.push_back(self);
+            throw bounds_error{*fault};
+        }
+        if (writer_.epoch == epoch && writer_.author.lock() == author) writer_.epoch = -1;
+    }
+
+    void wait_for_others(std::unique_lock<std::mutex>& lock, const shared_commands& own, bool writes) {
+        const auto conflicts = [&](const use& each) {
+            return (writes || each.writes) && !is_same_object(each.commands, own);
+        };
+        while (true) {
+            const auto found = std::find_if(uses_.begin(), uses_.end(), conflicts);
+            if (found == uses_.end()) return;
+            const shared_commands other = found->commands.lock();
+            lock.unlock();
+            if (other) check_status(clFinish(other->get()), "waiting for another queue");
+            lock.lock();
+            // Beside a reader, another thread may have begun to read on that queue meanwhile, so it stays on the list.
+            const auto is_other = [&](const use& each) { return each.commands.lock() == other; };
+            if (writes) std::erase_if(uses_, is_other);
+            for (use& each : uses_)
+                each.writes = each.writes && !is_other(each);
+        }
+    }
+
+    void add_use(const shared_commands& commands, bool writes) {
+        for (use& each : uses_) {
+            if (!is_same_object(each.commands, commands)) continue;
+            each.writes = each.writes || writes;
+            return;
+        }
+        std::erase_if(uses_, [](const use& each) { return each.commands.expired(); });
+        uses_.push_back({commands, writes});
+    }
+
+    mutable std::mutex mutex_;
+    std::vector<use> uses_;
+    last_write writer_;
+};
+
+/// The one history of the memory that users know by `handle`; `known` becomes that history, if given.
+inline std::shared_ptr<memory_history> shared_history(context_state& context, const void* handle,
+                                                      const std::shared_ptr<memory_history>& known = nullptr) {
+    const std::lock_guard lock{context.mutex};
+    // Nothing tells us when users free their memory, so histories without a view are dropped from time to time.
+    constexpr std::size_t slack = 1024;
+    if (context.histories.size() > 2 * context.histories_after_pruning + slack) {
+        std::erase_if(context.histories,
+                      [](const auto& entry) { return entry.second.use_count() == 1 && entry.second->retire(); });
+        context.histories_after_pruning = context.histories.size();
+    }
+    std::shared_ptr<memory_history>& history = context.histories[handle];
+    if (known) history = known;
+    if (!history) history = std::make_shared<memory_history>();
+    return history;
+}
+
+} // namespace ndsafe::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+// Without a target the OpenCL headers print a note in every translation unit.
+#if !defined(CL_TARGET_OPENCL_VERSION) && !defined(BOOST_COMPUTE_MAX_CL_VERSION)
+#define CL_TARGET_OPENCL_VERSION 300
+#endif
+
+// This brings buffers, contexts, devices, events, kernels and programs, and not the SHA-1 header that Boost 1.86 broke.
+#include <boost/compute/command_queue.hpp>
+
+#include <ndsafe/core/error.hpp>
+#include <ndsafe/core/index.hpp>
+#include <ndsafe/core/text.hpp>
+
+#include <cstddef>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+// Boost.Compute's objects own every handle, but the calls go to the C API: Boost's wrappers ask for an event with each
+// command, which costs half as much again as the command, and throw errors that carry no numbers.
+namespace ndsafe::detail {
+
+namespace compute = boost::compute;
+
+constexpr std::size_t to_size(index_t count) {
+    return static_cast<std::size_t>(count);
+}
+
+inline std::string status_name(cl_int status) {
+    return text(compute::opencl_error::to_string(status), " (", status, ")");
+}
+
+[[noreturn, gnu::cold]] inline void raise_driver_failure(cl_int status, std::string_view call) {
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        throw limit_error{text("the device is out of memory: ", call, " reports ", status_name(status),
+                               "; free some arrays, or work in smaller pieces")};
+    throw device_error{text("the OpenCL driver failed: ", call, " reports ", status_name(status))};
+}
+
+inline void check_status(cl_int status, std::string_view call) {
+    if (status != CL_SUCCESS) raise_driver_failure(status, call);
+}
+
+/// Calls one of the clGet...Info functions for a value of fixed size.
+template <class Value, class Query, class... Arguments>
+Value query(Query get_info, Arguments... arguments) {
+    Value value{};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers, and are what is asked for
+    check_status(get_info(arguments..., sizeof(Value), &value, nullptr), "a query");
+    return value;
+}
+
+/// Calls one of the clGet...Info functions for a string.
+template <class Query, class... Arguments>
+std::string query_text(Query get_info, Arguments... arguments) {
+    std::size_t size = 0;
+    check_status(get_info(arguments..., 0, nullptr, &size), "a query");
+    std::string value(size, '\0');
+    if (size > 0) check_status(get_info(arguments..., size, value.data(), nullptr), "a query");
+    return value.substr(0, value.find('\0'));
+}
+
+/// The value of an environment variable; empty if it is not set.
+inline std::string_view environment(const char* name) {
+    const char* value = std::getenv(name); // NOLINT(concurrency-mt-unsafe): ndsafe never sets one
+    return value != nullptr ? value : "";
+}
+
+} // namespace ndsafe::detail

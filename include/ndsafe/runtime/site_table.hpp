@@ -1,0 +1,39 @@
+#pragma once
+
+#include <ndsafe/core/error.hpp>
+#include <ndsafe/language/fault.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <mutex>
+#include <vector>
+
+namespace ndsafe::detail {
+
+/// Numbers the checks of every kernel in a context, so that a kernel can name its fault in one atomic write.
+class site_table {
+public:
+    /// The number of the first; the rest follow in order. No site is number 0.
+    int add(const std::vector<fault_site>& sites) {
+        const std::lock_guard lock{mutex_};
+        // Kernels are generated again for each new queue handle, which must not make the table grow.
+        const auto known = std::search(sites_.begin(), sites_.end(), sites.begin(), sites.end());
+        const auto first = known - sites_.begin();
+        if (known == sites_.end()) sites_.insert(known, sites.begin(), sites.end());
+        return static_cast<int>(first) + 1;
+    }
+
+    bounds_error error_for(const fault_record& fault) const {
+        const std::lock_guard lock{mutex_};
+        const auto position = static_cast<std::size_t>(fault.site) - 1;
+        if (position >= sites_.size())
+            return bounds_error{"a kernel wrote outside its views; look at unchecked accesses and raw kernels"};
+        return explain(sites_[position], fault);
+    }
+
+private:
+    mutable std::mutex mutex_;
+    std::vector<fault_site> sites_;
+};
+
+} // namespace ndsafe::detail
