@@ -22,7 +22,7 @@ static_assert(nd::detail::type_of<nd::atomic<double, 2>>.count == 2);
 static_assert(nd::atomic_element<unsigned> && !nd::atomic_element<short> && !nd::atomic_element<nd::int2>);
 
 constexpr std::array<int, 6> values{10, 11, 12, 20, 21, 22};
-constexpr nd::in<int, 2> table{values.data(), layout::dense({3, 2, 1}), "table"};
+constexpr nd::in<int, 2> table{values.data(), layout::dense({3, 2, 1}), 1};
 
 TEST_CASE("an accessor takes coordinates, an index or an item") {
     CHECK(table(2, 1U) == 22);
@@ -48,14 +48,14 @@ TEST_CASE("clamped and value_or accept any position") {
     CHECK(table.value_or(-1, 3, 0) == -1);
     CHECK(table.value_or(-1, nd::index{2, 0}) == 12);
 
-    const nd::in<int> empty{nullptr, layout::dense({0, 1, 1}), "empty"};
+    const nd::in<int> empty{nullptr, layout::dense({0, 1, 1}), 1};
     CHECK(empty.value_or(7, 0) == 7);
     CHECK_THROWS_AS(empty.clamped(0), nd::bounds_error);
 }
 
 TEST_CASE("writes follow the layout") {
     std::array<int, 5> memory{};
-    const nd::out<int> backwards{memory.data(), {4, {3, 1, 1}, {-2, 0, 0}}, "backwards"};
+    const nd::out<int> backwards{memory.data(), {4, {3, 1, 1}, {-2, 0, 0}}, 1};
     for (int k = 0; k < 3; ++k)
         backwards[k] = k + 1;
     CHECK(memory == std::array{3, 0, 2, 0, 1});
@@ -63,14 +63,14 @@ TEST_CASE("writes follow the layout") {
 
 TEST_CASE("atomic updates give the old value, wrap, and propagate NaN") {
     int count = std::numeric_limits<int>::max();
-    const nd::atomic<int> counts{&count, layout{}, "counts"};
+    const nd::atomic<int> counts{&count, layout{}, 1};
     CHECK(counts[0].fetch_add(1) == std::numeric_limits<int>::max());
     CHECK(counts[0].fetch_max(3) == std::numeric_limits<int>::min());
     CHECK(counts[0].fetch_min(5) == 3);
     CHECK(counts[0].load() == 3);
 
     float least = 1.0f;
-    const nd::atomic<float> minima{&least, layout{}, "minima"};
+    const nd::atomic<float> minima{&least, layout{}, 1};
     minima[0].fetch_min(std::numeric_limits<float>::quiet_NaN());
     minima[0].fetch_min(0.0f);
     CHECK(std::isnan(least));

@@ -5,9 +5,7 @@
 #include <ndsafe/language/atomic_reference.hpp>
 #include <ndsafe/language/element_access.hpp>
 
-#include <string_view>
-
-// The parameters through which a kernel sees views. Only a launch makes them.
+// The parameters through which a kernel sees views. Only a launch makes them; `position` counts the parameters from 0.
 
 namespace ndsafe {
 
@@ -24,8 +22,8 @@ struct accessor_description {
 template <element T, int Rank = 1>
     requires valid_rank<Rank>
 struct in : detail::element_access<const T, Rank> {
-    constexpr in(const T* memory, const detail::layout& shape, std::string_view name)
-        : in::element_access{memory, shape, detail::type_of<in>, name} {}
+    constexpr in(const T* memory, const detail::layout& shape, int position)
+        : in::element_access{memory, shape, detail::type_of<in>, position} {}
 };
 
 template <class T, int Rank>
@@ -35,8 +33,8 @@ struct detail::description<in<T, Rank>> : detail::accessor_description<detail::t
 template <element T, int Rank = 1>
     requires valid_rank<Rank>
 struct out : detail::element_access<T, Rank> {
-    constexpr out(T* memory, const detail::layout& shape, std::string_view name)
-        : out::element_access{memory, shape, detail::type_of<out>, name} {}
+    constexpr out(T* memory, const detail::layout& shape, int position)
+        : out::element_access{memory, shape, detail::type_of<out>, position} {}
 };
 
 template <class T, int Rank>
@@ -46,8 +44,8 @@ struct detail::description<out<T, Rank>> : detail::accessor_description<detail::
 template <element T, int Rank = 1>
     requires valid_rank<Rank>
 struct inout : detail::element_access<T, Rank> {
-    constexpr inout(T* memory, const detail::layout& shape, std::string_view name)
-        : inout::element_access{memory, shape, detail::type_of<inout>, name} {}
+    constexpr inout(T* memory, const detail::layout& shape, int position)
+        : inout::element_access{memory, shape, detail::type_of<inout>, position} {}
 };
 
 template <class T, int Rank>
@@ -57,8 +55,8 @@ struct detail::description<inout<T, Rank>> : detail::accessor_description<detail
 template <atomic_element T, int Rank = 1>
     requires valid_rank<Rank>
 struct atomic : detail::element_access<T, Rank, atomic_reference<T>> {
-    constexpr atomic(T* memory, const detail::layout& shape, std::string_view name)
-        : atomic::element_access{memory, shape, detail::type_of<atomic>, name} {}
+    constexpr atomic(T* memory, const detail::layout& shape, int position)
+        : atomic::element_access{memory, shape, detail::type_of<atomic>, position} {}
 };
 
 template <class T, int Rank>

@@ -7,7 +7,6 @@
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/host_fault.hpp>
 
-#include <string_view>
 #include <type_traits>
 
 namespace ndsafe::refused {
@@ -63,8 +62,8 @@ public:
     constexpr index_t size() const { return shape_.size(); }
 
 protected:
-    constexpr element_access(T* memory, const layout& shape, const type& described_as, std::string_view name)
-        : memory_{memory}, shape_{shape}, described_as_{&described_as}, name_{name} {}
+    constexpr element_access(T* memory, const layout& shape, const type& described_as, int parameter)
+        : memory_{memory}, shape_{shape}, described_as_{&described_as}, parameter_{parameter} {}
 
 private:
     template <int Given>
@@ -94,7 +93,7 @@ private:
     }
 
     constexpr Reference checked(const triple& position) const {
-        if (!contains(position)) throw host_fault{*described_as_, name_, position, shape_.extent};
+        if (!contains(position)) throw host_fault{*described_as_, parameter_, position, shape_.extent};
         return at(position);
     }
 
@@ -105,7 +104,7 @@ private:
     T* memory_;
     layout shape_;
     const type* described_as_;
-    std::string_view name_;
+    int parameter_;
 };
 
 } // namespace ndsafe::detail

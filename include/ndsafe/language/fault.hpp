@@ -9,7 +9,13 @@
 
 namespace ndsafe::detail {
 
-enum class fault_kind : std::uint8_t { read, write, halo, division };
+enum class fault_kind : std::uint8_t {
+    read,
+    write,
+    halo,
+    division,
+    access, // a read or a write, through a reference on the host
+};
 
 /// One check in a kernel: all that is known about its fault before the kernel runs.
 struct fault_site {
@@ -47,8 +53,9 @@ inline bounds_error explain(const fault_site& site, const fault_record& fault) {
         return bounds_error{text("read beyond the halo in ", site.where, ": ", access, " where this device holds ",
                                  fault.extent[0], " to ", fault.extent[1] - 1, " of the last axis", at,
                                  "; widen the nd::halo")};
-    return bounds_error{text("out-of-bounds ", site.kind == fault_kind::read ? "read" : "write", " in ", site.where,
-                             ": ", access, " with extent ", join(fault.extent, site.rank, "x"), at)};
+    const char* verb = site.kind == fault_kind::read ? "read" : site.kind == fault_kind::write ? "write" : "access";
+    return bounds_error{text("out-of-bounds ", verb, " in ", site.where, ": ", access, " with extent ",
+                             join(fault.extent, site.rank, "x"), at)};
 }
 
 } // namespace ndsafe::detail

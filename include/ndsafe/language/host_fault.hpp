@@ -5,19 +5,20 @@
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/fault.hpp>
 
-#include <string_view>
-
 namespace ndsafe::detail {
+
+/// Local memory is not a parameter. Position 0 is free to say so, since that is the item or the group.
+inline constexpr int local_memory_parameter = 0;
 
 /// A bad access by a kernel that runs on the host. It is thrown at the access, so a debugger stops there, and the
 /// launch that catches it adds what only a launch knows.
 struct host_fault : bounds_error {
-    host_fault(const type& accessor, std::string_view parameter, const triple& index, const triple& extent)
-        : bounds_error{"out-of-bounds access in a kernel on the host"}, accessed{&accessor}, name{parameter},
+    host_fault(const type& accessor, int position, const triple& index, const triple& extent)
+        : bounds_error{"out-of-bounds access in a kernel on the host"}, accessed{&accessor}, parameter{position},
           record{.index = index, .extent = extent} {}
 
     const type* accessed;
-    std::string_view name; // empty for local memory, which has no name at run time
+    int parameter; // or `local_memory_parameter`
     fault_record record;
     bool has_item = false;
 };

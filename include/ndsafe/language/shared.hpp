@@ -36,8 +36,8 @@ public:
 
     local_memory_tile()
         : zeroed_elements<T>{described_as.shape.product()},
-          local_memory_tile::element_access{this->elements.get(), layout::dense(described_as.shape), described_as, {}} {
-    }
+          local_memory_tile::element_access{this->elements.get(), layout::dense(described_as.shape), described_as,
+                                            local_memory_parameter} {}
 };
 
 } // namespace detail
