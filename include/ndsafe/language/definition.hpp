@@ -23,7 +23,7 @@ public:
                std::span<const named_type> aliases)
         : text_{std::move(text)}, where_{std::move(where)}, signature_{&signature},
           analysis_{text_, signature, captures, aliases} {
-        if (analysis_.failure().broken != rule::none)
+        if (analysis_.failure().broken != kernel_rule::none)
             throw source_error{front_end::explain(analysis_.failure(), text_, where_)};
     }
 

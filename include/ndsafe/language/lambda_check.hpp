@@ -24,18 +24,18 @@ struct code {
 };
 
 /// The type of a kernel that breaks a rule: the rule, the offending name, the text around it, and any numbers.
-template <rule Broken, auto... Details>
+template <kernel_rule Broken, auto... Details>
 struct rejected {};
 
 /// The same for a rule that a type breaks.
-template <rule Broken, class Type>
+template <kernel_rule Broken, class Type>
 struct rejected_type {};
 
 namespace detail {
 
 /// A `rejection` that points only at text, so that it can outlive the analysis.
 struct verdict {
-    rule broken = rule::none;
+    kernel_rule broken = kernel_rule::none;
     front_end::word subject{};
     front_end::word surroundings{};
     bool has_numbers = false;
@@ -85,19 +85,19 @@ concept capturable = element<T> || device_function<T> || (described<T> && type_o
                      (described<T> && type_of<T>.kind == type_kind::extent);
 
 /// Blames the first of the types whose entry in `Allowed` is false.
-template <rule Broken, class First, class... Rest, bool FirstIsAllowed, bool... Allowed>
+template <kernel_rule Broken, class First, class... Rest, bool FirstIsAllowed, bool... Allowed>
 constexpr auto blame_type(std::integer_sequence<bool, FirstIsAllowed, Allowed...> /*allowed*/) {
     if constexpr (FirstIsAllowed)
         return blame_type<Broken, Rest...>(std::integer_sequence<bool, Allowed...>{});
     else
-        return rejected_type < std::is_pointer_v<First> ? rule::pointers_are_not_allowed : Broken, First > {};
+        return rejected_type < std::is_pointer_v<First> ? kernel_rule::pointers_are_not_allowed : Broken, First > {};
 }
 
 template <class Call>
 struct call_operator {
     template <int Line, class Source, class Host, class Captures>
     static constexpr auto check(const Host& /*host*/, const Captures& /*captures*/) {
-        return rejected<rule::mutable_lambdas_are_not_allowed>{};
+        return rejected<kernel_rule::mutable_lambdas_are_not_allowed>{};
     }
 };
 
@@ -107,14 +107,14 @@ struct call_operator<Result (Host::*)(Parameters...) const noexcept(IsNoexcept)>
     static constexpr auto check(const Host& host, const std::tuple<Captures...>& captures) {
         using signature = Result(Parameters...);
         if constexpr (!(described_parameter<Parameters> && ...))
-            return blame_type<rule::parameter_type_is_not_supported, Parameters...>(
+            return blame_type<kernel_rule::parameter_type_is_not_supported, Parameters...>(
                 std::integer_sequence<bool, described_parameter<Parameters>...>{});
         else if constexpr (!described<Result>)
-            return blame_type<rule::result_type_is_not_supported, Result>(std::integer_sequence<bool, false>{});
+            return blame_type<kernel_rule::result_type_is_not_supported, Result>(std::integer_sequence<bool, false>{});
         else if constexpr (!(capturable<Captures> && ...))
-            return blame_type<rule::capture_type_is_not_supported, Captures...>(
+            return blame_type<kernel_rule::capture_type_is_not_supported, Captures...>(
                 std::integer_sequence<bool, capturable<Captures>...>{});
-        else if constexpr (verdict_on<Source, signature, Captures...>.broken != rule::none)
+        else if constexpr (verdict_on<Source, signature, Captures...>.broken != kernel_rule::none)
             return rejection_for<verdict_on<Source, signature, Captures...>>();
         else
             return compiled_lambda<signature, Line, Source, Host, Captures...>{host, captures};
@@ -127,7 +127,7 @@ constexpr auto check_lambda(Source /*source*/, const Host& host, const std::tupl
     if constexpr (requires { &Host::operator(); })
         return call_operator<decltype(&Host::operator())>::template check<Line, Source>(host, captures);
     else
-        return rejected<rule::generic_lambdas_are_not_allowed>{};
+        return rejected<kernel_rule::generic_lambdas_are_not_allowed>{};
 }
 
 } // namespace detail

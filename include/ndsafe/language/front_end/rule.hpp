@@ -8,7 +8,7 @@
 namespace ndsafe {
 
 /// Why a kernel is refused. A compiler prints the name; `nd::source_error` prints the sentence in `explanation.hpp`.
-enum class rule : std::uint8_t {
+enum class kernel_rule : std::uint8_t {
     none,
     // Limits.
     text_is_too_long,
@@ -96,6 +96,8 @@ enum class rule : std::uint8_t {
 };
 
 namespace detail::front_end {
+
+using rule = kernel_rule;
 
 /// Two numbers or two types that should have agreed.
 struct mismatch {
