@@ -15,3 +15,5 @@ function(add_example name)
     add_test(NAME example.${name} COMMAND ${name} ${example_ARGUMENTS})
     set_tests_properties(example.${name} PROPERTIES LABELS example)
 endfunction()
+
+add_example(device_report ARGUMENTS 256x256x256 64x64x64)
