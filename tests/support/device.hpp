@@ -6,8 +6,8 @@ namespace support {
 
 /// The queue that tests share, so that they share its kernels too. NDSAFE_DEVICE and NDSAFE_SCHEDULE apply to it.
 inline const ndsafe::queue& queue() {
-    static const ndsafe::queue shared;
-    return shared;
+    static const auto* const shared = new ndsafe::queue; // never destroyed: Oclgrind crashes in any call after main
+    return *shared;
 }
 
 /// The shared queue with the schedule of a CPU, or of a GPU, whatever its device is.

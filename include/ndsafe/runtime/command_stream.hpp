@@ -56,6 +56,7 @@ public:
     const std::shared_ptr<const compute::command_queue> pending_work = std::make_shared<compute::command_queue>(native);
     cl_device_id device;
     const std::string name = device_text(device, CL_DEVICE_NAME);
+    const std::string quoted_name = text("\"", name, "\"");
     const device_features features = features_of(device);
     const bool is_profiling;
     const bool is_tracing = !environment("NDSAFE_TRACE").empty() && environment("NDSAFE_TRACE") != "0";

@@ -24,7 +24,9 @@ namespace detail {
 struct queue_state {
     std::shared_ptr<command_stream> stream;
     device_limits limits;
-    std::shared_ptr<void> kernel_cache{}; // guarded by the stream's mutex
+    // The stream's mutex guards these. Their types belong to the code that launches each kind of kernel.
+    std::shared_ptr<void> kernel_cache{};
+    std::shared_ptr<void> raw_kernels{};
 };
 
 inline compute::command_queue create_command_queue(cl_context context, cl_device_id device, cl_bitfield properties) {
