@@ -23,6 +23,7 @@
 #include <ndsafe/runtime/array.hpp>
 #include <ndsafe/runtime/event.hpp>
 #include <ndsafe/runtime/host_launch.hpp>
+#include <ndsafe/runtime/launch.hpp>
 #include <ndsafe/runtime/opencl_kernel.hpp>
 #include <ndsafe/runtime/queue.hpp>
 #include <ndsafe/runtime/view.hpp>

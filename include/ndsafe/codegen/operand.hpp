@@ -48,7 +48,8 @@ inline std::size_t next_sibling(const operands& all, std::size_t position) {
     return position + 1 + static_cast<std::size_t>(all[position].descendants);
 }
 
-template <element T>
+/// Appends data, an index or an extent.
+template <described T>
 void append_value(operands& all, const T& value) {
     all.push_back({.of = &type_of<T>, .bytes = {reinterpret_cast<const char*>(&value), sizeof value}});
 }

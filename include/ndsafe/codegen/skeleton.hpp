@@ -3,6 +3,7 @@
 #include <ndsafe/core/text.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
@@ -15,9 +16,16 @@ struct hole {
     text_piece filling;
 };
 
-/// Replaces each `$name` in a piece of OpenCL C. A name is lower-case letters and underscores.
+inline std::string filling_of(std::string_view name, std::initializer_list<hole> holes) {
+    for (const hole& candidate : holes)
+        if (candidate.name == name) return text(candidate.filling);
+    throw std::logic_error{text("nothing fills the hole $", name)};
+}
+
+/// Replaces each `$name` in a piece of OpenCL C with `lookup(name)`. A name is lower-case letters and underscores.
 /// A filling of several lines is indented like the line that it lands in, and a line that ends up blank is dropped.
-inline std::string fill(std::string_view skeleton, std::initializer_list<hole> holes) {
+inline std::string fill_with_lookup(std::string_view skeleton,
+                                    const std::function<std::string(std::string_view)>& lookup) {
     std::string result;
     std::size_t line_start = 0;
     bool line_has_hole = false;
@@ -34,13 +42,7 @@ inline std::string fill(std::string_view skeleton, std::initializer_list<hole> h
         } else {
             const std::string_view rest = skeleton.substr(k + 1);
             const std::string_view name = rest.substr(0, rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz_"));
-            const hole* match = holes.begin();
-            while (match != holes.end() && match->name != name)
-                ++match;
-            if (match == holes.end()) throw std::logic_error{text("nothing fills the hole $", name)};
-
-            std::string filling;
-            match->filling.append_to(filling);
+            std::string filling = lookup(name);
             if (filling.ends_with('\n')) filling.pop_back();
             const std::size_t text_start = result.find_first_not_of(' ', line_start);
             const std::size_t indent = (text_start == std::string::npos ? result.size() : text_start) - line_start;
@@ -53,6 +55,10 @@ inline std::string fill(std::string_view skeleton, std::initializer_list<hole> h
         }
     }
     return result;
+}
+
+inline std::string fill(std::string_view skeleton, std::initializer_list<hole> holes) {
+    return fill_with_lookup(skeleton, [&](std::string_view name) { return filling_of(name, holes); });
 }
 
 } // namespace ndsafe::detail

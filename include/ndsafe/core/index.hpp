@@ -28,6 +28,8 @@ concept valid_rank = Rank >= 1 && Rank <= 3;
 
 namespace detail {
 
+inline constexpr const char* axis_names[3] = {"x", "y", "z"};
+
 /// One number per axis, indexed by `int`. Axes past the rank hold 1 in a size and 0 in a position.
 struct triple {
     index_t values[3];

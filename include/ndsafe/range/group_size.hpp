@@ -32,7 +32,6 @@ struct group_bounds {
 };
 
 inline constexpr int no_axis = -1;
-inline constexpr const char* axis_names[3] = {"x", "y", "z"};
 
 constexpr triple count_groups(const triple& extent, const triple& group) {
     return {divide_up(extent[0], group[0]), divide_up(extent[1], group[1]), divide_up(extent[2], group[2])};

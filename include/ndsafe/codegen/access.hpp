@@ -1,0 +1,246 @@
+#pragma once
+
+#include <ndsafe/codegen/arithmetic.hpp>
+#include <ndsafe/codegen/builder.hpp>
+#include <ndsafe/codegen/checks.hpp>
+#include <ndsafe/codegen/places.hpp>
+#include <ndsafe/codegen/walker.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+
+// From a position in a view, a `shared` or an array to a guarded place.
+
+namespace ndsafe::detail::codegen {
+
+/// The runtime binds a buffer of this size for an empty view, so that its "first element" can be read.
+inline constexpr index_t stand_in_buffer_bytes = 4096;
+
+/// The type of an index, extent, item or group.
+inline const type& position_type(type_kind kind, int rank) {
+    static constexpr auto types = [] {
+        std::array<type, 12> all{};
+        for (int k = 0; k < 12; ++k)
+            all[static_cast<std::size_t>(k)] = {
+                .kind = static_cast<type_kind>(static_cast<int>(type_kind::index) + k / 3), .count = k % 3 + 1};
+        return all;
+    }();
+    return types[static_cast<std::size_t>(3 * (static_cast<int>(kind) - static_cast<int>(type_kind::index)) + rank -
+                                          1)];
+}
+
+/// The extent of an accessor or a `shared`.
+inline values extent_of(builder& kernel, const value& target) {
+    values sizes;
+    for (int axis = 0; axis < target.of->count; ++axis)
+        sizes.push_back(target.operand == no_operand ? kernel.number(target.of->shape[axis])
+                                                     : kernel.input(target.operand, argument::source::extent,
+                                                                    text("extent_", axis_names[axis]), axis));
+    return sizes;
+}
+
+/// Whether neighbours along x are neighbours in memory. Kernels are specialised on this.
+inline bool has_unit_stride(const operand& view) {
+    return view.shape.stride[0] == 1 || view.shape.extent[0] <= 1;
+}
+
+inline const std::string& pointer_to(builder& kernel, std::size_t view) {
+    if (kernel.pointers[view].empty()) kernel.pointers[view] = kernel.fresh(kernel.found.views[view].name);
+    return kernel.pointers[view];
+}
+
+/// How many elements lie between the first of a view and the one at `position`.
+inline std::string offset_in_view(builder& kernel, std::size_t view, const values& position) {
+    std::string sum;
+    for (int axis = 0; axis < std::ssize(position); ++axis) {
+        sum += text(axis == 0 ? "" : " + ", position[static_cast<std::size_t>(axis)].code);
+        if (axis > 0 || !has_unit_stride(kernel.all[view]))
+            sum += " * " + kernel.input(view, argument::source::stride, text("stride_", axis_names[axis]), axis).code;
+    }
+    return sum;
+}
+
+inline std::string offset_in_shape(const triple& shape, const values& position) {
+    std::string sum = position[0].code;
+    if (position.size() > 1) sum += text(" + ", position[1].code, " * ", shape[0]);
+    if (position.size() > 2) sum += text(" + ", position[2].code, " * ", shape[0] * shape[1]);
+    return sum;
+}
+
+/// A subscript that later statements cannot move. Where `ok` is given and fails, it is zero.
+inline std::string fixed_offset(builder& kernel, const std::string& offset, const values& position,
+                                const std::string& ok) {
+    const bool is_stable = std::all_of(position.begin(), position.end(), [](const value& v) { return v.is_stable; });
+    if (ok.empty() && is_stable) return bare(offset);
+    return named(kernel, rvalue(type_of<index_t>, ok.empty() ? offset : text(ok, " ? ", offset, " : 0"), false), "at")
+        .code;
+}
+
+inline void guard_halo(builder& kernel, value& place, const values& position) {
+    const std::size_t view = place.operand;
+    const values held{kernel.input(view, argument::source::held_first, "held_first"),
+                      kernel.input(view, argument::source::held_end, "held_end")};
+    const std::string condition =
+        unproved_bounds(kernel, {infix(kernel, operation::subtract, position.back(), held[0])},
+                        {infix(kernel, operation::subtract, held[1], held[0])});
+    if (condition.empty()) return;
+    place.guard = both(place.guard, emit_check(kernel, bare(condition), fault_kind::halo, kernel.found.views[view].name,
+                                               position, held));
+}
+
+/// Calls the function behind a computed view, if `guard` holds.
+inline value compute_element(walker& walk, std::size_t view, const values& position, std::size_t within,
+                             const std::string& guard) {
+    builder& kernel = walk.kernel;
+    const value index{
+        .of = &position_type(type_kind::index, kernel.all[view].rank), .axes = position, .within = within};
+    const auto element = [&] { return load(kernel, walk.call(walk.operand_value(view + 1), {index})); };
+    if (guard.empty()) return element();
+    value result = new_variable(kernel, *kernel.all[view].of, kernel.found.views[view].name);
+    kernel.block(text("if (", bare(guard), ")"), kernel.capture_conditional([&] { store(kernel, result, element()); }));
+    return rvalue(*result.of, result.code, true);
+}
+
+/// The element of `target` at `position`, for use where `place.guard` holds.
+inline value element_at(walker& walk, const value& target, value place, const values& position) {
+    builder& kernel = walk.kernel;
+    const std::size_t view = target.operand;
+    place.is_place = true;
+    if (view == no_operand) {
+        place.space = memory_space::shared;
+        const std::string offset = offset_in_shape(target.of->shape, position);
+        place.code = text(target.code, "[", fixed_offset(kernel, offset, position, place.guard), "]");
+        return place;
+    }
+    if (kernel.all[view].kind == operand_kind::computed)
+        return compute_element(walk, view, position, view, place.guard);
+
+    kernel.found.views[view].is_only_at_item = false;
+    place.space = memory_space::global;
+    place.operand = view;
+    if (kernel.all[view].is_slab) guard_halo(kernel, place, position);
+    // A GPU reads the first element in place of a bad one, rather than branch around the load.
+    place.is_readable = !kernel.device.is_cpu && target.of->kind == type_kind::in && !kernel.all[view].is_slab &&
+                        place.of->size <= stand_in_buffer_bytes;
+    const std::string offset = offset_in_view(kernel, view, position);
+    place.code = text(pointer_to(kernel, view), "[",
+                      fixed_offset(kernel, offset, position, place.is_readable ? place.guard : ""), "]");
+    return place;
+}
+
+/// The numbers that locate the item's own element of a view.
+inline values own_position(const builder& kernel, const value& item) {
+    return {item.axes.begin(), item.axes.begin() + (kernel.is_flat ? 1 : item.of->count)};
+}
+
+/// The element of a view at a position that is known to lie within an extent, which the view must then have.
+inline value element_within(walker& walk, const value& target, const value& position) {
+    builder& kernel = walk.kernel;
+    const std::size_t view = target.operand;
+    std::vector<extent_rule>& rules = kernel.found.extent_rules;
+    const extent_rule rule{view, position.within};
+    if (std::find(rules.begin(), rules.end(), rule) == rules.end()) rules.push_back(rule);
+
+    const values numbers{position.axes.begin(), position.axes.begin() + position.of->count};
+    if (kernel.all[view].kind == operand_kind::computed)
+        return compute_element(walk, view, numbers, position.within, "");
+    value place{.of = target.of->element, .is_place = true, .is_whole_element = true};
+    if (position.within != the_range) return element_at(walk, target, place, numbers);
+
+    place.space = memory_space::global;
+    place.operand = view;
+    place.code = kernel.staged[view];
+    if (place.code.empty())
+        place.code =
+            text(pointer_to(kernel, view), "[", offset_in_view(kernel, view, own_position(kernel, position)), "]");
+    return place;
+}
+
+inline value clamp_to(builder& kernel, const value& coordinate, const value& size) {
+    if (is_proved(kernel, kernel.bound_of(coordinate), kernel.bound_of(size))) return coordinate;
+    const value last = infix(kernel, operation::subtract, size, kernel.number(1));
+    const value below_end = extreme(kernel, operation::minimum, coordinate, last);
+    return pinned(kernel, extreme(kernel, operation::maximum, below_end, kernel.number(0)));
+}
+
+inline value element_or(walker& walk, const value& target, const values& position, const value& fallback) {
+    builder& kernel = walk.kernel;
+    const value place{.of = target.of->element};
+    const std::string inside = unproved_bounds(kernel, position, extent_of(kernel, target));
+    if (inside.empty()) return load(kernel, element_at(walk, target, place, position));
+    value result = new_variable(kernel, *place.of, "t", &fallback);
+    kernel.block(text("if (", bare(inside), ")"), kernel.capture_conditional([&] {
+        store(kernel, result, load(kernel, element_at(walk, target, place, position)));
+    }));
+    return rvalue(*result.of, result.code, true);
+}
+
+/// The name by which the text knows what `n` stands for.
+inline std::string spelled_name(const node& n) {
+    if (n.kind == node_kind::name) return std::string{n.declared->name};
+    if (n.first == nullptr || n.kind == node_kind::construct) return "an array";
+    if (n.kind == node_kind::member) return text(spelled_name(*n.first), ".", n.first->of->fields[n.number].name);
+    return spelled_name(*n.first) + (n.kind == node_kind::access || n.kind == node_kind::subscript ? "[]" : "");
+}
+
+inline value emit_access(walker& walk, const node& n) {
+    builder& kernel = walk.kernel;
+    const value target = walk.evaluate(*n.first);
+    values position = walk.read_all(n.first->next);
+    if (target.of->kind == type_kind::per_item) {
+        const value& item = position[0];
+        const std::string slot = offset_in_shape(kernel.group, {item.axes.begin() + item.of->count, item.axes.end()});
+        return {.of = n.of,
+                .code = kernel.device.is_cpu ? text(target.code, "[", slot, "]") : target.code,
+                .is_place = true};
+    }
+
+    const value fallback = n.mode == access_mode::value_or ? position.back() : value{};
+    if (n.mode == access_mode::value_or) position.pop_back();
+    if (position[0].of->has_axes()) {
+        const bool is_plain = n.mode == access_mode::checked || n.mode == access_mode::unchecked;
+        if (is_plain && position[0].within != no_operand && target.operand != no_operand)
+            return element_within(walk, target, position[0]);
+        position = coordinates(kernel, position[0]);
+    }
+    for (value& coordinate : position) {
+        coordinate = convert(kernel, coordinate, type_of<index_t>);
+        if (!coordinate.is_stable) coordinate = pinned(kernel, coordinate);
+    }
+    if (n.mode == access_mode::value_or) return element_or(walk, target, position, fallback);
+
+    value place{.of = n.of, .is_whole_element = true};
+    if (n.mode != access_mode::unchecked) {
+        const values extent = extent_of(kernel, target);
+        if (n.mode == access_mode::clamped) // the check that follows fails only if the extent is empty
+            for (std::size_t axis = 0; axis < position.size(); ++axis)
+                position[axis] = clamp_to(kernel, position[axis], extent[axis]);
+        guard_bounds(kernel, place, spelled_name(*n.first), position, extent);
+    }
+    return element_at(walk, target, place, position);
+}
+
+/// An element of an array, a lane of a vector, or one number of an index, extent, item or group.
+inline value emit_subscript(walker& walk, const node& n) {
+    builder& kernel = walk.kernel;
+    value whole = walk.evaluate(*n.first);
+    if (whole.code.starts_with('(')) whole = named(kernel, whole, "t");
+    value k = convert(kernel, walk.read(*n.first->next), type_of<index_t>);
+    if (!k.is_stable) k = pinned(kernel, k);
+    const int count = whole.of->count;
+    const std::string ok = guard_bounds(kernel, whole, spelled_name(*n.first), {k}, {kernel.number(count)});
+    if (!whole.of->has_axes()) return lane_of(kernel, whole, fixed_offset(kernel, k.code, {k}, ok));
+
+    const values numbers = coordinates(kernel, whole);
+    const interval known = kernel.bounds.always(kernel.bound_of(k));
+    if (ok.empty() && known.is_single()) return numbers[static_cast<std::size_t>(known.low)];
+    value result = kernel.number(0);
+    for (int axis = 0; axis < count; ++axis)
+        result = select(kernel, infix(kernel, operation::equal, k, kernel.number(axis)),
+                        numbers[static_cast<std::size_t>(axis)], result);
+    return result;
+}
+
+} // namespace ndsafe::detail::codegen

@@ -1,0 +1,196 @@
+#pragma once
+
+#include <ndsafe/codegen/builder.hpp>
+#include <ndsafe/codegen/checks.hpp>
+#include <ndsafe/codegen/places.hpp>
+#include <ndsafe/codegen/value.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// C++'s literals, conversions and operators, on values that have been read.
+
+namespace ndsafe::detail::codegen {
+
+inline value integer_constant(builder& kernel, const type& of, wide number) {
+    const interval limits = values_of(of);
+    if (number < limits.low) number += wide{1} << (8 * of.size); // the bits of a large unsigned number
+    const char* suffix = of.kind == type_kind::unsigned_integer && of.size >= 4 ? (of.size == 8 ? "UL" : "U")
+                                                                                : (of.size == 8 ? "L" : "");
+    std::string code;
+    if (number >= 0)
+        code = text(static_cast<std::uint64_t>(number), suffix);
+    else if (number > limits.low)
+        code = text("(", static_cast<std::int64_t>(number), suffix, ")");
+    else // the lowest number has no literal
+        code = text("(", static_cast<std::int64_t>(number + 1), suffix, " - 1)");
+    return rvalue(of, code, true, kernel.bounds.constant(number));
+}
+
+inline value floating_constant(builder& kernel, const type& of, std::string_view spelling) {
+    const std::string name = kernel.types.name(of);
+    if (spelling == "inf" || spelling == "nan")
+        return rvalue(of, text("((", name, ")", spelling == "inf" ? "INFINITY" : "NAN", ")"), true);
+    const bool needs_point = spelling.find_first_of(".eEpP") == std::string_view::npos;
+    return rvalue(of, text(spelling, needs_point ? ".0" : "", of.size == 4 ? "f" : ""), true);
+}
+
+/// A vector whose k-th lane is `f` of the k-th lanes of `a` and `b`. A scalar stands for each of its lanes.
+template <class Function>
+value lane_wise(builder& kernel, const type& result, const value& a, const value& b, Function f) {
+    const value left = pinned(kernel, a), right = &a == &b ? left : pinned(kernel, b);
+    const auto lane = [&](const value& v, int k) { return v.of->is_scalar() ? v : lane_of(kernel, v, text(k)); };
+    values lanes;
+    for (int k = 0; k < result.count; ++k)
+        lanes.push_back(f(lane(left, k), lane(right, k)));
+    return assemble(kernel, result, lanes);
+}
+
+inline value convert(builder& kernel, const value& v, const type& to) {
+    if (to.kind == type_kind::none) return {};
+    if (same_type(*v.of, to)) return v;
+    if (to.has_axes()) return {.of = &to, .axes = coordinates(kernel, v)};
+    if (to.kind == type_kind::vector)
+        return lane_wise(kernel, to, v, v,
+                         [&](const value& x, const value&) { return convert(kernel, x, *to.element); });
+    if (to.kind == type_kind::boolean) return rvalue(to, text("(", v.code, " != 0)"), v.is_stable);
+
+    value result = rvalue(to, text("((", kernel.types.name(to), ")", v.code, ")"), v.is_stable);
+    if (to.is_integer() && v.of->kind != type_kind::floating) {
+        result.bound = kernel.bounds.plus(kernel.bound_of(v), 0, values_of(to));
+        const interval known = kernel.bounds.always(result.bound);
+        if (known.is_single()) return integer_constant(kernel, to, known.low);
+    }
+    return result;
+}
+
+inline value select(builder& kernel, const value& condition, const value& yes, const value& no) {
+    return rvalue(*yes.of, text("(", condition.code, " ? ", yes.code, " : ", no.code, ")"),
+                  condition.is_stable && yes.is_stable && no.is_stable,
+                  yes.of->is_integer() ? kernel.bounds.either(kernel.bound_of(yes), kernel.bound_of(no))
+                                       : term_id::none);
+}
+
+inline const char* symbol_of(operation op) {
+    constexpr const char* symbols[] = {"",  "+",  "-", "*",  "/",  "%",  "<<", ">>", "&", "|", "^",
+                                       "<", "<=", ">", ">=", "==", "!=", "&&", "||", "-", "~", "!"};
+    return symbols[static_cast<int>(op)];
+}
+
+inline bool gives_bool(operation op) {
+    return op >= operation::less && op <= operation::logical_or;
+}
+
+/// `a op b` on scalars, with no guard.
+inline value infix(builder& kernel, operation op, const value& a, const value& b) {
+    value result = rvalue(gives_bool(op) ? type_of<bool> : *a.of,
+                          text("(", a.code, " ", symbol_of(op), " ", b.code, ")"), a.is_stable && b.is_stable);
+    if (!result.of->is_integer()) return result;
+    result.bound = kernel.bounds.apply(op, kernel.bound_of(a), kernel.bound_of(b), values_of(*a.of));
+    const interval known = kernel.bounds.always(result.bound);
+    return known.is_single() ? integer_constant(kernel, *a.of, known.low) : result;
+}
+
+/// The lesser or greater of two scalars, and `a` if they tie or either is NaN, as in std::min and std::max.
+inline value extreme(builder& kernel, operation op, const value& a, const value& b) {
+    const value x = pinned(kernel, a), y = pinned(kernel, b);
+    value result =
+        select(kernel, infix(kernel, op == operation::minimum ? operation::less : operation::greater, y, x), y, x);
+    if (x.of->is_integer()) result.bound = kernel.bounds.apply(op, kernel.bound_of(x), kernel.bound_of(y));
+    return result;
+}
+
+/// Integer `/` and `%`. Dividing by zero, or the lowest number by -1, is a fault and gives zero.
+inline value checked_division(builder& kernel, operation op, const value& a, const value& b) {
+    const term_id divisor = kernel.bound_of(b);
+    if (kernel.bounds.always(divisor).high < -1 ||
+        is_proved(kernel, kernel.bounds.plus(divisor, -1), kernel.bounds.constant(unbounded.high)))
+        return infix(kernel, op, a, b);
+
+    const value x = pinned(kernel, a), y = pinned(kernel, b);
+    std::string condition = text("(", y.code, " != 0)");
+    if (x.of->kind == type_kind::signed_integer)
+        condition = both(condition, text("((", y.code, " != -1) | (", x.code,
+                                         " != ", integer_constant(kernel, *x.of, values_of(*x.of).low).code, "))"));
+    const std::string ok = emit_check(kernel, bare(condition), fault_kind::division, "", {x, y}, {});
+    return rvalue(*x.of, text("((", ok, " ? ", x.code, " : 0) ", symbol_of(op), " (", ok, " ? ", y.code, " : 1))"),
+                  true, kernel.bounds.apply(op, kernel.bound_of(x), divisor, values_of(*x.of)));
+}
+
+inline value all_equal(builder& kernel, const value& a, const value& b) {
+    const value left = pinned(kernel, a), right = pinned(kernel, b);
+    const auto part = [&](const value& v, int k) {
+        return v.of->has_axes() ? coordinates(kernel, v)[static_cast<std::size_t>(k)] : lane_of(kernel, v, text(k));
+    };
+    std::string all;
+    for (int k = 0; k < a.of->count; ++k)
+        all = both(all, infix(kernel, operation::equal, part(left, k), part(right, k)).code);
+    return rvalue(type_of<bool>, all, true);
+}
+
+inline value unary(builder& kernel, operation op, const value& v) {
+    if (v.of->kind == type_kind::vector)
+        return lane_wise(kernel, *v.of, v, v, [&](const value& x, const value&) { return unary(kernel, op, x); });
+    if (op == operation::none || op == operation::add) return v;
+    value result = rvalue(*v.of, text("(", symbol_of(op), v.code, ")"), v.is_stable);
+    if (op == operation::negate && v.of->is_integer())
+        result.bound =
+            kernel.bounds.apply(operation::subtract, kernel.bounds.constant(0), kernel.bound_of(v), values_of(*v.of));
+    return result;
+}
+
+/// Any binary operation. `minimum` and `maximum` are the reductions' own, which propagate NaN.
+inline value binary(builder& kernel, operation op, const value& a, const value& b) {
+    if (!a.of->is_scalar() || !b.of->is_scalar()) {
+        if (op == operation::equal) return all_equal(kernel, a, b);
+        if (op == operation::not_equal) return unary(kernel, operation::logical_not, all_equal(kernel, a, b));
+        return lane_wise(kernel, a.of->is_scalar() ? *b.of : *a.of, a, b,
+                         [&](const value& x, const value& y) { return binary(kernel, op, x, y); });
+    }
+    if (op == operation::minimum || op == operation::maximum) {
+        if (a.of->kind != type_kind::floating) return extreme(kernel, op, a, b);
+        const value y = pinned(kernel, b);
+        return select(kernel, infix(kernel, operation::not_equal, y, y), y, extreme(kernel, op, a, y));
+    }
+    if (a.of->size < 4 && !gives_bool(op)) // lanes and reductions of narrow integers
+        return convert(kernel, binary(kernel, op, convert(kernel, a, type_of<int>), convert(kernel, b, type_of<int>)),
+                       *a.of);
+    if (a.of->is_integer() && (op == operation::divide || op == operation::remainder))
+        return checked_division(kernel, op, a, b);
+    return infix(kernel, op, a, b);
+}
+
+/// nd::saturate_cast.
+inline value saturate(builder& kernel, const value& v, const type& to) {
+    if (to.kind == type_kind::vector)
+        return lane_wise(kernel, to, v, v,
+                         [&](const value& x, const value&) { return saturate(kernel, x, *to.element); });
+    const bool is_floating = v.of->kind == type_kind::floating;
+    if (!to.is_integer() || (!is_floating && values_of(to).contains(values_of(*v.of)))) return convert(kernel, v, to);
+
+    // Comparisons vectorise, and are exact on every driver, which convert_*_sat is not.
+    const value x = pinned(kernel, v);
+    const interval limits = values_of(to);
+    if (!is_floating) {
+        const interval from = values_of(*v.of);
+        const value low = integer_constant(kernel, *v.of, std::max(limits.low, from.low));
+        const value high = integer_constant(kernel, *v.of, std::min(limits.high, from.high));
+        return convert(kernel, extreme(kernel, operation::minimum, extreme(kernel, operation::maximum, x, low), high),
+                       to);
+    }
+    const bool is_signed = to.kind == type_kind::signed_integer;
+    const std::string end = floating_constant(kernel, *v.of, text("0x1p", 8 * to.size - (is_signed ? 1 : 0))).code;
+    return rvalue(to,
+                  fill("($x >= $end ? $high : $x > $start ? ($to)$x : $x == $x ? $low : ($to)0)",
+                       {{"x", x.code},
+                        {"start", is_signed ? "-" + end : "0"},
+                        {"end", end},
+                        {"to", kernel.types.name(to)},
+                        {"low", integer_constant(kernel, to, limits.low).code},
+                        {"high", integer_constant(kernel, to, limits.high).code}}),
+                  true);
+}
+
+} // namespace ndsafe::detail::codegen

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <ndsafe/codegen/argument_block.hpp>
+#include <ndsafe/codegen/names.hpp>
+#include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/codegen/preamble.hpp>
+#include <ndsafe/codegen/proof.hpp>
+#include <ndsafe/codegen/survey.hpp>
+#include <ndsafe/codegen/target.hpp>
+#include <ndsafe/codegen/value.hpp>
+#include <ndsafe/core/error.hpp>
+#include <ndsafe/language/fault.hpp>
+
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace ndsafe::detail::codegen {
+
+/// Helpers are inlined, so a short text can ask for an enormous kernel. This is where that is refused.
+inline constexpr index_t max_kernel_operations = 200'000;
+
+struct check {
+    fault_site site;
+    std::vector<std::string> extent; // what the fault's record shows as the extent
+};
+
+/// A kernel under construction: its statements so far, and all that they need around them.
+class builder {
+public:
+    builder(const operands& operands, const target& target) : all{operands}, device{target} {
+        found.views.resize(all.size());
+        pointers.resize(all.size());
+        staged.resize(all.size());
+    }
+
+    const operands& all;
+    const target device;
+
+    preamble types;
+    argument_block arguments;
+    proof bounds;
+    survey found;
+    std::vector<check> checks;
+    std::vector<std::string> pointers; // for each view in use, the name of its first element's address
+    std::string declarations;          // that OpenCL wants at the top of the kernel
+    std::vector<std::pair<const node*, std::string>> shared_arrays;
+    index_t shared_bytes = 0;
+    index_t private_bytes = 0;
+    index_t per_item_bytes = 0;
+    bool uses_long_atomics = false;
+
+    // Where the statement being written stands.
+    std::string where;           // for messages: whose text it is
+    int rank = 1;                // of the range
+    bool is_flat = false;        // the range and the views indexed by the item are treated as one row
+    triple group{0, 0, 0};       // of a group kernel
+    bool is_group_level = false; // in a group kernel, outside its phases
+    bool is_interior = false;    // checks may become obligations instead
+    bool shares_halts = false;   // the items of a group tell each other of their faults
+    int conditions = 0;          // how many branches, loops and early returns could skip it
+    std::size_t last_written = no_operand;
+    bool blames_group = false;       // `item` is the group
+    values item;                     // whom to blame for a fault
+    std::vector<std::string> staged; // for each view, what stands in for the item's element, if anything does
+
+    /// Whether every work-item of a group runs the statement, although it is meant to happen once.
+    bool is_replicated() const { return is_group_level && !device.is_cpu; }
+
+    template <class... Pieces>
+    void line(const Pieces&... pieces) {
+        text_ += text(pieces..., "\n");
+    }
+
+    /// Adds whole lines.
+    void lines(const std::string& code) { text_ += code; }
+
+    /// Runs `write`, and returns the lines that it wrote instead of keeping them.
+    template <class Write>
+    std::string capture(Write write) {
+        std::string outer = std::exchange(text_, {});
+        write();
+        return std::exchange(text_, std::move(outer));
+    }
+
+    /// Like `capture`, for statements that may not run.
+    template <class Write>
+    std::string capture_conditional(Write write) {
+        ++conditions;
+        std::string result = capture(write);
+        --conditions;
+        return result;
+    }
+
+    void block(const std::string& head, const std::string& body) {
+        lines(fill("$head{\n    $body\n}\n", {{"head", head.empty() ? head : head + ' '}, {"body", body}}));
+    }
+
+    void barrier() { line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"); }
+
+    /// Starts one of the copies of the kernel's body, which are measured separately.
+    void start_body() {
+        found.operations = 0;
+        private_bytes = 0;
+        last_written = no_operand;
+    }
+
+    void count_operation() {
+        ++found.operations;
+        if (++operations_ > max_kernel_operations)
+            throw limit_error{text(where, " has more than ", max_kernel_operations,
+                                   " operations once its helpers are inlined; split it into several kernels")};
+    }
+
+    std::string fresh(std::string_view hint) { return types.names.fresh(hint); }
+
+    term_id bound_of(const value& integer) {
+        return integer.bound == term_id::none ? bounds.unknown(*integer.of) : integer.bound;
+    }
+
+    /// A constant index_t.
+    value number(index_t n) {
+        return {.of = &type_of<index_t>, .code = text(n, "L"), .is_stable = true, .bound = bounds.constant(n)};
+    }
+
+    /// A member of the argument block.
+    value input(const argument& source, const type& of, std::string_view hint) {
+        const argument_block::member* member = arguments.find(source);
+        if (member == nullptr) member = &arguments.add(source, of, fresh(hint));
+        // Scalars are copied out at the top of the kernel.
+        value result{.of = &of, .code = text(of.is_scalar() ? "" : "nd_arguments.", member->name), .is_stable = true};
+        if (of.is_integer()) result.bound = bounds.argument(of, member->at);
+        if (of.kind == type_kind::array && of.element->is_integer())
+            result.bound = bounds.argument(*of.element, member->at, of.count);
+        return result;
+    }
+
+    value input(setting which, int axis) {
+        const auto index = static_cast<std::size_t>(which);
+        return input({argument::source::setting, index, axis}, type_of<index_t>,
+                     text(setting_names[index], "_", axis_names[axis]));
+    }
+
+    /// One of the numbers that describe the view at `position`.
+    value input(std::size_t position, argument::source what, std::string_view label, int axis = 0) {
+        return input({what, position, axis}, type_of<index_t>, text(found.views[position].name, "_", label));
+    }
+
+private:
+    std::string text_;
+    index_t operations_ = 0;
+};
+
+} // namespace ndsafe::detail::codegen

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <ndsafe/codegen/builder.hpp>
+#include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/codegen/value.hpp>
+#include <ndsafe/language/fault.hpp>
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+// A work-item notes its first failed check in private variables, and reports it once, at the end of the kernel.
+
+namespace ndsafe::detail::codegen {
+
+inline constexpr const char* fault_types = R"(typedef struct {
+    int site, unused;
+    long index[3], extent[3], item[3];
+} nd_fault_record;
+
+typedef struct {
+    int site;
+    uint turns;
+    long x, y, z, item_x, item_y, item_z;
+} nd_fault_note;
+)";
+
+// Without a branch, a GPU keeps the loads on both sides of a check in flight together.
+inline constexpr const char* note_by_selecting =
+    R"(void nd_check(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz) {
+    const bool keep = ok | (fault->site != 0);
+    fault->site = keep ? fault->site : site;
+    fault->x = keep ? fault->x : x;
+    fault->y = keep ? fault->y : y;
+    fault->z = keep ? fault->z : z;
+    fault->item_x = keep ? fault->item_x : ix;
+    fault->item_y = keep ? fault->item_y : iy;
+    fault->item_z = keep ? fault->item_z : iz;
+}
+)";
+
+inline constexpr const char* note_by_branching =
+    R"(void nd_check(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz) {
+    if (__builtin_expect(!ok, 0) && fault->site == 0) *fault = (nd_fault_note){site, 0, x, y, z, ix, iy, iz};
+}
+)";
+
+// Bad data may also come from an earlier kernel, whose fault is in the queue's record. That is polled only in loops
+// that have turned a million times, so that kernels which had nothing to do with the fault still finish their work.
+inline constexpr const char* halting_test =
+    R"(bool nd_halted(nd_fault_note* fault, volatile global nd_fault_record* record) {
+    return fault->site != 0 || ((++fault->turns & 0xfffff) == 0 && record->site != 0);
+}
+)";
+
+inline std::string three_arguments(const values& numbers) {
+    std::string result;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        result += text(axis == 0 ? "" : ", ", axis < numbers.size() ? bare(numbers[axis].code) : "0");
+    return result;
+}
+
+/// Tests `condition` and notes a fault if it fails. Returns the name of the outcome.
+inline std::string emit_check(builder& kernel, const std::string& condition, fault_kind kind, const std::string& name,
+                              const values& index, const values& extent) {
+    check made{{kind, kernel.where, name, static_cast<int>(index.size()), kernel.rank, kernel.blames_group}, {}};
+    for (const value& size : extent)
+        made.extent.push_back(size.code);
+    kernel.checks.push_back(std::move(made));
+
+    kernel.types.require(fault_types);
+    kernel.types.require(kernel.device.is_cpu ? note_by_branching : note_by_selecting);
+    std::string ok = kernel.fresh("ok");
+    kernel.line("const bool ", ok, " = ", condition, ";");
+    kernel.line("nd_check(&nd_fault, ", ok, ", ", kernel.checks.size(), ", ", three_arguments(index), ", ",
+                three_arguments(kernel.item), ");");
+    return ok;
+}
+
+/// Whether `0 <= index < limit` needs no test here.
+inline bool is_proved(builder& kernel, term_id index, term_id limit) {
+    return kernel.bounds.is_always_below(index, limit) || (kernel.is_interior && kernel.bounds.oblige(index, limit));
+}
+
+inline std::string both(const std::string& a, const std::string& b) {
+    return a.empty() || b.empty() ? a + b : text("(", a, " & ", b, ")");
+}
+
+/// The condition that `index` lies within `extent`, without the axes where that is proved. It may be empty.
+inline std::string unproved_bounds(builder& kernel, const values& index, const values& extent) {
+    std::string condition;
+    for (std::size_t axis = 0; axis < index.size(); ++axis)
+        if (!is_proved(kernel, kernel.bound_of(index[axis]), kernel.bound_of(extent[axis])))
+            condition = both(condition, text("((ulong)", index[axis].code, " < (ulong)", extent[axis].code, ")"));
+    return condition;
+}
+
+/// Guards `place` with the test that `index` lies within `extent`. Returns the test's name, or nothing if it is proved.
+inline std::string guard_bounds(builder& kernel, value& place, const std::string& name, const values& index,
+                                const values& extent) {
+    const std::string condition = unproved_bounds(kernel, index, extent);
+    if (condition.empty()) return {};
+    std::string ok = emit_check(kernel, bare(condition), fault_kind::read, name, index, extent);
+    place.guard = both(place.guard, ok);
+    place.sites.push_back(kernel.checks.size() - 1);
+    return ok;
+}
+
+/// The statements that end a kernel with checks.
+inline std::string fault_report(builder& kernel) {
+    if (kernel.checks.empty()) return {};
+    std::string extents;
+    for (std::size_t k = 0; k < kernel.checks.size(); ++k) {
+        extents += text("case ", k + 1, ":");
+        for (std::size_t axis = 0; axis < kernel.checks[k].extent.size(); ++axis)
+            extents += text(" nd_record->extent[", axis, "] = ", kernel.checks[k].extent[axis], ";");
+        extents += " break;\n";
+    }
+    std::string unflatten;
+    if (kernel.is_flat && kernel.rank > 1)
+        unflatten =
+            fill(R"(
+nd_fault.item_z = nd_fault.item_x / $width / $height;
+nd_fault.item_y = nd_fault.item_x / $width % $height;
+nd_fault.item_x %= $width;
+)",
+                 {{"width", kernel.input(setting::whole, 0).code}, {"height", kernel.input(setting::whole, 1).code}});
+    return fill(
+        R"(
+if (nd_fault.site != 0 && atomic_cmpxchg(&nd_record->site, 0, (int)$first_site + nd_fault.site - 1) == 0) {
+    $unflatten
+    vstore3((long3)(nd_fault.x, nd_fault.y, nd_fault.z), 0, nd_record->index);
+    vstore3((long3)(nd_fault.item_x, nd_fault.item_y, nd_fault.item_z), 0, nd_record->item);
+    switch (nd_fault.site) {
+        $extents
+    }
+}
+)",
+        {{"first_site", kernel.input(setting::first_site, 0).code}, {"unflatten", unflatten}, {"extents", extents}});
+}
+
+} // namespace ndsafe::detail::codegen

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/language/definition.hpp>
+#include <ndsafe/language/device_function.hpp>
+
+#include <tuple>
+
+namespace ndsafe::detail {
+
+/// Appends a kernel or a function, and all that it captures.
+template <device_function Function>
+void append_function(operands& all, const Function& function) {
+    const auto append_capture = [&]<class Capture>(const Capture& capture) {
+        if constexpr (device_function<Capture>)
+            append_function(all, capture);
+        else
+            append_value(all, capture);
+    };
+    append_parent(all, {.kind = operand_kind::function, .of = &type_of<Function>, .code = function.definition()}, [&] {
+        std::apply([&](const auto&... captures) { (append_capture(captures), ...); }, function.captures());
+    });
+}
+
+/// Appends an array or a view.
+template <class View>
+void append_view(operands& all, const View& view) {
+    all.push_back({.kind = operand_kind::view,
+                   .of = &type_of<typename View::value_type>,
+                   .rank = View::rank,
+                   .shape = view.shape(),
+                   .memory = view.memory()});
+}
+
+} // namespace ndsafe::detail

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <ndsafe/codegen/arithmetic.hpp>
+#include <ndsafe/codegen/builder.hpp>
+#include <ndsafe/codegen/places.hpp>
+#include <ndsafe/codegen/skeleton.hpp>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+// The standard library's functions. Most have a built-in of the same name and meaning; this file lists the others.
+
+namespace ndsafe::detail::codegen {
+
+struct library_formula {
+    std::string_view name;
+    std::string_view formula; // $a, $b and $c are the arguments; $type is the first one's, and $bits its width
+};
+
+inline constexpr library_formula library_formulas[] = {
+    {"isnan", "isnan($a) != 0"},
+    {"isinf", "isinf($a) != 0"},
+    {"isfinite", "isfinite($a) != 0"},
+    {"isnormal", "isnormal($a) != 0"},
+    {"signbit", "signbit($a) != 0"},
+    {"nearbyint", "rint($a)"},
+    {"lround", "round($a)"},
+    {"llround", "round($a)"},
+    {"lrint", "rint($a)"},
+    {"llrint", "rint($a)"},
+    {"scalbn", "ldexp($a, $b)"},
+    {"countl_zero", "clz($a)"},
+    {"countl_one", "clz(($type)~$a)"},
+    {"countr_zero", "popcount(($type)(~$a & ($a - 1)))"},
+    {"countr_one", "popcount(($type)($a & ~($a + 1)))"},
+    {"bit_width", "$bits - clz($a)"},
+    {"has_single_bit", "popcount($a) == 1"},
+    {"rotl", "rotate($a, ($type)($b & ($bits - 1)))"},
+    {"rotr", "rotate($a, ($type)(-(long)$b & ($bits - 1)))"},
+    {"lerp", "($a <= 0 && $b >= 0) || ($a >= 0 && $b <= 0) ? $c * $b + (1 - $c) * $a : $c == 1 ? $b : "
+             "($c > 1) == ($b > $a) ? fmax($b, $a + $c * ($b - $a)) : fmin($b, $a + $c * ($b - $a))"},
+};
+
+/// std::bit_cast, for any two data types of one size.
+inline value reinterpret(builder& kernel, const value& v, const type& to) {
+    const std::string both_ways = kernel.fresh("bits");
+    kernel.line("const union { ", kernel.types.name(*v.of), " from; ", kernel.types.name(to), " to; } ", both_ways,
+                " = {", bare(v.code), "};");
+    return rvalue(to, both_ways + ".to", true);
+}
+
+inline value library_call(builder& kernel, std::string_view name, const type& result, values arguments) {
+    if (name == "min") return extreme(kernel, operation::minimum, arguments[0], arguments[1]);
+    if (name == "max") return extreme(kernel, operation::maximum, arguments[0], arguments[1]);
+    if (name == "clamp")
+        return extreme(kernel, operation::minimum, extreme(kernel, operation::maximum, arguments[0], arguments[1]),
+                       arguments[2]);
+    if (name == "bit_cast") return reinterpret(kernel, arguments[0], result);
+
+    for (value& argument : arguments) {
+        // A literal has the wrong type for an overloaded built-in if it stands for a narrow integer.
+        if (argument.of->size < 4) argument.code = text("((", kernel.types.name(*argument.of), ")", argument.code, ")");
+        argument = pinned(kernel, argument);
+    }
+    const value& first = arguments[0];
+    if (name == "abs" && result.is_integer()) { // the built-in is unsigned
+        value magnitude = extreme(kernel, operation::maximum, first, unary(kernel, operation::negate, first));
+        const term_id zero = kernel.bounds.constant(0);
+        if (kernel.bounds.always(kernel.bound_of(first)).low > values_of(result).low)
+            magnitude.bound = kernel.bounds.between(zero, magnitude.bound);
+        return magnitude;
+    }
+
+    std::string formula = text(name == "abs" ? "fabs" : name, "($a", arguments.size() > 1 ? ", $b" : "",
+                               arguments.size() > 2 ? ", $c)" : ")");
+    if (name == "hypot" && arguments.size() == 3) formula = "hypot(hypot($a, $b), $c)";
+    for (const library_formula& special : library_formulas)
+        if (special.name == name) formula = special.formula;
+
+    const auto argument = [&](std::size_t k) { return k < arguments.size() ? arguments[k].code : std::string{}; };
+    const std::string code = fill(formula, {{"a", argument(0)},
+                                            {"b", argument(1)},
+                                            {"c", argument(2)},
+                                            {"type", kernel.types.name(*first.of)},
+                                            {"bits", 8 * first.of->size}});
+    const bool needs_cast = result.is_integer();
+    return rvalue(result, needs_cast ? text("((", kernel.types.name(result), ")(", code, "))") : text("(", code, ")"),
+                  true);
+}
+
+/// A printf format as OpenCL C spells it: `l` is the only length for 64 bits, and no floating conversion has one.
+inline std::string device_format(std::string_view format) {
+    std::string result;
+    for (std::size_t k = 0; k < format.size();) {
+        result += format[k];
+        if (format[k++] != '%') continue;
+        const std::size_t length = format.find_first_not_of("-+ #0123456789.", k);
+        const std::size_t conversion = format.find_first_not_of("lzjt", length);
+        const bool is_integer = std::string_view{"diouxX"}.find(format[conversion]) != std::string_view::npos;
+        result += text(format.substr(k, length - k), conversion > length && is_integer ? "l" : "",
+                       format.substr(conversion, 1));
+        k = conversion + 1;
+    }
+    return result;
+}
+
+} // namespace ndsafe::detail::codegen

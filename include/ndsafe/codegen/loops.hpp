@@ -1,0 +1,175 @@
+#pragma once
+
+#include <ndsafe/codegen/arithmetic.hpp>
+#include <ndsafe/codegen/checks.hpp>
+#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/codegen/walker.hpp>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+namespace ndsafe::detail::codegen {
+
+inline const node& without_conversions(const node& n) {
+    return n.kind == node_kind::convert ? without_conversions(*n.first) : n;
+}
+
+/// Writes one loop. It bounds the counter of a counted loop, and makes any other loop stop after a fault.
+class loop_writer {
+public:
+    loop_writer(walker& walk, const node& loop)
+        : walk_{walk}, kernel_{walk.kernel}, test_{*loop.first}, step_{*test_.next}, body_{*step_.next},
+          tests_first_{loop.kind == node_kind::loop} {}
+
+    /// The statement for `continue`.
+    std::string continue_statement() {
+        if (!has_tail()) return "continue;";
+        if (label_.empty()) label_ = kernel_.fresh("next");
+        return text("goto ", label_, ";");
+    }
+
+    void write() {
+        const std::size_t checks_before = kernel_.checks.size();
+        const index_t operations_before = kernel_.found.operations;
+        write_test_and_step();
+
+        value* counter = counter_bound_ == term_id::none ? nullptr : &walk_.binding(*counter_);
+        if (counter != nullptr) counter->bound = counter_bound_;
+        std::string body = kernel_.capture_conditional([&] { walk_.execute(body_); });
+        if (counter != nullptr) counter->bound = term_id::none;
+
+        const bool is_unrolled = decide_to_unroll(kernel_.found.operations - operations_before);
+        const std::string stop = kernel_.capture([&] { write_stop(kernel_.checks.size() > checks_before); });
+        if (!label_.empty()) body = kernel_.capture([&] { kernel_.block("", body); }) + label_ + ":;\n";
+
+        const bool is_test_inline = tests_first_ && test_lines_.empty();
+        const std::string test = is_test_inline ? "" : text(test_lines_, "if (!", condition_.code, ") break;\n");
+        const std::string step =
+            has_tail() || step_lines_.empty() ? "" : " " + step_lines_.substr(0, step_lines_.size() - 2);
+        if (is_unrolled) kernel_.line("#pragma unroll");
+        if (kernel_.device.reorders_sums) kernel_.line("#pragma clang loop vectorize(disable)");
+        kernel_.block(text("for (;", is_test_inline ? " " + bare(condition_.code) : "", ";", step, ")"),
+                      stop + (tests_first_ ? test + body + (has_tail() ? step_lines_ : "") : body + test));
+    }
+
+private:
+    /// Whether statements follow the body that do not fit in the loop's head.
+    bool has_tail() const {
+        const bool is_one_assignment = std::count(step_lines_.begin(), step_lines_.end(), ';') == 1 &&
+                                       !step_lines_.starts_with("if ") && !step_lines_.starts_with("const ");
+        return !tests_first_ || !(step_lines_.empty() || is_one_assignment);
+    }
+
+    /// Finds `k += step` or `k -= step` on a variable that nothing else changes, tested by `k < limit` or the like.
+    const node* find_counting() {
+        const node* update = &step_;
+        if (update->kind == node_kind::block && update->first != nullptr && update->first->next == nullptr)
+            update = update->first;
+        update = &without_conversions(*update);
+        if (!tests_first_ || (update->kind != node_kind::update && update->kind != node_kind::post_update))
+            return nullptr;
+        if (update->first->kind != node_kind::name || test_.kind != node_kind::binary) return nullptr;
+
+        const variable& k = *update->first->declared;
+        const node& tested = test_.first->kind == node_kind::convert ? *test_.first->first : *test_.first;
+        const type& compared = *test_.first->of;
+        if (k.modifications != 1 || k.is_reference || !k.of->is_integer() || tested.declared != &k) return nullptr;
+        if (!compared.is_integer() || compared.size < k.of->size || !update->computed_in->is_integer()) return nullptr;
+        const bool keeps_value = values_of(compared).contains(values_of(*k.of));
+        const bool rises = update->op == operation::add &&
+                           (test_.op == operation::less || test_.op == operation::less_equal) &&
+                           (keeps_value || k.of->kind == type_kind::signed_integer);
+        const bool falls = update->op == operation::subtract && keeps_value &&
+                           (test_.op == operation::greater || test_.op == operation::greater_equal);
+        if (!rises && !falls) return nullptr;
+        counter_ = &k;
+        return update;
+    }
+
+    void write_test_and_step() {
+        const node* update = find_counting();
+        values sides;
+        test_lines_ = kernel_.capture_conditional([&] {
+            if (update != nullptr) sides = walk_.read_all(test_.first);
+            condition_ = update != nullptr ? binary(kernel_, test_.op, sides[0], sides[1]) : walk_.read(test_);
+        });
+        step_lines_ = kernel_.capture_conditional([&] { walk_.execute(step_); });
+        if (update == nullptr || walker::has_effects(*update->first->next)) return;
+        value step;
+        kernel_.capture_conditional([&] { step = walk_.read(*update->first->next); }); // only for its bounds
+        bound_counter(update->op, kernel_.bound_of(sides[1]), kernel_.bound_of(step));
+    }
+
+    void bound_counter(operation op, term_id limit, term_id step) {
+        proof& bounds = kernel_.bounds;
+        const term_id first = walk_.binding(*counter_).initial;
+        if (first == term_id::none || bounds.always(step).low < 1) return;
+        const bool rises = op == operation::add;
+        const bool is_strict = test_.op == operation::less || test_.op == operation::greater;
+        const term_id last = bounds.plus(limit, !is_strict ? 0 : rises ? -1 : 1);
+        const term_id inside = rises ? bounds.between(first, last) : bounds.between(last, first);
+        // If a step can wrap round, the counter can come back from the other end of its type.
+        const term_id stepped = bounds.apply(op, inside, step, values_of(*counter_->of));
+        counter_bound_ =
+            bounds.either(inside, bounds.apply(rises ? operation::minimum : operation::maximum, stepped, last));
+        // A counter that can wrap may never reach its limit.
+        may_wrap_ = !is_strict || counter_->of->size < 4 || bounds.always(step).high > 1 ||
+                    counter_->of->size < test_.first->of->size;
+    }
+
+    bool is_counted_to(wide turns) const {
+        if (counter_bound_ == term_id::none) return false;
+        const interval counts = kernel_.bounds.always(counter_bound_);
+        return counts.high - counts.low < turns && !counts.contains(values_of(*counter_->of));
+    }
+
+    bool decide_to_unroll(index_t operations) {
+        const interval counts =
+            is_counted_to(tuning::unrolled_turns) ? kernel_.bounds.always(counter_bound_) : unbounded;
+        const wide unrolled = (counts.high - counts.low + 1) * std::max<index_t>(operations, 1);
+        const bool is_unrolled = unrolled <= tuning::unrolled_operations && !kernel_.is_group_level;
+        if (is_unrolled) kernel_.found.operations += static_cast<index_t>(unrolled) - operations;
+        kernel_.found.has_long_loops |= !is_unrolled;
+        return is_unrolled;
+    }
+
+    void write_stop(bool has_checks) {
+        constexpr wide soon_over = 1 << 16;
+        if (is_counted_to(soon_over)) return;
+        const bool is_counted = counter_bound_ != term_id::none;
+        const bool is_from_data = !is_counted || kernel_.bounds.is_from_data(counter_bound_);
+        if (!is_from_data || (is_counted && !may_wrap_ && !kernel_.is_replicated())) {
+            const bool may_follow_fault = has_checks || (is_from_data && !kernel_.checks.empty());
+            if (may_follow_fault && !kernel_.is_replicated()) kernel_.line("if (nd_fault.site != 0) break;");
+            return;
+        }
+        kernel_.found.has_open_loops = true;
+        if (!kernel_.is_replicated())
+            return kernel_.line("if (nd_halted(&nd_fault, nd_record)", kernel_.shares_halts ? " || nd_halt" : "",
+                                ") break;");
+        // The whole group must leave together.
+        kernel_.line("if (nd_halted(&nd_fault, nd_record)) nd_halt = 1;");
+        kernel_.barrier();
+        const value halted = named(kernel_, rvalue(type_of<int>, "nd_halt", false), "halted");
+        kernel_.barrier();
+        kernel_.line("if (", halted.code, ") break;");
+    }
+
+    walker& walk_;
+    builder& kernel_;
+    const node& test_;
+    const node& step_;
+    const node& body_;
+    const bool tests_first_;
+
+    const variable* counter_ = nullptr;
+    term_id counter_bound_ = term_id::none; // within the body
+    bool may_wrap_ = false;
+    value condition_;
+    std::string test_lines_;
+    std::string step_lines_;
+    std::string label_;
+};
+
+} // namespace ndsafe::detail::codegen

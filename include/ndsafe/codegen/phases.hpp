@@ -1,0 +1,297 @@
+#pragma once
+
+#include <ndsafe/codegen/access.hpp>
+#include <ndsafe/codegen/arithmetic.hpp>
+#include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/codegen/walker.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+// The phases of a group kernel. On a GPU every work-item runs the group-level code, and a phase is followed by a
+// barrier. On a CPU one work-item runs the whole group, and a phase is a loop.
+
+namespace ndsafe::detail::codegen {
+
+/// The `which`-th set of numbers in an item or a group: see `value::axes`.
+inline values axes_of(const value& v, std::ptrdiff_t which) {
+    return {v.axes.begin() + which * v.of->count, v.axes.begin() + (which + 1) * v.of->count};
+}
+
+inline value product_of(builder& kernel, const values& sizes) {
+    value product = sizes[0];
+    for (std::size_t axis = 1; axis < sizes.size(); ++axis)
+        product = infix(kernel, operation::multiply, product, sizes[axis]);
+    return product;
+}
+
+/// The name of an array that the group's items share. Its owner has only one, however often it is written out.
+inline std::string shared_array_of(builder& kernel, const node& owner, const type& element, index_t count,
+                                   std::string_view hint) {
+    for (const auto& [known, name] : kernel.shared_arrays)
+        if (known == &owner) return name;
+    const bool is_per_item = owner.kind == node_kind::declare && owner.declared->of->kind == type_kind::per_item;
+    (is_per_item ? kernel.per_item_bytes : kernel.shared_bytes) += element.size * count;
+    const std::string name = kernel.fresh(hint);
+    kernel.declarations +=
+        text(kernel.device.is_cpu ? "" : "local ", kernel.types.name(element), " ", name, "[", count, "];\n");
+    return kernel.shared_arrays.emplace_back(&owner, name).second;
+}
+
+/// Runs `body` for each `nd_k` below `count`, shared among the group's work-items.
+inline void share_out(builder& kernel, const std::string& counter_type, const std::string& count,
+                      const std::string& body) {
+    kernel.block(kernel.device.is_cpu ? text("for (", counter_type, " nd_k = 0; nd_k < ", count, "; ++nd_k)")
+                                      : text("for (", counter_type, " nd_k = nd_rank; nd_k < ", count,
+                                             "; nd_k += ", kernel.group.product(), ")"),
+                 body);
+}
+
+inline void end_phase(builder& kernel) {
+    if (kernel.device.is_cpu) return;
+    if (kernel.shares_halts) kernel.line("if (nd_fault.site != 0) nd_halt = 1;");
+    kernel.barrier();
+}
+
+inline value declare_shared(builder& kernel, const node& declaration) {
+    const type& of = *declaration.declared->of;
+    const std::string name =
+        shared_array_of(kernel, declaration, *of.element, of.shape.product(), declaration.declared->name);
+    share_out(kernel, "int", text(of.shape.product()), text(name, "[nd_k] = ", kernel.types.zero(*of.element), ";"));
+    end_phase(kernel);
+    return {.of = &of, .code = name};
+}
+
+inline value declare_per_item(walker& walk, const node& declaration) {
+    builder& kernel = walk.kernel;
+    const type& of = *declaration.declared->of;
+    const value first = declaration.first != nullptr ? pinned(kernel, walk.read(*declaration.first))
+                                                     : rvalue(*of.element, kernel.types.zero(*of.element), true);
+    if (!kernel.device.is_cpu)
+        return {.of = &of, .code = new_variable(kernel, *of.element, declaration.declared->name, &first).code};
+    const std::string name =
+        shared_array_of(kernel, declaration, *of.element, kernel.group.product(), declaration.declared->name);
+    share_out(kernel, "int", text(kernel.group.product()), text(name, "[nd_k] = ", bare(first.code), ";"));
+    return {.of = &of, .code = name};
+}
+
+/// Captures the statements of a phase.
+template <class Write>
+std::string capture_phase(builder& kernel, Write write) {
+    kernel.is_group_level = false;
+    std::string body = kernel.capture_conditional(write);
+    kernel.is_group_level = true;
+    return body;
+}
+
+/// Counters from 0 up to each of `sizes`, with bounds to match.
+inline values counters_for(builder& kernel, const values& sizes, std::string_view prefix) {
+    values counters;
+    for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+        const term_id last = kernel.bounds.plus(kernel.bound_of(sizes[axis]), -1);
+        counters.push_back(rvalue(type_of<index_t>, text(prefix, axis_names[axis]), true,
+                                  kernel.bounds.between(kernel.bounds.constant(0), last)));
+    }
+    return counters;
+}
+
+inline void nest_loops(builder& kernel, const values& counters, const values& sizes, std::string body) {
+    for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+        const std::string& k = counters[axis].code;
+        body = kernel.capture(
+            [&] { kernel.block(text("for (long ", k, " = 0; ", k, " < ", sizes[axis].code, "; ++", k, ")"), body); });
+    }
+    kernel.lines(body);
+}
+
+/// Runs `work` with each item of the group that is in range. No barrier follows.
+template <class Work>
+void for_items(builder& kernel, const value& group, Work work) {
+    const values origin = axes_of(group, 1), sizes = axes_of(group, 2);
+    const values local = counters_for(kernel, sizes, "nd_local_");
+    const std::string body = capture_phase(kernel, [&] {
+        const int rank = group.of->count;
+        value item{.of = &position_type(type_kind::item, rank), .within = the_range};
+        for (std::size_t axis = 0; axis < local.size(); ++axis)
+            item.axes.push_back(
+                named(kernel, infix(kernel, operation::add, origin[axis], local[axis]), axis_names[axis]));
+        const values blamed = std::exchange(kernel.item, item.axes);
+        kernel.blames_group = false;
+        item.axes.insert(item.axes.end(), local.begin(), local.end());
+        work(item);
+        kernel.item = blamed;
+        kernel.blames_group = true;
+    });
+    if (kernel.device.is_cpu) return nest_loops(kernel, local, sizes, body);
+    std::string in_range;
+    for (std::size_t axis = 0; axis < local.size(); ++axis)
+        if (!kernel.bounds.always(sizes[axis].bound).is_single())
+            in_range = both(in_range, infix(kernel, operation::less, local[axis], sizes[axis]).code);
+    kernel.block(in_range.empty() ? "" : text("if (", bare(in_range), ")"), body);
+}
+
+inline void for_each_item(walker& walk, const value& group, const value& phase) {
+    for_items(walk.kernel, group, [&](const value& item) { walk.call(phase, {item}); });
+    end_phase(walk.kernel);
+}
+
+inline void for_each_index(walker& walk, const value& extent, const value& phase) {
+    builder& kernel = walk.kernel;
+    values sizes = coordinates(kernel, extent);
+    for (value& size : sizes)
+        if (kernel.bounds.always(kernel.bound_of(size)).low < 0 || !size.is_stable)
+            size = pinned(kernel, extreme(kernel, operation::maximum, size, kernel.number(0)));
+    const values counters = counters_for(kernel, sizes, "nd_index_");
+    const value index{.of = &position_type(type_kind::index, extent.of->count), .axes = counters};
+    const std::string body = capture_phase(kernel, [&] { walk.call(phase, {index}); });
+    if (kernel.device.is_cpu) return nest_loops(kernel, counters, sizes, body);
+
+    const value count = pinned(kernel, product_of(kernel, sizes));
+    const char* counter_type = kernel.bounds.always(count.bound).magnitude() < 1 << 30 ? "uint" : "long";
+    std::string unflatten, rest = "nd_k";
+    for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+        const std::string size = text("(", counter_type, ")", sizes[axis].code);
+        unflatten +=
+            text("const long ", counters[axis].code, " = ", rest, axis + 1 < sizes.size() ? " % " + size : "", ";\n");
+        rest += " / " + size;
+    }
+    share_out(kernel, counter_type, text("(", counter_type, ")", count.code), unflatten + body);
+    end_phase(kernel);
+}
+
+// Items out of range are left out rather than given an identity, so that the result is the host's for signed zeros.
+inline constexpr const char* group_tree = R"(
+$barrier
+for (int nd_half = $first_half; nd_half > 0; nd_half /= 2) {
+    if (nd_slot < nd_half && nd_slot + nd_half < $count) {
+        $combine
+    }
+    $barrier
+}
+)";
+
+/// Combines what `phase` gives for each item in range.
+template <class Combine>
+value reduce_items(walker& walk, const node& n, const value& group, const value& phase, Combine combine) {
+    builder& kernel = walk.kernel;
+    const type& of = *n.of;
+    const auto result_for = [&](const value& item) {
+        return pinned(kernel, convert(kernel, walk.call(phase, {item}), of));
+    };
+    const values sizes = axes_of(group, 2);
+    if (kernel.device.is_cpu) {
+        const value total = new_variable(kernel, of, "total"),
+                    is_started = new_variable(kernel, type_of<bool>, "started");
+        for_items(kernel, group, [&](const value& item) {
+            const value next = result_for(item);
+            kernel.block(text("if (", is_started.code, ")"),
+                         kernel.capture([&] { store(kernel, total, combine(total, next)); }));
+            kernel.line("else ", total.code, " = ", next.code, ";");
+            kernel.line(is_started.code, " = 1;");
+        });
+        return rvalue(of, total.code, true);
+    }
+
+    const std::string partial = shared_array_of(kernel, n, of, kernel.group.product(), "partial");
+    const auto slot = [&](const char* k) { return rvalue(of, text(partial, "[", k, "]"), false); };
+    const value count = product_of(kernel, sizes), total = new_variable(kernel, of, "total");
+    kernel.block("", kernel.capture([&] {
+        kernel.line("int nd_slot = ", kernel.group.product(), ";");
+        for_items(kernel, group, [&](const value& item) {
+            const values local = axes_of(item, 1);
+            std::string position = local.back().code;
+            for (std::size_t axis = local.size() - 1; axis-- > 0;)
+                position = text("(", local[axis].code, " + ", sizes[axis].code, " * ", position, ")");
+            kernel.line("nd_slot = (int)", position, ";");
+            store(kernel, slot("nd_slot"), result_for(item));
+        });
+        const std::string step = capture_phase(
+            kernel, [&] { store(kernel, slot("nd_slot"), combine(slot("nd_slot"), slot("nd_slot + nd_half"))); });
+        kernel.lines(
+            fill(group_tree, {{"barrier", kernel.capture([&] { end_phase(kernel); })},
+                              {"first_half", std::bit_ceil(static_cast<std::uint64_t>(kernel.group.product())) / 2},
+                              {"count", count.code},
+                              {"combine", step}}));
+        store(kernel, total, slot("0"));
+        kernel.barrier();
+    }));
+    return rvalue(of, total.code, true);
+}
+
+// Each work-item scans a run of the tile; the runs' totals are then scanned by doubling, and added back.
+inline constexpr const char* group_scan = R"(
+{
+    const int nd_first = min(nd_rank * $run, $count), nd_end = min(nd_first + $run, $count);
+    $type nd_total = $zero;
+    for (int nd_k = nd_first; nd_k < nd_end; ++nd_k) {
+        $add_element
+        $tile[nd_k] = nd_total;
+    }
+    $totals[nd_rank] = nd_total;
+    $barrier
+    for (int nd_gap = 1; nd_gap < $items; nd_gap *= 2) {
+        if (nd_rank >= nd_gap) {
+            $add_earlier
+        }
+        $barrier
+        $totals[nd_rank] = nd_total;
+        $barrier
+    }
+    for (int nd_k = nd_first; nd_rank > 0 && nd_k < nd_end; ++nd_k) {
+        nd_total = $totals[nd_rank - 1];
+        $add_element
+        $tile[nd_k] = nd_total;
+    }
+    $barrier
+}
+)";
+
+inline void scan_shared(builder& kernel, const node& n, const value& tile) {
+    const type& of = *tile.of->element;
+    const index_t count = tile.of->shape.product(), items = kernel.group.product();
+    const auto add_to = [&](const std::string& total, const std::string& term) {
+        return capture_phase(kernel, [&] {
+            const value sum = rvalue(of, total, false);
+            store(kernel, sum, binary(kernel, operation::add, sum, rvalue(of, term, false)));
+        });
+    };
+    if (kernel.device.is_cpu)
+        return kernel.block(text("for (int nd_k = 1; nd_k < ", count, "; ++nd_k)"),
+                            add_to(tile.code + "[nd_k]", tile.code + "[nd_k - 1]"));
+    const std::string totals = shared_array_of(kernel, n, of, items, "totals");
+    kernel.lines(fill(group_scan, {{"run", divide_up(count, items)},
+                                   {"count", count},
+                                   {"items", items},
+                                   {"type", kernel.types.name(of)},
+                                   {"zero", kernel.types.zero(of)},
+                                   {"tile", tile.code},
+                                   {"totals", totals},
+                                   {"add_element", add_to("nd_total", tile.code + "[nd_k]")},
+                                   {"add_earlier", add_to("nd_total", totals + "[nd_rank - nd_gap]")},
+                                   {"barrier", kernel.capture([&] { kernel.barrier(); })}}));
+}
+
+inline value emit_phase(walker& walk, const node& n) {
+    builder& kernel = walk.kernel;
+    const values arguments = walk.read_all(n.first);
+    const value& group = arguments[0];
+    if (n.kind == node_kind::group_reduce)
+        return reduce_items(walk, n, group, arguments[1],
+                            [&](const value& a, const value& b) { return binary(kernel, n.op, a, b); });
+    if (n.kind == node_kind::group_fold) {
+        const value identity = pinned(kernel, arguments[1]);
+        const auto combine = [&](const value& a, const value& b) {
+            return convert(kernel, walk.call(arguments[2], {a, b}), *n.of);
+        };
+        return combine(identity, reduce_items(walk, n, group, arguments[3], combine));
+    }
+    if (n.kind == node_kind::for_each_item) for_each_item(walk, group, arguments[1]);
+    if (n.kind == node_kind::for_each_index) for_each_index(walk, arguments[1], arguments[2]);
+    if (n.kind == node_kind::group_scan) scan_shared(kernel, n, arguments[1]);
+    return {};
+}
+
+} // namespace ndsafe::detail::codegen

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <ndsafe/codegen/names.hpp>
+#include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/core/text.hpp>
+#include <ndsafe/core/type.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace ndsafe::detail::codegen {
+
+inline index_t round_up(index_t size, index_t step) {
+    return divide_up(size, step) * step;
+}
+
+/// What stands before a kernel: extensions, types and helper functions, each once and only if it is used.
+///
+/// Vectors and arrays become a struct around an array `s`. That gives them the host's layout (three lanes included)
+/// and C++'s meaning, where OpenCL's own vectors compare, select and convert by other rules.
+class preamble {
+public:
+    name_pool names;
+
+    /// The OpenCL C name of a data type.
+    std::string name(const type& t) {
+        if (t.is_scalar()) return scalar_name(t);
+        return declared(t).name;
+    }
+
+    std::string member_name(const type& structure, index_t field) {
+        return declared(structure).members[static_cast<std::size_t>(field)];
+    }
+
+    std::string zero(const type& t) { return t.is_scalar() ? "0" : text("(", name(t), "){0}"); }
+
+    /// Adds a definition, unless it is there already.
+    void require(const std::string& definition) {
+        if (std::find(definitions_.begin(), definitions_.end(), definition) == definitions_.end())
+            definitions_.push_back(definition);
+    }
+
+    bool defines(const std::string& function) const {
+        return std::any_of(definitions_.begin(), definitions_.end(), [&](const std::string& definition) {
+            return definition.find(function + '(') != std::string::npos;
+        });
+    }
+
+    void require_extension(const char* extension) {
+        require(text("#pragma OPENCL EXTENSION ", extension, " : enable\n"));
+    }
+
+    void require_doubles() {
+        if (!uses_doubles_) require_extension("cl_khr_fp64");
+        uses_doubles_ = true;
+    }
+
+    bool uses_doubles() const { return uses_doubles_; }
+
+    std::string source() const {
+        std::string result;
+        for (const std::string& definition : definitions_)
+            result += definition + '\n';
+        return result;
+    }
+
+private:
+    struct declaration {
+        const type* of;
+        std::string name;
+        std::vector<std::string> members;
+    };
+
+    std::string scalar_name(const type& t) {
+        if (t.kind == type_kind::floating) {
+            if (t.size == 8) require_doubles();
+            return t.size == 8 ? "double" : "float";
+        }
+        const char* name = t.size == 1 ? "char" : t.size == 2 ? "short" : t.size == 4 ? "int" : "long";
+        return text(t.kind == type_kind::signed_integer ? "" : "u", name);
+    }
+
+    const declaration& declared(const type& t) {
+        for (const declaration& known : declarations_)
+            if (same_type(*known.of, t)) return known;
+
+        declaration fresh{&t, {}, {}};
+        std::string members;
+        if (t.kind == type_kind::structure) {
+            members = declare_members(t, fresh.members);
+            fresh.name = names.fresh(t.name.substr(t.name.find_last_of(':') + 1));
+        } else {
+            const std::string element = name(*t.element);
+            members = text(element, " s[", t.count, "];");
+            fresh.name = names.fresh(text(element, t.kind == type_kind::array ? "_array" : "", t.count));
+        }
+        require(fill(R"(
+typedef struct __attribute__((aligned($alignment))) {
+    $members
+} $name;
+)",
+                     {{"alignment", t.alignment}, {"members", members}, {"name", fresh.name}}));
+        return declarations_.emplace_back(std::move(fresh));
+    }
+
+    /// Lays the members out at the host's offsets.
+    std::string declare_members(const type& structure, std::vector<std::string>& member_names) {
+        name_pool scope;
+        std::string members;
+        index_t end = 0;
+        const auto pad = [&](index_t offset, index_t alignment) {
+            if (round_up(end, alignment) < offset)
+                members += text("uchar ", scope.fresh("padding"), "[", offset - end, "];\n");
+        };
+        for (int k = 0; k < structure.count; ++k) {
+            const field& member = structure.fields[k];
+            pad(member.offset, member.of->alignment);
+            member_names.push_back(scope.fresh(member.name));
+            members += text(name(*member.of), " ", member_names.back(), ";\n");
+            end = member.offset + member.of->size;
+        }
+        pad(structure.size, structure.alignment);
+        return members;
+    }
+
+    std::vector<declaration> declarations_;
+    std::vector<std::string> definitions_;
+    bool uses_doubles_ = false;
+};
+
+} // namespace ndsafe::detail::codegen

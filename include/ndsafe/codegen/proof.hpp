@@ -1,0 +1,187 @@
+#pragma once
+
+#include <ndsafe/codegen/interval.hpp>
+#include <ndsafe/core/index.hpp>
+#include <ndsafe/core/type.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <vector>
+
+// How checks are proved needless. While a kernel is generated, each integer gets a *term*: a recipe for its bounds in
+// terms of the kernel's arguments and the item. Some checks fall to the bounds that hold for any launch. Others become
+// obligations, and each launch works out on the host the box of items for which all of those hold: the *interior*.
+// The kernel has one copy of its body for the interior, without those checks, and one for the rest, with them.
+
+namespace ndsafe::detail::codegen {
+
+/// The positions from `first` up to but excluding `end`.
+struct box {
+    triple first{0, 0, 0};
+    triple end{0, 0, 0};
+
+    bool operator==(const box&) const = default;
+};
+
+enum class term_id : std::uint32_t { none = 0xffffffff };
+
+class proof {
+public:
+    term_id constant(wide number) { return add({.kind = kind::constant, .limits = {number, number}}); }
+
+    /// A value of this type that comes from memory, or whose history is not followed.
+    term_id unknown(const type& integer) {
+        return add({.kind = kind::constant, .limits = values_of(integer), .from_data = true});
+    }
+
+    /// Any of `count` integers that lie in the kernel's argument block from byte `at`.
+    term_id argument(const type& integer, index_t at, int count = 1) {
+        return add(
+            {.kind = kind::argument, .limits = values_of(integer), .size = integer.size, .at = at, .count = count});
+    }
+
+    /// The coordinate along `axis` of the item, or in a group kernel of the group.
+    term_id position(int axis) { return add({.kind = kind::position, .limits = {0, INT64_MAX}, .at = axis}); }
+
+    /// `a op b`, wrapped into `limits`.
+    term_id apply(operation op, term_id a, term_id b, const interval& limits = unbounded) {
+        return add({.kind = kind::apply, .limits = limits, .op = op, .a = a, .b = b});
+    }
+
+    term_id plus(term_id a, wide number, const interval& limits = unbounded) {
+        return apply(operation::add, a, constant(number), limits);
+    }
+
+    term_id either(term_id a, term_id b) { return add({.kind = kind::either, .a = a, .b = b}); }
+
+    /// Something that is at least `low` and at most `high`.
+    term_id between(term_id low, term_id high) { return add({.kind = kind::between, .a = low, .b = high}); }
+
+    /// The bounds that hold in every launch.
+    const interval& always(term_id id) const { return at(id).always; }
+    bool is_from_data(term_id id) const { return at(id).from_data; }
+
+    bool is_always_below(term_id index, term_id limit) const { return is_below(always(index), always(limit)); }
+
+    /// Makes `0 <= index < limit` a condition of the interior, unless that would probably leave no interior at all.
+    bool oblige(term_id index, term_id limit) {
+        constexpr interval plausible_table{0, 4095};
+        if (at(index).from_data && !plausible_table.contains(at(index).typically)) return false;
+        obligations_.push_back({index, limit});
+        return true;
+    }
+
+    bool has_obligations() const { return !obligations_.empty(); }
+
+    /// A large box within `all` where every obligation holds for these arguments. It may be empty.
+    box interior(const box& all, std::string_view arguments) const {
+        if (holds(all, arguments)) return all;
+        box found;
+        for (int axis = 0; axis < 3; ++axis) {
+            found.first[axis] = all.first[axis] + (all.end[axis] - all.first[axis]) / 2;
+            found.end[axis] = found.first[axis] + 1;
+        }
+        if (!holds(found, arguments)) return {};
+        for (int axis = 0; axis < 3; ++axis) {
+            push_out(found, found.first[axis], all.first[axis], arguments);
+            push_out(found, found.end[axis], all.end[axis], arguments);
+        }
+        return found;
+    }
+
+private:
+    enum class kind : std::uint8_t { constant, argument, position, apply, either, between };
+
+    struct term {
+        proof::kind kind;
+        interval limits = unbounded;
+        operation op = operation::none;
+        term_id a = term_id::none;
+        term_id b = term_id::none;
+        index_t size = 0;
+        index_t at = 0;
+        int count = 0;
+        bool from_data = false;
+        interval always{};
+        interval typically{}; // with small arguments: tells an index that is limited by them from one that is not
+    };
+
+    struct obligation {
+        term_id index;
+        term_id limit;
+    };
+
+    static bool is_below(const interval& index, const interval& limit) {
+        return index.low >= 0 && index.high < limit.low;
+    }
+
+    static interval combine(const term& t, const interval& a, const interval& b) {
+        if (t.kind == kind::either) return hull(a, b);
+        if (t.kind == kind::between) return {a.low, std::max(a.low, b.high)};
+        const interval exact = codegen::apply(t.op, a, b);
+        return t.limits.contains(exact) ? exact : t.limits;
+    }
+
+    static interval read(const term& t, std::string_view arguments) {
+        interval result{};
+        for (int k = 0; k < t.count; ++k) {
+            std::uint64_t bits = 0; // hosts and devices are little-endian
+            std::memcpy(&bits, arguments.data() + t.at + k * t.size, static_cast<std::size_t>(t.size));
+            const wide number = bits > t.limits.high ? bits - (wide{1} << (8 * t.size)) : bits;
+            result = k == 0 ? interval{number, number} : hull(result, {number, number});
+        }
+        return result;
+    }
+
+    const term& at(term_id id) const { return terms_[static_cast<std::size_t>(id)]; }
+
+    term_id add(term t) {
+        if (t.a == term_id::none) {
+            t.always = t.limits;
+            t.typically = t.kind == kind::constant ? t.limits : interval{16, 16};
+        } else {
+            t.always = combine(t, at(t.a).always, at(t.b).always);
+            t.typically = combine(t, at(t.a).typically, at(t.b).typically);
+            t.from_data = at(t.a).from_data || at(t.b).from_data;
+        }
+        terms_.push_back(t);
+        return static_cast<term_id>(terms_.size() - 1);
+    }
+
+    bool holds(const box& region, std::string_view arguments) const {
+        std::vector<interval> now(terms_.size());
+        const auto bounds = [&](term_id id) -> const interval& { return now[static_cast<std::size_t>(id)]; };
+        for (std::size_t k = 0; k < terms_.size(); ++k) {
+            const term& t = terms_[k];
+            const auto axis = static_cast<int>(t.at);
+            switch (t.kind) {
+            case kind::constant: now[k] = t.limits; break;
+            case kind::argument: now[k] = read(t, arguments); break;
+            case kind::position: now[k] = {region.first[axis], region.end[axis] - 1}; break;
+            default: now[k] = combine(t, bounds(t.a), bounds(t.b));
+            }
+        }
+        for (const obligation& o : obligations_)
+            if (!is_below(bounds(o.index), bounds(o.limit))) return false;
+        return true;
+    }
+
+    /// Moves `side` of `region` as near to `goal` as the obligations allow, to within a factor of two.
+    void push_out(const box& region, index_t& side, index_t goal, std::string_view arguments) const {
+        const index_t start = side;
+        const index_t direction = goal > start ? 1 : -1;
+        for (wide margin = 0; margin < (goal - start) * direction; margin = std::max<wide>(1, 2 * margin)) {
+            side = goal - direction * static_cast<index_t>(margin);
+            if (holds(region, arguments)) return;
+        }
+        side = start;
+    }
+
+    std::vector<term> terms_;
+    std::vector<obligation> obligations_;
+};
+
+} // namespace ndsafe::detail::codegen

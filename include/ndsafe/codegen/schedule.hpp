@@ -1,0 +1,129 @@
+#pragma once
+
+#include <ndsafe/codegen/access.hpp>
+#include <ndsafe/codegen/argument_block.hpp>
+#include <ndsafe/codegen/generated_kernel.hpp>
+#include <ndsafe/codegen/launch_shape.hpp>
+#include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/codegen/survey.hpp>
+#include <ndsafe/codegen/target.hpp>
+#include <ndsafe/range/device_limits.hpp>
+#include <ndsafe/range/group_size.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+// A schedule maps items onto a device's work-items. It has two halves: one decides how a given launch should run, and
+// the other writes the variant of the kernel that runs that way.
+
+namespace ndsafe::detail::codegen {
+
+/// All that distinguishes the kernels made from the same operands.
+struct variant {
+    int rank = 1;
+    bool is_flat = false;
+    bool has_aliases = false; // a written view is also another argument
+    // A GPU work-item takes a *strip* of items: `lanes` neighbours along x, `repeats` times along `axis`.
+    int lanes = 1;
+    int repeats = 1;
+    int axis = 0;
+    bool is_staged = false;            // the strip's own elements are loaded before its items run, and stored after
+    std::size_t streamed = no_operand; // the view that a CPU writes past its cache
+    triple group{0, 0, 0};             // where the text depends on it
+    triple team{1, 1, 1};              // of a reduction: the work-items of a group that share a tile
+    triple is_split{0, 0, 0};          // of a reduction: whether several work-items share a tile along each axis
+
+    /// The number of axes that the kernel's loops have.
+    int axes() const { return is_flat ? 1 : rank; }
+
+    bool operator==(const variant&) const = default;
+};
+
+/// What a schedule decides from.
+struct situation {
+    const operands& all;
+    const survey& found;
+    const launch_shape& shape;
+    const device_limits& limits;
+    bool has_aliases;
+    index_t alignment; // of the memory of every view
+};
+
+/// How one launch runs.
+struct placement {
+    variant form;
+    range_shape work_items;
+    triple span{1, 1, 1}; // how far `setting::first` moves for each work-item
+    settings numbers{};
+    box provable{}; // where the interior may lie
+};
+
+struct schedule {
+    placement (*place)(const situation&);
+    /// `known` is what an earlier variant found out. The first is generated from an empty survey.
+    generated_kernel (*generate)(const operands&, const target&, const survey& known, const variant&);
+    bool depends_on_group = false;
+};
+
+/// Whether the items can be numbered along one axis: the kernel must not notice, and its views must be dense.
+inline bool can_flatten(const situation& s) {
+    const range_shape& range = s.shape.range;
+    if (range.rank == 1 || s.found.reads_coordinates) return false;
+    for (int axis = 0; axis + 1 < range.rank; ++axis)
+        if (range.extent[axis] != s.shape.full_extent()[axis]) return false;
+    return std::all_of(s.found.extent_rules.begin(), s.found.extent_rules.end(), [&](const extent_rule& rule) {
+        return rule.within != the_range || s.all[rule.view].kind != operand_kind::view ||
+               s.all[rule.view].shape.is_dense();
+    });
+}
+
+/// The items of a launch, as the kernel numbers them.
+inline box items_of(const launch_shape& shape, bool is_flat) {
+    const triple& extent = shape.range.extent;
+    if (!is_flat)
+        return {shape.first, {shape.first[0] + extent[0], shape.first[1] + extent[1], shape.first[2] + extent[2]}};
+    const index_t first = layout::dense(shape.full_extent()).offset_of(shape.first);
+    return {{first, 0, 0}, {first + extent.product(), 1, 1}};
+}
+
+inline triple extent_of(const box& region) {
+    return {region.end[0] - region.first[0], region.end[1] - region.first[1], region.end[2] - region.first[2]};
+}
+
+inline void adopt(builder& kernel, const variant& form) {
+    kernel.rank = form.rank;
+    kernel.is_flat = form.is_flat;
+}
+
+/// Joins what `piece` gives for each axis of a kernel.
+template <class Piece>
+std::string for_axes(int axes, std::string_view separator, Piece piece) {
+    std::string result;
+    for (int axis = 0; axis < axes; ++axis)
+        result += text(axis == 0 ? std::string_view{} : separator, piece(axis));
+    return result;
+}
+
+/// Fills a piece of skeleton for one axis: `$a` is its letter and `$n` its number. Each setting is a hole too.
+inline std::string along(builder& kernel, int axis, std::string_view skeleton, std::initializer_list<hole> holes = {}) {
+    return fill_with_lookup(skeleton, [&](std::string_view name) {
+        if (name == "a") return std::string{axis_names[axis]};
+        if (name == "n") return text(axis);
+        for (std::size_t k = 0; k < std::size(setting_names); ++k)
+            if (name == setting_names[k]) return kernel.input(static_cast<setting>(k), axis).code;
+        return filling_of(name, holes);
+    });
+}
+
+/// The item at the position that the variables `nd_x`, `nd_y` and `nd_z` hold. It is blamed for faults from here on.
+inline value current_item(builder& kernel, const variant& form, type_kind kind = type_kind::item) {
+    kernel.start_body();
+    kernel.item.clear();
+    for (int axis = 0; axis < form.rank; ++axis)
+        kernel.item.push_back(axis < form.axes() ? rvalue(type_of<index_t>, text("nd_", axis_names[axis]), true,
+                                                          kernel.bounds.position(axis))
+                                                 : kernel.number(0));
+    return {.of = &position_type(kind, form.rank), .axes = kernel.item, .within = the_range};
+}
+
+} // namespace ndsafe::detail::codegen

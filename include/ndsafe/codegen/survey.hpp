@@ -1,0 +1,42 @@
+#pragma once
+
+#include <ndsafe/core/index.hpp>
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace ndsafe::detail::codegen {
+
+/// How a kernel uses one of its views.
+struct view_usage {
+    std::string name;
+    bool is_read = false;
+    bool is_written = false;
+    bool is_always_read = false;    // by every item, whichever branches it takes
+    bool is_always_written = false; // likewise, and the whole element
+    bool is_only_at_item = true;    // no item touches any element but its own
+
+    bool is_used() const { return is_read || is_written; }
+};
+
+/// A view that is indexed, with no check, by a position within `within`: the launch makes sure that the extents agree.
+struct extent_rule {
+    std::size_t view;
+    std::size_t within;
+
+    bool operator==(const extent_rule&) const = default;
+};
+
+/// What generating a kernel found out about it. It holds for any device, range and arguments of the same types.
+struct survey {
+    std::vector<view_usage> views; // for each operand
+    std::vector<extent_rule> extent_rules;
+    bool reads_coordinates = false;
+    bool has_long_loops = false;           // loops that are not unrolled
+    bool has_open_loops = false;           // loops that bad data could keep going
+    bool may_access_after_writing = false; // one view after another, which matters if the two are the same
+    index_t operations = 0;                // a rough measure of the work per item
+};
+
+} // namespace ndsafe::detail::codegen

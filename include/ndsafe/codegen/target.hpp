@@ -1,0 +1,16 @@
+#pragma once
+
+#include <ndsafe/core/index.hpp>
+
+namespace ndsafe::detail::codegen {
+
+/// What the generated text depends on, of the device that will run it.
+struct target {
+    bool is_cpu = false; // which schedule
+    bool has_doubles = true;
+    bool is_nvidia = false;     // accepts inline PTX
+    bool reorders_sums = false; // Intel's CPU compiler vectorises floating-point loops unasked
+    index_t max_parameter_bytes = 1024;
+};
+
+} // namespace ndsafe::detail::codegen

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <ndsafe/codegen/generated_kernel.hpp>
+#include <ndsafe/codegen/schedule.hpp>
+#include <ndsafe/range/plan.hpp>
+#include <ndsafe/runtime/submission.hpp>
+
+#include <cstddef>
+#include <string>
+#include <utility>
+
+namespace ndsafe::detail {
+
+/// One variant of a generated kernel, which is built when it is first needed. A submission guards it.
+class device_kernel {
+public:
+    device_kernel(const codegen::variant& made_as, codegen::generated_kernel generated)
+        : form{made_as}, code{std::move(generated)} {}
+
+    const codegen::variant form;
+    const codegen::generated_kernel code;
+
+    /// The largest group that the driver says this kernel can run in.
+    index_t max_group_size(submission& work, const queue& q) {
+        if (native_.get() == nullptr) build(work, q);
+        return max_group_size_;
+    }
+
+    /// Enqueues a kernel that has been built. A view with no memory stands for the submission's results.
+    void run(submission& work, const queue& q, const operands& all, codegen::placement& placed,
+             const range_plan& plan) {
+        cl_uint index = 1;
+        for (const std::size_t position : code.buffers) {
+            const operand& view = all[position];
+            if (view.memory)
+                work.bind(native_.get(), index++, view.shape.size() == 0 ? *no_storage() : *view.memory);
+            else
+                bind_buffer(index++, work.report_buffer());
+        }
+        if (code.takes_fault_record) bind_buffer(index, work.report_buffer());
+
+        codegen::settings& numbers = placed.numbers;
+        numbers[codegen::setting::first_site][0] = first_site_;
+        const codegen::box interior = code.bounds.has_obligations() ? find_interior(all, placed) : placed.provable;
+        numbers[codegen::setting::interior_first] = interior.first;
+        numbers[codegen::setting::interior_end] = interior.end;
+
+        const triple first = numbers[codegen::setting::first];
+        for (index_t k = 0; k < plan.enqueues; ++k) {
+            const enqueue_box piece = plan.enqueue(k);
+            grid items{.rank = plan.rank, .local = plan.group};
+            for (int axis = 0; axis < 3; ++axis) {
+                const index_t per_group = placed.span[axis] == 0 ? 1 : plan.group[axis] * placed.span[axis];
+                numbers[codegen::setting::first][axis] = first[axis] + piece.first_group[axis] * per_group;
+                items.global[axis] = piece.groups[axis] * plan.group[axis];
+            }
+            code.arguments.pack(all, numbers, block_);
+            bind_block(q);
+            work.enqueue(native_.get(), items, code.where, !code.sites.empty());
+        }
+    }
+
+private:
+    void check_features(const submission& work, const queue& q) const {
+        if (code.uses_doubles && !q.limits().fp64)
+            throw limit_error{text(code.where, " uses double, which \"", q.name(),
+                                   "\" does not have; use float, with literals such as 0.5f")};
+        if (code.uses_long_atomics && !work.features().int64_atomics)
+            throw limit_error{
+                text(code.where, " uses 64-bit atomics, which \"", q.name(), "\" does not have; use 32-bit elements")};
+        if (code.shared_bytes > q.limits().local_memory)
+            throw limit_error{text(code.where, " needs ", code.shared_bytes,
+                                   " bytes of local memory, over the limit of ", q.limits().local_memory, " on \"",
+                                   q.name(), "\"; use smaller shared arrays or groups")};
+    }
+
+    void build(submission& work, const queue& q) {
+        check_features(work, q);
+        compute::kernel built = create_kernel(work.build(code.source, "-w"), codegen::generated_kernel_name);
+        std::size_t size = 0;
+        check_status(clGetKernelWorkGroupInfo(built.get(), q.stream().device, CL_KERNEL_WORK_GROUP_SIZE, sizeof size,
+                                              &size, nullptr),
+                     "clGetKernelWorkGroupInfo");
+        max_group_size_ = static_cast<index_t>(size);
+        if (!code.sites.empty()) first_site_ = work.register_sites(code.sites);
+        native_ = std::move(built);
+    }
+
+    /// A loop of launches mostly repeats its arguments, so the last answer is kept.
+    codegen::box find_interior(const operands& all, const codegen::placement& placed) {
+        if (extent_of(placed.provable).empty()) return {};
+        code.arguments.pack(all, placed.numbers, block_);
+        if (block_ != proved_block_ || placed.provable != proved_within_) {
+            interior_ = code.bounds.interior(placed.provable, block_);
+            proved_within_ = placed.provable;
+            proved_block_ = block_;
+        }
+        return interior_;
+    }
+
+    void bind_buffer(cl_uint index, cl_mem buffer) {
+        submission::bind_bytes(native_.get(), index, &buffer, sizeof(cl_mem));
+    }
+
+    void bind_block(const queue& q) {
+        if (!code.has_block_in_memory) return submission::bind_bytes(native_.get(), 0, block_.data(), block_.size());
+        if (block_ != uploaded_block_) { // into a new buffer, as earlier launches may still be reading the last
+            cl_int status = CL_SUCCESS;
+            compute::buffer fresh{clCreateBuffer(q.stream().context->native.get(),
+                                                 CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, block_.size(), block_.data(),
+                                                 &status),
+                                  false};
+            check_status(status, "clCreateBuffer");
+            uploaded_ = std::move(fresh);
+            uploaded_block_ = block_;
+        }
+        bind_buffer(0, uploaded_.get());
+    }
+
+    compute::kernel native_;
+    index_t max_group_size_ = 0;
+    int first_site_ = 0;
+    std::string block_;
+
+    std::string proved_block_;
+    codegen::box proved_within_;
+    codegen::box interior_;
+
+    std::string uploaded_block_;
+    compute::buffer uploaded_;
+};
+
+} // namespace ndsafe::detail

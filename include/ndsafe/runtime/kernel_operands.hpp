@@ -1,0 +1,39 @@
+#pragma once
+
+#include <ndsafe/codegen/function_operand.hpp>
+#include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/language/device_function.hpp>
+#include <ndsafe/runtime/arguments.hpp>
+#include <ndsafe/runtime/view_of.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace ndsafe::detail {
+
+template <class Parameter, class Argument>
+void append_argument(operands& all, Argument& argument, std::size_t position) {
+    if constexpr (!accessor_parameter<Parameter>)
+        append_value(all, convert_argument<Parameter>(argument, position));
+    else if constexpr (lazy_argument<Argument>)
+        all.insert(all.end(), argument.parts().begin(), argument.parts().end());
+    else if constexpr (requires { argument.memory(); })
+        append_view(all, argument);
+    else
+        append_view(all, ndsafe::view_of(argument));
+}
+
+/// A kernel followed by its arguments, which `launch_check` has accepted.
+template <device_function Kernel, class... Arguments>
+operands kernel_operands(const Kernel& kernel, Arguments&... arguments) {
+    operands all;
+    all.reserve(1 + sizeof...(Arguments));
+    append_function(all, kernel);
+    [&]<class Unit, class... Parameters>(void (*)(Unit, Parameters...)) {
+        [[maybe_unused]] std::size_t position = 0;
+        (append_argument<std::remove_cvref_t<Parameters>>(all, arguments, ++position), ...);
+    }(static_cast<typename Kernel::signature*>(nullptr));
+    return all;
+}
+
+} // namespace ndsafe::detail
