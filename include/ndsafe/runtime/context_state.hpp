@@ -53,13 +53,13 @@ public:
     std::shared_ptr<context_state> default_for(cl_device_id device) {
         const std::lock_guard lock{mutex_};
         for (const auto& [owner, state] : defaults_)
-            if (owner == device) return state;
+            if (owner.id() == device) return state;
         const auto platform = query<cl_context_properties>(clGetDeviceInfo, device, cl_device_info{CL_DEVICE_PLATFORM});
         const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, platform, 0};
         cl_int status = CL_SUCCESS;
         const compute::context context{clCreateContext(properties, 1, &device, nullptr, nullptr, &status), false};
         check_status(status, "clCreateContext");
-        return defaults_.emplace_back(device, remember(context.get())).second;
+        return defaults_.emplace_back(compute::device{device}, remember(context.get())).second;
     }
 
 private:
@@ -71,7 +71,7 @@ private:
 
     std::mutex mutex_;
     std::vector<std::weak_ptr<context_state>> states_;
-    std::vector<std::pair<cl_device_id, std::shared_ptr<context_state>>> defaults_;
+    std::vector<std::pair<compute::device, std::shared_ptr<context_state>>> defaults_;
 };
 
 } // namespace ndsafe::detail

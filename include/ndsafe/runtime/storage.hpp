@@ -11,7 +11,12 @@
 
 namespace ndsafe::detail {
 
-enum class storage_kind : std::uint8_t { buffer, svm, host };
+enum class storage_kind : std::uint8_t {
+    buffer,
+    svm,
+    host,
+    partitioned, // a stand-in, which a device group replaces by its slabs
+};
 
 /// The memory behind arrays and views. Layouts count their elements from its start.
 struct storage {
@@ -21,7 +26,7 @@ struct storage {
     std::byte* pointer = nullptr; // of SVM and host memory
 
     /// Where it lies: `origin` bytes into the buffer `root`, or, if that is null, at the address `origin`.
-    cl_mem root = nullptr;
+    const void* root = nullptr;
     index_t origin = 0;
 
     std::shared_ptr<context_state> context{};  // null for host memory
@@ -84,12 +89,13 @@ inline std::shared_ptr<storage> wrap_buffer(const compute::buffer& buffer) {
     memory->buffer = buffer;
     memory->bytes = static_cast<index_t>(buffer_info<std::size_t>(buffer.get(), CL_MEM_SIZE));
     auto* const parent = buffer_info<cl_mem>(buffer.get(), CL_MEM_ASSOCIATED_MEMOBJECT);
-    memory->root = parent != nullptr ? parent : buffer.get();
+    cl_mem root = parent != nullptr ? parent : buffer.get();
+    memory->root = root;
     memory->origin = static_cast<index_t>(buffer_info<std::size_t>(buffer.get(), CL_MEM_OFFSET));
     memory->context = context_registry::instance().state_of(buffer_info<cl_context>(buffer.get(), CL_MEM_CONTEXT));
     memory->history = shared_history(*memory->context, memory->root);
-    if ((buffer_info<cl_mem_flags>(memory->root, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0) {
-        memory->origin += address_of(buffer_info<void*>(memory->root, CL_MEM_HOST_PTR));
+    if ((buffer_info<cl_mem_flags>(root, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0) {
+        memory->origin += address_of(buffer_info<void*>(root, CL_MEM_HOST_PTR));
         memory->root = nullptr;
     }
     return memory;

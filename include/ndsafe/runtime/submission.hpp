@@ -46,10 +46,26 @@ public:
     /// Where the kernels generated for this queue's limits are kept. They must not own storage, which owns the queue.
     std::shared_ptr<void>& cache() const { return queue_.state().kernel_cache; }
 
+    /// Refuses memory that this device cannot use.
+    void check_reachable(const storage& memory) const {
+        if (memory.is_on_host())
+            throw argument_error{"a device cannot reach a view of host memory; copy it into an nd::array first, or "
+                                 "launch on nd::host"};
+        if (memory.kind == storage_kind::partitioned)
+            throw argument_error{"an nd::partitioned is spread over its device group; pass that in place of the queue"};
+        if (memory.kind == storage_kind::svm && !features().svm)
+            throw limit_error{text("\"", stream_.name,
+                                   "\" has no shared virtual memory (SVM), or this program was built "
+                                   "with CL_TARGET_OPENCL_VERSION below 200; use an nd::array instead")};
+        if (memory.context && memory.context != stream_.context)
+            throw argument_error{text("the memory belongs to another OpenCL context than this queue on \"",
+                                      stream_.name, "\"; make it on this queue, or copy it through the host")};
+    }
+
     /// Announces that the commands which follow read `memory`, or write it.
     /// It refuses memory that the device cannot reach, and throws the fault of a foreign kernel that wrote it.
     void use(const storage& memory, bool writes) {
-        if (memory.context != stream_.context || memory.kind == storage_kind::svm) check_reachable(memory);
+        if (memory.context != stream_.context || memory.kind != storage_kind::buffer) check_reachable(memory);
         if (memory.history) memory.history->prepare(stream_, lane_, writes);
     }
 
@@ -132,19 +148,6 @@ public:
     event finish_event() const { return event{{queue_.state().stream, lane_, lane_->epoch(), first_, last_}}; }
 
 private:
-    void check_reachable(const storage& memory) const {
-        if (memory.is_on_host())
-            throw argument_error{"a device cannot reach a view of host memory; copy it into an nd::array first, or "
-                                 "launch on nd::host"};
-        if (memory.kind == storage_kind::svm && !features().svm)
-            throw limit_error{text("\"", stream_.name,
-                                   "\" has no shared virtual memory (SVM), or this program was built "
-                                   "with CL_TARGET_OPENCL_VERSION below 200; use an nd::array instead")};
-        if (memory.context && memory.context != stream_.context)
-            throw argument_error{text("the memory belongs to another OpenCL context than this queue on \"",
-                                      stream_.name, "\"; make it on this queue, or copy it through the host")};
-    }
-
     std::optional<trace_timer> start_trace() const {
         return stream_.is_tracing ? std::optional<trace_timer>{stream_} : std::nullopt;
     }
