@@ -66,6 +66,7 @@ struct type {
     triple shape{1, 1, 1};
     bool is_aggregate = true;      // braces initialise the members in order
     bool has_initializers = false; // members left out of the braces would not be zero on the host
+    bool is_c_array = false;       // so it decays to a pointer, where a std::array is copied
 
     constexpr bool is_integer() const {
         return kind == type_kind::signed_integer || kind == type_kind::unsigned_integer;
@@ -118,15 +119,26 @@ struct description<vec<T, N>> {
     static constexpr type value{type_kind::vector, sizeof(vec<T, N>), alignof(vec<T, N>), &type_of<T>, N};
 };
 
+constexpr type array_type(const type& element, int count, bool is_c_array) {
+    return {.kind = type_kind::array,
+            .size = element.size * count,
+            .alignment = element.alignment,
+            .element = &element,
+            .count = count,
+            .is_c_array = is_c_array};
+}
+
 template <described T, std::size_t N>
     requires(N > 0 && type_of<T>.is_data())
 struct description<T[N]> {
-    static constexpr type value{type_kind::array, sizeof(T[N]), type_of<T>.alignment, &type_of<T>, static_cast<int>(N)};
+    static constexpr type value = array_type(type_of<T>, static_cast<int>(N), true);
 };
 
 template <class T, std::size_t N>
     requires(N > 0 && described<T[N]>)
-struct description<std::array<T, N>> : description<std::remove_cv_t<T>[N]> {};
+struct description<std::array<T, N>> {
+    static constexpr type value = array_type(type_of<T>, static_cast<int>(N), false);
+};
 
 template <int Rank>
 struct description<index<Rank>> {

@@ -22,7 +22,7 @@ public:
     definition(std::string text, std::string where, const type& signature, std::span<const named_type> captures,
                std::span<const named_type> aliases)
         : text_{std::move(text)}, where_{std::move(where)}, signature_{&signature},
-          analysis_{text_, signature, captures, aliases} {
+          analysis_{text_.c_str(), text_.size(), signature, captures, aliases} {
         if (analysis_.failure().broken != kernel_rule::none)
             throw source_error{front_end::explain(analysis_.failure(), text_, where_)};
     }

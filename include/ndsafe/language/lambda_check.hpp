@@ -46,7 +46,7 @@ struct verdict {
 constexpr verdict judge(front_end::word text, const type& signature, std::span<const named_type> captures) {
     constexpr int longest = 32;
     constexpr int before = 12;
-    const front_end::analysis analysis{text.view(), signature, captures, {}};
+    const front_end::analysis analysis{text.text, static_cast<std::size_t>(text.size), signature, captures, {}};
     const front_end::rejection& failure = analysis.failure();
     const int first = failure.offset > before ? failure.offset - before : 0;
     return {failure.broken,

@@ -7,7 +7,7 @@
 
 namespace ndsafe::detail {
 
-/// A capture or a type alias that a kernel's text may name. The type must outlive whatever is made from the text.
+/// A capture or a type alias that a kernel's text may name. Both parts must outlive whatever is made from the text.
 struct named_type {
     std::string_view name;
     const type* of = nullptr;

@@ -1,21 +1,80 @@
 #pragma once
 
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/front_end/lexer.hpp>
+#include <ndsafe/language/front_end/parse_expressions.hpp>
+#include <ndsafe/language/front_end/parse_lambdas.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/rules/evaluation_order.hpp>
+#include <ndsafe/language/front_end/rules/group_level.hpp>
+#include <ndsafe/language/front_end/rules/placement.hpp>
+#include <ndsafe/language/front_end/rules/returns.hpp>
+#include <ndsafe/language/front_end/rules/same_element.hpp>
+#include <ndsafe/language/front_end/rules/shared_races.hpp>
+#include <ndsafe/language/front_end/rules/trace.hpp>
+#include <ndsafe/language/front_end/scopes.hpp>
 #include <ndsafe/language/front_end/tree.hpp>
+#include <ndsafe/language/front_end/workspace.hpp>
 #include <ndsafe/language/signature.hpp>
 
+#include <cstddef>
 #include <span>
 
 namespace ndsafe::detail::front_end {
 
+/// The whole front end, at compile time and at run time alike. It owns the tree, which points into the text
+/// and into the names of the captures.
 class analysis {
 public:
-    constexpr analysis(std::string_view, const type&, std::span<const named_type>, std::span<const named_type>) {}
-    constexpr const rejection& failure() const { return failure_; }
+    /// A NUL must follow the `size` characters of `text`.
+    constexpr analysis(const char* text, std::size_t size, const type& signature, std::span<const named_type> captures,
+                       std::span<const named_type> aliases) {
+        work_.text = text;
+        work_.parse = {parse_expression, parse_assignment, parse_template_argument, parse_local_lambda};
+        lexer{work_, work_.names}.run(size);
+        declare_surroundings(signature, captures, aliases);
+        tree_.root = parse_outermost_lambda(work_, signature);
+        tree_.variable_count = work_.variable_count;
+        check_rules();
+    }
+
+    constexpr const rejection& failure() const { return work_.failure; }
+
+    /// Has meaning only if no rule is broken.
     constexpr const tree& parsed() const { return tree_; }
 
 private:
-    rejection failure_;
+    constexpr void declare_surroundings(const type& signature, std::span<const named_type> captures,
+                                        std::span<const named_type> aliases) {
+        for (const named_type& alias : aliases)
+            declare_outermost(work_, work_.names.intern(word{alias.name}), symbol_kind::alias)->aliased.of = alias.of;
+        parameter_list captured;
+        for (const named_type& capture : captures) {
+            identifier* const name = work_.names.intern(word{capture.name});
+            captured.push(make_variable(work_, name->spelling, *capture.of));
+            captured.last->is_const = true;
+            declare_outermost(work_, name, symbol_kind::variable)->declared = captured.last;
+        }
+        tree_.captures = captured.first;
+        declare_structs_in(work_, signature);
+        for (const named_type& capture : captures)
+            declare_structs_in(work_, *capture.of);
+    }
+
+    constexpr void check_rules() {
+        if (!work_.has_failed()) check_returns(work_);
+        if (!work_.has_failed() && work_.mentions_groups) placement_check{work_, *tree_.root};
+        if (work_.has_failed()) return;
+        const trace traced{tree_};
+        if (first_parameter_is(*tree_.root, type_kind::group)) {
+            check_group_level(work_, traced.effects());
+            check_shared_races(work_, traced.effects());
+        }
+        check_same_element(work_, traced.effects(), first_parameter_is(*tree_.root, type_kind::item));
+        check_evaluation_order(work_, traced.effects());
+    }
+
+    workspace work_;
     tree tree_;
 };
 

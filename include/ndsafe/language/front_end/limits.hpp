@@ -13,7 +13,7 @@ inline constexpr int max_nesting = 44;
 
 /// Of the tree with its local lambdas inlined. Each link of an operator chain or an else-if chain is one level, and
 /// the passes over the tree spend two frames on each.
-inline constexpr int max_depth = 220;
+inline constexpr int max_depth = 200;
 
 /// Of the tree with its local lambdas inlined, which can otherwise double with each line.
 inline constexpr int max_nodes = 100'000;

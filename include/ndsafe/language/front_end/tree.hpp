@@ -91,6 +91,14 @@ enum class operation : std::uint8_t {
 /// What an access does with a position outside the extent. `value_or` has its fallback as a last child.
 enum class access_mode : std::uint8_t { checked, unchecked, clamped, value_or };
 
+/// Whether an expression names storage. A `choice` does so on the host but not in the tree, as `std::min(a, b)` does.
+enum class value_category : std::uint8_t { value, place, choice };
+
+/// How an expression was written, where that decides what it may become.
+enum class written_as : std::uint8_t { plain, braces, designator, long_double };
+
+struct function;
+
 struct variable {
     std::string_view name;
     const type* of = nullptr;
@@ -100,9 +108,14 @@ struct variable {
     /// How many places in the text could change it or a part of it: assignments, and bindings to a mutable reference.
     int modifications = 0;
     const variable* next = nullptr; // the next parameter or capture
-};
 
-struct function;
+    // The front end's own notes.
+    bool is_write_only = false; // a reference into an nd::out
+    bool is_counter = false;    // declared by a `for` whose step changes it by a constant
+    bool is_constant = false;   // an integer whose value is `constant`
+    std::int64_t constant = 0;
+    const function* defined = nullptr; // the local lambda that it holds
+};
 
 struct node {
     node_kind kind = node_kind::block;
@@ -110,12 +123,26 @@ struct node {
     access_mode mode = access_mode::checked;
     const type* of = nullptr; // void for a statement; the element for an access
     const type* computed_in = nullptr;
-    const node* first = nullptr; // the first child
-    const node* next = nullptr;  // the next sibling
+    node* first = nullptr; // the first child
+    node* next = nullptr;  // the next sibling
     const variable* declared = nullptr;
     const function* defined = nullptr;
     std::int64_t number = 0;
     std::string_view spelling{};
+
+    // The front end's own notes.
+    variable* root = nullptr;  // of a place: the variable that it is in, or is reached through
+    std::int64_t constant = 0; // if `is_constant`
+    int offset = 0;            // in the text
+    int depth = 1;             // this and `weight`, the number of nodes, count local lambdas as inlined
+    int weight = 1;
+    value_category category = value_category::value;
+    written_as written = written_as::plain;
+    bool is_constant = false;
+    bool is_read_only = false;
+    bool is_write_only = false;
+    bool has_effects = false;     // may change a variable
+    bool type_is_guessed = false; // made from a constant such as N, whose type the signature does not give
 };
 
 /// A lambda: the outermost one, or one inside it, whose body names the enclosing variables directly.
@@ -123,6 +150,10 @@ struct function {
     const variable* parameters = nullptr;
     const type* result = nullptr;
     const node* body = nullptr;
+
+    // The front end's own notes.
+    int end_offset = 0;                 // of the closing brace
+    const function* previous = nullptr; // in the same text
 };
 
 struct tree {

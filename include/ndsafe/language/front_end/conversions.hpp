@@ -1,0 +1,132 @@
+#pragma once
+
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/front_end/arithmetic.hpp>
+#include <ndsafe/language/front_end/nodes.hpp>
+#include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/workspace.hpp>
+
+#include <cstdint>
+
+// Using an expression: as a value, as a value of another type, as something to write to, or not at all.
+
+namespace ndsafe::detail::front_end {
+
+constexpr bool is_atomic_element(const node& used) {
+    return used.kind == node_kind::access &&
+           (used.first->of->kind == type_kind::atomic || used.first->of->kind == type_kind::shared_atomic);
+}
+
+/// Checks that an expression may be read, in place or by copy.
+constexpr node* readable(workspace& work, node* used) {
+    if (used->is_write_only) return refuse(work, *used, rule::reading_an_out);
+    if (used->kind == node_kind::access && is_atomic_element(*used))
+        return refuse(work, *used, rule::atomic_needs_load_or_fetch);
+    if (used->written == written_as::long_double) return refuse(work, *used, rule::long_double_is_not_allowed);
+    if (used->of->kind == type_kind::none) return refuse(work, *used, rule::type_is_not_allowed_here, given(*used->of));
+    return used;
+}
+
+/// Checks that an expression may be copied.
+constexpr node* value_of(workspace& work, node* used) {
+    if (used->of->is_c_array) return refuse(work, *used, rule::pointers_are_not_allowed);
+    if (is_group_storage(*used->of)) return refuse(work, *used, rule::type_is_not_allowed_here, given(*used->of));
+    return readable(work, used);
+}
+
+/// The same where the expression's own type decides something, as it does for `auto`.
+constexpr node* typed_value_of(workspace& work, node* used) {
+    return used->type_is_guessed ? refuse(work, *used, rule::constant_needs_a_cast_to_fix_its_type)
+                                 : value_of(work, used);
+}
+
+/// Checks that an expression may be written, and counts it as a modification.
+constexpr bool claim_for_writing(workspace& work, const node& target) {
+    if (target.category != value_category::place || !is_plain_value(*target.of))
+        refuse(work, target, rule::not_assignable);
+    else if (is_atomic_element(target))
+        refuse(work, target, rule::atomic_needs_load_or_fetch);
+    else if (target.is_read_only)
+        refuse(work, target, target.root->of->kind == type_kind::in ? rule::writing_an_in : rule::writing_a_constant);
+    else if (!target.root->of->is_accessor())
+        ++target.root->modifications;
+    return !work.has_failed();
+}
+
+/// Converts a value that is known to be a scalar to another scalar type.
+constexpr node* convert_scalar(workspace& work, node* value, const type& to) {
+    if (value->type_is_guessed && !value->is_constant && to.kind == type_kind::floating)
+        return refuse(work, *value, rule::constant_needs_a_cast_to_fix_its_type);
+    value->type_is_guessed = false;
+    if (value->of->kind == to.kind && value->of->size == to.size) return value;
+    node* const made = make(work, node_kind::convert, to, value);
+    return value->is_constant && is_integral(to)
+               ? with_constant(made, wrapped(static_cast<std::uint64_t>(value->constant), to))
+               : made;
+}
+
+/// A coordinate, or the subscript of an array.
+constexpr node* to_coordinate(workspace& work, node* used) {
+    if (!is_integral(*used->of)) return refuse(work, *used, rule::index_must_be_an_integer, given(*used->of));
+    return convert_scalar(work, readable(work, used), type_of<index_t>);
+}
+
+/// Whether this is an index, or an item or a group, which are indices too.
+constexpr bool is_position(const type& of) {
+    return of.has_axes() && of.kind != type_kind::extent;
+}
+
+/// The implicit conversions.
+constexpr node* convert(workspace& work, node* used, const type& to) {
+    node* const value = value_of(work, used);
+    const type& from = *value->of;
+    if (from.is_scalar() && to.is_scalar()) return convert_scalar(work, value, to);
+    if (same_type(from, to)) return value;
+    if (to.kind == type_kind::index && is_position(from))
+        return from.count == to.count ? make(work, node_kind::convert, to, value)
+                                      : refuse(work, *value, rule::wrong_rank, numbers(from.count, to.count));
+    if ((to.kind == type_kind::index || to.kind == type_kind::extent) && to.count == 1 && from.is_integer())
+        return make(work, node_kind::construct, to, to_coordinate(work, value));
+    return refuse(work, *value, rule::no_conversion, types(to, from));
+}
+
+constexpr node* to_bool(workspace& work, node* used) {
+    return convert(work, used, type_of<bool>);
+}
+
+/// An expression whose value nothing uses.
+constexpr node* discarded(workspace& work, node* unused) {
+    if (is_atomic_element(*unused) || unused->written == written_as::long_double) return readable(work, unused);
+    const bool does_nothing =
+        unused->kind == node_kind::name || (unused->kind == node_kind::lambda && unused->first == nullptr);
+    return does_nothing ? make(work, node_kind::convert, type_of<void>, make_integer(work, type_of<int>, 0)) : unused;
+}
+
+/// Whether a scalar may stand for every lane of a vector.
+constexpr bool is_lane_operand(const type& scalar, const type& vector) {
+    return scalar.is_scalar() && (scalar.kind != type_kind::floating || vector.element->kind == type_kind::floating);
+}
+
+/// The explicit conversions: `static_cast<T>(x)`, `(T)x` and `T(x)`.
+constexpr node* cast(workspace& work, node* used, const type& to) {
+    if (to.kind == type_kind::none) return make(work, node_kind::convert, to, discarded(work, used));
+    // This is how g++ spells DBL_MAX and its relatives.
+    if (used->written == written_as::long_double && same_type(to, type_of<double>)) used->written = written_as::plain;
+    if (!is_plain_value(to) || to.is_c_array) return refuse(work, *used, rule::type_is_not_allowed_here, given(to));
+    const type& from = *used->of;
+    if (to.kind == type_kind::vector && is_lane_operand(from, to))
+        return make(work, node_kind::construct, to, convert(work, used, *to.element));
+    if (to.kind == type_kind::vector && from.kind == type_kind::vector && from.count == to.count &&
+        !same_type(from, to))
+        return make(work, node_kind::convert, to, value_of(work, used));
+    node* const value = convert(work, used, to);
+    value->category = value_category::value;
+    return value;
+}
+
+constexpr std::int64_t constant_value(workspace& work, const node& expression) {
+    if (!expression.is_constant) refuse(work, expression, rule::expected_an_integer_constant);
+    return expression.constant;
+}
+
+} // namespace ndsafe::detail::front_end

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/front_end/arithmetic.hpp>
+#include <ndsafe/language/front_end/conversions.hpp>
+#include <ndsafe/language/front_end/nodes.hpp>
+#include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/workspace.hpp>
+
+#include <cstdint>
+
+// Braces. The parser leaves them as an untyped `construct`, which becomes a value once its type is known.
+
+namespace ndsafe::detail::front_end {
+
+constexpr bool is_braced_list(const node& written) {
+    return written.written == written_as::braces && written.of->kind == type_kind::none;
+}
+
+constexpr node_list items_of(const node& list) {
+    return {.first = list.first, .count = static_cast<int>(list.number)};
+}
+
+/// Whether the host would give a value of this type anything but zeros.
+constexpr bool has_hidden_defaults(const type& of) {
+    return of.kind == type_kind::array ? has_hidden_defaults(*of.element) : of.has_initializers;
+}
+
+constexpr void check_defaults_are_zero(workspace& work, int offset, const type& of) {
+    if (has_hidden_defaults(of))
+        work.fail_at(offset, rule::struct_needs_every_member_initialized, word{of.name}, given(of));
+}
+
+constexpr int find_field(const type& structure, word name) {
+    for (int k = 0; k < structure.count; ++k)
+        if (word{structure.fields[k].name} == name) return k;
+    return -1;
+}
+
+constexpr node* from_list(workspace& work, const node& list, const type& to);
+
+/// Converts an expression or braces, as `T x = written` does.
+constexpr node* initialize(workspace& work, node* written, const type& to) {
+    return is_braced_list(*written) ? from_list(work, *written, to) : convert(work, written, to);
+}
+
+/// Builds an array or a struct from as many of `items` as it has room for. The braces of a part may be left out.
+constexpr node* take_aggregate(workspace& work, node_list& items, const type& to, int offset) {
+    if (!to.is_aggregate) {
+        work.fail_at(offset, rule::struct_constructors_do_not_run_on_the_device, word{to.name}, given(to));
+        return placeholder(work);
+    }
+    node_list parts;
+    work.descend();
+    while (parts.count < to.count && items.count > 0 && !work.has_failed()) {
+        const type& part = to.kind == type_kind::array ? *to.element : *to.fields[parts.count].of;
+        const node& next = *items.first;
+        if (next.written == written_as::designator) {
+            const int named = to.kind == type_kind::structure ? find_field(to, word{next.spelling}) : -1;
+            if (named < parts.count) work.fail_at(next.offset, rule::no_such_member, word{next.spelling}, given(to));
+            if (named > parts.count) check_defaults_are_zero(work, offset, to);
+            parts.push(named == parts.count ? initialize(work, items.pop()->first, part) : make_zero(work, part));
+        } else if ((part.kind == type_kind::array || part.kind == type_kind::structure) && !is_braced_list(next) &&
+                   !same_type(*next.of, part)) {
+            parts.push(take_aggregate(work, items, part, offset));
+        } else {
+            parts.push(initialize(work, items.pop(), part));
+        }
+    }
+    work.ascend();
+    if (parts.count < to.count) check_defaults_are_zero(work, offset, to);
+    return make(work, node_kind::construct, to, parts.first);
+}
+
+/// Builds a vector, an index or an extent from one value for each lane or axis.
+constexpr node* take_lanes(workspace& work, node_list& items, const type& to, int offset) {
+    if (items.count != to.count) {
+        work.fail_at(offset, rule::wrong_argument_count, "the constructor", numbers(to.count, items.count));
+        return placeholder(work);
+    }
+    node_list lanes;
+    while (items.count > 0)
+        lanes.push(to.kind == type_kind::vector ? convert(work, items.pop(), *to.element)
+                                                : to_coordinate(work, items.pop()));
+    return make(work, node_kind::construct, to, lanes.first);
+}
+
+/// Whether one value in braces or parentheses is the whole object, and not its first part.
+constexpr bool is_whole(const node& item, const type& to) {
+    if (is_braced_list(item) || item.written == written_as::designator) return false;
+    return (to.kind != type_kind::array && to.kind != type_kind::structure) || same_type(*item.of, to);
+}
+
+/// The value of `T(items...)`.
+constexpr node* construct(workspace& work, node_list items, const type& to, int offset) {
+    if (items.count == 1 && is_whole(*items.first, to)) return cast(work, items.pop(), to);
+    if (!is_plain_value(to)) {
+        work.fail_at(offset, rule::type_is_not_allowed_here, "this value", given(to));
+        return placeholder(work);
+    }
+    if (items.count == 0) {
+        check_defaults_are_zero(work, offset, to);
+        return make_zero(work, to);
+    }
+    if (to.is_scalar()) return refuse(work, *items.first, rule::too_many_initializers, given(to));
+    node* const made = to.kind == type_kind::array || to.kind == type_kind::structure
+                           ? take_aggregate(work, items, to, offset)
+                           : take_lanes(work, items, to, offset);
+    return items.count == 0 ? made : refuse(work, *items.first, rule::too_many_initializers, given(to));
+}
+
+constexpr node* from_list(workspace& work, const node& list, const type& to) {
+    node_list items = items_of(list);
+    // A std::array is a struct around a C array, so braces that come first belong to that C array.
+    if (to.kind == type_kind::array && !to.is_c_array && items.count > 0 && is_braced_list(*items.first)) {
+        if (items.count > 1) return refuse(work, *items.first->next, rule::too_many_initializers, given(to));
+        items = items_of(*items.first);
+    }
+    node* const made = construct(work, items, to, list.offset);
+    if (made->kind == node_kind::construct) made->written = written_as::braces;
+    return made;
+}
+
+constexpr const type& make_array_type(workspace& work, const type& element, std::int64_t count, bool is_c_array) {
+    if (!element.is_data()) work.fail_at(work.at->offset, rule::type_is_not_allowed_here, "an array", given(element));
+    if (work.has_failed()) return type_of<int[1]>;
+    const std::int64_t most = max_array_bytes / element.size;
+    if (count < 1 || count > most) work.fail_on(*work.at, rule::array_size_is_out_of_range, numbers(most, count));
+    int dimensions = 0;
+    for (const type* inner = &element; inner->kind == type_kind::array; inner = inner->element)
+        if (++dimensions == max_nesting)
+            work.fail_on(*work.at, rule::nesting_is_too_deep, numbers(max_nesting, max_nesting + 1));
+    return work.has_failed() ? type_of<int[1]> : work.keep(array_type(element, static_cast<int>(count), is_c_array));
+}
+
+/// The type that `nd::index{x, y}`, `nd::extent{w, h}` or `std::array{a, b}` has. `pattern` gives only the kind.
+constexpr const type& deduce_from(workspace& work, const node_list& items, const type& pattern) {
+    if (items.count == 1 && items.first->of->kind == pattern.kind) return *items.first->of;
+    if (pattern.kind == type_kind::array) {
+        if (items.count > 0) typed_value_of(work, items.first);
+        return make_array_type(work, items.count > 0 ? *items.first->of : type_of<int>, items.count, false);
+    }
+    const int rank = items.count == 1 && items.first->of->has_axes() ? items.first->of->count : items.count;
+    if (rank < 1 || rank > 3) work.fail_on(*work.at, rule::array_size_is_out_of_range, numbers(3, rank));
+    return work.has_failed() ? type_of<int> : work.keep({.kind = pattern.kind, .count = rank});
+}
+
+} // namespace ndsafe::detail::front_end

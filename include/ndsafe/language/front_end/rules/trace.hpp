@@ -1,0 +1,320 @@
+#pragma once
+
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/front_end/arithmetic.hpp>
+#include <ndsafe/language/front_end/memory.hpp>
+#include <ndsafe/language/front_end/nodes.hpp>
+#include <ndsafe/language/front_end/rules/effect.hpp>
+#include <ndsafe/language/front_end/rules/placement.hpp>
+#include <ndsafe/language/front_end/tree.hpp>
+
+#include <cstdint>
+
+namespace ndsafe::detail::front_end {
+
+/// Walks a tree once, entering local lambdas where they are called, and lists its effects.
+class trace {
+public:
+    constexpr explicit trace(const tree& parsed)
+        : bindings_{parsed.variable_count}, has_groups_{first_parameter_is(*parsed.root, type_kind::group)} {
+        for (const variable* capture = parsed.captures; capture != nullptr; capture = capture->next)
+            bind_value(*capture, {.identity = fresh_identity()});
+        for (const variable* parameter = parsed.root->parameters; parameter != nullptr; parameter = parameter->next)
+            bind_value(*parameter, {.identity = fresh_identity(), .varies = parameter->of->kind == type_kind::item});
+        walk(*parsed.root->body);
+    }
+
+    constexpr const effect_list& effects() const { return effects_; }
+
+private:
+    /// What is known about an expression.
+    struct summary {
+        std::uint64_t identity = 0;       // a hash that is equal for values that are computed alike
+        bool varies = false;              // may differ between items
+        storage_object* object = nullptr; // that a place is in, or that a name of a view stands for
+        bool is_element = false;
+        bool element_varies = false;
+        std::uint64_t element = 0;
+    };
+
+    static constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+        return ((hash >> 29U) ^ hash ^ value) * 0x9E37'79B9'7F4A'7C15U + value + 1;
+    }
+    static constexpr std::uint64_t identity_of(std::int64_t constant) {
+        return mix(1, static_cast<std::uint64_t>(constant));
+    }
+    constexpr std::uint64_t fresh_identity() { return mix(2, ++identities_); }
+
+    constexpr void emit(const effect& happened) {
+        effect* const made = &(*effect_pool_.make() = happened);
+        (newest_ == nullptr ? effects_.first : newest_->next) = made;
+        newest_ = made;
+    }
+
+    constexpr void touch(effect_kind kind, const summary& place, const node& where) {
+        const bool crosses_phases = kind == effect_kind::write && place.object->phase != phase_;
+        if (place.is_element || crosses_phases || (open_operands_ > 0 && is_plain_value(*place.object->declared->of)))
+            emit({kind, place.object, where.offset, phase_, place.element,
+                  !place.element_varies && varying_conditions_ == 0 && !has_diverged_});
+    }
+
+    /// Gives the value of a place, and anything else as it is.
+    constexpr summary read(const summary& used, const node& where) {
+        if (used.object == nullptr || (!used.is_element && !is_plain_value(*used.object->declared->of))) return used;
+        if (used.is_element || open_operands_ > 0) touch(effect_kind::read, used, where);
+        return {used.object->writes == 0 ? used.identity
+                                         : mix(used.identity, static_cast<std::uint64_t>(used.object->writes)),
+                used.varies};
+    }
+
+    constexpr void write(const summary& place, const node& where) {
+        if (place.object == nullptr) return;
+        ++place.object->writes;
+        touch(effect_kind::write, place, where);
+    }
+
+    constexpr void bind_value(const variable& declared, summary value) {
+        if (value.object == nullptr || is_plain_value(*declared.of)) {
+            value.object = &(*objects_.make() = {&declared, effects_.object_count++, phase_});
+            if (declared.modifications > 0) value.identity = fresh_identity();
+            // Rather than follow the flow of values, assume the worst of a variable that changes, unless it only
+            // counts.
+            const bool is_group_level = has_groups_ && phase_ == 0;
+            value.varies = !is_group_level && (value.varies || declared.modifications > (declared.is_counter ? 1 : 0));
+        }
+        bindings_[declared.id] = value;
+    }
+
+    constexpr void bind(const variable& declared, const summary& value) {
+        if (declared.is_reference && value.object != nullptr)
+            bindings_[declared.id] = value;
+        else
+            bind_value(declared, value);
+    }
+
+    static constexpr bool has_open_order(const node& parent) {
+        if (parent.kind == node_kind::binary) return !is_shift(parent.op);
+        if (parent.kind == node_kind::construct) return parent.written != written_as::braces;
+        return parent.kind == node_kind::access || parent.kind == node_kind::math || parent.kind == node_kind::print ||
+               parent.kind == node_kind::call;
+    }
+
+    constexpr void mark_operand(effect_kind kind) {
+        if (kind != effect_kind::next_operand) open_operands_ += kind == effect_kind::first_operand ? 1 : -1;
+        emit({kind});
+    }
+
+    /// Reads `first` and its siblings. If there is room for them in `arguments`, those of a call are kept there.
+    constexpr summary read_operands(const node& parent, const node* first, summary* arguments = nullptr) {
+        const bool is_marked =
+            parent.has_effects && first != nullptr && first->next != nullptr && has_open_order(parent);
+        summary all;
+        int position = 0;
+        for (const node* child = first; child != nullptr; child = child->next, ++position) {
+            if (is_marked) mark_operand(position == 0 ? effect_kind::first_operand : effect_kind::next_operand);
+            const bool is_bound =
+                arguments != nullptr && parent.first->of->fields[position].passed != passing::by_value;
+            const summary one = is_bound ? walk(*child) : read(walk(*child), *child);
+            all = {mix(all.identity, one.identity), all.varies || one.varies};
+            if (arguments != nullptr) arguments[position] = one;
+        }
+        if (is_marked) mark_operand(effect_kind::end_of_operands);
+        return all;
+    }
+
+    constexpr summary walk_access(const node& access) {
+        summary place = bindings_[access.first->declared->id];
+        const node& first = *access.first->next;
+        summary position;
+        if (first.of->has_axes() && access.mode != access_mode::value_or) {
+            const summary index = read(walk(first), first);
+            position.varies = index.varies;
+            for (int axis = 0; axis < first.of->count; ++axis)
+                position.identity = mix(position.identity, mix(index.identity, identity_of(axis)));
+        } else {
+            position = read_operands(access, &first);
+        }
+        const bool varies = position.varies || access.first->of->kind != type_kind::in;
+        place = {
+            mix(place.identity, position.identity), varies, place.object, true, position.varies, position.identity};
+        return access.mode == access_mode::value_or ? read(place, access) : place;
+    }
+
+    constexpr summary walk_part(const node& part) {
+        summary whole = walk(*part.first);
+        if (part.first->of->has_axes()) whole = read(whole, part);
+        const node* const position = part.first->next;
+        const summary which =
+            position == nullptr ? summary{identity_of(part.number)} : read(walk(*position), *position);
+        whole.identity = mix(whole.identity, which.identity);
+        whole.varies = whole.varies || which.varies;
+        whole.element_varies = whole.element_varies || which.varies;
+        return whole;
+    }
+
+    constexpr summary walk_write(const node& change) {
+        const node& second = *change.first->next;
+        const summary value = change.kind == node_kind::swap ? walk(second) : read(walk(second), second);
+        const summary place = walk(*change.first);
+        if (change.kind != node_kind::assign) read(place, change);
+        write(place, change);
+        if (change.kind == node_kind::swap) {
+            read(value, second);
+            write(value, second);
+        }
+        return change.kind == node_kind::assign || change.kind == node_kind::update
+                   ? place
+                   : summary{fresh_identity(), place.varies};
+    }
+
+    /// The first child decides which of the others run.
+    constexpr summary walk_guarded(const node& parent) {
+        summary all = read(walk(*parent.first), *parent.first);
+        const int varying = all.varies ? 1 : 0;
+        varying_conditions_ += varying;
+        for (const node* child = parent.first->next; child != nullptr; child = child->next) {
+            const summary one = parent.of->kind == type_kind::none ? walk(*child) : read(walk(*child), *child);
+            all = {mix(all.identity, one.identity), all.varies || one.varies};
+        }
+        varying_conditions_ -= varying;
+        return all;
+    }
+
+    /// Runs a local lambda on arguments that are bound already.
+    constexpr void run(const function& lambda) {
+        const bool had_diverged = has_diverged_;
+        const int varying_conditions = varying_conditions_;
+        walk(*lambda.body);
+        has_diverged_ = had_diverged;
+        varying_conditions_ = varying_conditions;
+    }
+
+    /// A captured helper is taken to do whatever the type of its parameter allows.
+    constexpr void pass_to_helper(summary argument, const field& parameter, const node& where) {
+        const type_kind kind = parameter.of->kind;
+        if (kind == type_kind::inout || kind == type_kind::atomic || kind == type_kind::shared)
+            argument = {0, true, argument.object, true, true, fresh_identity()};
+        const bool is_written =
+            parameter.passed == passing::by_reference && (is_plain_value(*parameter.of) || kind == type_kind::shared);
+        if (!is_written || kind != type_kind::shared) read(argument, where);
+        if (is_written) write(argument, where);
+    }
+
+    constexpr summary walk_call(const node& call) {
+        const node& callee = *call.first;
+        const owned_array<summary> arguments{callee.of->count};
+        const std::uint64_t identity = walk(callee).identity;
+        const summary all = read_operands(call, callee.next, &arguments[0]);
+        int position = 0;
+        if (const function* const lambda = local_lambda(callee)) {
+            for (const variable* parameter = lambda->parameters; parameter != nullptr; parameter = parameter->next)
+                bind(*parameter, arguments[position++]);
+            run(*lambda);
+        } else {
+            for (const node* argument = callee.next; argument != nullptr; argument = argument->next, ++position)
+                pass_to_helper(arguments[position], callee.of->fields[position], *argument);
+        }
+        return {call.has_effects ? fresh_identity() : mix(identity, all.identity), true};
+    }
+
+    constexpr summary walk_phase(const node& phase) {
+        read_operands(phase, phase.first);
+        phase_ = ++phase_count_;
+        for (const node* child = phase.first; child != nullptr; child = child->next) {
+            const function* const lambda = child->of->kind == type_kind::function ? local_lambda(*child) : nullptr;
+            if (lambda == nullptr) continue;
+            for (const variable* parameter = lambda->parameters; parameter != nullptr; parameter = parameter->next)
+                bind_value(*parameter, {fresh_identity(), true});
+            run(*lambda);
+        }
+        phase_ = 0;
+        return {fresh_identity()};
+    }
+
+    constexpr summary walk_declare(const node& declaration) {
+        const variable& declared = *declaration.declared;
+        summary value{identity_of(0)};
+        if (declaration.first != nullptr) value = walk(*declaration.first);
+        bind(declared, declared.is_reference ? value : read(value, declaration));
+        return {};
+    }
+
+    /// Gives the last child as it is, and leaves the others unused.
+    constexpr summary walk_in_order(const node& parent) {
+        summary last{fresh_identity()};
+        for (const node* child = parent.first; child != nullptr; child = child->next)
+            last = walk(*child);
+        return parent.kind == node_kind::comma ? read(last, parent) : summary{last.identity};
+    }
+
+    /// An atomic operation stays an element, so that it counts as a read only if its result is used.
+    constexpr summary walk_atomic(const node& atomic) {
+        read_operands(atomic, atomic.first->next);
+        return walk(*atomic.first);
+    }
+
+    constexpr summary walk_jump(const node& jump) {
+        read_operands(jump, jump.first);
+        has_diverged_ = has_diverged_ || varying_conditions_ > 0;
+        return {};
+    }
+
+    constexpr summary walk_operation(const node& computed) {
+        const summary all = read_operands(computed, computed.first);
+        const std::uint64_t what =
+            static_cast<std::uint64_t>(computed.kind) << 8U | static_cast<std::uint64_t>(computed.op);
+        const std::uint64_t spelled = computed.kind == node_kind::math && computed.spelling.size() > 1
+                                          ? static_cast<unsigned char>(computed.spelling[1])
+                                          : 0;
+        return {mix(all.identity, what << 8U | spelled), all.varies && computed.kind != node_kind::extent_of};
+    }
+
+    constexpr summary walk(const node& walked) {
+        if (walked.is_constant) return {identity_of(walked.constant)};
+        switch (walked.kind) {
+        case node_kind::name: return bindings_[walked.declared->id];
+        case node_kind::convert:
+            return walked.of->kind == type_kind::none ? walk_in_order(walked)
+                                                      : read(walk(*walked.first), *walked.first);
+        case node_kind::access: return walk_access(walked);
+        case node_kind::subscript:
+        case node_kind::member: return walk_part(walked);
+        case node_kind::declare: return walk_declare(walked);
+        case node_kind::assign:
+        case node_kind::update:
+        case node_kind::post_update:
+        case node_kind::swap: return walk_write(walked);
+        case node_kind::block:
+        case node_kind::lambda:
+        case node_kind::comma: return walk_in_order(walked);
+        case node_kind::branch:
+        case node_kind::loop:
+        case node_kind::do_loop:
+        case node_kind::select:
+        case node_kind::logical:
+        case node_kind::conditional: return walk_guarded(walked);
+        case node_kind::call: return walk_call(walked);
+        case node_kind::atomic_update:
+        case node_kind::atomic_load: return walk_atomic(walked);
+        case node_kind::break_out:
+        case node_kind::continue_on:
+        case node_kind::return_from: return walk_jump(walked);
+        default: return is_phase(walked) ? walk_phase(walked) : walk_operation(walked);
+        }
+    }
+
+    owned_array<summary> bindings_; // by variable; no lambda can call itself, so one each is enough
+    pool<storage_object, 16> objects_;
+    pool<effect, 16> effect_pool_;
+    effect_list effects_;
+    effect* newest_ = nullptr;
+    std::uint64_t identities_ = 0;
+    bool has_groups_;
+    int phase_ = 0;
+    int phase_count_ = 0;
+    int open_operands_ = 0;
+    int varying_conditions_ = 0;
+    bool has_diverged_ = false; // some items may have left by a jump
+};
+
+} // namespace ndsafe::detail::front_end

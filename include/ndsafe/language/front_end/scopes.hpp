@@ -1,0 +1,109 @@
+#pragma once
+
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/front_end/arithmetic.hpp>
+#include <ndsafe/language/front_end/nodes.hpp>
+#include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/variables.hpp>
+#include <ndsafe/language/front_end/word.hpp>
+#include <ndsafe/language/front_end/workspace.hpp>
+
+// What names mean, and how a local lambda reaches the variables around it.
+
+namespace ndsafe::detail::front_end {
+
+constexpr void open_scope(workspace& work) {
+    ++work.scope;
+}
+
+constexpr void close_scope(workspace& work) {
+    for (; work.newest_symbol != nullptr && work.newest_symbol->scope == work.scope;
+         work.newest_symbol = work.newest_symbol->previous)
+        work.newest_symbol->name->innermost = work.newest_symbol->hidden;
+    --work.scope;
+}
+
+/// Gives a name a meaning outside the lambda, where every scope sees it.
+constexpr symbol* declare_outermost(workspace& work, identifier* name, symbol_kind kind) {
+    symbol* const made = work.symbols.make();
+    made->kind = kind;
+    made->name = name;
+    made->hidden = name->innermost;
+    return name->innermost = made;
+}
+
+/// Gives a name a meaning until its scope closes. After a failure the token need not be a name.
+constexpr symbol* declare_name(workspace& work, const token& name, symbol_kind kind) {
+    if (name.kind != token_kind::name) return work.symbols.make();
+    if (name.name->innermost != nullptr && name.name->innermost->scope == work.scope)
+        work.fail_on(name, rule::name_is_already_declared);
+    symbol* const made = declare_outermost(work, name.name, kind);
+    made->scope = work.scope;
+    made->owner = work.current;
+    made->previous = work.newest_symbol;
+    return work.newest_symbol = made;
+}
+
+constexpr symbol* declare_variable(workspace& work, const token& name, const type& of = type_of<int>) {
+    symbol* const made = declare_name(work, name, symbol_kind::variable);
+    made->declared = make_variable(work, work.spelling(name), of);
+    return made;
+}
+
+/// The last part of `a::b::name`.
+constexpr word unqualified(word name) {
+    int start = name.size;
+    while (start > 0 && name.text[start - 1] != ':' && name.text[start - 1] != ' ')
+        --start;
+    return {name.text + start, name.size - start};
+}
+
+/// Makes each struct that occurs in a type known by the name that NDSAFE_STRUCT gave it.
+constexpr void declare_structs_in(workspace& work, const type& of) {
+    if (of.kind == type_kind::structure) {
+        identifier* const name = work.names.intern(unqualified(word{of.name}));
+        if (name->innermost == nullptr) declare_outermost(work, name, symbol_kind::alias)->aliased.of = &of;
+    }
+    if (of.kind == type_kind::structure || of.kind == type_kind::function)
+        for (int k = 0; k < of.count; ++k)
+            declare_structs_in(work, *of.fields[k].of);
+    if (of.kind == type_kind::array || of.kind >= type_kind::in) declare_structs_in(work, *of.element);
+}
+
+/// Whether a copy of the variable could ever differ from the variable itself.
+constexpr bool can_change(const variable& original) {
+    return is_plain_value(*original.of) && (!original.is_const || original.is_reference);
+}
+
+/// The constant that `user` keeps in place of `original`.
+constexpr variable* copy_for(workspace& work, open_function& user, variable* original) {
+    for (const node* earlier = user.copies.first; earlier != nullptr; earlier = earlier->next)
+        if (earlier->number == original->id + 1) return earlier->root;
+    variable* const copy = make_variable(work, word{original->name}, *original->of);
+    copy->is_const = true;
+    user.copies.push(make_declare(work, copy, readable(work, make_name(work, original))));
+    user.copies.last->number = original->id + 1;
+    return copy;
+}
+
+/// The variable that a name stands for inside `user`: the one declared, or a copy that some lambda on the way took.
+constexpr variable* captured(workspace& work, const token& name, const symbol& meaning, open_function* user) {
+    if (user == meaning.owner || !can_change(*meaning.declared)) return meaning.declared;
+    variable* const outside = captured(work, name, meaning, user->enclosing);
+    if (user->captures == capture_default::none) work.fail_on(name, rule::name_is_not_captured);
+    return user->captures == capture_default::by_copy && can_change(*outside) ? copy_for(work, *user, outside)
+                                                                              : outside;
+}
+
+/// The expression that a name of a variable or a constant stands for.
+constexpr node* use_name(workspace& work, const token& name, const symbol& meaning) {
+    if (meaning.is_being_initialized) return refuse(work, name, rule::name_is_used_in_its_own_initializer);
+    const bool is_constant = meaning.kind == symbol_kind::constant;
+    node* const made = is_constant ? make_integer(work, type_of<int>, meaning.constant)
+                                   : make_name(work, captured(work, name, meaning, work.current));
+    made->type_is_guessed = is_constant;
+    made->offset = name.offset;
+    return made;
+}
+
+} // namespace ndsafe::detail::front_end

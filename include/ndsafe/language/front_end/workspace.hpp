@@ -1,0 +1,113 @@
+#pragma once
+
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/front_end/lexer.hpp>
+#include <ndsafe/language/front_end/limits.hpp>
+#include <ndsafe/language/front_end/memory.hpp>
+#include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/token_stream.hpp>
+#include <ndsafe/language/front_end/tree.hpp>
+#include <ndsafe/language/front_end/word.hpp>
+
+#include <cstdint>
+
+namespace ndsafe::detail::front_end {
+
+/// Siblings on their way into a node.
+struct node_list {
+    node* first = nullptr;
+    node* last = nullptr;
+    int count = 0;
+
+    constexpr void push(node* item) {
+        (count++ == 0 ? first : last->next) = item;
+        last = item;
+    }
+
+    /// There must be one.
+    constexpr node* pop() {
+        node* const item = first;
+        first = item->next;
+        item->next = nullptr;
+        --count;
+        return item;
+    }
+};
+
+enum class reference_kind : std::uint8_t { none, lvalue, forwarding };
+
+/// A type as a declaration spells it.
+struct spelled_type {
+    const type* of = &type_of<void>;
+    bool is_const = false;
+    reference_kind reference = reference_kind::none;
+    /// The initial value decides: all of the type if `of` is void, or else its element and its count.
+    bool is_deduced = false;
+};
+
+enum class capture_default : std::uint8_t { none, by_copy, by_reference };
+
+/// A lambda whose body is being read.
+struct open_function {
+    open_function* enclosing = nullptr;
+    capture_default captures = capture_default::none;
+    node_list copies{}; // a `declare` for each capture by copy
+    const type* result = &type_of<void>;
+    bool result_is_stated = false;
+    bool has_returned = false;
+    int open_loops = 0;
+    int open_switches = 0;
+};
+
+enum class symbol_kind : std::uint8_t { variable, alias, constant };
+
+/// What a name means in one scope.
+struct symbol {
+    symbol_kind kind = symbol_kind::variable;
+    variable* declared = nullptr;
+    spelled_type aliased{};
+    std::int64_t constant = 0;
+    const open_function* owner = nullptr;
+    bool is_being_initialized = false;
+    int scope = 0;
+    identifier* name = nullptr;
+    symbol* hidden = nullptr;   // the same name further out
+    symbol* previous = nullptr; // declared before this one
+};
+
+struct workspace;
+
+/// The grammar is recursive and headers are not, so a part reaches the parts that include it through these.
+struct grammar {
+    node* (*expression)(workspace&);
+    node* (*assignment)(workspace&);
+    node* (*template_argument)(workspace&);
+    node* (*lambda)(workspace&, const type& auto_parameter);
+};
+
+/// All that the front end knows while it reads one text. It owns the tree.
+struct workspace : token_stream {
+    grammar parse{};
+    identifier_table names;
+
+    symbol* newest_symbol = nullptr;
+    int scope = 0;
+    open_function* current = nullptr;
+
+    int variable_count = 0;
+    const function* newest_function = nullptr;
+    bool mentions_groups = false; // has a phase, local memory or a local index
+
+    pool<node, 32> nodes;
+    pool<variable> variables;
+    pool<symbol> symbols;
+    pool<function, 2> functions;
+    pool<type, 4> made_types;
+    pool<owned_array<field>, 2> parameter_lists;
+    pool<owned_array<char>, 2> strings;
+
+    constexpr const type& keep(const type& made) { return *made_types.make() = made; }
+    constexpr char* make_characters(int count) { return strings.make()->allocate(count); }
+};
+
+} // namespace ndsafe::detail::front_end
