@@ -53,7 +53,7 @@ TEST_CASE("strided host views cross in both directions" * doctest::test_suite("s
         check_round_trip(support::queue_with_schedule(is_cpu), 7, 5);
 }
 
-TEST_CASE("transfers of many pieces, on several threads, arrive whole") {
+TEST_CASE("transfers of many batches, on several threads, arrive whole") {
     for (const bool is_cpu : {true, false}) {
         const nd::queue& q = support::queue_with_schedule(is_cpu);
         check_round_trip(q, 2001, 1503);
@@ -66,7 +66,7 @@ TEST_CASE("transfers of many pieces, on several threads, arrive whole") {
     }
 }
 
-TEST_CASE("an element may be larger than a piece") {
+TEST_CASE("an element may be larger than a chunk") {
     std::vector<std::array<int, 300'000>> tables(2);
     tables[1].back() = 7;
     CHECK(nd::array{support::queue_with_schedule(false), tables}.to_vector() == tables);

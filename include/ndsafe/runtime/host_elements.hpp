@@ -39,6 +39,7 @@ public:
 
     index_t size() const { return shape_.size(); }
     index_t element_size() const { return element_size_; }
+    index_t bytes() const { return size() * element_size_; }
 
     /// Where they start if they are adjacent and in order, and otherwise null.
     std::byte* contiguous() const { return shape_.is_dense() ? start_ + shape_.offset * element_size_ : nullptr; }

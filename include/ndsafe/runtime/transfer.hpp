@@ -1,145 +1,148 @@
 #pragma once
 
+#include <ndsafe/runtime/copy_crew.hpp>
 #include <ndsafe/runtime/device_bytes.hpp>
 #include <ndsafe/runtime/host_elements.hpp>
 #include <ndsafe/runtime/submission.hpp>
 
 #include <algorithm>
-#include <atomic>
-#include <exception>
+#include <cstddef>
 #include <memory>
 #include <mutex>
 #include <thread>
-#include <vector>
 
 namespace ndsafe::detail {
 
 struct transfer_tuning {
     /// Up to here the driver's own copy from pageable memory is as fast as ours, and needs no threads.
-    static constexpr index_t direct_bytes = index_t{1} << 20U;
-    /// Large enough to hide the cost of its enqueue, small enough for the bus to start early.
-    static constexpr index_t piece_bytes = index_t{1} << 20U;
-    /// One core copies about 6 GB/s, so it takes this many to keep up with the bus.
+    static constexpr index_t direct_bytes = index_t{2} << 20U;
+    /// What a thread copies at a time: small, so that all threads work on the batch that the bus needs next.
+    static constexpr index_t chunk_bytes = index_t{256} << 10U;
+    /// What crosses the bus at a time. Each crossing costs as much again as half a megabyte.
+    static constexpr index_t most_chunks_per_batch = 16;
+    /// Two are on the bus, and the threads work on the rest. They take 24 MiB of pinned memory at most.
+    static constexpr index_t staged_batches = 6;
+    /// One core copies about 5 GB/s, so it takes this many to keep up with the bus.
     static constexpr index_t most_threads = 12;
     /// Starting a thread costs about as much as copying a tenth of this.
     static constexpr index_t bytes_per_thread = index_t{2} << 20U;
 };
 
-inline index_t copying_threads(index_t bytes) {
-    const index_t most = std::clamp<index_t>(std::thread::hardware_concurrency(), 1, transfer_tuning::most_threads);
-    return std::clamp<index_t>(bytes / transfer_tuning::bytes_per_thread, 1, most);
-}
-
-/// One copy between a host view and adjacent device elements, cut into pieces that several threads share.
+/// One copy between a host view and adjacent device elements. Each way to run it returns the driver's status, once
+/// host memory is free again.
 class transfer {
 public:
     transfer(direction way, const host_elements& host, const device_bytes& device)
         : way_{way}, host_{host}, device_{device} {}
 
-    /// Each of these returns the driver's status, once host memory is free again.
-    cl_int run_directly() const { return device_.copy(way_, host_.contiguous(), 0, bytes()); }
-
     /// For devices whose memory is the host's.
-    cl_int run_in_place() {
-        if (const cl_int status = device_.map(way_, bytes(), memory_); status != CL_SUCCESS) return status;
-        share_among_threads(&transfer::copy_pieces_in_place);
-        return device_.unmap(memory_);
+    cl_int run_in_place() const {
+        std::byte* mapped = nullptr;
+        copy_crew crew{chunks_, threads(), [&](index_t chunk) { copy_chunk(chunk, mapped + bytes_before(chunk)); }};
+        if (const cl_int status = device_.map(way_, host_.bytes(), mapped); status != CL_SUCCESS) return status;
+        crew.release(chunks_);
+        crew.await(chunks_);
+        return device_.unmap(mapped);
     }
 
-    /// For devices across a bus. `staging` has room for two pieces for each thread.
+    index_t staging_bytes() const { return bytes_before(transfer_tuning::staged_batches * batch_chunks_); }
+
+    /// For devices across a bus: through a ring of batches in pinned memory.
     cl_int run_through(const pinned_memory& staging) {
-        memory_ = staging.data();
-        share_among_threads(&transfer::stage_pieces);
+        staging_ = staging.data();
+        copy_crew crew{chunks_, threads(), [&](index_t chunk) { copy_chunk(chunk, staged(chunk)); }};
+        way_ == direction::to_device ? send_batches(crew) : receive_batches(crew);
+        for (index_t batch = 0; batch < 2; ++batch)
+            await_crossing(batch);
         return status_;
     }
 
 private:
-    struct staged_piece {
-        std::byte* place;
-        index_t first = 0;
-        compute::event copied{}; // null unless it is in flight
-    };
-
-    index_t bytes() const { return host_.size() * host_.element_size(); }
-    index_t piece_size() const { return std::max<index_t>(transfer_tuning::piece_bytes / host_.element_size(), 1); }
-    index_t size_of_piece_at(index_t first) const { return std::min(piece_size(), host_.size() - first); }
-
-    bool take_piece(index_t& first) {
-        first = next_.fetch_add(piece_size());
-        return first < host_.size() && status_ == CL_SUCCESS;
+    index_t threads() const {
+        const index_t wanted =
+            std::min(host_.bytes() / transfer_tuning::bytes_per_thread, transfer_tuning::most_threads);
+        return wanted <= 1 ? 1 : std::clamp<index_t>(std::thread::hardware_concurrency(), 1, wanted);
     }
 
-    void share_among_threads(void (transfer::*work)(index_t thread)) {
-        std::vector<std::thread> helpers;
-        try {
-            for (index_t thread = copying_threads(bytes()) - 1; thread > 0; --thread)
-                helpers.emplace_back([this, work, thread] { (this->*work)(thread); });
-        } catch (
-            const std::exception&) { // NOLINT(bugprone-empty-catch): the threads that did start take all the pieces
-        }
-        (this->*work)(0);
-        for (std::thread& helper : helpers)
-            helper.join();
+    index_t elements_before(index_t chunk) const { return std::min(chunk * chunk_size_, host_.size()); }
+    index_t bytes_before(index_t chunk) const { return elements_before(chunk) * host_.element_size(); }
+
+    std::byte* staged(index_t chunk) const {
+        return staging_ + bytes_before(chunk % (transfer_tuning::staged_batches * batch_chunks_));
     }
 
-    void copy_pieces_in_place(index_t /*thread*/) {
-        for (index_t first = 0; take_piece(first);) {
-            std::byte* const place = memory_ + first * host_.element_size();
-            if (way_ == direction::to_device) host_.pack(first, size_of_piece_at(first), place);
-            if (way_ == direction::to_host) host_.unpack(first, size_of_piece_at(first), place);
+    void copy_chunk(index_t chunk, std::byte* place) const {
+        const index_t first = elements_before(chunk), count = elements_before(chunk + 1) - first;
+        way_ == direction::to_device ? host_.pack(first, count, place) : host_.unpack(first, count, place);
+    }
+
+    void send_batches(copy_crew& crew) {
+        for (index_t batch = 0; batch < batches_ && status_ == CL_SUCCESS; ++batch) {
+            crew.release((batch - 1 + transfer_tuning::staged_batches) * batch_chunks_);
+            crew.await((batch + 1) * batch_chunks_);
+            start_crossing(batch);
+            if (batch > 0) await_crossing(batch - 1);
         }
     }
 
-    // While one of a thread's two pieces crosses the bus, the thread copies the other.
-    void stage_pieces(index_t thread) {
-        std::byte* const own = memory_ + 2 * thread * transfer_tuning::piece_bytes;
-        staged_piece pieces[2] = {{own}, {own + transfer_tuning::piece_bytes}};
-        int turn = 0;
-        for (; take_piece(pieces[turn].first); turn = 1 - turn) {
-            start(pieces[turn]);
-            finish(pieces[1 - turn]);
+    void receive_batches(copy_crew& crew) {
+        start_crossing(0);
+        start_crossing(1);
+        for (index_t batch = 0; batch < batches_; ++batch) {
+            await_crossing(batch);
+            if (status_ != CL_SUCCESS) return;
+            crew.await((batch + 3 - transfer_tuning::staged_batches) * batch_chunks_); // frees the place of batch + 2
+            start_crossing(batch + 2);
+            crew.release((batch + 1) * batch_chunks_);
         }
-        finish(pieces[1 - turn]);
+        crew.await(chunks_);
     }
 
-    void start(staged_piece& piece) {
-        const index_t count = size_of_piece_at(piece.first), size = host_.element_size();
-        if (way_ == direction::to_device) host_.pack(piece.first, count, piece.place);
-        note(device_.copy(way_, piece.place, piece.first * size, count * size, &piece.copied.get()));
+    void start_crossing(index_t batch) {
+        if (batch >= batches_) return;
+        const index_t chunk = batch * batch_chunks_, first = bytes_before(chunk);
+        note(device_.copy(way_, staged(chunk), first, bytes_before(chunk + batch_chunks_) - first,
+                          &crossings_[batch % 2].get()));
     }
 
-    void finish(staged_piece& piece) {
-        if (piece.copied.get() == nullptr) return;
-        note(clWaitForEvents(1, &piece.copied.get()));
-        piece.copied = {};
-        if (way_ == direction::to_host && status_ == CL_SUCCESS)
-            host_.unpack(piece.first, size_of_piece_at(piece.first), piece.place);
+    void await_crossing(index_t batch) {
+        compute::event& crossing = crossings_[batch % 2];
+        if (crossing.get() != nullptr) note(clWaitForEvents(1, &crossing.get()));
+        crossing = {};
     }
 
     void note(cl_int status) {
-        if (status != CL_SUCCESS) status_ = status;
+        if (status_ == CL_SUCCESS) status_ = status;
     }
 
     direction way_;
     host_elements host_;
     device_bytes device_;
-    std::byte* memory_ = nullptr; // mapped or pinned
-    std::atomic<index_t> next_ = 0;
-    std::atomic<cl_int> status_ = CL_SUCCESS;
+    index_t chunk_size_ = std::max<index_t>(transfer_tuning::chunk_bytes / host_.element_size(), 1);
+    index_t chunks_ = divide_up(host_.size(), chunk_size_);
+    // Even a short transfer gets several batches, so that copying and crossing overlap.
+    index_t batch_chunks_ = std::clamp<index_t>(chunks_ / 8, 2, transfer_tuning::most_chunks_per_batch);
+    index_t batches_ = divide_up(chunks_, batch_chunks_);
+
+    std::byte* staging_ = nullptr;
+    compute::event crossings_[2]; // of the batches on the bus
+    cl_int status_ = CL_SUCCESS;
 };
 
 inline cl_int run_transfer(const queue& q, direction way, const host_elements& host, const device_bytes& device) {
-    const index_t bytes = host.size() * host.element_size();
+    if (host.contiguous() != nullptr && host.bytes() <= transfer_tuning::direct_bytes)
+        return device.copy(way, host.contiguous(), 0, host.bytes());
     transfer job{way, host, device};
-    if (host.contiguous() != nullptr && bytes <= transfer_tuning::direct_bytes) return job.run_directly();
-    if (q.limits().is_cpu || host.element_size() > transfer_tuning::piece_bytes) return job.run_in_place();
+    if (q.limits().is_cpu || host.element_size() > transfer_tuning::chunk_bytes) return job.run_in_place();
 
     command_stream& stream = q.stream();
+    if (const cl_int status = clFinish(stream.native.get()); status != CL_SUCCESS)
+        return status; // or the crew would spin
     const std::lock_guard lock{stream.staging_mutex};
-    const index_t needed = 2 * copying_threads(bytes) * transfer_tuning::piece_bytes;
-    if (!stream.staging || stream.staging->size() < needed) {
+    if (!stream.staging || stream.staging->size() < job.staging_bytes()) {
         stream.staging.reset();
-        stream.staging = std::make_unique<pinned_memory>(stream.native, stream.context->native.get(), needed);
+        stream.staging =
+            std::make_unique<pinned_memory>(stream.native, stream.context->native.get(), job.staging_bytes());
     }
     return job.run_through(*stream.staging);
 }
@@ -150,9 +153,9 @@ inline void transfer_elements(const queue& q, direction way, const host_elements
     command_stream& stream = q.stream();
     if (way == direction::to_host) stream.raise_faults(); // first, so that a fault leaves host memory as it was
     if (host.size() == 0) return;
-    const index_t size = host.element_size();
-    stream.check_wait(run_transfer(q, way, host, {stream.native.get(), device, device_shape.offset * size}));
-    stream.counters.transferred_bytes += host.size() * size;
+    const device_bytes bytes{stream.native.get(), device, device_shape.offset * host.element_size()};
+    stream.check_wait(run_transfer(q, way, host, bytes));
+    stream.counters.transferred_bytes += host.bytes();
 }
 
 /// Copies host elements with any strides, x fastest, to as many adjacent device elements. Host memory is free again on
