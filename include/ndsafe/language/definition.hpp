@@ -1,17 +1,36 @@
 #pragma once
 
 #include <ndsafe/core/error.hpp>
+#include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/analysis.hpp>
-#include <ndsafe/language/front_end/explanation.hpp>
 #include <ndsafe/language/front_end/tree.hpp>
 #include <ndsafe/language/signature.hpp>
 
+#include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
+
+// The front end runs once for each kernel, in microseconds. Optimising it would add 1.5 s to each file that launches.
+#if defined(__clang__)
+#pragma clang optimize off
+#elif defined(__GNUC__)
+#pragma GCC push_options
+#pragma GCC optimize("O0")
+#endif
+
+#include <ndsafe/language/front_end/analysis.hpp>
+#include <ndsafe/language/front_end/explanation.hpp>
+
+#if defined(__clang__)
+#pragma clang optimize on
+#elif defined(__GNUC__)
+#pragma GCC pop_options
+#endif
 
 namespace ndsafe::detail {
 

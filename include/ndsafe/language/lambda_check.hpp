@@ -1,10 +1,10 @@
 #pragma once
 
+#include <ndsafe/core/refused.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/compiled_lambda.hpp>
+#include <ndsafe/language/definition.hpp>
 #include <ndsafe/language/device_function.hpp>
-#include <ndsafe/language/front_end/analysis.hpp>
-#include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/signature.hpp>
 
 #include <cstddef>
@@ -12,26 +12,32 @@
 #include <span>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 // Runs the front end at compile time. A refusal becomes a type whose name is the message.
 
-namespace ndsafe {
+namespace ndsafe::refused {
 
-/// A piece of a kernel's text in a compiler's message. Clang prints at most 32 characters of one.
-template <std::size_t Size>
+/// A piece of a kernel's text. Clang prints at most 32 characters of one.
+template <int Size>
 struct code {
-    char characters[Size];
+    char characters[std::size_t{Size} + 1];
 };
 
-/// The type of a kernel that breaks a rule: the rule, the offending name, the text around it, and any numbers.
-template <kernel_rule Broken, auto... Details>
-struct rejected {};
+/// The offending name or token.
+template <code Code>
+struct at;
 
-/// The same for a rule that a type breaks.
-template <kernel_rule Broken, class Type>
-struct rejected_type {};
+/// The text around it. The macro has joined the lines, so there is no line number to give.
+template <code Code>
+struct in;
 
-namespace detail {
+template <kernel_rule Broken, class... Details>
+struct kernel {};
+
+} // namespace ndsafe::refused
+
+namespace ndsafe::detail {
 
 /// A `rejection` that points only at text, so that it can outlive the analysis.
 struct verdict {
@@ -58,12 +64,25 @@ constexpr verdict judge(front_end::word text, const type& signature, std::span<c
 }
 
 template <class Source, class Signature, class... Captures>
-inline constexpr verdict verdict_on =
-    judge(Source{}().text, type_of<Signature>, named_captures<Captures...>(Source{}()));
+struct candidate {
+    static constexpr verdict judged() {
+        return judge(Source{}().text, type_of<Signature>, named_captures<Captures...>(Source{}()));
+    }
+};
+
+// As a template argument, an evaluation that runs out of steps fails quietly, and not with pages of notes.
+template <class Candidate, kernel_rule Broken = Candidate::judged().broken>
+auto broken_rule(int /*preferred*/) -> std::integral_constant<kernel_rule, Broken>;
+template <class Candidate>
+auto broken_rule(long /*fallback*/)
+    -> std::integral_constant<kernel_rule, kernel_rule::text_exceeds_the_compilers_constexpr_limit>;
+
+template <class Candidate>
+inline constexpr verdict verdict_on = Candidate::judged();
 
 template <int Size>
-constexpr code<std::size_t{Size} + 1> quote(front_end::word text) {
-    code<std::size_t{Size} + 1> result{};
+constexpr auto quote(front_end::word text) {
+    refused::code<Size> result{};
     for (int k = 0; k < Size; ++k)
         result.characters[k] = text.text[k];
     result.characters[Size] = '\0'; // without this assignment clang prints numbers
@@ -71,13 +90,14 @@ constexpr code<std::size_t{Size} + 1> quote(front_end::word text) {
 }
 
 template <const verdict& Verdict>
-constexpr auto rejection_for() {
-    constexpr auto subject = quote<Verdict.subject.size>(Verdict.subject);
-    constexpr auto surroundings = quote<Verdict.surroundings.size>(Verdict.surroundings);
+constexpr auto refusal_for() {
+    using subject = refused::at<quote<Verdict.subject.size>(Verdict.subject)>;
+    using surroundings = refused::in<quote<Verdict.surroundings.size>(Verdict.surroundings)>;
     if constexpr (Verdict.has_numbers)
-        return rejected<Verdict.broken, subject, Verdict.allowed, Verdict.given, surroundings>{};
+        return refused::kernel<Verdict.broken, subject, refused::expected<Verdict.allowed>,
+                               refused::given<Verdict.given>, surroundings>{};
     else
-        return rejected<Verdict.broken, subject, surroundings>{};
+        return refused::kernel<Verdict.broken, subject, surroundings>{};
 }
 
 template <class T>
@@ -89,15 +109,29 @@ template <kernel_rule Broken, class First, class... Rest, bool FirstIsAllowed, b
 constexpr auto blame_type(std::integer_sequence<bool, FirstIsAllowed, Allowed...> /*allowed*/) {
     if constexpr (FirstIsAllowed)
         return blame_type<Broken, Rest...>(std::integer_sequence<bool, Allowed...>{});
+    else if constexpr (std::is_pointer_v<First>)
+        return refused::kernel<kernel_rule::pointers_are_not_allowed, First>{};
     else
-        return rejected_type < std::is_pointer_v<First> ? kernel_rule::pointers_are_not_allowed : Broken, First > {};
+        return refused::kernel<Broken, First>{};
+}
+
+template <int Line, class Source, class Signature, class Host, class... Captures>
+constexpr auto check_text(const Host& host, const std::tuple<Captures...>& captures) {
+    using text = candidate<Source, Signature, Captures...>;
+    constexpr kernel_rule broken = decltype(broken_rule<text>(0))::value;
+    if constexpr (broken == kernel_rule::none)
+        return compiled_lambda<Signature, Line, Source, Host, Captures...>{host, captures};
+    else if constexpr (broken == kernel_rule::text_exceeds_the_compilers_constexpr_limit)
+        return refused::kernel<broken>{};
+    else
+        return refusal_for<verdict_on<text>>();
 }
 
 template <class Call>
 struct call_operator {
     template <int Line, class Source, class Host, class Captures>
     static constexpr auto check(const Host& /*host*/, const Captures& /*captures*/) {
-        return rejected<kernel_rule::mutable_lambdas_are_not_allowed>{};
+        return refused::kernel<kernel_rule::mutable_lambdas_are_not_allowed>{};
     }
 };
 
@@ -114,10 +148,8 @@ struct call_operator<Result (Host::*)(Parameters...) const noexcept(IsNoexcept)>
         else if constexpr (!(capturable<Captures> && ...))
             return blame_type<kernel_rule::capture_type_is_not_supported, Captures...>(
                 std::integer_sequence<bool, capturable<Captures>...>{});
-        else if constexpr (verdict_on<Source, signature, Captures...>.broken != kernel_rule::none)
-            return rejection_for<verdict_on<Source, signature, Captures...>>();
         else
-            return compiled_lambda<signature, Line, Source, Host, Captures...>{host, captures};
+            return check_text<Line, Source, signature>(host, captures);
     }
 };
 
@@ -127,9 +159,7 @@ constexpr auto check_lambda(Source /*source*/, const Host& host, const std::tupl
     if constexpr (requires { &Host::operator(); })
         return call_operator<decltype(&Host::operator())>::template check<Line, Source>(host, captures);
     else
-        return rejected<kernel_rule::generic_lambdas_are_not_allowed>{};
+        return refused::kernel<kernel_rule::generic_lambdas_are_not_allowed>{};
 }
 
-} // namespace detail
-
-} // namespace ndsafe
+} // namespace ndsafe::detail

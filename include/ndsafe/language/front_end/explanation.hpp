@@ -14,7 +14,8 @@ namespace ndsafe::detail::front_end {
 /// after a `$`.
 constexpr const char* sentence_for(rule broken) {
     switch (broken) {
-    case rule::none: break;
+    case rule::none:
+    case rule::text_exceeds_the_compilers_constexpr_limit: break; // never at run time
     case rule::text_is_too_long: return "the text has $> characters and the limit is $<; move parts into helpers";
     case rule::too_many_tokens: return "the text has more than $< tokens; move parts into helpers";
     case rule::nesting_is_too_deep: return "brackets and statements nest more than $< deep; name the inner parts";

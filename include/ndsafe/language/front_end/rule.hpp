@@ -12,6 +12,7 @@ enum class kernel_rule : std::uint8_t {
     none,
     // Limits.
     text_is_too_long,
+    text_exceeds_the_compilers_constexpr_limit,
     too_many_tokens,
     nesting_is_too_deep,
     chain_is_too_long,
