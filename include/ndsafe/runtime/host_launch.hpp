@@ -11,6 +11,8 @@
 #include <ndsafe/range/nd_range.hpp>
 #include <ndsafe/runtime/arguments.hpp>
 #include <ndsafe/runtime/event.hpp>
+#include <ndsafe/runtime/kernel_operands.hpp>
+#include <ndsafe/runtime/launch_checks.hpp>
 #include <ndsafe/runtime/view_of.hpp>
 
 #include <concepts>
@@ -79,6 +81,7 @@ struct host_launcher<void(Unit, Parameters...)> {
                     Arguments&... arguments) {
         const std::tuple<std::remove_cvref_t<Parameters>...> bound{
             host_argument<std::remove_cvref_t<Parameters>>(arguments, Positions + 1)...};
+        check_views({range.shape()}, kernel_operands(kernel, arguments...));
         try {
             for_each_unit<std::remove_cvref_t<Unit>>(
                 range, [&](auto unit) { std::apply([&](auto... copies) { kernel(unit, copies...); }, bound); });
