@@ -8,7 +8,7 @@
 
 namespace ndsafe::detail {
 
-enum class direction : std::uint8_t { to_device, to_host };
+enum class transfer_way : std::uint8_t { to_device, to_host };
 
 /// The bytes of a buffer or of SVM from some offset on, so that transfers need not tell the two apart.
 class device_bytes {
@@ -17,26 +17,26 @@ public:
         : commands_{commands}, memory_{memory}, offset_{offset} {}
 
     /// Copies between `host` and `bytes` of these, from `first` on. It waits unless it is given an event to fill in.
-    cl_int copy(direction way, std::byte* host, index_t first, index_t bytes, cl_event* done = nullptr) const {
+    cl_int copy(transfer_way way, std::byte* host, index_t first, index_t bytes, cl_event* done = nullptr) const {
         const cl_bool blocks = done == nullptr ? CL_TRUE : CL_FALSE;
         const std::size_t offset = to_size(offset_ + first), size = to_size(bytes);
 #ifdef CL_VERSION_2_0
         if (memory_.kind == storage_kind::svm) {
             std::byte* const device = memory_.pointer + offset;
-            return way == direction::to_device
+            return way == transfer_way::to_device
                        ? clEnqueueSVMMemcpy(commands_, blocks, device, host, size, 0, nullptr, done)
                        : clEnqueueSVMMemcpy(commands_, blocks, host, device, size, 0, nullptr, done);
         }
 #endif
         cl_mem buffer = memory_.buffer.get();
-        return way == direction::to_device
+        return way == transfer_way::to_device
                    ? clEnqueueWriteBuffer(commands_, buffer, blocks, offset, size, host, 0, nullptr, done)
                    : clEnqueueReadBuffer(commands_, buffer, blocks, offset, size, host, 0, nullptr, done);
     }
 
     /// Waits for the queue, and lets the host read the first `bytes` in place, or overwrite them all.
-    cl_int map(direction way, index_t bytes, std::byte*& mapped) const {
-        const cl_map_flags flags = way == direction::to_device ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ;
+    cl_int map(transfer_way way, index_t bytes, std::byte*& mapped) const {
+        const cl_map_flags flags = way == transfer_way::to_device ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ;
 #ifdef CL_VERSION_2_0
         if (memory_.kind == storage_kind::svm) {
             mapped = memory_.pointer + offset_;

@@ -16,7 +16,7 @@ namespace detail {
 struct submitted_work {
     std::shared_ptr<command_stream> stream{};
     std::shared_ptr<lane> author{};
-    index_t epoch = 0;
+    index_t launch = 0;             // the last, as its lane numbers them
     compute::event first{}, last{}; // only on a profiling queue
 };
 
@@ -37,7 +37,7 @@ public:
     void wait() const {
         if (!work_.stream) return;
         work_.stream->wait();
-        if (const std::optional<bounds_error> fault = work_.author->fault_of(work_.epoch)) throw bounds_error{*fault};
+        if (const std::optional<bounds_error> fault = work_.author->fault_of(work_.launch)) throw bounds_error{*fault};
         if (work_.last.get() == nullptr) return;
         const auto status =
             detail::query<cl_int>(clGetEventInfo, work_.last.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <limits>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -39,16 +40,16 @@ public:
     bool is_abandoned() const { return owner_->has_ended; }
 
     /// Whether a kernel may have recorded a fault that nobody has collected.
-    bool is_unchecked() const { return is_unchecked_; }
+    bool is_unchecked() const { return first_unchecked_ != none; }
 
-    /// Counts the checks, so that work from before the last one is known to be settled.
-    index_t epoch() const { return epoch_; }
+    /// The number that the owner's next launch will have.
+    index_t next_launch() const { return launches_; }
 
     /// Gives an abandoned lane to this thread, unless it holds a fault, which is the next waiter's to collect.
     bool try_to_adopt() {
         const std::lock_guard lock{mutex_};
-        if (is_unchecked_ && read_report(0).site != 0) return false;
-        settle();
+        if (is_unchecked() && read_report(0).site != 0) return false;
+        first_unchecked_ = none;
         owner_ = this_thread_life();
         return true;
     }
@@ -58,7 +59,8 @@ public:
             const std::lock_guard lock{name_mutex_};
             last_kernel_ = kernel;
         }
-        if (may_fault) is_unchecked_ = true;
+        if (may_fault && !is_unchecked()) first_unchecked_ = launches_;
+        ++launches_;
     }
 
     /// Throws unless `status`, which came from waiting on the queue, is success.
@@ -80,15 +82,15 @@ public:
     /// The same, if this thread is entitled to and there may be a fault. Returns whether it waited.
     bool try_to_collect() {
         const std::lock_guard lock{mutex_};
-        if (!is_unchecked_ || !may_collect()) return false;
+        if (!is_unchecked() || !may_collect()) return false;
         raise_and_clear(read_report(0));
         return true;
     }
 
-    /// The fault among the work of `epoch`, if nobody has collected it yet. It waits if there may be one.
-    std::optional<bounds_error> fault_of(index_t epoch) {
+    /// The fault that could have spoiled a launch, if nobody has collected it yet. It waits if there may be one.
+    std::optional<bounds_error> fault_of(index_t launch) {
         const std::lock_guard lock{mutex_};
-        if (!is_unchecked_ || epoch != epoch_) return std::nullopt;
+        if (launch < first_unchecked_) return std::nullopt;
         const fault_record fault = read_report(0);
         if (may_collect()) clear(fault);
         if (fault.site == 0) return std::nullopt;
@@ -96,12 +98,14 @@ public:
     }
 
     /// Whether there is such a fault, which stays where it is.
-    bool holds_fault_of(index_t epoch) {
+    bool holds_fault_of(index_t launch) {
         const std::lock_guard lock{mutex_};
-        return is_unchecked_ && epoch == epoch_ && read_report(0).site != 0;
+        return launch >= first_unchecked_ && read_report(0).site != 0;
     }
 
 private:
+    static constexpr index_t none = std::numeric_limits<index_t>::max();
+
     bool may_collect() const { return owner_->has_ended || owner_->is_this_thread(); }
 
     fault_record read_report(index_t result_bytes) const {
@@ -117,17 +121,12 @@ private:
 
     void clear(const fault_record& fault) {
         if (fault.site != 0) enqueue_zero_fill(commands_.get(), report_.get(), results_offset);
-        settle();
+        first_unchecked_ = none;
     }
 
     void raise_and_clear(const fault_record& fault) {
         clear(fault);
         if (fault.site != 0) throw context_->sites.error_for(fault);
-    }
-
-    void settle() {
-        is_unchecked_ = false;
-        ++epoch_;
     }
 
     std::shared_ptr<context_state> context_;
@@ -137,8 +136,8 @@ private:
 
     std::mutex mutex_; // held while the report is read; never taken to launch
     std::shared_ptr<const thread_life> owner_ = this_thread_life(); // changes under this lock and the queue's
-    std::atomic<bool> is_unchecked_ = false;
-    std::atomic<index_t> epoch_ = 0;
+    std::atomic<index_t> first_unchecked_ = none; // the first launch since the last check that could have faulted
+    index_t launches_ = 0;                        // under the queue's lock
 
     mutable std::mutex name_mutex_; // the owner may read the name without it
     std::string last_kernel_;

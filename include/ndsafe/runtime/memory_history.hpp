@@ -4,6 +4,7 @@
 #include <ndsafe/runtime/lane.hpp>
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -18,19 +19,21 @@ bool is_same_object(const std::weak_ptr<T>& a, const std::shared_ptr<T>& b) {
     return !a.owner_before(b) && !b.owner_before(a);
 }
 
+enum class memory_use : std::uint8_t { read, upload, kernel_write };
+
 /// Which queues may have work pending on one piece of device memory, and whose kernel wrote it last.
 class memory_history {
 public:
     /// Makes it safe for `user` to enqueue a command that reads the memory, or writes it. That may mean waiting for
     /// other queues, and throwing the fault of another queue's or thread's kernel that wrote it.
-    void prepare(const command_stream& stream, const std::shared_ptr<lane>& user, bool writes) {
+    void prepare(const command_stream& stream, const std::shared_ptr<lane>& user, memory_use how) {
         std::unique_lock lock{mutex_};
-        if (writer_.epoch >= 0 && !is_same_object(writer_.author, user)) raise_fault_of_writer(lock);
-        wait_for_others(lock, stream.pending_work, writes);
-        add_use(stream.pending_work, writes);
-        if (!writes) return;
+        if (writer_.launch >= 0 && !is_same_object(writer_.author, user)) raise_fault_of_writer(lock);
+        wait_for_others(lock, stream.pending_work, how != memory_use::read);
+        add_use(stream.pending_work, how != memory_use::read);
+        if (how != memory_use::kernel_write) return;
         if (!is_same_object(writer_.author, user)) writer_.author = user;
-        writer_.epoch = user->epoch();
+        writer_.launch = user->next_launch();
         writer_.told.clear();
     }
 
@@ -51,7 +54,7 @@ public:
         std::unique_lock lock{mutex_};
         wait_for_others(lock, nullptr, true);
         const std::shared_ptr<lane> author = writer_.author.lock();
-        return !author || !author->holds_fault_of(writer_.epoch);
+        return !author || !author->holds_fault_of(writer_.launch);
     }
 
 private:
@@ -64,7 +67,7 @@ private:
 
     struct last_write {
         std::weak_ptr<lane> author;
-        index_t epoch = -1;                // negative once the write is known to be sound
+        index_t launch = -1;               // negative once the write is known to be sound
         std::vector<std::thread::id> told; // each thread hears of a fault once, so that it can go on to repair it
     };
 
@@ -72,15 +75,15 @@ private:
         const std::thread::id self = std::this_thread::get_id();
         if (std::find(writer_.told.begin(), writer_.told.end(), self) != writer_.told.end()) return;
         const std::shared_ptr<lane> author = writer_.author.lock();
-        const index_t epoch = writer_.epoch;
+        const index_t launch = writer_.launch;
         lock.unlock();
-        const std::optional<bounds_error> fault = author ? author->fault_of(epoch) : std::nullopt;
+        const std::optional<bounds_error> fault = author ? author->fault_of(launch) : std::nullopt;
         lock.lock();
         if (fault) {
             writer_.told.push_back(self);
             throw bounds_error{*fault};
         }
-        if (writer_.epoch == epoch && writer_.author.lock() == author) writer_.epoch = -1;
+        if (writer_.launch == launch && writer_.author.lock() == author) writer_.launch = -1;
     }
 
     void wait_for_others(std::unique_lock<std::mutex>& lock, const shared_commands& own, bool writes) {

@@ -64,9 +64,10 @@ public:
 
     /// Announces that the commands which follow read `memory`, or write it.
     /// It refuses memory that the device cannot reach, and throws the fault of a foreign kernel that wrote it.
-    void use(const storage& memory, bool writes) {
+    void use(const storage& memory, bool writes) { use(memory, writes ? memory_use::kernel_write : memory_use::read); }
+    void use(const storage& memory, memory_use how) {
         if (memory.context != stream_.context || memory.kind != storage_kind::buffer) check_reachable(memory);
-        if (memory.history) memory.history->prepare(stream_, lane_, writes);
+        if (memory.history) memory.history->prepare(stream_, lane_, how);
     }
 
     /// Passes the start of `memory`. If it has no bytes, the kernel gets 64 KiB that it may read.
@@ -145,7 +146,9 @@ public:
     }
 
     /// Stands for all that this submission has enqueued.
-    event finish_event() const { return event{{queue_.state().stream, lane_, lane_->epoch(), first_, last_}}; }
+    event finish_event() const {
+        return event{{queue_.state().stream, lane_, lane_->next_launch() - 1, first_, last_}};
+    }
 
 private:
     std::optional<trace_timer> start_trace() const {

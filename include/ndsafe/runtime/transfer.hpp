@@ -32,7 +32,7 @@ struct transfer_tuning {
 /// host memory is free again.
 class transfer {
 public:
-    transfer(direction way, const host_elements& host, const device_bytes& device)
+    transfer(transfer_way way, const host_elements& host, const device_bytes& device)
         : way_{way}, host_{host}, device_{device} {}
 
     /// For devices whose memory is the host's.
@@ -51,7 +51,7 @@ public:
     cl_int run_through(const pinned_memory& staging) {
         staging_ = staging.data();
         copy_crew crew{chunks_, threads(), [&](index_t chunk) { copy_chunk(chunk, staged(chunk)); }};
-        way_ == direction::to_device ? send_batches(crew) : receive_batches(crew);
+        way_ == transfer_way::to_device ? send_batches(crew) : receive_batches(crew);
         for (index_t batch = 0; batch < 2; ++batch)
             await_crossing(batch);
         return status_;
@@ -73,7 +73,7 @@ private:
 
     void copy_chunk(index_t chunk, std::byte* place) const {
         const index_t first = elements_before(chunk), count = elements_before(chunk + 1) - first;
-        way_ == direction::to_device ? host_.pack(first, count, place) : host_.unpack(first, count, place);
+        way_ == transfer_way::to_device ? host_.pack(first, count, place) : host_.unpack(first, count, place);
     }
 
     void send_batches(copy_crew& crew) {
@@ -115,7 +115,7 @@ private:
         if (status_ == CL_SUCCESS) status_ = status;
     }
 
-    direction way_;
+    transfer_way way_;
     host_elements host_;
     device_bytes device_;
     index_t chunk_size_ = std::max<index_t>(transfer_tuning::chunk_bytes / host_.element_size(), 1);
@@ -129,7 +129,7 @@ private:
     cl_int status_ = CL_SUCCESS;
 };
 
-inline cl_int run_transfer(const queue& q, direction way, const host_elements& host, const device_bytes& device) {
+inline cl_int run_transfer(const queue& q, transfer_way way, const host_elements& host, const device_bytes& device) {
     if (host.contiguous() != nullptr && host.bytes() <= transfer_tuning::direct_bytes)
         return device.copy(way, host.contiguous(), 0, host.bytes());
     transfer job{way, host, device};
@@ -147,11 +147,11 @@ inline cl_int run_transfer(const queue& q, direction way, const host_elements& h
     return job.run_through(*stream.staging);
 }
 
-inline void transfer_elements(const queue& q, direction way, const host_elements& host, const storage& device,
+inline void transfer_elements(const queue& q, transfer_way way, const host_elements& host, const storage& device,
                               const layout& device_shape) {
-    submission{q}.use(device, way == direction::to_device);
+    submission{q}.use(device, way == transfer_way::to_device ? memory_use::upload : memory_use::read);
     command_stream& stream = q.stream();
-    if (way == direction::to_host) stream.raise_faults(); // first, so that a fault leaves host memory as it was
+    if (way == transfer_way::to_host) stream.raise_faults(); // first, so that a fault leaves host memory as it was
     if (host.size() == 0) return;
     const device_bytes bytes{stream.native.get(), device, device_shape.offset * host.element_size()};
     stream.check_wait(run_transfer(q, way, host, bytes));
@@ -162,13 +162,13 @@ inline void transfer_elements(const queue& q, direction way, const host_elements
 /// return.
 inline void upload(const queue& q, const storage& host, const layout& host_shape, const storage& device,
                    const layout& device_shape, index_t element_size) {
-    transfer_elements(q, direction::to_device, {host, host_shape, element_size}, device, device_shape);
+    transfer_elements(q, transfer_way::to_device, {host, host_shape, element_size}, device, device_shape);
 }
 
 /// The reverse; here too the source comes first. It is a wait, so it throws this thread's fault.
 inline void download(const queue& q, const storage& device, const layout& device_shape, const storage& host,
                      const layout& host_shape, index_t element_size) {
-    transfer_elements(q, direction::to_host, {host, host_shape, element_size}, device, device_shape);
+    transfer_elements(q, transfer_way::to_host, {host, host_shape, element_size}, device, device_shape);
 }
 
 } // namespace ndsafe::detail
