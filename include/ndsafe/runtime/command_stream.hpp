@@ -53,7 +53,7 @@ public:
     const compute::command_queue native;
     compute::command_queue exposed = native; // users get a mutable reference, so they get one of their own
     /// Expires only once the destructor has waited for all work, whereas a weak pointer to the stream expires before.
-    const std::shared_ptr<const compute::command_queue> pending_work = std::make_shared<compute::command_queue>(native);
+    const shared_commands pending_work = std::make_shared<compute::command_queue>(native);
     cl_device_id device;
     const std::string name = device_text(device, CL_DEVICE_NAME);
     const std::string quoted_name = text("\"", name, "\"");
@@ -76,7 +76,7 @@ public:
             if (each->belongs_to_this_thread()) return each;
         for (const std::shared_ptr<lane>& each : lanes_)
             if (each->is_abandoned() && each->try_to_adopt()) return each;
-        return lanes_.emplace_back(std::make_shared<lane>(context, native));
+        return lanes_.emplace_back(std::make_shared<lane>(context, pending_work));
     }
 
     /// Stands in for memory without elements, so that a kernel's guarded load has something to load. The caller holds

@@ -26,11 +26,11 @@ public:
     static constexpr index_t results_offset = 128;
     static constexpr index_t results_capacity = index_t{64} * 1024;
 
-    lane(std::shared_ptr<context_state> context, const compute::command_queue& commands)
-        : context_{std::move(context)}, commands_{commands},
+    lane(std::shared_ptr<context_state> context, shared_commands commands)
+        : context_{std::move(context)}, commands_{std::move(commands)},
           report_{create_buffer(context_->native.get(), results_offset + results_capacity)},
-          mirror_{commands, context_->native.get(), results_offset + results_capacity} {
-        enqueue_zero_fill(commands_.get(), report_.get(), results_offset + results_capacity);
+          mirror_{*commands_, context_->native.get(), results_offset + results_capacity} {
+        enqueue_zero_fill(commands_->get(), report_.get(), results_offset + results_capacity);
     }
 
     cl_mem report_buffer() const { return report_.get(); }
@@ -50,7 +50,7 @@ public:
         const std::lock_guard lock{mutex_};
         if (is_unchecked() && read_report(0).site != 0) return false;
         first_unchecked_ = none;
-        owner_ = this_thread_life();
+        owner_ = thread_keeper::enlist(commands_);
         return true;
     }
 
@@ -111,16 +111,16 @@ private:
     fault_record read_report(index_t result_bytes) const {
         const std::size_t bytes = result_bytes > 0 ? to_size(results_offset + result_bytes) : sizeof(fault_record);
         // On NVIDIA this returns 1.7 microseconds sooner than a blocking read.
-        check_wait(clEnqueueReadBuffer(commands_.get(), report_.get(), CL_FALSE, 0, bytes, mirror_.data(), 0, nullptr,
+        check_wait(clEnqueueReadBuffer(commands_->get(), report_.get(), CL_FALSE, 0, bytes, mirror_.data(), 0, nullptr,
                                        nullptr));
-        check_wait(clFinish(commands_.get()));
+        check_wait(clFinish(commands_->get()));
         fault_record fault;
         std::memcpy(&fault, mirror_.data(), sizeof fault);
         return fault;
     }
 
     void clear(const fault_record& fault) {
-        if (fault.site != 0) enqueue_zero_fill(commands_.get(), report_.get(), results_offset);
+        if (fault.site != 0) enqueue_zero_fill(commands_->get(), report_.get(), results_offset);
         first_unchecked_ = none;
     }
 
@@ -130,12 +130,13 @@ private:
     }
 
     std::shared_ptr<context_state> context_;
-    compute::command_queue commands_;
+    shared_commands commands_;
     compute::buffer report_;
     pinned_memory mirror_;
 
     std::mutex mutex_; // held while the report is read; never taken to launch
-    std::shared_ptr<const thread_life> owner_ = this_thread_life(); // changes under this lock and the queue's
+    std::shared_ptr<const thread_life> owner_ =
+        thread_keeper::enlist(commands_);         // changes under this lock and the queue's
     std::atomic<index_t> first_unchecked_ = none; // the first launch since the last check that could have faulted
     index_t launches_ = 0;                        // under the queue's lock
 

@@ -58,8 +58,6 @@ public:
     }
 
 private:
-    using shared_commands = std::shared_ptr<const compute::command_queue>;
-
     struct use {
         shared_commands::weak_type commands;
         bool writes;

@@ -1,10 +1,16 @@
 #pragma once
 
+#include <ndsafe/runtime/opencl.hpp>
+
 #include <atomic>
 #include <memory>
 #include <thread>
+#include <vector>
 
 namespace ndsafe::detail {
+
+/// A command queue, for as long as it may have work pending.
+using shared_commands = std::shared_ptr<const compute::command_queue>;
 
 /// A thread, for as long as anyone needs to ask after it. An id alone will not do, as new threads reuse ids.
 struct thread_life {
@@ -14,23 +20,37 @@ struct thread_life {
     bool is_this_thread() const { return id == std::this_thread::get_id() && !has_ended; }
 };
 
-/// In the destructors that run after its thread-local objects have gone, a thread counts as ended.
-inline std::shared_ptr<const thread_life> this_thread_life() {
-    thread_local bool is_past_the_end = false;
-    struct keeper {
-        std::shared_ptr<thread_life> life = std::make_shared<thread_life>();
+/// Ends a thread's life, once the queues that it used have finished. That wait cannot be left to the destructor of a
+/// static queue: by then the driver's own statics have gone, and PoCL crashes if it still has a kernel to compile.
+class thread_keeper {
+public:
+    thread_keeper() = default;
+    thread_keeper(const thread_keeper&) = delete;
+    thread_keeper& operator=(const thread_keeper&) = delete;
 
-        keeper() = default;
-        keeper(const keeper&) = delete;
-        keeper& operator=(const keeper&) = delete;
-        ~keeper() {
-            life->has_ended = true;
-            is_past_the_end = true;
-        }
-    };
-    if (is_past_the_end) return keeper{}.life;
-    thread_local const keeper current;
-    return current.life;
-}
+    ~thread_keeper() {
+        for (const shared_commands::weak_type& used : used_)
+            if (const shared_commands commands = used.lock()) clFinish(commands->get());
+        life_->has_ended = true;
+        is_past_the_end = true;
+    }
+
+    /// The life of this thread, which is about to use `commands`. After its thread-local objects have gone, a thread
+    /// counts as ended.
+    static std::shared_ptr<const thread_life> enlist(const shared_commands& commands) {
+        if (is_past_the_end) return thread_keeper{}.life_;
+        clFlush(commands->get()); // the driver's thread-local objects come first, and so outlast the keeper
+        thread_local thread_keeper current;
+        std::erase_if(current.used_, [](const shared_commands::weak_type& used) { return used.expired(); });
+        current.used_.emplace_back(commands);
+        return current.life_;
+    }
+
+private:
+    static inline thread_local bool is_past_the_end = false;
+
+    std::shared_ptr<thread_life> life_ = std::make_shared<thread_life>();
+    std::vector<shared_commands::weak_type> used_;
+};
 
 } // namespace ndsafe::detail
