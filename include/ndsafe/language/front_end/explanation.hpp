@@ -10,8 +10,7 @@
 
 namespace ndsafe::detail::front_end {
 
-/// The rule and the way out. `@` stands for the subject, `<` for what is allowed and `>` for what was given, each
-/// after a `$`.
+/// The rule and the way out. `$@` stands for the subject, `$<` for what is allowed and `$>` for what was given.
 constexpr const char* sentence_for(rule broken) {
     switch (broken) {
     case rule::none:
@@ -63,7 +62,7 @@ constexpr const char* sentence_for(rule broken) {
     case rule::type_is_not_allowed_here: return "$> is not allowed at $@";
     case rule::no_conversion: return "$> does not convert to $<";
     case rule::invalid_operands: return "$@ does not apply to $< and $>";
-    case rule::wrong_argument_count: return "$@ takes $< and is given $> arguments";
+    case rule::wrong_argument_count: return "wrong number of values for $@: it takes $< and is given $>";
     case rule::wrong_rank: return "$@ has rank $< and is used with rank $>";
     case rule::index_must_be_an_integer: return "an index must be an integer, not $>";
     case rule::too_many_initializers: return "there are too many values for $>";
@@ -107,10 +106,18 @@ constexpr const char* sentence_for(rule broken) {
     return "";
 }
 
+/// With a space for each character that is not printable ASCII, so that columns line up and no NUL ends a message.
+inline std::string printable(std::string_view characters) {
+    std::string result;
+    for (const char character : characters)
+        result += character >= ' ' && character <= '~' ? character : ' ';
+    return result;
+}
+
 /// What the character after a `$` stands for.
 inline std::string fill_hole(char hole, const rejection& failure) {
     constexpr std::size_t longest_subject = 64;
-    if (hole == '@') return text("`", failure.subject.view().substr(0, longest_subject), "`");
+    if (hole == '@') return text("`", printable(failure.subject.view().substr(0, longest_subject)), "`");
     const mismatch& details = failure.details;
     if (details.holds == mismatch::form::types)
         return name_of(hole == '<' ? *details.allowed_type : *details.given_type);
@@ -128,9 +135,8 @@ inline std::string point_at(std::string_view source, std::size_t offset) {
         line_start = k + 1;
     }
     const std::size_t first = offset - line_start > reach ? offset - reach : line_start;
-    std::string excerpt;
-    for (std::size_t k = first; k < source.size() && k < offset + reach && source[k] != '\n'; ++k)
-        excerpt += source[k] >= ' ' && source[k] <= '~' ? source[k] : ' ';
+    const std::string_view rest = source.substr(first, offset - first + reach);
+    const std::string excerpt = printable(rest.substr(0, rest.find('\n')));
     return text("line ", line, ", column ", offset - line_start + 1, ":\n    ", excerpt, "\n    ",
                 std::string(offset - first, ' '), "^");
 }

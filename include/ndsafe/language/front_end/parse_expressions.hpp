@@ -77,6 +77,7 @@ constexpr node* parse_postfix(workspace& work, node* operand) {
         } else if (kind == token_kind::increment) {
             operand = increment(work, node_kind::post_update, *work.at++, operand);
         } else {
+            if (kind == token_kind::arrow) work.fail_on(*work.at, rule::pointers_are_not_allowed);
             return operand;
         }
     }

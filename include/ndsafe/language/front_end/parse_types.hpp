@@ -90,7 +90,7 @@ constexpr type parse_element_and_sizes(workspace& work, const token& name, type_
 constexpr spelled_type parse_template(workspace& work, const token& name, type_kind kind, const type& in_signature) {
     const bool can_be_deduced = kind == type_kind::array || kind == type_kind::index || kind == type_kind::extent;
     if (can_be_deduced && work.at->kind != token_kind::less)
-        return {.of = &work.keep({.kind = kind}), .is_deduced = true};
+        return {.of = &work.keep({.kind = kind, .element = &type_of<void>}), .is_deduced = true};
     if (in_signature.kind != type_kind::none && in_signature.kind != kind)
         work.fail_on(
             name, rule::type_differs_from_the_signature,
@@ -276,6 +276,8 @@ constexpr spelled_type parse_reference(workspace& work, spelled_type spelled) {
         spelled.reference = reference_kind::lvalue;
     else if (work.accept(token_kind::double_ampersand) && spelled.reference == reference_kind::none)
         spelled.reference = reference_kind::forwarding;
+    if (spelled.is_deduced && spelled.of->kind != type_kind::none && spelled.reference != reference_kind::none)
+        work.fail_expecting(rule::expected_token, "<");
     return spelled;
 }
 

@@ -102,7 +102,6 @@ struct token_stream {
 private:
     static constexpr rule rule_against(token_kind kind) {
         switch (kind) {
-        case token_kind::arrow:
         case token_kind::about_pointers: return rule::pointers_are_not_allowed;
         case token_kind::about_allocation: return rule::new_and_delete_are_not_allowed;
         case token_kind::about_exceptions: return rule::exceptions_are_not_allowed;

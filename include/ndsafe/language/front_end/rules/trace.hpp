@@ -261,12 +261,12 @@ private:
 
     constexpr summary walk_operation(const node& computed) {
         const summary all = read_operands(computed, computed.first);
-        const std::uint64_t what =
-            static_cast<std::uint64_t>(computed.kind) << 8U | static_cast<std::uint64_t>(computed.op);
-        const std::uint64_t spelled = computed.kind == node_kind::math && computed.spelling.size() > 1
-                                          ? static_cast<unsigned char>(computed.spelling[1])
-                                          : 0;
-        return {mix(all.identity, what << 8U | spelled), all.varies && computed.kind != node_kind::extent_of};
+        std::uint64_t identity =
+            mix(mix(all.identity, static_cast<std::uint64_t>(computed.kind)), static_cast<std::uint64_t>(computed.op));
+        const word spelling{computed.spelling};
+        for (int k = 0; k < spelling.size; ++k)
+            identity = mix(identity, static_cast<unsigned char>(spelling.text[k]));
+        return {identity, all.varies && computed.kind != node_kind::extent_of};
     }
 
     constexpr summary walk(const node& walked) {

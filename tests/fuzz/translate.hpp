@@ -1,0 +1,80 @@
+#pragma once
+
+#include <support/kernel_text.hpp>
+
+#include <ndsafe/codegen/group_schedule.hpp>
+#include <ndsafe/codegen/item_schedule.hpp>
+#include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/language/definition.hpp>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fuzz {
+
+namespace detail = ndsafe::detail;
+
+/// An input that starts with `i` or `g` is the body of an item or a group kernel. Any other is a whole lambda.
+inline support::kernel_text text_of(std::string_view input) {
+    if (input.starts_with('i')) return support::item_kernel(input.substr(1));
+    if (input.starts_with('g')) return support::group_kernel(input.substr(1));
+    using whole = void(ndsafe::item<2>, ndsafe::inout<ndsafe::float4, 2>, std::array<support::particle, 2>);
+    return support::function_text<whole>(input);
+}
+
+inline detail::operand function_operand(const std::shared_ptr<const detail::definition>& code) {
+    return {.kind = detail::operand_kind::function, .of = &code->signature(), .code = code};
+}
+
+inline detail::operand stand_in_for(const detail::type& of) {
+    if (!of.is_accessor()) return {.of = &of, .bytes = std::string(static_cast<std::size_t>(of.size), '\1')};
+    return {.kind = detail::operand_kind::view, .of = of.element, .rank = of.count};
+}
+
+/// The kernel, its captures and its arguments. No view has memory, which the code generator never looks at.
+inline detail::operands operands_for(const std::shared_ptr<const detail::definition>& kernel) {
+    static const auto twice = detail::define("[](float x) { return 2 * x; }", "twice", detail::type_of<float(float)>);
+    static const auto bump = detail::define("[](int& k) { ++k; }", "bump", detail::type_of<void(int&)>);
+    detail::operands all;
+    detail::append_parent(all, function_operand(kernel), [&] {
+        all.insert(all.end(),
+                   {stand_in_for(*support::sample_captures[0].of), function_operand(twice), function_operand(bump)});
+    });
+    for (int k = 1; k < kernel->signature().count; ++k)
+        all.push_back(stand_in_for(*kernel->signature().fields[k].of));
+    return all;
+}
+
+/// Null if the front end refuses the input.
+inline std::shared_ptr<const detail::definition> accepted(std::string_view input) {
+    const support::kernel_text kernel = text_of(input);
+    try {
+        return std::make_shared<const detail::definition>(kernel.text, "the input", *kernel.signature,
+                                                          support::sample_captures,
+                                                          std::span<const detail::named_type>{});
+    } catch (const ndsafe::source_error&) {
+        return nullptr;
+    }
+}
+
+/// The OpenCL C for a CPU and for a GPU, or nothing if the input is refused or is past a stated limit.
+/// Any exception is a fault: what the front end accepts, the code generator must be able to write.
+inline std::vector<std::string> translate(std::string_view input) {
+    namespace codegen = detail::codegen;
+    const auto kernel = accepted(input);
+    if (kernel == nullptr) return {};
+    const detail::operands all = operands_for(kernel);
+    const bool has_groups = input.starts_with('g');
+    const codegen::schedule& plan = has_groups ? codegen::group_schedule : codegen::item_schedule;
+    const codegen::variant form{.rank = 2, .group = has_groups ? detail::triple{4, 2, 1} : detail::triple{}};
+    try {
+        const codegen::generated_kernel for_cpu = plan.generate(all, {.is_cpu = true}, {}, form);
+        return {for_cpu.source, plan.generate(all, {}, for_cpu.found, form).source};
+    } catch (const ndsafe::limit_error&) {
+        return {};
+    }
+}
+
+} // namespace fuzz
