@@ -38,7 +38,7 @@ public:
     /// The life of this thread, which is about to use `commands`. After its thread-local objects have gone, a thread
     /// counts as ended.
     static std::shared_ptr<const thread_life> enlist(const shared_commands& commands) {
-        if (is_past_the_end) return thread_keeper{}.life_;
+        if (is_past_the_end) return ended_life();
         clFlush(commands->get()); // the driver's thread-local objects come first, and so outlast the keeper
         thread_local thread_keeper current;
         std::erase_if(current.used_, [](const shared_commands::weak_type& used) { return used.expired(); });
@@ -47,6 +47,12 @@ public:
     }
 
 private:
+    static std::shared_ptr<const thread_life> ended_life() {
+        auto life = std::make_shared<thread_life>();
+        life->has_ended = true;
+        return life;
+    }
+
     static inline thread_local bool is_past_the_end = false;
 
     std::shared_ptr<thread_life> life_ = std::make_shared<thread_life>();
