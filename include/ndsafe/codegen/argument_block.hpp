@@ -24,11 +24,15 @@ enum class setting : std::uint8_t {
     tile,       // of a reduction
     parts,      // into which a reduction splits each tile
     part,       // the extent of each
+    elements,   // the extent of what a reduction reads
+    at_once,    // the tiles that a CPU reduces side by side
+    base,       // the number that a reduction gives its first element
     first_site, // the queue's number for the kernel's first check
 };
 
-inline constexpr const char* setting_names[] = {"first", "end",  "whole", "interior_first", "interior_end",
-                                                "chunk", "tile", "parts", "part",           "first_site"};
+inline constexpr const char* setting_names[] = {"first",   "end",  "whole",     "interior_first", "interior_end",
+                                                "chunk",   "tile", "parts",     "part",           "elements",
+                                                "at_once", "base", "first_site"};
 
 class settings {
 public:

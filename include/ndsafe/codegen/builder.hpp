@@ -45,10 +45,8 @@ public:
     std::vector<check> checks;
     std::vector<std::string> pointers; // for each view in use, the name of its first element's address
     std::string declarations;          // that OpenCL wants at the top of the kernel
-    std::vector<std::pair<const node*, std::string>> shared_arrays;
     index_t shared_bytes = 0;
     index_t private_bytes = 0;
-    index_t per_item_bytes = 0;
     bool uses_long_atomics = false;
 
     // Where the statement being written stands.

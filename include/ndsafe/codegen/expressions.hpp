@@ -127,7 +127,7 @@ inline value emit_swap(walker& walk, const node& n) {
 
 inline value emit_print(walker& walk, const node& n) {
     builder& kernel = walk.kernel;
-    std::string arguments = device_format(n.first->spelling);
+    std::string arguments{n.first->spelling};
     for (const node* a = n.first->next; a != nullptr; a = a->next) {
         const bool is_promoted_float = a->kind == node_kind::convert && same_type(*a->first->of, type_of<float>) &&
                                        a->of->kind == type_kind::floating;
@@ -136,7 +136,7 @@ inline value emit_print(walker& walk, const node& n) {
                                  : frozen(kernel, walk.read(is_promoted_float ? *a->first : *a)).code);
     }
     kernel.line(kernel.is_replicated() ? "if (nd_rank == 0) " : "", "printf(", arguments, ");");
-    return n.of->is_integer() ? integer_constant(kernel, *n.of, 0) : value{};
+    return {};
 }
 
 inline value emit_call(walker& walk, const node& n) {

@@ -80,7 +80,6 @@ inline bool needs_block_in_memory(const builder& kernel, index_t buffers) {
 
 /// Puts everything around `body` that makes it a kernel.
 inline generated_kernel finish_kernel(builder& kernel, const std::string& body, bool has_aliases) {
-    kernel.private_bytes += kernel.per_item_bytes;
     if (kernel.private_bytes > max_private_bytes)
         throw limit_error{text(kernel.where, " has ", kernel.private_bytes,
                                " bytes of local variables, over the limit of ", max_private_bytes,
@@ -95,8 +94,11 @@ inline generated_kernel finish_kernel(builder& kernel, const std::string& body, 
         const std::string& pointer = kernel.pointers[view];
         if (pointer.empty()) continue;
         result.buffers.push_back(view);
-        parameters += text(",\nglobal ", kernel.found.views[view].is_written ? "" : "const ",
-                           kernel.types.name(*kernel.all[view].of), has_aliases ? "* " : "* restrict ", pointer);
+        const view_usage& usage = kernel.found.views[view];
+        // With `restrict`, a compiler may keep an element in a register while another work-item changes it.
+        const bool is_exclusive = !has_aliases && (usage.is_only_at_item || !usage.is_read || !usage.is_written);
+        parameters += text(",\nglobal ", usage.is_written ? "" : "const ", kernel.types.name(*kernel.all[view].of),
+                           is_exclusive ? "* restrict " : "* ", pointer);
         offsets += text(pointer, " += ", kernel.input(view, argument::source::offset, "offset").code, ";\n");
     }
     if (result.takes_fault_record) {

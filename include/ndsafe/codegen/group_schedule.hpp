@@ -22,26 +22,35 @@ inline placement place_groups(const situation& s) {
     return result;
 }
 
-inline std::string group_body(emitter& emit, const variant& form, values arguments) {
-    builder& kernel = emit.kernel;
-    return kernel.capture([&] {
-        value& group = arguments[0] = current_item(kernel, form, type_kind::group);
-        group.within = the_groups;
-        values sizes;
-        for (int axis = 0; axis < form.rank; ++axis) {
-            const value size = kernel.number(form.group[axis]);
-            const value origin =
-                named(kernel, infix(kernel, operation::multiply, kernel.item[static_cast<std::size_t>(axis)], size),
-                      text("origin_", axis_names[axis]));
-            group.axes.push_back(origin);
-            const value rest = infix(kernel, operation::subtract, kernel.input(setting::whole, axis), origin);
-            sizes.push_back(kernel.is_interior ? size
-                                               : pinned(kernel, extreme(kernel, operation::minimum, rest, size)));
-            if (!kernel.is_interior) sizes.back().bound = kernel.bounds.between(kernel.bounds.constant(1), size.bound);
-        }
-        group.axes.insert(group.axes.end(), sizes.begin(), sizes.end());
-        emit.call(emit.operand_value(0), arguments);
-    });
+/// The group of this work-item, with its origin and the extent of its items that are in range.
+inline value current_group(builder& kernel, const variant& form) {
+    value group = current_item(kernel, form, type_kind::group);
+    group.within = the_groups;
+    values sizes;
+    for (int axis = 0; axis < form.rank; ++axis) {
+        const value size = kernel.number(form.group[axis]);
+        const value first = infix(kernel, operation::multiply, kernel.item[static_cast<std::size_t>(axis)], size);
+        group.axes.push_back(named(kernel, first, text("origin_", axis_names[axis])));
+        const value rest = infix(kernel, operation::subtract, kernel.input(setting::whole, axis), group.axes.back());
+        sizes.push_back(
+            named(kernel, extreme(kernel, operation::minimum, rest, size), text("size_", axis_names[axis])));
+        sizes.back().bound = kernel.bounds.between(kernel.bounds.constant(1), size.bound);
+    }
+    group.axes.insert(group.axes.end(), sizes.begin(), sizes.end());
+    return group;
+}
+
+inline void write_group_position(builder& kernel, const variant& form) {
+    kernel.lines(each_axis(kernel, form, "", "const long nd_$a = $first + (long)get_group_id($n);\n"));
+    kernel.line("const bool nd_is_interior = ",
+                each_axis(kernel, form, " &&\n    ", "nd_$a >= $interior_first && nd_$a < $interior_end"), ";");
+    if (kernel.device.is_cpu) return;
+    kernel.lines(each_axis(kernel, form, "", "const long nd_local_$a = (int)get_local_id($n);\n") +
+                 rank_in_group(form.group));
+    if (!kernel.shares_halts) return;
+    kernel.declarations += "volatile local int nd_halt;\n";
+    kernel.line("if (nd_rank == 0) nd_halt = 0;");
+    kernel.barrier();
 }
 
 inline generated_kernel generate_groups(const operands& all, const target& device, const survey& known,
@@ -52,38 +61,12 @@ inline generated_kernel generate_groups(const operands& all, const target& devic
     kernel.is_group_level = kernel.blames_group = true;
     kernel.shares_halts = known.has_open_loops && !device.is_cpu;
     emitter emit{kernel};
-    const values arguments = emit.bind_kernel();
-
-    const auto each_axis = [&](std::string_view separator, std::string_view skeleton) {
-        return for_axes(form.rank, separator, [&](int axis) { return along(kernel, axis, skeleton); });
-    };
-    std::string position = each_axis("", "const long nd_$a = $first + (long)get_group_id($n);\n");
-    if (!device.is_cpu) {
-        position += each_axis("", "const long nd_local_$a = (int)get_local_id($n);\n");
-        position += text("const int nd_rank = (int)(get_local_id(0) + ", form.group[0], " * (get_local_id(1) + ",
-                         form.group[1], " * get_local_id(2)));\n");
-    }
-    if (kernel.shares_halts) {
-        kernel.declarations += "volatile local int nd_halt;\n";
-        position += "if (nd_rank == 0) nd_halt = 0;\n" + kernel.capture([&] { kernel.barrier(); });
-    }
-
-    kernel.is_interior = true;
-    const std::string fast = group_body(emit, form, arguments);
-    kernel.is_interior = false;
-    const std::string body =
-        fill(R"(
-$position
-if ($is_interior) {
-    $fast
-} else {
-    $checked
-}
-)",
-             {{"position", position},
-              {"is_interior", each_axis(" &&\n    ", "nd_$a >= $interior_first && nd_$a < $interior_end")},
-              {"fast", fast},
-              {"checked", group_body(emit, form, arguments)}});
+    values arguments = emit.bind_kernel();
+    const std::string body = kernel.capture([&] {
+        write_group_position(kernel, form);
+        arguments[0] = current_group(kernel, form);
+        emit.call(emit.operand_value(0), arguments);
+    });
     return finish_kernel(kernel, body, form.has_aliases);
 }
 

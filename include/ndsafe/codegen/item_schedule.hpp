@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/codegen/chunk.hpp>
 #include <ndsafe/codegen/emitter.hpp>
 #include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/codegen/strip.hpp>
@@ -15,14 +16,14 @@ namespace ndsafe::detail::codegen {
 
 inline void place_strips(const situation& s, const triple& items, placement& result) {
     variant& form = result.form;
-    const bool is_light = !s.found.has_long_loops && s.found.operations <= tuning::light_operations;
     const bool fills_device = items.product() >= s.limits.compute_units * tuning::resident_items;
-    if (is_light && fills_device) {
+    if (is_light(s.found) && fills_device) {
         form.is_staged = !s.has_aliases || !s.found.may_access_after_writing;
         const bool has_long_rows = items[0] >= tuning::load_bytes * tuning::items_in_flight;
         if (form.is_staged)
-            form.lanes = choose_lanes(s, form.is_flat, result.provable.first[0] | (has_long_rows ? 0 : items[0]));
-        const index_t widest = widest_element(s);
+            form.lanes =
+                choose_lanes(s, s.all.size(), form.is_flat, result.provable.first[0] | (has_long_rows ? 0 : items[0]));
+        const index_t widest = widest_element(s, s.all.size());
         const index_t wanted = widest < 4                        ? tuning::narrow_in_flight
                                : widest > tuning::load_bytes / 2 ? 1
                                                                  : tuning::items_in_flight;
@@ -46,24 +47,6 @@ inline std::size_t choose_streamed(const situation& s, const triple& items) {
             return k;
     }
     return no_operand;
-}
-
-/// The extent of a chunk of about `wanted` of these items. Each size is a multiple of the one in `unit`.
-inline triple chunk_of(const triple& items, index_t wanted, const triple& unit) {
-    triple chunk = unit;
-    for (int axis = 0; axis < 3; ++axis) {
-        const index_t units = std::max<index_t>(wanted / chunk.product(), 1);
-        const index_t pieces = divide_up(divide_up(items[axis], unit[axis]), units);
-        chunk[axis] *= divide_up(divide_up(items[axis], unit[axis]), pieces);
-    }
-    return chunk;
-}
-
-/// How many items a CPU work-item should take.
-inline index_t items_per_chunk(const situation& s, index_t items) {
-    const index_t least =
-        s.found.has_long_loops ? 1 : tuning::chunk_operations / std::max<index_t>(s.found.operations, 1);
-    return std::max(least, items / (s.limits.compute_units * tuning::chunks_per_core));
 }
 
 inline void place_chunks(const situation& s, const triple& items, placement& result) {
@@ -112,15 +95,10 @@ private:
         return kernel_.capture([&] { run_item(current_item(kernel_, form_)); });
     }
 
-    std::string each_axis(std::string_view separator, std::string_view skeleton, int first_axis = 0) {
-        return for_axes(form_.axes() - first_axis, separator,
-                        [&](int k) { return along(kernel_, first_axis + k, skeleton); });
-    }
-
     std::string strips() {
         const std::string step = form_.axis == 0 ? text("((long)get_local_size(0) * ", form_.lanes, ")") : "1";
         const std::string origin = for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); });
-        const std::string in_range = each_axis(" && ", "nd_$a < $end");
+        const std::string in_range = each_axis(kernel_, form_, " && ", "nd_$a < $end");
 
         kernel_.is_interior = true;
         const std::string fast = whole_strip(kernel_, known_, form_, step, [&](const value& item) { run_item(item); });
@@ -140,24 +118,24 @@ private:
     std::string strip_origin(int axis) {
         const int repeats = axis == form_.axis ? form_.repeats : 1;
         if (axis > 0)
-            return along(kernel_, axis, "const long nd_from_$a = $first + (long)get_global_id($n) * $r;",
+            return along(kernel_, axis, "const long nd_at_$a = $first + (long)get_global_id($n) * $r;",
                          {{"r", repeats}});
         return along(kernel_, 0,
-                     "const long nd_from_x = $first + ((long)get_group_id(0) * (long)get_local_size(0) * $r + "
+                     "const long nd_at_x = $first + ((long)get_group_id(0) * (long)get_local_size(0) * $r + "
                      "(long)get_local_id(0)) * $lanes;",
                      {{"r", repeats}, {"lanes", form_.lanes}});
     }
 
     /// Whether the strip is in range, and in the interior if there is one. Along x a whole warp decides together.
     std::string fast_test(int axis, const std::string& step, bool has_edges) {
-        std::string last = text("nd_from_", axis_names[axis]);
+        std::string last = text("nd_at_", axis_names[axis]);
         if (axis == form_.axis && form_.repeats > 1) last += text(" + ", form_.repeats - 1, " * ", step);
         if (axis == 0 && form_.lanes > 1) last += text(" + ", form_.lanes - 1);
         if (!has_edges) return along(kernel_, axis, "$last < $end", {{"last", last}});
         if (axis > 0)
-            return along(kernel_, axis, "nd_from_$a >= $interior_first && $last < $interior_end", {{"last", last}});
+            return along(kernel_, axis, "nd_at_$a >= $interior_first && $last < $interior_end", {{"last", last}});
         return along(kernel_, 0,
-                     "nd_from_x - (long)(get_local_id(0) & $mask) * $lanes >= $interior_first &&\n"
+                     "nd_at_x - (long)(get_local_id(0) & $mask) * $lanes >= $interior_first &&\n"
                      "    $last + (long)(~get_local_id(0) & $mask) * $lanes < $interior_end",
                      {{"last", last}, {"mask", tuning::warp - 1}, {"lanes", form_.lanes}});
     }
@@ -184,13 +162,12 @@ $rest
         for (int axis = 1; axis < form_.axes(); ++axis)
             row = along(kernel_, axis, "for (long nd_$a = nd_from_$a; nd_$a < nd_to_$a; ++nd_$a) {\n    $row\n}",
                         {{"row", row}});
-        return each_axis("", "const long nd_from_$a = $first + (long)get_global_id($n) * $chunk;\n"
-                             "const long nd_to_$a = min(nd_from_$a + $chunk, $end);\n") +
-               row;
+        return chunk_bounds(kernel_, form_) + row;
     }
 
     std::string narrow_to_interior() {
-        const std::string is_edge_row = each_axis(" || ", "nd_$a < $interior_first || nd_$a >= $interior_end", 1);
+        const std::string is_edge_row =
+            each_axis(kernel_, form_, " || ", "nd_$a < $interior_first || nd_$a >= $interior_end", 1);
         return along(
             kernel_, 0, R"(
 nd_fast_from = clamp($interior_first, nd_from_x, nd_to_x);

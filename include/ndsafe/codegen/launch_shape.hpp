@@ -11,6 +11,7 @@ struct launch_shape {
     triple first{0, 0, 0}; // the items are `first` up to `first + range.extent`
     triple whole{0, 0, 0}; // the extent that items report, if the launch is only a part of it
     triple tile{1, 1, 1};  // of a reduction
+    index_t base = 0;      // the number that a reduction gives its first element
 
     const triple& full_extent() const { return whole == triple{0, 0, 0} ? range.extent : whole; }
 };

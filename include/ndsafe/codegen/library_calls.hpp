@@ -31,10 +31,7 @@ inline constexpr library_formula library_formulas[] = {
     {"llrint", "rint($a)"},
     {"scalbn", "ldexp($a, $b)"},
     {"countl_zero", "clz($a)"},
-    {"countl_one", "clz(($type)~$a)"},
     {"countr_zero", "popcount(($type)(~$a & ($a - 1)))"},
-    {"countr_one", "popcount(($type)($a & ~($a + 1)))"},
-    {"bit_width", "$bits - clz($a)"},
     {"has_single_bit", "popcount($a) == 1"},
     {"rotl", "rotate($a, ($type)($b & ($bits - 1)))"},
     {"rotr", "rotate($a, ($type)(-(long)$b & ($bits - 1)))"},
@@ -87,22 +84,6 @@ inline value library_call(builder& kernel, std::string_view name, const type& re
     const bool needs_cast = result.is_integer();
     return rvalue(result, needs_cast ? text("((", kernel.types.name(result), ")(", code, "))") : text("(", code, ")"),
                   true);
-}
-
-/// A printf format as OpenCL C spells it: `l` is the only length for 64 bits, and no floating conversion has one.
-inline std::string device_format(std::string_view format) {
-    std::string result;
-    for (std::size_t k = 0; k < format.size();) {
-        result += format[k];
-        if (format[k++] != '%') continue;
-        const std::size_t length = format.find_first_not_of("-+ #0123456789.", k);
-        const std::size_t conversion = format.find_first_not_of("lzjt", length);
-        const bool is_integer = std::string_view{"diouxX"}.find(format[conversion]) != std::string_view::npos;
-        result += text(format.substr(k, length - k), conversion > length && is_integer ? "l" : "",
-                       format.substr(conversion, 1));
-        k = conversion + 1;
-    }
-    return result;
 }
 
 } // namespace ndsafe::detail::codegen

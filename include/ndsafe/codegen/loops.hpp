@@ -149,11 +149,14 @@ private:
             return kernel_.line("if (nd_halted(&nd_fault, nd_record)", kernel_.shares_halts ? " || nd_halt" : "",
                                 ") break;");
         // The whole group must leave together.
-        kernel_.line("if (nd_halted(&nd_fault, nd_record)) nd_halt = 1;");
-        kernel_.barrier();
-        const value halted = named(kernel_, rvalue(type_of<int>, "nd_halt", false), "halted");
-        kernel_.barrier();
-        kernel_.line("if (", halted.code, ") break;");
+        value halted;
+        test_lines_ += kernel_.capture([&] {
+            kernel_.line("if (nd_halted(&nd_fault, nd_record)) nd_halt = 1;");
+            kernel_.barrier();
+            halted = named(kernel_, rvalue(type_of<int>, "nd_halt", false), "halted");
+            kernel_.barrier();
+        });
+        condition_.code = text("(", condition_.code, " & !", halted.code, ")");
     }
 
     walker& walk_;

@@ -28,17 +28,17 @@ inline value product_of(builder& kernel, const values& sizes) {
     return product;
 }
 
-/// The name of an array that the group's items share. Its owner has only one, however often it is written out.
-inline std::string shared_array_of(builder& kernel, const node& owner, const type& element, index_t count,
-                                   std::string_view hint) {
-    for (const auto& [known, name] : kernel.shared_arrays)
-        if (known == &owner) return name;
-    const bool is_per_item = owner.kind == node_kind::declare && owner.declared->of->kind == type_kind::per_item;
-    (is_per_item ? kernel.per_item_bytes : kernel.shared_bytes) += element.size * count;
-    const std::string name = kernel.fresh(hint);
+/// Declares an array with the lifetime of the group, and returns its name.
+inline std::string group_array(builder& kernel, const type& element, index_t count, std::string_view hint) {
+    std::string name = kernel.fresh(hint);
     kernel.declarations +=
         text(kernel.device.is_cpu ? "" : "local ", kernel.types.name(element), " ", name, "[", count, "];\n");
-    return kernel.shared_arrays.emplace_back(&owner, name).second;
+    return name;
+}
+
+inline std::string shared_array(builder& kernel, const type& element, index_t count, std::string_view hint) {
+    kernel.shared_bytes += element.size * count;
+    return group_array(kernel, element, count, hint);
 }
 
 /// Runs `body` for each `nd_k` below `count`, shared among the group's work-items.
@@ -51,15 +51,12 @@ inline void share_out(builder& kernel, const std::string& counter_type, const st
 }
 
 inline void end_phase(builder& kernel) {
-    if (kernel.device.is_cpu) return;
-    if (kernel.shares_halts) kernel.line("if (nd_fault.site != 0) nd_halt = 1;");
-    kernel.barrier();
+    if (!kernel.device.is_cpu) kernel.barrier();
 }
 
 inline value declare_shared(builder& kernel, const node& declaration) {
     const type& of = *declaration.declared->of;
-    const std::string name =
-        shared_array_of(kernel, declaration, *of.element, of.shape.product(), declaration.declared->name);
+    const std::string name = shared_array(kernel, *of.element, of.shape.product(), declaration.declared->name);
     share_out(kernel, "int", text(of.shape.product()), text(name, "[nd_k] = ", kernel.types.zero(*of.element), ";"));
     end_phase(kernel);
     return {.of = &of, .code = name};
@@ -68,12 +65,11 @@ inline value declare_shared(builder& kernel, const node& declaration) {
 inline value declare_per_item(walker& walk, const node& declaration) {
     builder& kernel = walk.kernel;
     const type& of = *declaration.declared->of;
-    const value first = declaration.first != nullptr ? pinned(kernel, walk.read(*declaration.first))
-                                                     : rvalue(*of.element, kernel.types.zero(*of.element), true);
+    const value first = pinned(kernel, walk.read(*declaration.first));
     if (!kernel.device.is_cpu)
         return {.of = &of, .code = new_variable(kernel, *of.element, declaration.declared->name, &first).code};
-    const std::string name =
-        shared_array_of(kernel, declaration, *of.element, kernel.group.product(), declaration.declared->name);
+    kernel.private_bytes += of.element->size * kernel.group.product();
+    const std::string name = group_array(kernel, *of.element, kernel.group.product(), declaration.declared->name);
     share_out(kernel, "int", text(kernel.group.product()), text(name, "[nd_k] = ", bare(first.code), ";"));
     return {.of = &of, .code = name};
 }
@@ -107,30 +103,49 @@ inline void nest_loops(builder& kernel, const values& counters, const values& si
     kernel.lines(body);
 }
 
+/// Writes a phase twice: for groups in the interior, and for the rest. The barriers stay outside that choice.
+template <class Write>
+void write_both_ways(builder& kernel, Write write) {
+    const std::size_t checks_before = kernel.checks.size();
+    kernel.is_interior = true;
+    kernel.block("if (nd_is_interior)", capture_phase(kernel, write));
+    kernel.is_interior = false;
+    kernel.block("else", capture_phase(kernel, write));
+    if (kernel.shares_halts && kernel.checks.size() > checks_before)
+        kernel.line("if (nd_fault.site != 0) nd_halt = 1;");
+}
+
+/// Calls `work` with the item at `local` in the group.
+template <class Work>
+void run_item(builder& kernel, const value& group, const values& local, Work& work) {
+    const values origin = axes_of(group, 1);
+    value item{.of = &position_type(type_kind::item, group.of->count), .within = the_range};
+    for (std::size_t axis = 0; axis < local.size(); ++axis)
+        item.axes.push_back(named(kernel, infix(kernel, operation::add, origin[axis], local[axis]), axis_names[axis]));
+    const values blamed = std::exchange(kernel.item, item.axes);
+    kernel.blames_group = false;
+    item.axes.insert(item.axes.end(), local.begin(), local.end());
+    work(item);
+    kernel.item = blamed;
+    kernel.blames_group = true;
+}
+
 /// Runs `work` with each item of the group that is in range. No barrier follows.
 template <class Work>
 void for_items(builder& kernel, const value& group, Work work) {
-    const values origin = axes_of(group, 1), sizes = axes_of(group, 2);
-    const values local = counters_for(kernel, sizes, "nd_local_");
-    const std::string body = capture_phase(kernel, [&] {
-        const int rank = group.of->count;
-        value item{.of = &position_type(type_kind::item, rank), .within = the_range};
+    write_both_ways(kernel, [&] {
+        values sizes = axes_of(group, 2);
+        for (int axis = 0; kernel.is_interior && axis < group.of->count; ++axis)
+            sizes[static_cast<std::size_t>(axis)] = kernel.number(kernel.group[axis]);
+        const values local = counters_for(kernel, sizes, "nd_local_");
+        const std::string body = kernel.capture([&] { run_item(kernel, group, local, work); });
+        if (kernel.device.is_cpu) return nest_loops(kernel, local, sizes, body);
+        if (kernel.is_interior) return kernel.lines(body);
+        std::string in_range;
         for (std::size_t axis = 0; axis < local.size(); ++axis)
-            item.axes.push_back(
-                named(kernel, infix(kernel, operation::add, origin[axis], local[axis]), axis_names[axis]));
-        const values blamed = std::exchange(kernel.item, item.axes);
-        kernel.blames_group = false;
-        item.axes.insert(item.axes.end(), local.begin(), local.end());
-        work(item);
-        kernel.item = blamed;
-        kernel.blames_group = true;
-    });
-    if (kernel.device.is_cpu) return nest_loops(kernel, local, sizes, body);
-    std::string in_range;
-    for (std::size_t axis = 0; axis < local.size(); ++axis)
-        if (!kernel.bounds.always(sizes[axis].bound).is_single())
             in_range = both(in_range, infix(kernel, operation::less, local[axis], sizes[axis]).code);
-    kernel.block(in_range.empty() ? "" : text("if (", bare(in_range), ")"), body);
+        kernel.block(text("if (", bare(in_range), ")"), body);
+    });
 }
 
 inline void for_each_item(walker& walk, const value& group, const value& phase) {
@@ -146,8 +161,8 @@ inline void for_each_index(walker& walk, const value& extent, const value& phase
             size = pinned(kernel, extreme(kernel, operation::maximum, size, kernel.number(0)));
     const values counters = counters_for(kernel, sizes, "nd_index_");
     const value index{.of = &position_type(type_kind::index, extent.of->count), .axes = counters};
-    const std::string body = capture_phase(kernel, [&] { walk.call(phase, {index}); });
-    if (kernel.device.is_cpu) return nest_loops(kernel, counters, sizes, body);
+    const auto body = [&] { return kernel.capture([&] { walk.call(phase, {index}); }); };
+    if (kernel.device.is_cpu) return write_both_ways(kernel, [&] { nest_loops(kernel, counters, sizes, body()); });
 
     const value count = pinned(kernel, product_of(kernel, sizes));
     const char* counter_type = kernel.bounds.always(count.bound).magnitude() < 1 << 30 ? "uint" : "long";
@@ -158,7 +173,8 @@ inline void for_each_index(walker& walk, const value& extent, const value& phase
             text("const long ", counters[axis].code, " = ", rest, axis + 1 < sizes.size() ? " % " + size : "", ";\n");
         rest += " / " + size;
     }
-    share_out(kernel, counter_type, text("(", counter_type, ")", count.code), unflatten + body);
+    write_both_ways(
+        kernel, [&] { share_out(kernel, counter_type, text("(", counter_type, ")", count.code), unflatten + body()); });
     end_phase(kernel);
 }
 
@@ -195,7 +211,7 @@ value reduce_items(walker& walk, const node& n, const value& group, const value&
         return rvalue(of, total.code, true);
     }
 
-    const std::string partial = shared_array_of(kernel, n, of, kernel.group.product(), "partial");
+    const std::string partial = shared_array(kernel, of, kernel.group.product(), "partial");
     const auto slot = [&](const char* k) { return rvalue(of, text(partial, "[", k, "]"), false); };
     const value count = product_of(kernel, sizes), total = new_variable(kernel, of, "total");
     kernel.block("", kernel.capture([&] {
@@ -249,7 +265,7 @@ inline constexpr const char* group_scan = R"(
 }
 )";
 
-inline void scan_shared(builder& kernel, const node& n, const value& tile) {
+inline void scan_shared(builder& kernel, const value& tile) {
     const type& of = *tile.of->element;
     const index_t count = tile.of->shape.product(), items = kernel.group.product();
     const auto add_to = [&](const std::string& total, const std::string& term) {
@@ -261,7 +277,7 @@ inline void scan_shared(builder& kernel, const node& n, const value& tile) {
     if (kernel.device.is_cpu)
         return kernel.block(text("for (int nd_k = 1; nd_k < ", count, "; ++nd_k)"),
                             add_to(tile.code + "[nd_k]", tile.code + "[nd_k - 1]"));
-    const std::string totals = shared_array_of(kernel, n, of, items, "totals");
+    const std::string totals = shared_array(kernel, of, items, "totals");
     kernel.lines(fill(group_scan, {{"run", divide_up(count, items)},
                                    {"count", count},
                                    {"items", items},
@@ -290,7 +306,7 @@ inline value emit_phase(walker& walk, const node& n) {
     }
     if (n.kind == node_kind::for_each_item) for_each_item(walk, group, arguments[1]);
     if (n.kind == node_kind::for_each_index) for_each_index(walk, arguments[1], arguments[2]);
-    if (n.kind == node_kind::group_scan) scan_shared(kernel, n, arguments[1]);
+    if (n.kind == node_kind::group_scan) scan_shared(kernel, arguments[1]);
     return {};
 }
 

@@ -7,6 +7,7 @@
 #include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/codegen/survey.hpp>
 #include <ndsafe/codegen/target.hpp>
+#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/range/device_limits.hpp>
 #include <ndsafe/range/group_size.hpp>
 
@@ -33,6 +34,8 @@ struct variant {
     triple team{1, 1, 1};              // of a reduction: the work-items of a group that share a tile
     triple is_split{0, 0, 0};          // of a reduction: whether several work-items share a tile along each axis
 
+    bool is_last_pass = true; // of a reduction: each tile comes down to one value
+
     /// The number of axes that the kernel's loops have.
     int axes() const { return is_flat ? 1 : rank; }
 
@@ -55,7 +58,8 @@ struct placement {
     range_shape work_items;
     triple span{1, 1, 1}; // how far `setting::first` moves for each work-item
     settings numbers{};
-    box provable{}; // where the interior may lie
+    triple partials{}; // of a reduction: the extent of what a pass that is not the last leaves
+    box provable{};    // where the interior may lie
 };
 
 struct schedule {
@@ -64,6 +68,11 @@ struct schedule {
     generated_kernel (*generate)(const operands&, const target&, const survey& known, const variant&);
     bool depends_on_group = false;
 };
+
+/// Whether an item does so little that memory, and not its own work, sets the pace.
+inline bool is_light(const survey& found) {
+    return !found.has_long_loops && found.operations <= tuning::light_operations;
+}
 
 /// Whether the items can be numbered along one axis: the kernel must not notice, and its views must be dense.
 inline bool can_flatten(const situation& s) {
@@ -113,6 +122,18 @@ inline std::string along(builder& kernel, int axis, std::string_view skeleton, s
             if (name == setting_names[k]) return kernel.input(static_cast<setting>(k), axis).code;
         return filling_of(name, holes);
     });
+}
+
+inline std::string each_axis(builder& kernel, const variant& form, std::string_view separator,
+                             std::string_view skeleton, int first_axis = 0) {
+    return for_axes(form.axes() - first_axis, separator,
+                    [&](int k) { return along(kernel, first_axis + k, skeleton); });
+}
+
+/// Declares `nd_rank`, which numbers the work-items of a group.
+inline std::string rank_in_group(const triple& group) {
+    return text("const int nd_rank = (int)(get_local_id(0) + ", group[0], " * (get_local_id(1) + ", group[1],
+                " * get_local_id(2)));\n");
 }
 
 /// The item at the position that the variables `nd_x`, `nd_y` and `nd_z` hold. It is blamed for faults from here on.

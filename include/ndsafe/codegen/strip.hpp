@@ -48,35 +48,36 @@ inline bool can_load_lanes(const operand& view, index_t lanes, index_t alignment
     return alignment >= word && has_unit_stride(view) && is_aligned(view.shape.offset);
 }
 
-/// The size of the largest element of any view in use, and at least 1.
-inline index_t widest_element(const situation& s) {
+/// The size of the largest element of any view in use before position `end`, and at least 1.
+inline index_t widest_element(const situation& s, std::size_t end) {
     index_t widest = 1;
-    for (std::size_t k = 0; k < s.all.size(); ++k)
+    for (std::size_t k = 0; k < end; ++k)
         if (s.found.views[k].is_used()) widest = std::max(widest, s.all[k].of->size);
     return widest;
 }
 
 /// How many neighbours along x a work-item should take. Each has to start at a multiple of that, as `multiple_of` does.
-inline int choose_lanes(const situation& s, bool is_flat, index_t multiple_of) {
+inline int choose_lanes(const situation& s, std::size_t end, bool is_flat, index_t multiple_of) {
     const auto suits_every_view = [&](index_t lanes) {
-        for (std::size_t k = 0; k < s.all.size(); ++k) {
+        for (std::size_t k = 0; k < end; ++k) {
             if (!s.found.views[k].is_used()) continue;
             if (!is_stageable(s.all[k], s.found.views[k]) || !can_load_lanes(s.all[k], lanes, s.alignment, is_flat))
                 return false;
         }
         return multiple_of % lanes == 0;
     };
-    auto lanes = static_cast<index_t>(std::bit_floor(static_cast<std::size_t>(tuning::load_bytes / widest_element(s))));
+    auto lanes =
+        static_cast<index_t>(std::bit_floor(static_cast<std::size_t>(tuning::load_bytes / widest_element(s, end))));
     while (lanes > 1 && !suits_every_view(lanes))
         lanes /= 2;
     return static_cast<int>(std::max<index_t>(lanes, 1));
 }
 
-/// Runs `body` at each position of the strip that starts at `nd_from_x` and so on, whose repeats are `step` apart.
+/// Runs `body` at each position of the strip that starts at `nd_at_x` and so on, whose repeats are `step` apart.
 inline std::string over_strip(builder& kernel, const variant& form, int lanes, const std::string& step,
                               const std::string& body, bool is_unrolled = true) {
     const std::string position = for_axes(form.axes(), "\n", [&](int axis) {
-        return along(kernel, axis, "const long nd_$a = nd_from_$a$repeat$lane;",
+        return along(kernel, axis, "const long nd_$a = nd_at_$a$repeat$lane;",
                      {{"repeat", axis == form.axis && form.repeats > 1 ? " + nd_repeat * " + step : ""},
                       {"lane", axis == 0 && lanes > 1 ? " + nd_lane" : ""}});
     });

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <ndsafe/algorithm/operations/extremum.hpp>
+#include <ndsafe/algorithm/operations/steps.hpp>
+#include <ndsafe/core/struct.hpp>
+
+#include <array>
+#include <cstddef>
+#include <limits>
+
+namespace ndsafe {
+
+/// What `arg_min` and `arg_max` give. A kernel that reads one from an array sees `index` as an array: `index[0]` is x.
+template <scalar T, int Rank>
+struct extremum {
+    T value;
+    ndsafe::index<Rank> index;
+
+    friend constexpr bool operator==(const extremum&, const extremum&) = default;
+};
+
+namespace detail {
+
+template <class T>
+struct candidate {
+    T value;
+    index_t number;
+};
+
+/// An `extremum` as a device writes it.
+template <class T>
+struct stored_extremum {
+    T value;
+    std::array<index_t, 3> index;
+};
+
+template <class T>
+NDSAFE_STRUCT(candidate<T>, value, number)
+template <class T>
+NDSAFE_STRUCT(stored_extremum<T>, value, index)
+
+template <class T, int Rank>
+struct description<extremum<T, Rank>> : description<stored_extremum<T>> {};
+
+template <direction Toward>
+struct arg_extremum_operation {
+    static constexpr reduce_traits traits{Toward == direction::least ? "nd::arg_min" : "nd::arg_max", true, true};
+
+    template <class T, int Rank>
+    using result = extremum<T, Rank>;
+
+    template <scalar T, int Rank>
+    static auto steps(const extent<Rank>& elements) {
+        using Best = candidate<T>;
+        using Found = stored_extremum<T>;
+        const auto wins = beats<T, Toward>();
+        const index_t width = elements.axes()[0], height = elements.axes()[1];
+        return reduce_steps{
+            Best{least_extreme<T, Toward>(), std::numeric_limits<index_t>::max()},
+            NDSAFE_LAMBDA([](T x, ndsafe::index_t number) -> Best {
+                return Best{x, number};
+            }),
+            NDSAFE_CLOSURE((wins),
+                           (Best a, Best b)->Best {
+                               const bool takes_b = wins(b.value, a.value);
+                               return Best{takes_b ? b.value : a.value, takes_b ? b.number : a.number};
+                           }),
+            NDSAFE_CLOSURE((wins),
+                           (Best a, Best b)->Best {
+                               const bool takes_b =
+                                   b.number < a.number ? !wins(a.value, b.value) : wins(b.value, a.value);
+                               return Best{takes_b ? b.value : a.value, takes_b ? b.number : a.number};
+                           }),
+            NDSAFE_CLOSURE((width, height), (Best best)->Found {
+                return Found{best.value,
+                             {best.number % width, best.number / width % height, best.number / width / height}};
+            })};
+    }
+};
+
+} // namespace detail
+
+using arg_min_t = detail::arg_extremum_operation<detail::direction::least>;
+using arg_max_t = detail::arg_extremum_operation<detail::direction::greatest>;
+
+/// The extreme value and its position in the input: the first, x fastest, if several tie, or the first NaN.
+inline constexpr arg_min_t arg_min{};
+inline constexpr arg_max_t arg_max{};
+
+} // namespace ndsafe

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <ndsafe/algorithm/copy.hpp>
+#include <ndsafe/algorithm/destination.hpp>
+#include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/on_device.hpp>
+#include <ndsafe/algorithm/operations/arg_extremum.hpp>
+#include <ndsafe/algorithm/operations/extremum.hpp>
+#include <ndsafe/algorithm/operations/fold.hpp>
+#include <ndsafe/algorithm/operations/product.hpp>
+#include <ndsafe/algorithm/operations/sum.hpp>
+#include <ndsafe/algorithm/reduce_passes.hpp>
+#include <ndsafe/algorithm/tiles.hpp>
+#include <ndsafe/runtime/array.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <string>
+
+namespace ndsafe {
+
+namespace detail {
+
+template <class Operation, class T, int Rank>
+struct reduced {
+    using steps = decltype(std::declval<const Operation&>().template steps<T>(extent<Rank>{}));
+    using type = decltype(std::declval<steps>().finish(std::declval<steps>().identity));
+};
+template <class Operation, class T, int Rank>
+    requires requires { typename Operation::template result<T, Rank>; }
+struct reduced<Operation, T, Rank> {
+    using type = typename Operation::template result<T, Rank>;
+};
+
+} // namespace detail
+
+/// What `Operation` makes of the elements of `Source`.
+template <expression_like Source, reduces<detail::element_of<Source>> Operation>
+using reduce_result = typename detail::reduced<Operation, detail::element_of<Source>, detail::rank_of<Source>>::type;
+
+namespace detail {
+
+inline void check_not_empty(const reduce_traits& traits, const operand& source) {
+    if (traits.needs_elements && source.shape.size() == 0)
+        throw argument_error{text(traits.name, " of no elements has no answer, and the extent is ", extent_text(source),
+                                  "; test for that first")};
+}
+
+/// Combines accumulators, which are given as bytes, on the host.
+template <class Result, class Steps>
+Result conclude(const Steps& steps, const std::string& accumulators) {
+    typename Steps::accumulator total = steps.identity, next = steps.identity;
+    for (std::size_t at = 0; at < accumulators.size(); at += sizeof next) {
+        std::memcpy(static_cast<void*>(&next), accumulators.data() + at, sizeof next);
+        total = at == 0 ? next : steps.combine(total, next);
+    }
+    return std::bit_cast<Result>(steps.finish(total));
+}
+
+inline bool reads_from(const operands& source, const operand& view) {
+    return std::any_of(source.begin(), source.end(), [&](const operand& part) {
+        return part.memory &&
+               overlaps(*part.memory, part.shape, part.of->size, *view.memory, view.shape, view.of->size);
+    });
+}
+
+/// `of_nothing` is the result for a tile with no elements.
+inline event reduce_into(const queue& q, const operands& source, const reduction& steps, const tiling& by,
+                         const operand& destination, const void* of_nothing) {
+    const operand results = by.results_in(destination, source[0]);
+    if (results.shape.size() == 0) return {};
+    check_not_empty(steps.traits, source[0]);
+    operand staged = results;
+    if (source[0].shape.size() == 0) {
+        staged.shape = {0, results.shape.extent, {0, 0, 0}};
+        staged.memory = wrap_host(of_nothing, results.of->size);
+        return copy_parts(q, {staged}, results);
+    }
+    if (!is_host_view(results) && !reads_from(source, results))
+        return run_passes(q, {on_device(q, source), by.tile, results}, steps);
+
+    staged.shape = layout::dense(results.shape.extent);
+    staged.memory = allocate_scratch(q, bytes_of(staged.shape.size(), staged.of->size));
+    const event reduced = run_passes(q, {on_device(q, source), by.tile, staged}, steps);
+    return copy_parts(q, {staged}, results).since(reduced);
+}
+
+template <class T, int Rank, class Operation>
+event reduce_into(const queue& q, const expression<T, Rank>& source, const Operation& operation, const tiling& by,
+                  const operand& destination) {
+    const auto steps = operation.template steps<T>(source.extent());
+    typename reduced<Operation, T, Rank>::type of_nothing{};
+    if (source.size() == 0 && !Operation::traits.needs_elements) of_nothing = conclude<decltype(of_nothing)>(steps, {});
+    return reduce_into(q, source.parts(), erase_steps(Operation::traits, steps, true), by, destination, &of_nothing);
+}
+
+} // namespace detail
+
+/// Reduces all of `source` to one value, in one pass over memory, and waits for it.
+template <expression_like Source, reduces<detail::element_of<Source>> Operation = sum_t>
+reduce_result<Source, Operation> reduce(const queue& q, Source&& source, const Operation& operation = {}) {
+    const detail::expression_type<Source> elements = detail::as_expression(std::forward<Source>(source));
+    detail::check_not_empty(Operation::traits, elements.parts()[0]);
+    const auto steps = operation.template steps<detail::element_of<Source>>(elements.extent());
+    if (elements.size() == 0) q.finish();
+    return detail::conclude<reduce_result<Source, Operation>>(
+        steps, elements.size() == 0 ? std::string{}
+                                    : detail::accumulate(q, detail::on_device(q, elements.parts()),
+                                                         detail::erase_steps(Operation::traits, steps, false)));
+}
+
+/// Reduces all of `source` into the one element of `destination`, without waiting if that is on the device.
+template <expression_like Source, reduces<detail::element_of<Source>> Operation, viewable Destination>
+event reduce(const queue& q, Source&& source, const Operation& operation, Destination&& destination) {
+    if constexpr (detail::destination_check<reduce_result<Source, Operation>, view_type<Destination>::rank,
+                                            Destination>::value)
+        return detail::reduce_into(q, detail::as_expression(std::forward<Source>(source)), operation,
+                                   detail::tiling::whole(), detail::operand_of(view_of(destination)));
+    else
+        return {};
+}
+
+/// Reduces each of `nd::tiles{...}`, or along `nd::axis<k>`, into `destination`, without waiting if that is on the
+/// device.
+template <expression_like Source, reduces<detail::element_of<Source>> Operation,
+          divides<detail::rank_of<Source>> Division, viewable Destination>
+event reduce(const queue& q, Source&& source, const Operation& operation, const Division& division,
+             Destination&& destination) {
+    constexpr int rank = Division::result_rank(detail::rank_of<Source>);
+    if constexpr (detail::destination_check<reduce_result<Source, Operation>, rank, Destination>::value)
+        return detail::reduce_into(q, detail::as_expression(std::forward<Source>(source)), operation, division.tiling(),
+                                   detail::operand_of(view_of(destination)));
+    else
+        return {};
+}
+
+/// Reduces each of `nd::tiles{...}`, or along `nd::axis<k>`, into a new array, without waiting.
+template <expression_like Source, reduces<detail::element_of<Source>> Operation,
+          divides<detail::rank_of<Source>> Division>
+array<reduce_result<Source, Operation>, Division::result_rank(detail::rank_of<Source>)>
+reduce(const queue& q, Source&& source, const Operation& operation, const Division& division) {
+    constexpr int rank = Division::result_rank(detail::rank_of<Source>);
+    const detail::expression_type<Source> elements = detail::as_expression(std::forward<Source>(source));
+    const detail::triple sizes = division.tiling().result_extent(elements.extent().axes());
+    array<reduce_result<Source, Operation>, rank> results{q, extent<rank>::from_axes(sizes), detail::uninitialized};
+    reduce(q, elements, operation, division, results);
+    return results;
+}
+
+} // namespace ndsafe

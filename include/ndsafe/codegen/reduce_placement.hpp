@@ -1,0 +1,165 @@
+#pragma once
+
+#include <ndsafe/codegen/chunk.hpp>
+#include <ndsafe/codegen/schedule.hpp>
+#include <ndsafe/codegen/strip.hpp>
+#include <ndsafe/codegen/tuning.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+// How one pass of a reduction is shared out. Every reduction is by tiles: a whole array is one tile, and an axis is a
+// tile that is one element thick. A tile too large for one group is split into parts, which the next pass combines.
+
+namespace ndsafe::detail::codegen {
+
+/// The positions of a reduction's operands. A value in place of `lift` or `finish` means that there is none.
+struct reduction_roles {
+    std::size_t source = 0, results, partials, identity, lift, merge, combine, finish;
+
+    explicit reduction_roles(const operands& all)
+        : results{next_sibling(all, 0)}, partials{results + 1}, identity{partials + 1}, lift{identity + 1},
+          merge{next_sibling(all, lift)}, combine{next_sibling(all, merge)}, finish{next_sibling(all, combine)} {}
+};
+
+/// The error of a compensated sum grows with the square of its length, so no accumulator takes more terms than this.
+inline constexpr index_t longest_accumulation = 8192;
+
+inline index_t power_of_two_below(index_t n) {
+    return static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(std::max<index_t>(n, 1))));
+}
+
+inline index_t power_of_two_above(index_t n) {
+    return static_cast<index_t>(std::bit_ceil(static_cast<std::uint64_t>(n)));
+}
+
+inline triple times(const triple& a, const triple& b) {
+    return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
+}
+
+inline int longest_axis(const triple& sizes, int from = 0) {
+    int longest = from;
+    for (int axis = from + 1; axis < 3; ++axis)
+        if (sizes[axis] > sizes[longest]) longest = axis;
+    return longest;
+}
+
+/// How many GPU work-items share a tile along each axis. They take its `steps` in turn, so that their loads coalesce.
+inline triple interleaved_parts(const triple& steps, index_t wanted, index_t least_along_x) {
+    triple parts{1, 1, 1};
+    for (int axis = 0; axis < 3; ++axis) {
+        index_t count = std::min(power_of_two_below(steps[axis]), std::max<index_t>(wanted / parts.product(), 1));
+        // With few steps each, an uneven share would leave many work-items idle.
+        if (steps[axis] % count != 0 && steps[axis] < 4 * count) count = std::max<index_t>(count / 4, 1);
+        parts[axis] = axis == 0 ? std::max(count, std::min(least_along_x, power_of_two_below(steps[0]))) : count;
+    }
+    return parts;
+}
+
+/// A group is wide enough to coalesce; after that, as much of it as possible works on one tile.
+inline triple reduction_group(const situation& s, const triple& parts, const triple& work_items,
+                              index_t accumulator_bytes) {
+    const group_bounds bounds = group_bounds_of(s.limits);
+    const index_t room =
+        power_of_two_below(std::min({tuning::reduce_group, bounds.total, s.limits.local_memory / accumulator_bytes}));
+    triple group{1, 1, 1};
+    const auto grow = [&](int axis, index_t ceiling) {
+        const index_t most =
+            std::min({ceiling, power_of_two_below(bounds.per_axis[axis]), group[axis] * (room / group.product())});
+        group[axis] = std::max(group[axis], std::min(most, power_of_two_above(work_items[axis])));
+    };
+    grow(0, tuning::warp);
+    for (int axis = 0; axis < 3; ++axis)
+        grow(axis, parts[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+        grow(axis, room);
+    return group;
+}
+
+inline void place_teams(const situation& s, const triple& extent, const triple& tile, placement& result) {
+    const reduction_roles roles{s.all};
+    variant& form = result.form;
+    const index_t widest = widest_element(s, roles.results);
+    if (is_light(s.found)) {
+        form.is_staged = true;
+        const index_t starts = form.axes() > 1 ? tile[0] | extent[0] : tile[0] < extent[0] ? tile[0] : 0;
+        form.lanes = choose_lanes(s, roles.results, form.is_flat, starts);
+        const index_t most = std::min<index_t>(tuning::reduce_batch, 4 * tuning::reduce_batch / form.lanes);
+        form.repeats =
+            static_cast<int>(std::min(most, power_of_two_below(tuning::reduce_batch_bytes / (form.lanes * widest))));
+    }
+    const index_t each =
+        std::clamp(extent.product() / (s.limits.compute_units * tuning::resident_items),
+                   std::max<index_t>(tuning::reduce_least_items, form.lanes * form.repeats), longest_accumulation / 2);
+    const triple steps{divide_up(tile[0], form.lanes), tile[1], tile[2]};
+    const triple parts = interleaved_parts(steps, power_of_two_below(tile.product() / each),
+                                           power_of_two_below(tuning::reduce_row_bytes / (form.lanes * widest)));
+    form.axis = longest_axis(count_groups(steps, parts));
+
+    const triple work_items = times(count_groups(extent, tile), parts);
+    form.group = reduction_group(s, parts, work_items, s.all[roles.identity].of->size);
+    for (int axis = 0; axis < 3; ++axis) {
+        form.team[axis] = std::min(form.group[axis], parts[axis]);
+        form.is_split[axis] = parts[axis] > 1 ? 1 : 0;
+    }
+    form.is_last_pass = form.team == parts;
+    result.partials = count_groups(work_items, form.team);
+    result.work_items = {form.axes(), work_items, form.group};
+    result.numbers[setting::parts] = parts;
+    result.numbers[setting::end] = work_items;
+}
+
+/// How many accumulators a CPU work-item has.
+inline index_t column_count(const type& accumulator) {
+    return power_of_two_below(tuning::reduce_column_bytes / accumulator.size);
+}
+
+/// A CPU work-item keeps a row of accumulators, so that its loops vectorise. Either each stands for one column of some
+/// tiles, or, where a tile is a few long rows, they take the elements of a row in turn. A *cell* is a part of a tile.
+inline void place_cells(const situation& s, const triple& extent, const triple& tile, placement& result) {
+    variant& form = result.form;
+    const index_t columns = column_count(*s.all[reduction_roles{s.all}.identity].of);
+    const index_t lanes = std::min(tuning::reduce_lanes, columns);
+    const index_t wanted = std::max(items_per_chunk(s, extent.product()), 64 * lanes);
+    const triple tiles = count_groups(extent, tile);
+    const bool has_few_rows = tile[1] * tile[2] < tuning::reduce_batch;
+    triple part{}, at_once{1, 1, 1};
+    if (tile[0] > columns || (has_few_rows && tile[0] >= 4 * lanes)) {
+        form.lanes = static_cast<int>(lanes);
+        part = chunk_of(tile, std::min(wanted, longest_accumulation * lanes), {lanes * tuning::reduce_batch, 1, 1});
+    } else {
+        at_once = chunk_of({tiles[0], 1, 1}, columns / tile[0], at_once);
+        const index_t rows = std::clamp<index_t>(wanted / (at_once[0] * tile[0]), 64, longest_accumulation);
+        part = chunk_of(tile, rows * tile[0], {tile[0], 1, 1});
+        form.axis = form.axes() == 1 ? -1 : part[1] >= tuning::reduce_batch ? 1 : longest_axis(part, 1);
+    }
+    form.repeats = is_light(s.found) && form.axis >= 0 ? tuning::reduce_batch : 1;
+
+    const triple parts = count_groups(tile, part);
+    result.partials = times(tiles, parts);
+    form.is_last_pass = parts.product() == 1;
+    result.span = chunk_of(result.partials, wanted / std::min(part.product(), tile.product()), at_once);
+    result.work_items = {form.axes(), count_groups(result.partials, result.span), {1, 1, 1}};
+    result.numbers[setting::parts] = parts;
+    result.numbers[setting::part] = part;
+    result.numbers[setting::chunk] = result.span;
+    result.numbers[setting::at_once] = at_once;
+    result.numbers[setting::end] = result.partials;
+}
+
+/// The shape's tile is no larger than its extent, which is not empty.
+inline placement place_reduction(const situation& s) {
+    const range_shape& range = s.shape.range;
+    placement result{.form = {.rank = range.rank, .is_flat = s.shape.tile == range.extent && can_flatten(s)},
+                     .work_items = {}};
+    const triple extent = extent_of(items_of(s.shape, result.form.is_flat));
+    const triple tile = result.form.is_flat ? extent : s.shape.tile;
+    result.numbers[setting::tile] = tile;
+    result.numbers[setting::elements] = extent;
+    result.numbers[setting::base][0] = s.shape.base;
+    (s.limits.is_cpu ? place_cells : place_teams)(s, extent, tile, result);
+    return result;
+}
+
+} // namespace ndsafe::detail::codegen

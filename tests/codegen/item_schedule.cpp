@@ -1,0 +1,135 @@
+#include <ndsafe.hpp>
+
+#include <support/errors.hpp>
+#include <support/sequences.hpp>
+#include <support/small_device.hpp>
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace item_schedule_tests {
+
+namespace nd = ndsafe;
+using support::scrambled;
+using support::tabulate;
+
+template <class T, int Rank>
+constexpr auto add = NDSAFE_LAMBDA([](nd::item<Rank> i, nd::out<T, Rank> c, nd::in<T, Rank> a, nd::in<T, Rank> b) {
+    c[i] = static_cast<T>(a[i] + b[i]);
+});
+
+constexpr auto count_visits = NDSAFE_LAMBDA([](nd::item<3> i, nd::inout<int, 3> visits) {
+    visits[i] += static_cast<int>(1 + i.x() + i.extent(0) * (i.y() + i.extent(1) * i.z()));
+});
+
+template <class T>
+void check_slices_add(nd::index_t length, nd::index_t skipped) {
+    CAPTURE(length);
+    CAPTURE(skipped);
+    const nd::queue& q = support::small_device();
+    const std::vector<T> terms = scrambled<T>(length + 32);
+    const nd::array<T> a(q, terms);
+    nd::array<T> c(q, {length + 32});
+    nd::launch(q, nd::nd_range<1>{length}, add<T, 1>, c.slice({skipped}, {length}), a.slice({skipped}, {length}),
+               a.slice({16}, {length}));
+    CHECK(c.to_vector() == tabulate<T>(length + 32, [&](nd::index_t k) {
+              return k < skipped || k >= skipped + length ? 0 : terms.data()[k] + terms.data()[k - skipped + 16];
+          }));
+}
+
+void check_each_item_runs_once(const nd::queue& q, const nd::nd_range<3>& range) {
+    CAPTURE(range);
+    nd::array<int, 3> visits(q, range.extent());
+    nd::launch(q, range, count_visits, visits);
+    CHECK(visits.to_vector() == tabulate<int>(range.size(), [](nd::index_t k) { return k + 1; }));
+}
+
+TEST_CASE("a pointwise kernel writes its view and nothing beside it" * doctest::test_suite("small")) {
+    for (const nd::index_t length : {1, 16, 2503})
+        for (const nd::index_t skipped : {0, 1})
+            check_slices_add<float>(length, skipped);
+    check_slices_add<std::uint8_t>(2503, 0);
+    check_slices_add<std::uint8_t>(2503, 3);
+}
+
+TEST_CASE("an output too large for the cache is right at any alignment") {
+    check_slices_add<double>(2'100'007, 0);
+    check_slices_add<double>(2'100'007, 5);
+}
+
+TEST_CASE("packed triples are moved whole") {
+    constexpr auto rotate = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<nd::uchar3> to, nd::in<nd::uchar3> from) {
+        to[i] = nd::uchar3{from[i].y, from[i].z, from[i].x};
+    });
+    const nd::queue& q = support::small_device();
+    for (const nd::index_t count : {4, 5'700'001}) {
+        const nd::array<nd::uchar3> from(q, tabulate<nd::uchar3>(count, [](nd::index_t k) {
+                                             return nd::uchar3{k, k / 3, 7};
+                                         }));
+        nd::array<nd::uchar3> to(q, from.extent());
+        nd::launch(q, nd::nd_range<1>{count}, rotate, to, from);
+        CHECK(to.to_vector() == tabulate<nd::uchar3>(count, [](nd::index_t k) { return nd::uchar3{k / 3, 7, k}; }));
+    }
+}
+
+TEST_CASE("each item runs exactly once, whatever the shape and the group") {
+    const nd::queue& q = support::small_device();
+    check_each_item_runs_once(q, nd::nd_range<3>{{16, 1, 1}, {12, 1, 1}});
+    check_each_item_runs_once(q, nd::nd_range<3>{{37, 19, 23}});
+    check_each_item_runs_once(q, nd::nd_range<3>{{3, 4001, 1}});
+    check_each_item_runs_once(q, nd::nd_range<3>{{37, 19, 23}, {5, 3, 2}});
+    check_each_item_runs_once(q, nd::nd_range<3>{{4, 0, 4}});
+}
+
+TEST_CASE("a kernel cannot tell that its range was split") {
+    const nd::queue q = support::device_with([](nd::device_limits& limits) {
+        limits.max_group_size = 12;
+        limits.max_groups[0] = limits.max_groups[1] = limits.max_groups[2] = 2;
+    });
+    const support::activity activity{q};
+    check_each_item_runs_once(q, nd::nd_range<3>{{70, 50, 60}});
+    CHECK(activity.launches() > 1);
+}
+
+TEST_CASE("views of any strides meet at the item") {
+    const nd::queue& q = support::small_device();
+    const nd::index_t n = 68;
+    const nd::array<int, 2> a(q, {n, n}, tabulate<int>(n * n, [](nd::index_t k) { return k; }));
+    nd::array<int, 2> c(q, a.extent());
+    nd::launch(q, nd::nd_range{c.extent()}, add<int, 2>, c, a.permute({1, 0}), a.flip(0));
+    CHECK(c.to_vector() ==
+          tabulate<int>(n * n, [&](nd::index_t k) { return k % n * n + k / n + k / n * n + n - 1 - k % n; }));
+}
+
+TEST_CASE("a view passed twice behaves as one piece of memory") {
+    constexpr auto write_then_read = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> a, nd::in<int> same, nd::out<int> b) {
+        a[i] = same[i] + 1;
+        b[i] = same[i];
+    });
+    const nd::queue& q = support::small_device();
+    const nd::index_t n = 5000;
+    nd::array<int> a(q, scrambled<int>(n)), b(q, {n});
+    nd::launch(q, nd::nd_range<1>{n}, add<int, 1>, a, a, a);
+    nd::launch(q, nd::nd_range<1>{n}, write_then_read, a, a, b);
+    std::vector<int> expected = scrambled<int>(n);
+    for (int& value : expected)
+        value = 2 * value + 1;
+    CHECK(b.to_vector() == expected);
+}
+
+TEST_CASE("an element that an item skips keeps its value") {
+    constexpr auto mark_odd = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> a) {
+        if (i.x() % 2 == 0) return;
+        a[i] = -1;
+    });
+    const nd::queue& q = support::small_device();
+    nd::array<int> a(q, tabulate<int>(5000, [](nd::index_t k) { return k; }));
+    nd::launch(q, nd::nd_range{a.extent()}, mark_odd, a);
+    CHECK(a.to_vector() == tabulate<int>(5000, [](nd::index_t k) { return k % 2 == 0 ? k : -1; }));
+}
+
+} // namespace item_schedule_tests
