@@ -28,3 +28,15 @@
 #include <ndsafe/runtime/queue.hpp>
 #include <ndsafe/runtime/view.hpp>
 #include <ndsafe/runtime/view_of.hpp>
+
+#include <ndsafe/algorithm/cast.hpp>
+#include <ndsafe/algorithm/constant.hpp>
+#include <ndsafe/algorithm/copy.hpp>
+#include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/gather.hpp>
+#include <ndsafe/algorithm/generate.hpp>
+#include <ndsafe/algorithm/interpolate.hpp>
+#include <ndsafe/algorithm/map.hpp>
+#include <ndsafe/algorithm/operators.hpp>
+#include <ndsafe/algorithm/sample.hpp>
+#include <ndsafe/algorithm/scatter.hpp>

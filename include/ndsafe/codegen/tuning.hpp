@@ -34,4 +34,26 @@ inline constexpr index_t reduce_row_bytes = 128;      // that neighbouring GPU w
 inline constexpr index_t reduce_lanes = 32;           // independent sums along a CPU row: two vectors hide add latency
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
 
+// Copies.
+inline constexpr index_t transpose_side = 64;           // of a tile: two GPU transactions of floats each way
+inline constexpr index_t transpose_tile_bytes = 16384;  // leaves room for several groups on a compute unit
+inline constexpr index_t transpose_group = 256;         // each work-item then has 16 floats in flight
+inline constexpr index_t least_transposed = 4096;       // fewer elements stay in the cache whatever their order
+inline constexpr index_t copy_staging_bytes = 16 << 20; // between strided device memory and the host
+
+// Resizing.
+inline constexpr index_t resize_table_bytes = 4 << 20;  // beyond this, computing weights beats reading them
+inline constexpr index_t resize_cached_bytes = 8 << 20; // of all the tables that a queue keeps
+inline constexpr index_t resize_cached_tables = 32;     // the levels of an image pyramid, down and up
+inline constexpr index_t resize_least_rows = 4;         // with fewer, a table is as large as the output
+inline constexpr index_t resize_few_taps = 6;           // Lanczos when enlarging; more would not fit in registers
+inline constexpr index_t resize_group = 128;            // small groups fill a compute unit despite many registers
+inline constexpr index_t resize_registers = 96;         // for one work-item's window and weights
+inline constexpr index_t resize_band = 8;               // rows per GPU task and tap, to repay filling the window
+inline constexpr index_t resize_ring_bytes = 32768;     // a CPU's ring of rows should stay in the first cache
+inline constexpr index_t resize_tile_bytes = 16384;     // leaves room for several groups on a compute unit
+inline constexpr index_t resize_tile_rows = 8;          // as many as one access to local memory serves
+inline constexpr index_t resize_taps_per_item = 4096;   // beyond this, several launches cost less than one long loop
+inline constexpr index_t resize_load_lanes = 8;         // wider loads leave too few for a group to share
+
 } // namespace ndsafe::detail::tuning

@@ -7,9 +7,10 @@
 
 namespace ndsafe::detail {
 
-inline compute::buffer create_buffer(cl_context context, index_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) {
+inline compute::buffer create_buffer(cl_context context, index_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
+                                     void* contents = nullptr) {
     cl_int status = CL_SUCCESS;
-    compute::buffer buffer{clCreateBuffer(context, flags, to_size(bytes), nullptr, &status), false};
+    compute::buffer buffer{clCreateBuffer(context, flags, to_size(bytes), contents, &status), false};
     if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
         status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE)
         throw limit_error{text("the driver could not allocate ", bytes, " bytes: ", status_name(status),

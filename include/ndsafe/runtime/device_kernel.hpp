@@ -77,11 +77,7 @@ private:
     void build(submission& work, const queue& q) {
         check_features(work, q);
         compute::kernel built = create_kernel(work.build(code.source, "-w"), codegen::generated_kernel_name);
-        std::size_t size = 0;
-        check_status(clGetKernelWorkGroupInfo(built.get(), q.stream().device, CL_KERNEL_WORK_GROUP_SIZE, sizeof size,
-                                              &size, nullptr),
-                     "clGetKernelWorkGroupInfo");
-        max_group_size_ = static_cast<index_t>(size);
+        max_group_size_ = kernel_group_limit(built.get(), q);
         if (!code.sites.empty()) first_site_ = work.register_sites(code.sites);
         native_ = std::move(built);
     }

@@ -27,6 +27,7 @@ struct queue_state {
     // The stream's mutex guards these. Their types belong to the code that launches each kind of kernel.
     std::shared_ptr<void> kernel_cache{};
     std::shared_ptr<void> raw_kernels{};
+    std::shared_ptr<void> resize_cache{};
 };
 
 inline compute::command_queue create_command_queue(cl_context context, cl_device_id device, cl_bitfield properties) {

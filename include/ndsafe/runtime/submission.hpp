@@ -32,6 +32,15 @@ inline compute::kernel create_kernel(const compute::program& program, const char
     return kernel;
 }
 
+/// The most items in a group of this kernel, which can be fewer than the device allows.
+inline index_t kernel_group_limit(cl_kernel kernel, const queue& q) {
+    std::size_t size = 0;
+    check_status(
+        clGetKernelWorkGroupInfo(kernel, q.stream().device, CL_KERNEL_WORK_GROUP_SIZE, sizeof size, &size, nullptr),
+        "clGetKernelWorkGroupInfo");
+    return static_cast<index_t>(size);
+}
+
 /// The one door to the driver for launches. While it lives, this thread has the queue and its kernels to itself.
 /// Submissions on one thread may nest. Launching allocates nothing, and makes no `cl_event` unless profiling.
 class submission {

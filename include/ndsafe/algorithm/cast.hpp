@@ -1,0 +1,33 @@
+#pragma once
+
+#include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/language/saturate_cast.hpp>
+
+#include <concepts>
+#include <utility>
+
+namespace ndsafe {
+
+namespace detail {
+
+/// Both are scalars, or vectors with as many lanes, or they are one type.
+template <class From, class To>
+concept castable_to = std::same_as<From, To> || requires(const From& value) { saturate_cast<To>(value); };
+
+inline operands converted(const type& result, const operands& source) {
+    if (same_type(result, *source[0].of)) return source;
+    return computed_view({"nd::cast", "[](nd::index<Rank> i) { return nd::saturate_cast<T>(source[i]); }"}, result,
+                         domain_of(source), {{"source", source}});
+}
+
+} // namespace detail
+
+/// Converts each element, or each lane. A cast to an integer truncates and saturates, and NaN gives 0.
+template <element To, expression_like Source>
+    requires detail::castable_to<detail::element_of<Source>, To>
+expression<To, detail::rank_of<Source>> cast(Source&& source) {
+    return expression<To, detail::rank_of<Source>>{
+        detail::converted(detail::type_of<To>, detail::as_expression(std::forward<Source>(source)).parts())};
+}
+
+} // namespace ndsafe

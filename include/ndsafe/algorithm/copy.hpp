@@ -1,0 +1,98 @@
+#pragma once
+
+#include <ndsafe/algorithm/destination.hpp>
+#include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/on_device.hpp>
+#include <ndsafe/runtime/array.hpp>
+#include <ndsafe/runtime/strided_copy.hpp>
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace ndsafe {
+
+namespace detail {
+
+inline void copy_on_host(const operand& source, const operand& destination) {
+    const host_elements from{*source.memory, source.shape, source.of->size};
+    const host_elements to{*destination.memory, destination.shape, source.of->size};
+    if (!views_overlap(source, destination)) {
+        if (to.contiguous() != nullptr) return from.pack(0, from.size(), to.contiguous());
+        if (from.contiguous() != nullptr) return to.unpack(0, to.size(), from.contiguous());
+    }
+    std::vector<std::byte> packed(to_size(from.size() * from.element_size()));
+    from.pack(0, from.size(), packed.data());
+    to.unpack(0, to.size(), packed.data());
+}
+
+inline void compute_into(const queue& q, const operands& source, const operand& destination, const shortcut& faster) {
+    if (!faster || !faster(q, destination)) copy_device(q, on_device(q, source), destination);
+}
+
+/// A new dense device view of the elements.
+inline operand evaluated(const queue& q, const operands& source, const shortcut& faster = {}) {
+    if (is_host_view(source[0])) return uploaded(q, source[0]);
+    operand result = temporary_like(q, source[0]);
+    compute_into(q, source, result, faster);
+    return result;
+}
+
+/// Copies between any mix of host and device. The extents and types are equal.
+inline void copy_parts(const queue& q, const operands& source, const operand& destination,
+                       const shortcut& faster = {}) {
+    const operand& root = source[0];
+    if (is_host_view(root))
+        return is_host_view(destination) ? copy_on_host(root, destination) : copy_to_device(q, root, destination);
+    if (!is_host_view(destination)) return compute_into(q, source, destination, faster);
+    copy_to_host(q, root.kind == operand_kind::view ? root : evaluated(q, source, faster), destination);
+}
+
+/// Gives a plain host range the extent of the other side, if their sizes agree.
+inline void adopt_extent(operand& range, const operand& other) {
+    if (range.shape.size() != other.shape.size()) return;
+    range.rank = other.rank;
+    range.shape = layout::dense(other.shape.extent);
+}
+
+enum class plain_range : std::uint8_t { neither, source, destination };
+
+inline void checked_copy(const queue& q, operands source, operand destination, const shortcut& faster,
+                         plain_range flexible) {
+    if (flexible == plain_range::source) adopt_extent(source[0], destination);
+    if (flexible == plain_range::destination) adopt_extent(destination, source[0]);
+    if (source[0].shape.extent != destination.shape.extent)
+        throw argument_error{text("nd::copy needs equal extents, but the source has ", extent_text(source[0]),
+                                  " and the destination ", extent_text(destination), "; slice or reshape one of them")};
+    copy_parts(q, source, destination, faster);
+}
+
+} // namespace detail
+
+/// Writes the elements of `source` to `destination`, each on the host or the device and with any strides.
+/// The types and extents must agree, but a plain host range needs only the same size. If the two overlap, it is as if
+/// the source were read first. Host memory is free again on return; a copy within the device does not wait.
+template <expression_like Source, viewable Destination>
+void copy(const queue& q, Source&& source, Destination&& destination) {
+    using detail::plain_range;
+    constexpr plain_range flexible = detail::host_range<Source>        ? plain_range::source
+                                     : detail::host_range<Destination> ? plain_range::destination
+                                                                       : plain_range::neither;
+    constexpr int rank = flexible == plain_range::neither ? detail::rank_of<Source> : view_type<Destination>::rank;
+    if constexpr (detail::destination_check<detail::element_of<Source>, rank, Destination>::value) {
+        const auto elements = detail::as_expression(source);
+        detail::checked_copy(q, elements.parts(), detail::operand_of(view_of(destination)), elements.faster(),
+                             flexible);
+    }
+}
+
+/// A new array of the elements of `source`.
+template <expression_like Source>
+array<detail::element_of<Source>, detail::rank_of<Source>> evaluate(const queue& q, Source&& source) {
+    const auto elements = detail::as_expression(source);
+    array<detail::element_of<Source>, detail::rank_of<Source>> result{q, elements.extent(), detail::uninitialized};
+    detail::copy_parts(q, elements.parts(), detail::operand_of(view_of(result)), elements.faster());
+    return result;
+}
+
+} // namespace ndsafe

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/core/refused.hpp>
+#include <ndsafe/runtime/arguments.hpp>
+
+#include <type_traits>
+
+namespace ndsafe {
+
+namespace refused {
+
+template <class Source, class Destination>
+struct element_types_differ_so_use_nd_cast;
+template <class Source, class Destination>
+struct ranks_differ_so_reshape_one_side;
+template <class Destination>
+struct destination_is_const;
+
+} // namespace refused
+
+namespace detail {
+
+/// What is wrong with writing elements of type `T` along `Rank` axes to a `Destination`.
+template <class T, int Rank, viewable Destination>
+constexpr auto destination_problem() {
+    using target = view_type<Destination>;
+    if constexpr (std::is_const_v<typename target::element_type>)
+        return problem<refused::destination_is_const<std::remove_reference_t<Destination>>>;
+    else if constexpr (!same_type(type_of<T>, type_of<typename target::value_type>))
+        return problem<refused::element_types_differ_so_use_nd_cast<T, typename target::value_type>>;
+    else if constexpr (Rank != target::rank)
+        return problem<
+            refused::ranks_differ_so_reshape_one_side<refused::given<Rank>, refused::expected<target::rank>>>;
+    else
+        return problem<>;
+}
+
+template <class T, int Rank, viewable Destination>
+using destination_check = check<decltype(destination_problem<T, Rank, Destination>())>;
+
+} // namespace detail
+
+} // namespace ndsafe

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <ndsafe/algorithm/interpolation/method.hpp>
+#include <ndsafe/core/struct.hpp>
+#include <ndsafe/language/lambda.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <numeric>
+
+// Where the outputs of a resize fall along one axis. Positions are ratios of integers, so they never drift.
+
+namespace ndsafe {
+
+/// The longest axis that `nd::interpolate` takes or gives, which keeps its arithmetic within 64 bits.
+inline constexpr index_t max_interpolated_size = index_t{1} << 56;
+
+namespace detail {
+
+/// Lengths are in ticks, of which a source element has `element`.
+/// The filter of output d opens at `d * step + start`, and is centred `reach` further on.
+struct axis_map {
+    index_t element;
+    index_t step;
+    index_t start;
+    index_t reach;
+    index_t plateau; // half the width of the filter's flat top
+    index_t unit;    // what the filter takes for a distance of 1
+    index_t taps;    // the most elements under the filter
+    // `start` and `step` in elements, rounded down, for `locate` to estimate with.
+    index_t start_whole;
+    index_t step_whole;
+    std::uint64_t step_fraction; // times 2^64
+};
+NDSAFE_STRUCT(axis_map, element, step, start, reach, plateau, unit, taps, start_whole, step_whole, step_fraction)
+
+/// The first element under one output's filter, which may be outside the source, and its ticks from the centre.
+struct tap_window {
+    index_t first;
+    index_t offset;
+};
+NDSAFE_STRUCT(tap_window, first, offset)
+
+/// `d * step` can pass 64 bits. But the quotient can be estimated to within 4, and then the remainder is small, so
+/// arithmetic modulo 2^64 finds it exactly. It also spares the device a division.
+inline constexpr auto locate_taps = NDSAFE_LAMBDA([](ndsafe::index_t d, axis_map axis) -> tap_window {
+    using word = std::uint64_t;
+    const word high = word(d) >> 32U, low = word(d) & 0xffffffffU;
+    const word fraction_high = axis.step_fraction >> 32U, fraction_low = axis.step_fraction & 0xffffffffU;
+    const word carried = high * fraction_high + (high * fraction_low >> 32U) + (low * fraction_high >> 32U);
+    ndsafe::index_t whole = d * axis.step_whole + ndsafe::index_t(carried) + axis.start_whole;
+    auto rest = ndsafe::index_t(word(d) * word(axis.step) + word(axis.start) - word(whole) * word(axis.element));
+    for (int turn = 0; turn < 3; ++turn) {
+        const ndsafe::index_t leap = 4 >> turn;
+        if (rest >= leap * axis.element) {
+            rest -= leap * axis.element;
+            whole += leap;
+        }
+    }
+    return tap_window{whole + 1, axis.element - rest - axis.reach};
+});
+
+/// The ticks from the filter's flat top to one of its taps.
+inline constexpr auto tap_distance = NDSAFE_LAMBDA([](tap_window window, ndsafe::index_t tap, axis_map axis) {
+    return std::max<ndsafe::index_t>(std::abs(window.offset + tap * axis.element) - axis.plateau, 0);
+});
+
+/// `numerator * 2^64 / denominator`, for a ratio below 1.
+constexpr std::uint64_t binary_fraction(index_t numerator, index_t denominator) {
+    std::uint64_t bits = 0;
+    for (int bit = 0; bit < 64; ++bit) {
+        numerator *= 2;
+        bits = bits * 2 + (numerator >= denominator ? 1U : 0U);
+        if (numerator >= denominator) numerator -= denominator;
+    }
+    return bits;
+}
+
+/// Maps `size` outputs onto `source_size` elements. Both are from 1 to `max_interpolated_size`.
+constexpr axis_map map_axis(index_t source_size, index_t size, const interpolation& method, bool aligns_corners) {
+    axis_map axis{};
+    axis.element = aligns_corners ? 2 * std::max<index_t>(size - 1, 1) : 2 * size;
+    axis.step = aligns_corners ? 2 * (source_size - 1) : 2 * source_size;
+    const index_t first_centre = aligns_corners ? 0 : source_size - size;
+
+    axis.unit = method.covers == footprint::widened ? std::max(axis.element, axis.step) : axis.element;
+    if (method.covers == footprint::cell) {
+        axis.unit = std::min(axis.element, axis.step);
+        axis.plateau = (std::max(axis.element, axis.step) - axis.unit) / 2;
+    }
+    const bool has_one_tap = method.covers == footprint::nearest || source_size == size;
+    axis.reach = has_one_tap ? axis.element / 2 : axis.plateau + method.weight.radius * axis.unit;
+    axis.start = first_centre - axis.reach;
+    // The filter spans most elements when it opens just before one, which is as late as any multiple of `step` gets.
+    const index_t grain = std::gcd(axis.step, axis.element);
+    const index_t latest = axis.element - grain + (axis.start % grain + grain) % grain;
+    axis.taps = has_one_tap ? 1 : divide_up(latest + 2 * axis.reach, axis.element) - 1;
+
+    axis.start_whole = axis.start >= 0 ? axis.start / axis.element : -divide_up(-axis.start, axis.element);
+    axis.step_whole = axis.step / axis.element;
+    axis.step_fraction = binary_fraction(axis.step % axis.element, axis.element);
+    return axis;
+}
+
+} // namespace detail
+
+} // namespace ndsafe

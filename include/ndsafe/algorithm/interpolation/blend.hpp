@@ -1,0 +1,182 @@
+#pragma once
+
+#include <ndsafe/algorithm/coordinates.hpp>
+#include <ndsafe/algorithm/interpolation/method.hpp>
+#include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/core/type.hpp>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+// The text of a weighted mean of elements, which `interpolate` and `sample` share.
+
+namespace ndsafe {
+
+/// The most scalars that an element can have if it is to be blended. `nd::nearest` takes any.
+inline constexpr index_t max_blended_scalars = 64;
+
+namespace detail {
+
+/// One scalar of an element, and the members and subscripts that lead to it.
+struct scalar_part {
+    const type* of;
+    std::string path;
+};
+
+inline void list_scalars(const type& t, const std::string& path, std::vector<scalar_part>& found) {
+    if (t.is_scalar()) found.push_back({&t, path});
+    if (found.size() > max_blended_scalars)
+        throw limit_error{text("an element of more than ", max_blended_scalars,
+                               " scalars cannot be blended; use nd::nearest, or give its lanes an axis of their own")};
+    for (int k = 0; k < t.count; ++k) {
+        if (t.kind == type_kind::structure)
+            list_scalars(*t.fields[k].of, text(path, ".", t.fields[k].name), found);
+        else
+            list_scalars(*t.element, text(path, "[", k, "]"), found);
+    }
+}
+
+inline std::vector<scalar_part> scalars_of(const type& element) {
+    std::vector<scalar_part> found;
+    list_scalars(element, "", found);
+    return found;
+}
+
+/// The type that holds every scalar of `element` exactly, or as nearly as can be: `float` or `double`.
+inline const type& real_for(const type& element) {
+    const std::vector<scalar_part> scalars = scalars_of(element);
+    const auto is_wide = [](const scalar_part& part) { return part.of->size >= (part.of->is_integer() ? 4 : 8); };
+    return std::any_of(scalars.begin(), scalars.end(), is_wide) ? type_of<double> : type_of<float>;
+}
+
+inline operands filter_parts(const interpolation& method, const type& real) {
+    operands parts;
+    method.weight.append(parts, real.size == 8);
+    return parts;
+}
+
+/// How a scalar enters the sums, and how its mean comes back.
+struct scalar_texts {
+    const char* widen;
+    const char* narrow;
+};
+
+inline scalar_texts texts_for(const type& scalar) {
+    if (scalar.kind == type_kind::floating) return {"Real(value$path)", "result$path = static_cast<$type>($mean);"};
+    if (scalar.kind == type_kind::boolean) return {"Real(value$path)", "result$path = 2 * $mean >= 1;"};
+    if (scalar.size < 8) return {"Real(value$path)", "result$path = nd::saturate_cast<std::$type>(std::rint($mean));"};
+    // A double cannot hold these, so it holds their differences from the first tap.
+    return {"value$path >= result$path ? Real(std::uint64_t(value$path) - std::uint64_t(result$path))"
+            " : -Real(std::uint64_t(result$path) - std::uint64_t(value$path))",
+            R"({
+    const Real change = std::rint($mean);
+    const auto first = std::uint64_t(result$path), size = nd::saturate_cast<std::uint64_t>(std::fabs(change));
+    result$path = static_cast<std::$type>(
+        change < 0 ? first - std::min(size, first - std::uint64_t(std::numeric_limits<std::$type>::min()))
+                   : first + std::min(size, std::uint64_t(std::numeric_limits<std::$type>::max()) - first));
+})"};
+}
+
+/// The pieces in which one mean differs from another. In those marked *, `$a` is an axis's name and `$n` its number.
+struct blend_texts {
+    std::string prepare;               // statements before the loops
+    std::string locate;                // * more of them
+    std::string taps;                  // * how many times `tap_$a` counts
+    std::string distance;              // * of that tap from the centre, as the filter takes it
+    std::string position;              // * of that tap
+    std::string is_left_out = "false"; // * whether the tap at position `$a` counts for nothing
+    std::string fetch;                 // the element at x, y and z
+    bool is_compensated = false;
+};
+
+/// Repeats `skeleton` for each axis.
+inline std::string for_each_axis(int rank, const char* separator, const std::string& skeleton) {
+    std::string result;
+    for (int axis = 0; axis < rank; ++axis)
+        result += text(axis == 0 ? "" : separator, fill(skeleton, {{"a", axis_names[axis]}, {"n", axis}}));
+    return result;
+}
+
+/// The body of the innermost loop. The last of the sums is that of the weights.
+inline std::string add_tap_text(const std::vector<scalar_part>& scalars, const blend_texts& texts) {
+    std::string lanes;
+    for (const scalar_part& part : scalars)
+        lanes += fill(texts_for(*part.of).widen, {{"path", part.path}}) + ", ";
+    // Kahan's sum keeps a mean of millions of taps accurate; the test keeps it from turning infinity into NaN.
+    const char* add = texts.is_compensated ? R"(const Real term = weight_x * lanes[k] - excess[k], next = sum[k] + term;
+excess[k] = std::isfinite(next) ? (next - sum[k]) - term : 0;
+sum[k] = next;)"
+                                           : "sum[k] += weight_x * lanes[k];";
+    return fill(R"(
+const T value = $fetch;
+if (is_first) result = value;
+is_first = false;
+const Real lanes[$count] = {$lanes Real(1)};
+for (int k = 0; k < $count; ++k) {
+    $add
+})",
+                {{"fetch", texts.fetch}, {"count", scalars.size() + 1}, {"lanes", lanes}, {"add", add}});
+}
+
+/// Wraps `body` in a loop over the taps of each axis. One of no weight is left out, lest an infinity spread.
+inline std::string tap_loops_text(int rank, const blend_texts& texts, std::string body) {
+    for (int axis = 0; axis < rank; ++axis) {
+        const auto along = [&](const std::string& piece) {
+            return fill(piece, {{"a", axis_names[axis]}, {"n", axis}});
+        };
+        body = fill(R"(
+for (nd::index_t tap_$a = 0; tap_$a < $taps; ++tap_$a) {
+    const nd::index_t $a = $position;
+    const Real weight_$a = $outer filter($distance);
+    if (weight_$a != 0 && !($left_out)) {
+        $body
+    }
+})",
+                    {{"a", axis_names[axis]},
+                     {"taps", along(texts.taps)},
+                     {"position", along(texts.position)},
+                     {"outer", axis + 1 < rank ? text("weight_", axis_names[axis + 1], " *") : ""},
+                     {"distance", along(texts.distance)},
+                     {"left_out", along(texts.is_left_out)},
+                     {"body", body}});
+    }
+    return body;
+}
+
+/// A function of an index that gives the weighted mean of `element`s along `rank` axes. It captures `filter`, and
+/// `blank`, which is any element.
+inline std::string blend_text(const type& element, int rank, const blend_texts& texts) {
+    const std::vector<scalar_part> scalars = scalars_of(element);
+    std::string narrow;
+    for (std::size_t k = 0; k < scalars.size(); ++k)
+        narrow += fill(texts_for(*scalars[k].of).narrow, {{"path", scalars[k].path},
+                                                          {"type", name_of(*scalars[k].of)},
+                                                          {"mean", text("sum[", k, "] / sum[", scalars.size(), "]")}}) +
+                  "\n";
+    return fill(R"(
+[](nd::index<Rank> i) {
+    $prepare
+    $locate
+    T result = blank;
+    bool is_first = true;
+    Real sum[$count] = {}, excess[$count] = {};
+    $loops
+    $narrow
+    return result;
+})",
+                {{"prepare", texts.prepare},
+                 {"locate", for_each_axis(rank, "\n", texts.locate)},
+                 {"count", scalars.size() + 1},
+                 {"loops", tap_loops_text(rank, texts, add_tap_text(scalars, texts))},
+                 {"narrow", narrow}});
+}
+
+/// An element whose bytes are all zero.
+inline operands blank_parts(const type& element) {
+    return {{.of = &element, .bytes = std::string(static_cast<std::size_t>(element.size), '\0')}};
+}
+
+} // namespace detail
+
+} // namespace ndsafe

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <ndsafe/algorithm/interpolation/blend.hpp>
+#include <ndsafe/algorithm/interpolation/fused_resize.hpp>
+#include <ndsafe/algorithm/interpolation/resize_cache.hpp>
+#include <ndsafe/codegen/resize/plan.hpp>
+#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/runtime/copy_layout.hpp>
+#include <ndsafe/runtime/submission.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <string>
+#include <vector>
+
+// A resize from one device view to another by the kernels in codegen/resize, which read their weights from tables.
+
+namespace ndsafe::detail {
+
+/// Float sums of more taps than this need the compensation that only the fused form has.
+inline constexpr index_t max_tabled_taps = 1024;
+
+/// The kernels count the lanes of a row in 32 bits.
+inline constexpr index_t max_tabled_size = index_t{1} << 26;
+
+/// The one type of an element's scalars, if they are alike, adjacent, and blend as plain floating numbers.
+inline const type* uniform_lane(const type& element) {
+    const std::vector<scalar_part> scalars = scalars_of(element);
+    const type& lane = *scalars[0].of;
+    const auto is_alike = [&](const scalar_part& part) { return same_type(*part.of, lane); };
+    const bool is_plain = lane.kind == type_kind::floating || (lane.is_integer() && lane.size < 8);
+    const bool is_packed = std::ssize(scalars) * lane.size == element.size;
+    return is_plain && is_packed && std::all_of(scalars.begin(), scalars.end(), is_alike) ? &lane : nullptr;
+}
+
+/// How the kernels see the elements of two views, if they can.
+inline std::optional<resize_variant> pixel_format(const operand& source, const operand& destination, bool blends) {
+    const index_t size = source.of->size;
+    const index_t bits = size | source.memory->alignment() | destination.memory->alignment() | tuning::load_bytes;
+    resize_variant format{.alignment = bits & -bits,
+                          .blends = blends,
+                          .dense_source = source.shape.stride[0] == 1,
+                          .dense_destination = destination.shape.stride[0] == 1};
+    const type* const lane = blends ? uniform_lane(*source.of) : &word_type(std::min<index_t>(format.alignment, 4));
+    if (lane == nullptr) return std::nullopt;
+    format.lane_kind = lane->kind;
+    format.lane_bytes = lane->size;
+    format.lanes = size / lane->size;
+    const bool is_vector =
+        format.lanes == 3 || (std::has_single_bit(to_size(format.lanes)) && format.lanes <= widest_vector);
+    return is_vector ? std::optional{format} : std::nullopt;
+}
+
+/// The largest power of two that the address of each of a view's rows is a multiple of.
+inline index_t row_alignment(const operand& view) {
+    index_t bits = view.memory->alignment() | view.shape.offset * view.of->size;
+    for (int axis = 1; axis < 3; ++axis)
+        if (view.shape.extent[axis] > 1) bits |= view.shape.stride[axis] * view.of->size;
+    return bits & -bits;
+}
+
+/// The most source elements under one output along each axis.
+inline triple resize_taps(const triple& source_extent, const resize_request& request) {
+    triple taps{};
+    for (int axis = 0; axis < 3; ++axis)
+        taps[axis] = std::min(request.map(source_extent, axis).taps, source_extent[axis]);
+    return taps;
+}
+
+/// Whether tables would be small, and be read often enough to repay them.
+inline bool suits_tables(const triple& source_extent, const triple& extent, const triple& taps,
+                         const device_limits& limits) {
+    index_t bytes = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (std::max(source_extent[axis], extent[axis]) > max_tabled_size || taps[axis] > max_tabled_taps) return false;
+        bytes += extent[axis] * (taps[axis] + 1) * index_t{sizeof(double)};
+    }
+    const index_t rows = std::max(source_extent[1] * source_extent[2], extent[1] * extent[2]);
+    return rows >= tuning::resize_least_rows && bytes <= std::min(tuning::resize_table_bytes, limits.max_allocation);
+}
+
+inline resize_plan describe_resize(const operand& source, const operand& destination, const resize_variant& format,
+                                   const resize_cache::device_tables& tables) {
+    const auto axis = [&](int k) {
+        resize_axis result = tables.axes[k];
+        result.source_stride = source.shape.stride[k];
+        result.destination_stride = destination.shape.stride[k];
+        return result;
+    };
+    const axis_map across = tables.key.request.map(source.shape.extent, 0);
+    return {.variant = format,
+            .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset},
+            .step = static_cast<double>(across.step) / static_cast<double>(across.element),
+            .source_row_alignment = row_alignment(source),
+            .destination_row_alignment = row_alignment(destination)};
+}
+
+inline void enqueue_resize(submission& work, cl_kernel kernel, const resize_plan& plan, const operand& source,
+                           const operand& destination, cl_mem tables) {
+    work.use(*source.memory, false);
+    work.use(*destination.memory, true);
+    work.bind(kernel, 0, *destination.memory);
+    work.bind(kernel, 1, *source.memory);
+    submission::bind_bytes(kernel, 2, &tables, sizeof(cl_mem));
+    submission::bind_bytes(kernel, 3, &tables, sizeof(cl_mem));
+    submission::bind_bytes(kernel, 4, &plan.geometry, sizeof plan.geometry);
+    if (plan.local_bytes > 0) submission::bind_bytes(kernel, 5, nullptr, to_size(plan.local_bytes));
+    work.enqueue(kernel, {1, {plan.groups * plan.group, 1, 1}, {plan.group, 1, 1}}, "nd::interpolate", false);
+}
+
+/// Resizes between device views that have elements and do not overlap. Returns false, having written nothing, if the
+/// elements, the extents or the device do not suit.
+inline bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
+                             const resize_request& request) {
+    device_limits limits = q.limits();
+    const triple taps = resize_taps(source.shape.extent, request);
+    std::optional<resize_variant> format = pixel_format(source, destination, taps != triple{1, 1, 1});
+    if (!format || !suits_tables(source.shape.extent, request.extent, taps, limits)) return false;
+    const bool in_double = format->real_bytes() == 8;
+    if (in_double && !limits.fp64) return false;
+    format->taps = taps;
+
+    submission work{q};
+    resize_cache& cache = resize_cache::of(work, q);
+    const resize_cache::device_tables& tables = cache.tables_for(q, {source.shape.extent, request, in_double});
+    while (const auto plan = plan_resize(describe_resize(source, destination, *format, tables), limits)) {
+        const resize_cache::built_kernel& kernel = cache.kernel_for(work, q, plan->variant);
+        limits.max_group_size = kernel.max_group_size;
+        if (plan->group > kernel.max_group_size) continue;
+        enqueue_resize(work, kernel.native.get(), *plan, source, destination, tables.buffer.get());
+        return true;
+    }
+    return false;
+}
+
+} // namespace ndsafe::detail

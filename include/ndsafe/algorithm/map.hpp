@@ -1,0 +1,107 @@
+#pragma once
+
+#include <ndsafe/algorithm/broadcast.hpp>
+#include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/function_parts.hpp>
+#include <ndsafe/runtime/arguments.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace ndsafe {
+
+namespace refused {
+
+template <class Parameter, class Given>
+struct function_cannot_take_these_elements_so_use_nd_cast;
+template <class Parameter>
+struct function_cannot_change_its_input;
+
+} // namespace refused
+
+namespace detail {
+
+inline operands mapped(const operands& function, std::span<operands> inputs) {
+    const domain over = broadcast("nd::map", inputs);
+    std::vector<std::string> names(inputs.size());
+    std::vector<capture> captures{{"function", function}};
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+        names[k] = text("input", k + 1);
+        captures.push_back({names[k], inputs[k]});
+    }
+    const auto source = [&] {
+        std::string arguments;
+        for (const std::string& name : names)
+            arguments += text(arguments.empty() ? "" : ", ", name, "[i]");
+        return text("[](nd::index<Rank> i) { return function(", arguments, "); }");
+    };
+    return computed_view({"nd::map", source}, *function[0].of->element, over, captures);
+}
+
+/// The conversion drops neither a fraction nor high bits.
+template <class From, class To>
+concept widens_to = same_type(type_of<From>, type_of<To>) || (std::integral<From> && std::floating_point<To>) ||
+                    (scalar<From> && scalar<To> && !std::same_as<To, bool> &&
+                     std::integral<From> == std::integral<To> && sizeof(From) <= sizeof(To));
+
+template <class Parameter, class Input>
+constexpr auto map_input_problem() {
+    using expected = std::remove_cvref_t<Parameter>;
+    using given = input_element<Input>;
+    constexpr bool is_converted_on_host = single_value<Input> && scalar<expected> && scalar<given> &&
+                                          (std::floating_point<expected> || std::integral<given>);
+    if constexpr (passing_of<Parameter> == passing::by_reference)
+        return problem<refused::function_cannot_change_its_input<Parameter>>;
+    else if constexpr (widens_to<given, expected> || is_converted_on_host)
+        return problem<>;
+    else
+        return problem<refused::function_cannot_take_these_elements_so_use_nd_cast<expected, given>>;
+}
+
+template <class... Inputs, class Result, class... Parameters>
+constexpr auto map_problem(Result (* /*function*/)(Parameters...)) {
+    if constexpr (sizeof...(Parameters) != sizeof...(Inputs))
+        return problem<
+            refused::wrong_argument_count<refused::expected<sizeof...(Parameters)>, refused::given<sizeof...(Inputs)>>>;
+    else
+        return first_problem(map_input_problem<Parameters, Inputs>()...);
+}
+
+/// A single value takes the type `Value` here, so that a device without doubles never meets the 2.0 in `x * 2.0`.
+template <class Value, pointwise_input Input>
+operands input_parts(Input&& input, [[maybe_unused]] std::size_t position) {
+    if constexpr (expression_like<Input>)
+        return as_expression(std::forward<Input>(input)).parts();
+    else if constexpr (std::floating_point<Value>)
+        return value_parts(static_cast<Value>(input));
+    else
+        return value_parts(convert_argument<Value>(input, position));
+}
+
+template <class Result, class... Parameters, class... Inputs>
+operands mapped(Result (* /*signature*/)(Parameters...), const operands& function, Inputs&&... inputs) {
+    std::size_t position = 0;
+    operands parts[]{input_parts<std::remove_cvref_t<Parameters>>(std::forward<Inputs>(inputs), ++position)...};
+    return mapped(function, parts);
+}
+
+} // namespace detail
+
+/// `function(a[i], b[i], ...)` at each index. The extents must agree, but scalars and one-element arrays broadcast.
+template <detail::element_function Function, detail::pointwise_input... Inputs>
+    requires(expression_like<Inputs> || ...)
+expression<detail::result_of<Function>, detail::broadcast_rank<Inputs...>> map(const Function& function,
+                                                                               Inputs&&... inputs) {
+    constexpr typename Function::signature* signature = nullptr;
+    detail::operands parts;
+    if constexpr (detail::check<decltype(detail::map_problem<Inputs...>(signature))>::value)
+        parts = detail::mapped(signature, detail::function_parts(function), std::forward<Inputs>(inputs)...);
+    return expression<detail::result_of<Function>, detail::broadcast_rank<Inputs...>>{std::move(parts)};
+}
+
+} // namespace ndsafe

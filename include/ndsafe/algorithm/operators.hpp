@@ -1,0 +1,100 @@
+#pragma once
+
+#include <ndsafe/algorithm/broadcast.hpp>
+#include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/map.hpp>
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+namespace ndsafe {
+
+namespace detail {
+
+/// An expression, array or view. The operators need one, so that they never claim two `std::vector`s.
+template <class X>
+concept own_expression = is_lazy<std::remove_cvref_t<X>> || array_or_view<std::remove_cvref_t<X>>;
+
+/// The type in which `X` enters an operation with `Other`. A scalar takes the type of floating elements, or of the
+/// lanes of vectors.
+template <class X, class Other, class Lane = typename lane_of<input_element<Other>>::type>
+using operand_type = std::conditional_t<single_value<X> && lane_operand<input_element<X>, Lane> &&
+                                            (std::floating_point<Lane> || is_vec<input_element<Other>>),
+                                        Lane, input_element<X>>;
+
+template <class Left, class Right>
+using arithmetic_result =
+    decltype(std::declval<operand_type<Left, Right>>() + std::declval<operand_type<Right, Left>>());
+
+template <class X>
+concept arithmetic_input = pointwise_input<X> && scalar<typename lane_of<input_element<X>>::type>;
+
+template <class Left, class Right>
+concept arithmetic_inputs = (own_expression<Left> || own_expression<Right>)&&arithmetic_input<Left> &&
+                            arithmetic_input<Right> && element<arithmetic_result<Left, Right>>;
+
+template <class Left, class Right>
+using arithmetic_expression = expression<arithmetic_result<Left, Right>, broadcast_rank<Left, Right>>;
+
+inline operands combined(const builtin& operation, const type& result, operands left, operands right) {
+    operands inputs[]{std::move(left), std::move(right)};
+    const domain over = broadcast(operation.where(), inputs);
+    return computed_view(operation, result, over, {{"left", inputs[0]}, {"right", inputs[1]}});
+}
+
+template <class Left, class Right>
+arithmetic_expression<Left, Right> combined(const builtin& operation, Left&& left, Right&& right) {
+    return arithmetic_expression<Left, Right>{
+        combined(operation, type_of<arithmetic_result<Left, Right>>,
+                 input_parts<operand_type<Left, Right>>(std::forward<Left>(left), 1),
+                 input_parts<operand_type<Right, Left>>(std::forward<Right>(right), 2))};
+}
+
+inline operands negated(const type& result, const operands& source) {
+    return computed_view({"operator-", "[](nd::index<Rank> i) { return -source[i]; }"}, result, domain_of(source),
+                         {{"source", source}});
+}
+
+} // namespace detail
+
+/// Element-wise arithmetic with C++'s promotions, except that a scalar takes the type of floating elements.
+/// The extents must agree, but scalars and one-element arrays broadcast.
+template <class Left, class Right>
+    requires detail::arithmetic_inputs<Left, Right>
+detail::arithmetic_expression<Left, Right> operator+(Left&& left, Right&& right) {
+    return detail::combined({"operator+", "[](nd::index<Rank> i) { return left[i] + right[i]; }"},
+                            std::forward<Left>(left), std::forward<Right>(right));
+}
+
+template <class Left, class Right>
+    requires detail::arithmetic_inputs<Left, Right>
+detail::arithmetic_expression<Left, Right> operator-(Left&& left, Right&& right) {
+    return detail::combined({"operator-", "[](nd::index<Rank> i) { return left[i] - right[i]; }"},
+                            std::forward<Left>(left), std::forward<Right>(right));
+}
+
+template <class Left, class Right>
+    requires detail::arithmetic_inputs<Left, Right>
+detail::arithmetic_expression<Left, Right> operator*(Left&& left, Right&& right) {
+    return detail::combined({"operator*", "[](nd::index<Rank> i) { return left[i] * right[i]; }"},
+                            std::forward<Left>(left), std::forward<Right>(right));
+}
+
+/// An integer divisor of 0 is a `bounds_error` when the expression runs.
+template <class Left, class Right>
+    requires detail::arithmetic_inputs<Left, Right>
+detail::arithmetic_expression<Left, Right> operator/(Left&& left, Right&& right) {
+    return detail::combined({"operator/", "[](nd::index<Rank> i) { return left[i] / right[i]; }"},
+                            std::forward<Left>(left), std::forward<Right>(right));
+}
+
+template <detail::own_expression Source>
+    requires detail::arithmetic_input<Source>
+detail::arithmetic_expression<Source, Source> operator-(Source&& source) {
+    return detail::arithmetic_expression<Source, Source>{
+        detail::negated(detail::type_of<detail::arithmetic_result<Source, Source>>,
+                        detail::as_expression(std::forward<Source>(source)).parts())};
+}
+
+} // namespace ndsafe

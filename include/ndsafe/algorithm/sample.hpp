@@ -1,0 +1,125 @@
+#pragma once
+
+#include <ndsafe/algorithm/border.hpp>
+#include <ndsafe/algorithm/coordinates.hpp>
+#include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/interpolation/blend.hpp>
+#include <ndsafe/algorithm/interpolation/method.hpp>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace ndsafe {
+
+namespace detail {
+
+/// A border, or else a value to fill with.
+struct outside_rule {
+    border kind = border::clamp;
+    operands filler{};
+
+    bool fills() const { return !filler.empty(); }
+};
+
+/// Defines `tame`, whose results always fit an index, and `fold`, which takes an index to the element it stands for.
+inline std::string sample_helpers_text(const outside_rule& outside) {
+    constexpr const char* folds[]{
+        "return k;",
+        "const auto m = (k < 0 ? -1 - k : k) % (2 * n); return m < n ? m : 2 * n - 1 - m;",
+        "return k < 0 ? n - 1 - (-1 - k) % n : k % n;",
+    };
+    return fill(R"(
+const auto at = coordinates[i];
+const auto tame = [](Coordinate p) -> Coordinate {
+    const Coordinate far = 0x1p62f;
+    return std::isnan(p) ? $nowhere : std::clamp(p, -far, far);
+};
+const auto fold = [](nd::index_t k, nd::index_t n) -> nd::index_t {
+    if (k >= 0 && k < n) return k;
+    $fold
+};)",
+                {{"nowhere", outside.fills() ? "far" : "0"}, {"fold", folds[static_cast<int>(outside.kind)]}});
+}
+
+inline std::string sample_text(const operand& source, const type& coordinate, const interpolation& method,
+                               const outside_rule& outside) {
+    const int rank = source.rank, radius = method.weight.radius;
+    const std::string prepare =
+        text("using Coordinate = ", name_of(coordinate.is_scalar() ? coordinate : *coordinate.element), ";\n",
+             sample_helpers_text(outside));
+    const std::string locate = text("const Coordinate p_$a = tame(", rank == 1 ? "at" : "at.$a", R"();
+const Coordinate fraction_$a = p_$a - std::floor(p_$a);
+const auto whole_$a = static_cast<nd::index_t>(std::floor(p_$a));)");
+    const std::string fetch =
+        outside.fills() ? text("source.value_or(filler, ", for_each_axis(rank, ", ", "$a"), ")")
+                        : text("source.clamped(", for_each_axis(rank, ", ", "fold($a, source.extent($n))"), ")");
+    if (method.covers == footprint::nearest)
+        return text("[](nd::index<Rank> i) {\n", prepare,
+                    for_each_axis(rank, "\n", locate + "\nconst auto $a = whole_$a + (2 * fraction_$a >= 1 ? 1 : 0);"),
+                    "\nreturn ", fetch, ";\n}");
+    return blend_text(*source.of, rank,
+                      {.prepare = prepare,
+                       .locate = locate,
+                       .taps = text(2 * radius),
+                       .distance = text("std::fabs(Real(tap_$a - ", radius - 1, ") - Real(fraction_$a))"),
+                       .position = text("whole_$a + tap_$a - ", radius - 1),
+                       .fetch = fetch});
+}
+
+inline operands sampled(const operands& source, const operands& coordinates, const interpolation& method,
+                        const outside_rule& outside) {
+    if (outside.kind > border::wrap)
+        throw argument_error{text(static_cast<int>(outside.kind), " is not an nd::border; use clamp, mirror or wrap")};
+    if (source[0].shape.size() == 0 && coordinates[0].shape.size() > 0 && !outside.fills())
+        throw argument_error{text("nd::sample finds no element in a source of extent ", extent_text(source[0]),
+                                  "; use nd::fill_with if the source can be empty")};
+    const type& element = *source[0].of;
+    const bool blends = method.covers != footprint::nearest;
+    const type& real = blends ? real_for(element) : type_of<float>;
+    const operands filter = blends ? filter_parts(method, real) : operands{}, blank = blank_parts(element);
+    std::vector<capture> captures{{"source", source}, {"coordinates", coordinates}};
+    if (outside.fills()) captures.push_back({"filler", outside.filler});
+    if (blends) {
+        captures.push_back({"filter", filter});
+        captures.push_back({"blank", blank});
+    }
+    const auto write = [&] { return sample_text(source[0], *coordinates[0].of, method, outside); };
+    const int variant =
+        (blends ? method.weight.radius : 0) * 4 + (outside.fills() ? 3 : static_cast<int>(outside.kind));
+    return computed_view({"nd::sample", write, variant}, element, domain_of(coordinates), captures, real);
+}
+
+template <class Source, class Coordinates>
+using sample_expression = expression<element_of<Source>, rank_of<Coordinates>>;
+
+template <class Source, class Coordinates>
+sample_expression<Source, Coordinates> checked_sample(Source&& source, Coordinates&& coordinates,
+                                                      const interpolation& method, const outside_rule& outside) {
+    static_cast<void>(check<decltype(coordinates_problem<element_of<Coordinates>, rank_of<Source>>())>::value);
+    return sample_expression<Source, Coordinates>{sampled(as_expression(std::forward<Source>(source)).parts(),
+                                                          as_expression(std::forward<Coordinates>(coordinates)).parts(),
+                                                          method, outside)};
+}
+
+} // namespace detail
+
+/// The value of `source` at each of `coordinates`, where element k lies at k. They are floating, or vectors of that
+/// for rank 2 and 3. A coordinate that is NaN counts as 0, and one beyond 2^62 as 2^62.
+template <expression_like Source, expression_like Coordinates>
+detail::sample_expression<Source, Coordinates> sample(Source&& source, Coordinates&& coordinates,
+                                                      const interpolation& method = linear,
+                                                      border outside = border::clamp) {
+    return detail::checked_sample(std::forward<Source>(source), std::forward<Coordinates>(coordinates), method,
+                                  {outside});
+}
+
+/// The same, as if every element outside `source` were one value, which a NaN coordinate gives too.
+template <expression_like Source, expression_like Coordinates, detail::fills<detail::element_of<Source>> Value>
+detail::sample_expression<Source, Coordinates> sample(Source&& source, Coordinates&& coordinates,
+                                                      const interpolation& method, const fill_with<Value>& filler) {
+    return detail::checked_sample(std::forward<Source>(source), std::forward<Coordinates>(coordinates), method,
+                                  {.filler = detail::fill_parts<detail::element_of<Source>>(filler)});
+}
+
+} // namespace ndsafe

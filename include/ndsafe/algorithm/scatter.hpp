@@ -1,0 +1,144 @@
+#pragma once
+
+#include <ndsafe/algorithm/coordinates.hpp>
+#include <ndsafe/algorithm/copy.hpp>
+#include <ndsafe/algorithm/destination.hpp>
+#include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/operations/extremum.hpp>
+#include <ndsafe/algorithm/operations/sum.hpp>
+#include <ndsafe/codegen/skeleton.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+namespace ndsafe {
+
+namespace detail {
+
+/// What happens to the values that meet at one element.
+enum class collision : std::uint8_t { one_wins, add, minimum, maximum };
+
+template <class Operation>
+inline constexpr collision collision_of = std::same_as<Operation, sum_t>       ? collision::add
+                                          : std::same_as<Operation, minimum_t> ? collision::minimum
+                                          : std::same_as<Operation, maximum_t> ? collision::maximum
+                                                                               : collision::one_wins;
+
+/// The three sides of a scatter, all on the device.
+struct scatter_job {
+    operands values, indices, destination;
+
+    void run(const queue& q, const builtin& kernel, std::initializer_list<builtin_argument> arguments) const {
+        const int rank = indices[0].rank;
+        dispatch(q, {{rank, indices[0].shape.extent}},
+                 bind_kernel(kernel, position_type(type_kind::item, rank), arguments));
+    }
+
+    std::string at() const { return coordinates_text("at", destination[0].rank); }
+};
+
+inline void scatter_scalars(const queue& q, const scatter_job& job, collision rule) {
+    const auto source = [&] {
+        constexpr const char* updates[]{" = values[i]", ".fetch_add(values[i])", ".fetch_min(values[i])",
+                                        ".fetch_max(values[i])"};
+        return fill(R"(
+            [](nd::item<Rank> i, Destination destination, nd::in<T, Rank> values, nd::in<Index, Rank> indices) {
+                const auto at = indices[i];
+                destination($at)$update;
+            })",
+                    {{"at", job.at()}, {"update", updates[static_cast<int>(rule)]}});
+    };
+    const type_kind access = rule == collision::one_wins ? type_kind::out : type_kind::atomic;
+    job.run(q, {"nd::scatter", source, static_cast<int>(rule)},
+            {{access, job.destination}, {type_kind::in, job.values}, {type_kind::in, job.indices}});
+}
+
+/// Two stores of a vector or a struct could mix their parts. So each item first writes its number to a claim, and
+/// then only the one whose number stayed writes its value.
+inline void scatter_by_claims(const queue& q, const scatter_job& job) {
+    constexpr const char* number = "[&] { nd::index_t n = 0; for (int axis = $rank - 1; axis >= 0; --axis) "
+                                   "n = n * i.extent(axis) + i[axis]; return static_cast<Claim>(n); }";
+    const auto with_holes = [&](const char* kernel) {
+        return fill(kernel, {{"at", job.at()}, {"number", fill(number, {{"rank", job.indices[0].rank}})}});
+    };
+    const auto claim = [&] {
+        return with_holes(R"(
+            [](nd::item<Rank> i, nd::out<Claim, Axes> destination, nd::in<Index, Rank> indices) {
+                const auto number = $number;
+                const auto at = indices[i];
+                destination($at) = number();
+            })");
+    };
+    const auto write = [&] {
+        return with_holes(R"(
+            [](nd::item<Rank> i, nd::out<T, Axes> destination, nd::in<Claim, Axes> claims, nd::in<T, Rank> values,
+               nd::in<Index, Rank> indices) {
+                const auto number = $number;
+                const auto at = indices[i];
+                if (claims($at) == number()) destination($at) = values[i];
+            })");
+    };
+    operand numbers = job.destination[0];
+    numbers.of = job.indices[0].shape.size() <= (index_t{1} << 32) ? &type_of<std::uint32_t> : &type_of<index_t>;
+    const operands claims{temporary_like(q, numbers)};
+    job.run(q, {"nd::scatter", claim}, {{type_kind::out, claims}, {type_kind::in, job.indices}});
+    job.run(q, {"nd::scatter", write},
+            {{type_kind::out, job.destination},
+             {type_kind::in, claims},
+             {type_kind::in, job.values},
+             {type_kind::in, job.indices}});
+}
+
+/// `input` on the device, and evaluated if writing `destination` would change it.
+inline operands apart_from(const queue& q, const operand& destination, const operands& input) {
+    operands parts = on_device(q, input);
+    const auto is_touched = [&](const operand& part) { return views_overlap(part, destination); };
+    if (std::any_of(parts.begin(), parts.end(), is_touched)) return {evaluated(q, parts)};
+    return parts;
+}
+
+inline void scatter_parts(const queue& q, const operands& values, const operands& indices, const operand& destination,
+                          collision rule) {
+    if (values[0].rank != indices[0].rank || values[0].shape.extent != indices[0].shape.extent)
+        throw argument_error{text("nd::scatter needs one index for each value, but the values have extent ",
+                                  extent_text(values[0]), " and the indices ", extent_text(indices[0]))};
+    const operand target = is_host_view(destination) ? uploaded(q, destination) : destination;
+    const scatter_job job{apart_from(q, target, values), apart_from(q, target, indices), {target}};
+    if (target.of->is_scalar())
+        scatter_scalars(q, job, rule);
+    else
+        scatter_by_claims(q, job);
+    if (is_host_view(destination)) copy_to_host(q, target, destination);
+}
+
+template <class Values, class Indices, class Destination>
+void checked_scatter(const queue& q, Values& values, Indices& indices, Destination& destination, collision rule) {
+    constexpr int rank = view_type<Destination>::rank;
+    if constexpr (check<decltype(first_problem(destination_problem<element_of<Values>, rank, Destination>(),
+                                               indices_problem<element_of<Indices>, rank>()))>::value)
+        scatter_parts(q, as_expression(values).parts(), as_expression(indices).parts(),
+                      operand_of(view_of(destination)), rule);
+}
+
+} // namespace detail
+
+/// `destination[indices[i]] = values[i]` for each index i. Where several values meet, one whole value wins.
+/// An index outside `destination` is a `bounds_error` at the next wait.
+template <expression_like Values, expression_like Indices, viewable Destination>
+void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& destination) {
+    detail::checked_scatter(q, values, indices, destination, detail::collision::one_wins);
+}
+
+/// With `nd::sum`, `nd::minimum` or `nd::maximum`, scalars combine with each other and with the old contents.
+/// Their order varies, and with it the last bits of a floating sum.
+template <expression_like Values, expression_like Indices, viewable Destination, class Operation>
+    requires(detail::collision_of<Operation> != detail::collision::one_wins &&
+             (integer<detail::element_of<Values>> || std::floating_point<detail::element_of<Values>>))
+void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& destination, Operation /*combine*/) {
+    detail::checked_scatter(q, values, indices, destination, detail::collision_of<Operation>);
+}
+
+} // namespace ndsafe

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <ndsafe/codegen/resize/prelude.hpp>
+
+#include <algorithm>
+#include <string>
+
+namespace ndsafe::detail {
+
+/// Each item walks down a few columns of the output. It filters each source row along x and z once, and keeps the
+/// last TAPS_Y of those in registers, so that enlarging costs little more than the pass along y.
+inline constexpr const char* column_walk_skeleton = R"(
+$prelude
+
+#define EACH(k, count) _Pragma("unroll") for (int k = 0; k < (count); ++k)
+
+typedef union {
+    pixel at[RUN];
+    $word words[RUN * sizeof(pixel) / sizeof($word)];
+} pixel_run;
+
+kernel void resize(PARAMETERS) {
+    for (uint task = get_global_id(0); task < g.tasks; task += get_global_size(0)) {
+        const uint band = task / g.tasks_across, z = band / g.tasks_down;
+        const int top = band % g.tasks_down * g.y.tile, bottom = min(top + g.y.tile, g.y.size);
+        // Pixels that cannot be stored together are dealt out in turn, so that neighbouring items still share a line.
+        const int left = task % g.tasks_across * (IS_PACKED ? RUN : 1);
+        const int spacing = IS_PACKED ? 1 : g.tasks_across;
+
+        int column[RUN];
+        weight across[RUN][TAPS_X], deep[TAPS_Z];
+        EACH(p, RUN) {
+            const int x = min(left + p * spacing, g.x.size - 1);
+            column[p] = FIRST(x, x);
+            EACH(t, TAPS_X) across[p][t] = WEIGHTS(x, x, TAPS_X)[t];
+        }
+        EACH(t, TAPS_Z) deep[t] = TAPS_Z == 1 ? 1 : WEIGHTS(z, z, TAPS_Z)[t];
+
+        global const pixel* const slice = source + g.source_offset + FIRST(z, z) * g.z.source_stride;
+        global pixel* output = destination + g.destination_offset + z * g.z.destination_stride +
+                               top * g.y.destination_stride + left * DESTINATION_STEP;
+        real window[TAPS_Y][RUN][LANES] = {{{0}}};
+        int next = 0; // the first source row that has not been in the window
+
+        for (int y = top; y < bottom; ++y, output += g.y.destination_stride) {
+            const int first = FIRST(y, y);
+            weight down[TAPS_Y];
+            EACH(t, TAPS_Y) down[t] = WEIGHTS(y, y, TAPS_Y)[t];
+
+            _Pragma("unroll 1") for (next = max(next, first); next < first + TAPS_Y; ++next) {
+                global const pixel* const row = slice + next * g.y.source_stride;
+                EACH(p, RUN) {
+                    real sum[LANES] = {0};
+                    EACH(u, TAPS_Z) EACH(t, TAPS_X) {
+                        const pixel tap = row[u * g.z.source_stride + ((long)column[p] + t) * SOURCE_STEP];
+                        EACH(l, LANES) sum[l] = ADD_TAP(sum[l], deep[u] * across[p][t], widen_one(tap.at[l]));
+                    }
+                    EACH(l, LANES) {
+                        EACH(t, TAPS_Y - 1) window[t][p][l] = window[t + 1][p][l];
+                        window[TAPS_Y - 1][p][l] = sum[l];
+                    }
+                }
+            }
+
+            pixel_run result;
+            EACH(p, RUN) EACH(l, LANES) {
+                real sum = 0;
+                EACH(t, TAPS_Y) sum = ADD_TAP(sum, down[t], window[t][p][l]);
+                result.at[p].at[l] = narrow_one(sum);
+            }
+            if (IS_PACKED) {
+                EACH(w, sizeof result / sizeof($word)) ((global $word*)output)[w] = result.words[w];
+            } else {
+                EACH(p, RUN) if (left + p * spacing < g.x.size) output[p * spacing * DESTINATION_STEP] = result.at[p];
+            }
+        }
+    }
+}
+)";
+
+/// The widest store, in bytes, into which a run of `column_walk` divides.
+constexpr index_t run_word_bytes(const resize_variant& variant) {
+    const index_t bytes = variant.run * variant.pixel_bytes();
+    return std::min<index_t>(bytes & -bytes, 16);
+}
+
+inline std::string column_walk_source(const resize_variant& variant) {
+    const index_t bytes = run_word_bytes(variant);
+    const std::string word = bytes == 16 ? "uint4" : resize_scalar_name(type_kind::unsigned_integer, bytes);
+    return fill(column_walk_skeleton, {{"prelude", resize_prelude(variant)}, {"word", word}});
+}
+
+} // namespace ndsafe::detail

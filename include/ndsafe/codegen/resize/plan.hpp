@@ -1,0 +1,143 @@
+#pragma once
+
+#include <ndsafe/codegen/resize/column_walk.hpp>
+#include <ndsafe/codegen/resize/row_ring.hpp>
+#include <ndsafe/codegen/resize/tiles.hpp>
+#include <ndsafe/codegen/resize/variant.hpp>
+#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/range/device_limits.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+// Chooses a resize kernel and cuts the output into its tasks.
+
+namespace ndsafe::detail {
+
+/// A resize as far as its views and tables settle it. Planning fills in the rest of `variant` and `geometry`.
+struct resize_plan {
+    resize_variant variant;
+    resize_geometry geometry;
+    double step = 1; // source pixels per output along x
+    // That the address of the first pixel of every row is a multiple of.
+    index_t source_row_alignment = 1;
+    index_t destination_row_alignment = 1;
+
+    index_t group = 1;
+    index_t groups = 1;
+    index_t local_bytes = 0;
+};
+
+inline std::string resize_source(const resize_variant& variant) {
+    if (variant.schedule == resize_schedule::column_walk) return column_walk_source(variant);
+    return variant.schedule == resize_schedule::row_ring ? row_ring_source(variant) : resize_tiles_source(variant);
+}
+
+/// Tall bands waste least on filling the window, as long as there remain `wanted` tasks.
+inline std::int32_t band_height(const resize_geometry& g, index_t across, index_t wanted, index_t most) {
+    const index_t bands = divide_up(wanted, across * g.z.size);
+    const index_t height = std::clamp<index_t>(g.y.size / bands, 1, most);
+    return static_cast<std::int32_t>(divide_up(g.y.size, divide_up(g.y.size, height)));
+}
+
+/// Returns the tasks along x.
+inline index_t plan_column_walk(resize_plan& plan, const device_limits& limits) {
+    resize_variant& variant = plan.variant;
+    resize_geometry& g = plan.geometry;
+    const index_t registers = (g.y.taps * variant.lanes + g.x.taps) * divide_up(variant.real_bytes(), 4);
+    const index_t wanted = std::min(tuning::load_bytes / variant.alignment, tuning::resize_registers / registers);
+    variant.run = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(std::max<index_t>(wanted, 1))));
+    variant.is_packed = variant.dense_destination && g.x.size % variant.run == 0 &&
+                        plan.destination_row_alignment >= run_word_bytes(variant);
+
+    const index_t across = divide_up(g.x.size, variant.run);
+    g.y.tile = band_height(g, across, limits.compute_units * tuning::resident_items, tuning::resize_band * g.y.taps);
+    plan.group = std::min({tuning::resize_group, limits.max_group_size, limits.max_local_size[0]});
+    return across;
+}
+
+/// Returns the tasks along x, or 0 if local memory is too small.
+inline index_t plan_row_ring(resize_plan& plan, const device_limits& limits) {
+    resize_variant& variant = plan.variant;
+    resize_geometry& g = plan.geometry;
+    const index_t column_bytes = g.y.taps * variant.lanes * variant.real_bytes();
+    const index_t fitting = std::min(tuning::resize_ring_bytes, limits.local_memory) / column_bytes;
+    const index_t width = fitting / tuning::cache_line * tuning::cache_line; // so that tiles share no line
+    if (width == 0) return 0;
+
+    g.x.tile = static_cast<std::int32_t>(width);
+    g.pitch = static_cast<std::int32_t>(width * variant.lanes);
+    plan.local_bytes = width * column_bytes;
+    const index_t across = divide_up(g.x.size, width), row_bytes = g.x.size * variant.pixel_bytes();
+    g.y.tile = band_height(g, across, limits.compute_units * tuning::chunks_per_core, g.y.size);
+    variant.streams =
+        row_bytes >= tuning::streamed_row_bytes && row_bytes * g.y.size * g.z.size >= tuning::streamed_bytes;
+    return across;
+}
+
+/// Returns the tasks along x, or 0 if local memory is too small.
+inline index_t plan_tiles(resize_plan& plan, const device_limits& limits) {
+    resize_variant& variant = plan.variant;
+    resize_geometry& g = plan.geometry;
+    variant.taps = {0, 0, 0};
+    variant.is_packed = !limits.is_cpu;
+    variant.run =
+        limits.is_cpu ? widest_vector : std::min(plan.source_row_alignment, tuning::load_bytes) / variant.lane_bytes;
+    if (!limits.is_cpu) variant.run = std::min(variant.run, tuning::resize_load_lanes);
+
+    // A row of the tile holds its pixels, a partial run at each end, and padding that makes its pitch odd in `units`.
+    const index_t unit = std::max<index_t>(variant.run, 4), slack = 4 * unit;
+    const auto pixels_in = [&](index_t bytes) { return (bytes / variant.real_bytes() - slack) / variant.lanes; };
+    const index_t least = g.x.taps + 2, budget = std::min(tuning::resize_tile_bytes, limits.local_memory);
+    index_t rows = limits.is_cpu ? 1 : tuning::resize_tile_rows;
+    while (rows > 1 && (pixels_in(budget / rows) < 4 * least || rows >= 2 * g.y.size))
+        rows /= 2;
+    const index_t pixels = std::min(std::max(pixels_in(budget / rows), 2 * least), pixels_in(limits.local_memory));
+    if (pixels < least) return 0;
+
+    const auto most_width = static_cast<index_t>(static_cast<double>(pixels - least) / std::max(plan.step, 1.0)) + 1;
+    const index_t across = divide_up(g.x.size, most_width);
+    g.x.tile = static_cast<std::int32_t>(divide_up(g.x.size, across));
+    g.y.tile = static_cast<std::int32_t>(rows);
+    g.pitch = static_cast<std::int32_t>((((pixels * variant.lanes + slack) / unit - 1) | 1) * unit);
+    plan.local_bytes = rows * g.pitch * variant.real_bytes();
+    if (!limits.is_cpu) plan.group = std::min({tuning::resize_group, limits.max_group_size, limits.max_local_size[0]});
+    return divide_up(g.x.size, g.x.tile);
+}
+
+inline resize_schedule choose_resize_schedule(const resize_plan& plan, const device_limits& limits) {
+    const resize_geometry& g = plan.geometry;
+    if (std::max({g.x.taps, g.y.taps, g.z.taps}) > tuning::resize_few_taps) return resize_schedule::tiles;
+    if (!limits.is_cpu) return resize_schedule::column_walk;
+    // Only the pass along y and z runs in wide vectors, so it goes first if it leaves fewer rows for the other.
+    const bool sheds_rows = index_t{g.y.source_size} * g.z.source_size > index_t{g.y.size} * g.z.size;
+    const bool reads_all = plan.step <= 2 * g.x.taps;
+    return plan.variant.blends && plan.variant.dense_source && sheds_rows && reads_all ? resize_schedule::tiles
+                                                                                       : resize_schedule::row_ring;
+}
+
+/// Completes `plan`, unless no kernel can do the job within `limits`.
+inline std::optional<resize_plan> plan_resize(resize_plan plan, const device_limits& limits) {
+    resize_geometry& g = plan.geometry;
+    const resize_schedule schedule = plan.variant.schedule = choose_resize_schedule(plan, limits);
+    if (schedule == resize_schedule::tiles && !plan.variant.dense_source) return std::nullopt;
+    const index_t across = schedule == resize_schedule::column_walk ? plan_column_walk(plan, limits)
+                           : schedule == resize_schedule::row_ring  ? plan_row_ring(plan, limits)
+                                                                    : plan_tiles(plan, limits);
+    const index_t down = divide_up(g.y.size, g.y.tile), tasks = across * down * g.z.size;
+    // Kernels count tasks in 32 bits, and loop over those that one enqueue cannot cover.
+    const index_t most_items = (index_t{1} << (std::min(limits.address_bits, 32) - 1)) - 1;
+    if (tasks == 0 || tasks > INT32_MAX || plan.group > most_items) return std::nullopt;
+
+    g.tasks_across = static_cast<std::uint32_t>(across);
+    g.tasks_down = static_cast<std::uint32_t>(down);
+    g.tasks = static_cast<std::uint32_t>(tasks);
+    const index_t groups = schedule == resize_schedule::tiles ? tasks : divide_up(tasks, plan.group);
+    plan.groups = std::min({groups, limits.max_groups[0], most_items / plan.group});
+    return plan;
+}
+
+} // namespace ndsafe::detail

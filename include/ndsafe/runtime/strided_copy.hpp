@@ -1,0 +1,106 @@
+#pragma once
+
+#include <ndsafe/codegen/builtin.hpp>
+#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/runtime/allocation.hpp>
+#include <ndsafe/runtime/copy_layout.hpp>
+#include <ndsafe/runtime/dispatch.hpp>
+#include <ndsafe/runtime/overlap.hpp>
+#include <ndsafe/runtime/transfer.hpp>
+#include <ndsafe/runtime/transpose.hpp>
+
+#include <algorithm>
+
+// Copies with any strides, within a device and to and from the host. Both sides have one extent and element type.
+
+namespace ndsafe::detail {
+
+inline bool views_overlap(const operand& a, const operand& b) {
+    return a.memory && b.memory && overlaps(*a.memory, a.shape, a.of->size, *b.memory, b.shape, b.of->size);
+}
+
+/// A dense device view with the type and extent of `model`, and unspecified contents.
+inline operand temporary_like(const queue& q, const operand& model) {
+    return {.kind = operand_kind::view,
+            .of = model.of,
+            .rank = model.rank,
+            .shape = layout::dense(model.shape.extent),
+            .memory = allocate(q, bytes_of(model.shape.size(), model.of->size))};
+}
+
+inline launch_shape items_of(const operand& view) {
+    return {{view.rank, view.shape.extent}};
+}
+
+inline operands copy_kernel(const operands& source, const operand& destination) {
+    return bind_kernel(
+        {"nd::copy", "[](nd::item<Rank> i, nd::out<T, Rank> to, nd::in<T, Rank> from) { to[i] = from[i]; }"},
+        position_type(type_kind::item, destination.rank), {{type_kind::out, {destination}}, {type_kind::in, source}});
+}
+
+/// The views must not overlap.
+inline void copy_view(const queue& q, const operand& source, const operand& destination) {
+    const view_pair views = simplified({source, destination});
+    if (!copy_transposed(q, views)) dispatch(q, items_of(views.to), copy_kernel({views.from}, views.to));
+}
+
+/// Writes a device view or a computed view to a device view, as if it were read first. It does not wait.
+inline void copy_device(const queue& q, const operands& source, const operand& destination) {
+    if (destination.shape.size() == 0) return;
+    const auto is_touched = [&](const operand& part) { return views_overlap(part, destination); };
+    const bool has_overlap = std::any_of(source.begin(), source.end(), is_touched);
+    if (source[0].kind == operand_kind::view && !has_overlap) return copy_view(q, source[0], destination);
+
+    const operands kernel = copy_kernel(source, destination);
+    if (has_overlap && overlaps_hazardously(q, items_of(destination), kernel)) {
+        const operand temporary = temporary_like(q, destination);
+        copy_device(q, source, temporary);
+        return copy_view(q, temporary, destination);
+    }
+    dispatch(q, items_of(destination), kernel);
+}
+
+/// Calls `visit(device_piece, staged, host_piece)` for boxes that cover two views. `staged` is dense device memory.
+template <class Visit>
+void for_each_staged_box(const queue& q, const operand& device, const operand& host, Visit visit) {
+    const triple& extent = device.shape.extent;
+    const index_t size = device.of->size;
+    const index_t most = std::max<index_t>(std::min(tuning::copy_staging_bytes, q.limits().max_allocation) / size, 1);
+    triple box{1, 1, 1};
+    for (int axis = 0; axis < 3; ++axis)
+        box[axis] = std::min(extent[axis], most / box.product());
+
+    operand piece = device, staged = device;
+    staged.memory = allocate_scratch(q, box.product() * size);
+    for (index_t z = 0; z < extent[2]; z += box[2])
+        for (index_t y = 0; y < extent[1]; y += box[1])
+            for (index_t x = 0; x < extent[0]; x += box[0]) {
+                const triple sizes{std::min(box[0], extent[0] - x), std::min(box[1], extent[1] - y),
+                                   std::min(box[2], extent[2] - z)};
+                piece.shape = {device.shape.offset_of({x, y, z}), sizes, device.shape.stride};
+                staged.shape = layout::dense(sizes);
+                visit(piece, staged, layout{host.shape.offset_of({x, y, z}), sizes, host.shape.stride});
+            }
+}
+
+/// Host memory is free again on return.
+inline void copy_to_device(const queue& q, const operand& host, const operand& device) {
+    const index_t size = device.of->size;
+    if (device.shape.is_dense()) return upload(q, *host.memory, host.shape, *device.memory, device.shape, size);
+    for_each_staged_box(q, device, host, [&](const operand& piece, const operand& staged, const layout& host_piece) {
+        upload(q, *host.memory, host_piece, *staged.memory, staged.shape, size);
+        copy_view(q, staged, piece);
+    });
+}
+
+/// It is a wait, so it throws this thread's fault.
+inline void copy_to_host(const queue& q, const operand& device, const operand& host) {
+    const index_t size = device.of->size;
+    if (device.shape.is_dense()) return download(q, *device.memory, device.shape, *host.memory, host.shape, size);
+    for_each_staged_box(q, device, host, [&](const operand& piece, const operand& staged, const layout& host_piece) {
+        copy_view(q, piece, staged);
+        download(q, *staged.memory, staged.shape, *host.memory, host_piece, size);
+    });
+}
+
+} // namespace ndsafe::detail
