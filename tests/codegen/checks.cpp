@@ -90,6 +90,25 @@ TEST_CASE("the interior never hides a fault") {
     }
 }
 
+TEST_CASE("a test for the edge holds wherever the edge really is") {
+    constexpr auto rotate = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> to, nd::in<int> from) {
+        const auto k = i.x() + 3;
+        to[i] = i.x() < 10 ? -1 : from[k >= from.size() ? k - from.size() : k];
+    });
+    const nd::queue& q = support::small_device();
+    for (const nd::index_t size : {5000, 4000, 2502}) {
+        const nd::array<int> from(q, tabulate<int>(size, [](nd::index_t k) { return k; }));
+        for (const nd::index_t n : {12, 5000}) {
+            nd::array<int> to(q, {n});
+            nd::launch(q, nd::nd_range<1>{n}, rotate, to, from);
+            CHECK(to.to_vector() == tabulate<int>(n, [&](nd::index_t k) { return k < 10 ? -1 : (k + 3) % size; }));
+        }
+    }
+    nd::array<int> to(q, {5000});
+    nd::launch(q, nd::nd_range<1>{5000}, rotate, to, nd::array<int>(q, {2501}));
+    CHECK(fault_of(q) == "out-of-bounds read: from[2501] with extent 2501, at item 4999");
+}
+
 TEST_CASE("a counter that wraps round is still checked") {
     constexpr auto wrap = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> sums, nd::in<int> terms, int end) {
         int sum = 0;

@@ -159,7 +159,7 @@ inline value element_within(walker& walk, const value& target, const value& posi
 }
 
 inline value clamp_to(builder& kernel, const value& coordinate, const value& size) {
-    if (is_proved(kernel, kernel.bound_of(coordinate), kernel.bound_of(size))) return coordinate;
+    if (is_proved(kernel, kernel.bound_of(coordinate), kernel.bound_of(size), true)) return coordinate;
     const value last = infix(kernel, operation::subtract, size, kernel.number(1));
     const value below_end = extreme(kernel, operation::minimum, coordinate, last);
     return pinned(kernel, extreme(kernel, operation::maximum, below_end, kernel.number(0)));
@@ -168,7 +168,7 @@ inline value clamp_to(builder& kernel, const value& coordinate, const value& siz
 inline value element_or(walker& walk, const value& target, const values& position, const value& fallback) {
     builder& kernel = walk.kernel;
     const value place{.of = target.of->element};
-    const std::string inside = unproved_bounds(kernel, position, extent_of(kernel, target));
+    const std::string inside = unproved_bounds(kernel, position, extent_of(kernel, target), true);
     if (inside.empty()) return load(kernel, element_at(walk, target, place, position));
     value result = new_variable(kernel, *place.of, "t", &fallback);
     kernel.block(text("if (", bare(inside), ")"), kernel.capture_conditional([&] {

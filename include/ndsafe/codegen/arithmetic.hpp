@@ -67,10 +67,13 @@ inline value convert(builder& kernel, const value& v, const type& to) {
 }
 
 inline value select(builder& kernel, const value& condition, const value& yes, const value& no) {
+    if (kernel.is_always(condition, true)) return yes;
+    if (kernel.is_always(condition, false)) return no;
     return rvalue(*yes.of, text("(", condition.code, " ? ", yes.code, " : ", no.code, ")"),
                   condition.is_stable && yes.is_stable && no.is_stable,
-                  yes.of->is_integer() ? kernel.bounds.either(kernel.bound_of(yes), kernel.bound_of(no))
-                                       : term_id::none);
+                  yes.of->is_integer()
+                      ? kernel.bounds.choice(kernel.bound_of(condition), kernel.bound_of(yes), kernel.bound_of(no))
+                      : term_id::none);
 }
 
 inline const char* symbol_of(operation op) {
@@ -87,10 +90,11 @@ inline bool gives_bool(operation op) {
 inline value infix(builder& kernel, operation op, const value& a, const value& b) {
     value result = rvalue(gives_bool(op) ? type_of<bool> : *a.of,
                           text("(", a.code, " ", symbol_of(op), " ", b.code, ")"), a.is_stable && b.is_stable);
-    if (!result.of->is_integer()) return result;
-    result.bound = kernel.bounds.apply(op, kernel.bound_of(a), kernel.bound_of(b), values_of(*a.of));
+    if (a.of->kind == type_kind::floating) return result;
+    result.bound = kernel.bounds.apply(op, kernel.bound_of(a), kernel.bound_of(b), values_of(*result.of));
+    if (kernel.is_interior && gives_bool(op)) result.bound = kernel.bounds.assume_usual(result.bound);
     const interval known = kernel.bounds.always(result.bound);
-    return known.is_single() ? integer_constant(kernel, *a.of, known.low) : result;
+    return known.is_single() ? integer_constant(kernel, *result.of, known.low) : result;
 }
 
 /// The lesser or greater of two scalars, and `a` if they tie or either is NaN, as in std::min and std::max.
@@ -135,6 +139,8 @@ inline value unary(builder& kernel, operation op, const value& v) {
         return lane_wise(kernel, *v.of, v, v, [&](const value& x, const value&) { return unary(kernel, op, x); });
     if (op == operation::none || op == operation::add) return v;
     value result = rvalue(*v.of, text("(", symbol_of(op), v.code, ")"), v.is_stable);
+    if (op == operation::logical_not)
+        result.bound = kernel.bounds.apply(operation::subtract, kernel.bounds.constant(1), kernel.bound_of(v));
     if (op == operation::negate && v.of->is_integer())
         result.bound =
             kernel.bounds.apply(operation::subtract, kernel.bounds.constant(0), kernel.bound_of(v), values_of(*v.of));

@@ -117,6 +117,12 @@ public:
         return integer.bound == term_id::none ? bounds.unknown(*integer.of) : integer.bound;
     }
 
+    /// Whether a bool is known to be `outcome` wherever this statement runs.
+    bool is_always(const value& condition, bool outcome) const {
+        const wide number = outcome ? 1 : 0;
+        return condition.bound != term_id::none && interval{number, number}.contains(bounds.always(condition.bound));
+    }
+
     /// A constant index_t.
     value number(index_t n) {
         return {.of = &type_of<index_t>, .code = text(n, "L"), .is_stable = true, .bound = bounds.constant(n)};
@@ -128,7 +134,12 @@ public:
         if (member == nullptr) member = &arguments.add(source, of, fresh(hint));
         // Scalars are copied out at the top of the kernel.
         value result{.of = &of, .code = text(of.is_scalar() ? "" : "nd_arguments.", member->name), .is_stable = true};
-        if (of.is_integer()) result.bound = bounds.argument(of, member->at);
+        const bool is_whole =
+            source.from == argument::source::setting && source.which == static_cast<std::size_t>(setting::whole);
+        if (is_whole || source.from == argument::source::extent)
+            result.bound = bounds.extent(member->at, is_whole ? 1 : 0); // nothing runs if the range is empty
+        else if (of.is_integer())
+            result.bound = bounds.argument(of, member->at);
         if (of.kind == type_kind::array && of.element->is_integer())
             result.bound = bounds.argument(*of.element, member->at, of.count);
         return result;

@@ -78,8 +78,9 @@ inline std::string emit_check(builder& kernel, const std::string& condition, fau
 }
 
 /// Whether `0 <= index < limit` needs no test here.
-inline bool is_proved(builder& kernel, term_id index, term_id limit) {
-    return kernel.bounds.is_always_below(index, limit) || (kernel.is_interior && kernel.bounds.oblige(index, limit));
+inline bool is_proved(builder& kernel, term_id index, term_id limit, bool may_stray = false) {
+    return kernel.bounds.is_always_below(index, limit) ||
+           (kernel.is_interior && kernel.bounds.oblige(index, limit, may_stray));
 }
 
 inline std::string both(const std::string& a, const std::string& b) {
@@ -87,10 +88,10 @@ inline std::string both(const std::string& a, const std::string& b) {
 }
 
 /// The condition that `index` lies within `extent`, without the axes where that is proved. It may be empty.
-inline std::string unproved_bounds(builder& kernel, const values& index, const values& extent) {
+inline std::string unproved_bounds(builder& kernel, const values& index, const values& extent, bool may_stray = false) {
     std::string condition;
     for (std::size_t axis = 0; axis < index.size(); ++axis)
-        if (!is_proved(kernel, kernel.bound_of(index[axis]), kernel.bound_of(extent[axis])))
+        if (!is_proved(kernel, kernel.bound_of(index[axis]), kernel.bound_of(extent[axis]), may_stray))
             condition = both(condition, text("((ulong)", index[axis].code, " < (ulong)", extent[axis].code, ")"));
     return condition;
 }

@@ -221,6 +221,8 @@ private:
     void write_branch(const node& n) {
         const value condition = read(*n.first);
         const node& yes = *n.first->next;
+        if (kernel.is_always(condition, true)) return execute(yes);
+        if (kernel.is_always(condition, false)) return yes.next != nullptr ? execute(*yes.next) : void();
         kernel.block(text("if (", bare(condition.code), ")"), kernel.capture_conditional([&] { execute(yes); }));
         if (yes.next != nullptr) kernel.block("else", kernel.capture_conditional([&] { execute(*yes.next); }));
     }

@@ -32,6 +32,8 @@ inline value emit_conversion(walker& walk, const node& n) {
 /// `condition ? yes() : no()`, where only the chosen side may have its effects.
 template <class Yes, class No>
 value choose(builder& kernel, const type& of, const value& condition, Yes yes, No no) {
+    if (kernel.is_always(condition, true)) return yes();
+    if (kernel.is_always(condition, false)) return no();
     value a, b;
     std::string yes_lines = kernel.capture_conditional([&] { a = yes(); });
     std::string no_lines = kernel.capture_conditional([&] { b = no(); });
@@ -42,7 +44,8 @@ value choose(builder& kernel, const type& of, const value& condition, Yes yes, N
         result = new_variable(kernel, of, "chosen");
         yes_lines += kernel.capture([&] { store(kernel, result, a); });
         no_lines += kernel.capture([&] { store(kernel, result, b); });
-        if (of.is_integer()) result.bound = kernel.bounds.either(kernel.bound_of(a), kernel.bound_of(b));
+        if (of.is_integer())
+            result.bound = kernel.bounds.choice(kernel.bound_of(condition), kernel.bound_of(a), kernel.bound_of(b));
         result.is_stable = true;
     }
     kernel.block(text("if (", bare(condition.code), ")"), yes_lines);
@@ -53,6 +56,8 @@ value choose(builder& kernel, const type& of, const value& condition, Yes yes, N
 inline value emit_logical(walker& walk, const node& n) {
     builder& kernel = walk.kernel;
     const value left = walk.read(*n.first);
+    if (kernel.is_always(left, n.op == operation::logical_or)) return left;
+    if (kernel.is_always(left, n.op == operation::logical_and)) return walk.read(*n.first->next);
     value right;
     const std::string effects = kernel.capture_conditional([&] { right = walk.read(*n.first->next); });
     if (effects.empty()) return infix(kernel, n.op, left, right);

@@ -39,6 +39,11 @@ inline interval over_corners(const interval& a, const interval& b, wide (*f)(wid
     return {std::min({p, q, r, s}), std::max({p, q, r, s})};
 }
 
+/// The bounds of a bool.
+inline interval truth(bool is_certain, bool is_impossible) {
+    return {is_certain ? 1 : 0, is_impossible ? 0 : 1};
+}
+
 /// Bounds on `a op b` before it wraps to its type. A divisor that may not be positive gives no bounds.
 inline interval apply(operation op, const interval& a, const interval& b) {
     constexpr interval safe_shifts{0, 31};
@@ -69,6 +74,14 @@ inline interval apply(operation op, const interval& a, const interval& b) {
     case operation::bit_xor:
         if (a.low < 0 || b.low < 0) break;
         return {0, a.high + b.high};
+    case operation::less: return truth(a.high < b.low, a.low >= b.high);
+    case operation::less_equal: return truth(a.high <= b.low, a.low > b.high);
+    case operation::greater: return apply(operation::less, b, a);
+    case operation::greater_equal: return apply(operation::less_equal, b, a);
+    case operation::equal: return truth(hull(a, b).is_single(), a.high < b.low || b.high < a.low);
+    case operation::not_equal: return apply(operation::subtract, {1, 1}, apply(operation::equal, a, b));
+    case operation::logical_and: return apply(operation::minimum, a, b);
+    case operation::logical_or: return apply(operation::maximum, a, b);
     default: break;
     }
     return unbounded;

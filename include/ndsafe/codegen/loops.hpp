@@ -104,7 +104,7 @@ private:
     void bound_counter(operation op, term_id limit, term_id step) {
         proof& bounds = kernel_.bounds;
         const term_id first = walk_.binding(*counter_).initial;
-        if (first == term_id::none || bounds.always(step).low < 1) return;
+        if (first == term_id::none || (bounds.always(step).low < 1 && bounds.is_from_data(step))) return;
         const bool rises = op == operation::add;
         const bool is_strict = test_.op == operation::less || test_.op == operation::greater;
         const term_id last = bounds.plus(limit, !is_strict ? 0 : rises ? -1 : 1);
@@ -113,8 +113,10 @@ private:
         const term_id stepped = bounds.apply(op, inside, step, values_of(*counter_->of));
         counter_bound_ =
             bounds.either(inside, bounds.apply(rises ? operation::minimum : operation::maximum, stepped, last));
+        const term_id advances = bounds.apply(operation::greater, step, bounds.constant(0));
+        counter_bound_ = bounds.choice(advances, counter_bound_, bounds.unknown(*counter_->of, false));
         // A counter that can wrap may never reach its limit.
-        may_wrap_ = !is_strict || counter_->of->size < 4 || bounds.always(step).high > 1 ||
+        may_wrap_ = !is_strict || counter_->of->size < 4 || !interval{1, 1}.contains(bounds.always(step)) ||
                     counter_->of->size < test_.first->of->size;
     }
 

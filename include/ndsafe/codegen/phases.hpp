@@ -111,8 +111,8 @@ void write_both_ways(builder& kernel, Write write) {
     kernel.block("if (nd_is_interior)", capture_phase(kernel, write));
     kernel.is_interior = false;
     kernel.block("else", capture_phase(kernel, write));
-    if (kernel.shares_halts && kernel.checks.size() > checks_before)
-        kernel.line("if (nd_fault.site != 0) nd_halt = 1;");
+    // No branch here, as PoCL miscompiles one on the fault that stands before a barrier in a loop.
+    if (kernel.shares_halts && kernel.checks.size() > checks_before) kernel.line("atomic_or(&nd_halt, nd_fault.site);");
 }
 
 /// Calls `work` with the item at `local` in the group.

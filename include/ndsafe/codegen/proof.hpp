@@ -30,21 +30,48 @@ enum class term_id : std::uint32_t { none = 0xffffffff };
 
 class proof {
 public:
-    term_id constant(wide number) { return add({.kind = kind::constant, .limits = {number, number}}); }
+    term_id constant(wide number) {
+        return add({.kind = kind::constant, .limits = {number, number}, .typically = {number, number}});
+    }
 
-    /// A value of this type that comes from memory, or whose history is not followed.
-    term_id unknown(const type& integer) {
-        return add({.kind = kind::constant, .limits = values_of(integer), .from_data = true});
+    /// Any value of this type: one that comes from memory, or whose history is not followed.
+    term_id unknown(const type& integer, bool from_data = true) {
+        return add({.kind = kind::constant,
+                    .limits = values_of(integer),
+                    .from_data = from_data,
+                    .typically = values_of(integer)});
     }
 
     /// Any of `count` integers that lie in the kernel's argument block from byte `at`.
     term_id argument(const type& integer, index_t at, int count = 1) {
-        return add(
-            {.kind = kind::argument, .limits = values_of(integer), .size = integer.size, .at = at, .count = count});
+        return add({.kind = kind::argument,
+                    .limits = values_of(integer),
+                    .size = integer.size,
+                    .at = at,
+                    .count = count,
+                    .typically = {1, typical_extent}});
     }
 
-    /// The coordinate along `axis` of the item, or in a group kernel of the group.
-    term_id position(int axis) { return add({.kind = kind::position, .limits = {0, INT64_MAX}, .at = axis}); }
+    /// An index_t in the argument block that is the size of something, and is at least `least`.
+    term_id extent(index_t at, index_t least) {
+        return add({.kind = kind::argument,
+                    .limits = {least, INT64_MAX},
+                    .size = sizeof(index_t),
+                    .at = at,
+                    .count = 1,
+                    .typically = {typical_extent, typical_extent}});
+    }
+
+    /// The coordinate along `axis` of the item, or of the group if each has `items` along it.
+    term_id position(int axis, index_t items = 1) {
+        constexpr wide margin = 16;
+        const wide last = std::max(margin, typical_extent / items - margin);
+        return add({.kind = kind::position,
+                    .limits = {0, INT64_MAX},
+                    .at = axis,
+                    .from_position = true,
+                    .typically = {margin, last}});
+    }
 
     /// `a op b`, wrapped into `limits`.
     term_id apply(operation op, term_id a, term_id b, const interval& limits = unbounded) {
@@ -57,6 +84,11 @@ public:
 
     term_id either(term_id a, term_id b) { return add({.kind = kind::either, .a = a, .b = b}); }
 
+    /// `condition ? a : b`.
+    term_id choice(term_id condition, term_id a, term_id b) {
+        return add({.kind = kind::either, .a = a, .b = b, .condition = condition});
+    }
+
     /// Something that is at least `low` and at most `high`.
     term_id between(term_id low, term_id high) { return add({.kind = kind::between, .a = low, .b = high}); }
 
@@ -67,11 +99,23 @@ public:
     bool is_always_below(term_id index, term_id limit) const { return is_below(always(index), always(limit)); }
 
     /// Makes `0 <= index < limit` a condition of the interior, unless that would probably leave no interior at all.
-    bool oblige(term_id index, term_id limit) {
-        constexpr interval plausible_table{0, 4095};
-        if (at(index).from_data && !plausible_table.contains(at(index).typically)) return false;
+    /// An index that `may_stray` is one that the kernel's author expects to be out of bounds at times.
+    bool oblige(term_id index, term_id limit, bool may_stray) {
+        const term& k = at(index);
+        if (k.from_data && !interval{0, 2 * typical_extent}.contains(k.typically)) return false;
+        if (may_stray && (k.from_data || !k.from_position) && !is_below(k.typically, at(limit).typically)) return false;
         obligations_.push_back({index, limit});
         return true;
+    }
+
+    /// If a comparison probably has one outcome away from the edges, as `x == 0` has, makes that a condition of the
+    /// interior. Returns the comparison's term, or the outcome's.
+    term_id assume_usual(term_id comparison) {
+        const term test = at(comparison);
+        if (!test.from_position || test.from_data || !test.typically.is_single() || test.always.is_single())
+            return comparison;
+        obligations_.push_back({plus(comparison, -test.typically.low), constant(1)});
+        return constant(test.typically.low);
     }
 
     bool has_obligations() const { return !obligations_.empty(); }
@@ -93,6 +137,9 @@ public:
     }
 
 private:
+    /// Guesses about a launch use this for every extent. A wrong guess costs speed, never safety.
+    static constexpr wide typical_extent = wide{1} << 20;
+
     enum class kind : std::uint8_t { constant, argument, position, apply, either, between };
 
     struct term {
@@ -101,12 +148,14 @@ private:
         operation op = operation::none;
         term_id a = term_id::none;
         term_id b = term_id::none;
+        term_id condition = term_id::none;
         index_t size = 0;
         index_t at = 0;
         int count = 0;
         bool from_data = false;
+        bool from_position = false;
+        interval typically{};
         interval always{};
-        interval typically{}; // with small arguments: tells an index that is limited by them from one that is not
     };
 
     struct obligation {
@@ -118,8 +167,12 @@ private:
         return index.low >= 0 && index.high < limit.low;
     }
 
-    static interval combine(const term& t, const interval& a, const interval& b) {
-        if (t.kind == kind::either) return hull(a, b);
+    /// The bounds of a term that has operands, given a way to get theirs.
+    template <class Bounds>
+    static interval combine(const term& t, Bounds bounds) {
+        const interval a = bounds(t.a), b = bounds(t.b);
+        const interval condition = t.condition == term_id::none ? interval{0, 1} : bounds(t.condition);
+        if (t.kind == kind::either) return condition.low == 1 ? a : condition.high == 0 ? b : hull(a, b);
         if (t.kind == kind::between) return {a.low, std::max(a.low, b.high)};
         const interval exact = codegen::apply(t.op, a, b);
         return t.limits.contains(exact) ? exact : t.limits;
@@ -141,11 +194,11 @@ private:
     term_id add(term t) {
         if (t.a == term_id::none) {
             t.always = t.limits;
-            t.typically = t.kind == kind::constant ? t.limits : interval{16, 16};
         } else {
-            t.always = combine(t, at(t.a).always, at(t.b).always);
-            t.typically = combine(t, at(t.a).typically, at(t.b).typically);
+            t.always = combine(t, [&](term_id id) { return at(id).always; });
+            t.typically = combine(t, [&](term_id id) { return at(id).typically; });
             t.from_data = at(t.a).from_data || at(t.b).from_data;
+            t.from_position = at(t.a).from_position || at(t.b).from_position;
         }
         terms_.push_back(t);
         return static_cast<term_id>(terms_.size() - 1);
@@ -161,7 +214,7 @@ private:
             case kind::constant: now[k] = t.limits; break;
             case kind::argument: now[k] = read(t, arguments); break;
             case kind::position: now[k] = {region.first[axis], region.end[axis] - 1}; break;
-            default: now[k] = combine(t, bounds(t.a), bounds(t.b));
+            default: now[k] = combine(t, bounds);
             }
         }
         for (const obligation& o : obligations_)

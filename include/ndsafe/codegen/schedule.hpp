@@ -141,9 +141,10 @@ inline value current_item(builder& kernel, const variant& form, type_kind kind =
     kernel.start_body();
     kernel.item.clear();
     for (int axis = 0; axis < form.rank; ++axis)
-        kernel.item.push_back(axis < form.axes() ? rvalue(type_of<index_t>, text("nd_", axis_names[axis]), true,
-                                                          kernel.bounds.position(axis))
-                                                 : kernel.number(0));
+        kernel.item.push_back(axis < form.axes()
+                                  ? rvalue(type_of<index_t>, text("nd_", axis_names[axis]), true,
+                                           kernel.bounds.position(axis, std::max<index_t>(kernel.group[axis], 1)))
+                                  : kernel.number(0));
     return {.of = &position_type(kind, form.rank), .axes = kernel.item, .within = the_range};
 }
 
