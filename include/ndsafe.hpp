@@ -26,6 +26,7 @@
 #include <ndsafe/runtime/launch.hpp>
 #include <ndsafe/runtime/opencl_kernel.hpp>
 #include <ndsafe/runtime/queue.hpp>
+#include <ndsafe/runtime/tune.hpp>
 #include <ndsafe/runtime/view.hpp>
 #include <ndsafe/runtime/view_of.hpp>
 
@@ -38,5 +39,6 @@
 #include <ndsafe/algorithm/interpolate.hpp>
 #include <ndsafe/algorithm/map.hpp>
 #include <ndsafe/algorithm/operators.hpp>
+#include <ndsafe/algorithm/reduce.hpp>
 #include <ndsafe/algorithm/sample.hpp>
 #include <ndsafe/algorithm/scatter.hpp>

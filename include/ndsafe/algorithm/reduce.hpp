@@ -59,41 +59,34 @@ Result conclude(const Steps& steps, const std::string& accumulators) {
     return std::bit_cast<Result>(steps.finish(total));
 }
 
-inline bool reads_from(const operands& source, const operand& view) {
-    return std::any_of(source.begin(), source.end(), [&](const operand& part) {
-        return part.memory &&
-               overlaps(*part.memory, part.shape, part.of->size, *view.memory, view.shape, view.of->size);
-    });
-}
-
 /// `of_nothing` is the result for a tile with no elements.
-inline event reduce_into(const queue& q, const operands& source, const reduction& steps, const tiling& by,
-                         const operand& destination, const void* of_nothing) {
+inline void reduce_into(const queue& q, const operands& source, const reduction& steps, const tiling& by,
+                        const operand& destination, const void* of_nothing) {
     const operand results = by.results_in(destination, source[0]);
-    if (results.shape.size() == 0) return {};
+    if (results.shape.size() == 0) return;
     check_not_empty(steps.traits, source[0]);
-    operand staged = results;
     if (source[0].shape.size() == 0) {
-        staged.shape = {0, results.shape.extent, {0, 0, 0}};
-        staged.memory = wrap_host(of_nothing, results.of->size);
-        return copy_parts(q, {staged}, results);
+        operand repeated = results;
+        repeated.shape = {0, results.shape.extent, {0, 0, 0}};
+        repeated.memory = wrap_host(of_nothing, results.of->size);
+        return copy_parts(q, {repeated}, results);
     }
-    if (!is_host_view(results) && !reads_from(source, results))
+    const auto is_overwritten = [&](const operand& part) { return views_overlap(part, results); };
+    if (!is_host_view(results) && std::none_of(source.begin(), source.end(), is_overwritten))
         return run_passes(q, {on_device(q, source), by.tile, results}, steps);
 
-    staged.shape = layout::dense(results.shape.extent);
-    staged.memory = allocate_scratch(q, bytes_of(staged.shape.size(), staged.of->size));
-    const event reduced = run_passes(q, {on_device(q, source), by.tile, staged}, steps);
-    return copy_parts(q, {staged}, results).since(reduced);
+    const operand staged = temporary_like(q, results);
+    run_passes(q, {on_device(q, source), by.tile, staged}, steps);
+    copy_parts(q, {staged}, results);
 }
 
 template <class T, int Rank, class Operation>
-event reduce_into(const queue& q, const expression<T, Rank>& source, const Operation& operation, const tiling& by,
-                  const operand& destination) {
+void reduce_into(const queue& q, const expression<T, Rank>& source, const Operation& operation, const tiling& by,
+                 const operand& destination) {
     const auto steps = operation.template steps<T>(source.extent());
     typename reduced<Operation, T, Rank>::type of_nothing{};
     if (source.size() == 0 && !Operation::traits.needs_elements) of_nothing = conclude<decltype(of_nothing)>(steps, {});
-    return reduce_into(q, source.parts(), erase_steps(Operation::traits, steps, true), by, destination, &of_nothing);
+    reduce_into(q, source.parts(), erase_steps(Operation::traits, steps, true), by, destination, &of_nothing);
 }
 
 } // namespace detail
@@ -113,27 +106,23 @@ reduce_result<Source, Operation> reduce(const queue& q, Source&& source, const O
 
 /// Reduces all of `source` into the one element of `destination`, without waiting if that is on the device.
 template <expression_like Source, reduces<detail::element_of<Source>> Operation, viewable Destination>
-event reduce(const queue& q, Source&& source, const Operation& operation, Destination&& destination) {
+void reduce(const queue& q, Source&& source, const Operation& operation, Destination&& destination) {
     if constexpr (detail::destination_check<reduce_result<Source, Operation>, view_type<Destination>::rank,
                                             Destination>::value)
-        return detail::reduce_into(q, detail::as_expression(std::forward<Source>(source)), operation,
-                                   detail::tiling::whole(), detail::operand_of(view_of(destination)));
-    else
-        return {};
+        detail::reduce_into(q, detail::as_expression(std::forward<Source>(source)), operation, detail::tiling::whole(),
+                            detail::operand_of(view_of(destination)));
 }
 
 /// Reduces each of `nd::tiles{...}`, or along `nd::axis<k>`, into `destination`, without waiting if that is on the
 /// device.
 template <expression_like Source, reduces<detail::element_of<Source>> Operation,
           divides<detail::rank_of<Source>> Division, viewable Destination>
-event reduce(const queue& q, Source&& source, const Operation& operation, const Division& division,
-             Destination&& destination) {
+void reduce(const queue& q, Source&& source, const Operation& operation, const Division& division,
+            Destination&& destination) {
     constexpr int rank = Division::result_rank(detail::rank_of<Source>);
     if constexpr (detail::destination_check<reduce_result<Source, Operation>, rank, Destination>::value)
-        return detail::reduce_into(q, detail::as_expression(std::forward<Source>(source)), operation, division.tiling(),
-                                   detail::operand_of(view_of(destination)));
-    else
-        return {};
+        detail::reduce_into(q, detail::as_expression(std::forward<Source>(source)), operation, division.tiling(),
+                            detail::operand_of(view_of(destination)));
 }
 
 /// Reduces each of `nd::tiles{...}`, or along `nd::axis<k>`, into a new array, without waiting.
@@ -145,7 +134,7 @@ reduce(const queue& q, Source&& source, const Operation& operation, const Divisi
     const detail::expression_type<Source> elements = detail::as_expression(std::forward<Source>(source));
     const detail::triple sizes = division.tiling().result_extent(elements.extent().axes());
     array<reduce_result<Source, Operation>, rank> results{q, extent<rank>::from_axes(sizes), detail::uninitialized};
-    reduce(q, elements, operation, division, results);
+    ndsafe::reduce(q, elements, operation, division, results);
     return results;
 }
 

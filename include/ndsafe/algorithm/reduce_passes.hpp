@@ -104,11 +104,10 @@ inline operands pass_operands(const reduction_job& job, const reduction& steps, 
 
 /// Enqueues the passes. If the results have no memory they go to the submission's own, and the passes stop as soon as
 /// at most `room` partial results remain; `remaining` is then their number.
-inline event run_passes(const queue& q, reduction_job job, const reduction& steps, index_t room = 0,
-                        index_t* remaining = nullptr) {
+inline void run_passes(const queue& q, reduction_job job, const reduction& steps, index_t room = 0,
+                       index_t* remaining = nullptr) {
     for (int axis = 0; axis < 3; ++axis)
         job.tile[axis] = std::min(job.tile[axis], job.source[0].shape.extent[axis]);
-    event done;
     for (bool lifts = true;; lifts = false) {
         simplify(job, steps.traits);
         operands all = pass_operands(job, steps, lifts);
@@ -125,9 +124,8 @@ inline event run_passes(const queue& q, reduction_job job, const reduction& step
         else
             partials.memory = allocate_scratch(q, bytes_of(partials.shape.size(), partials.of->size));
         pass.enqueue(all);
-        done = pass.work().finish_event().since(done);
         if (remaining != nullptr) *remaining = partials.shape.size();
-        if (stops) return done;
+        if (stops) return;
 
         job.tile = count_groups(placed.partials, job.results.shape.extent);
         job.source = {partials};

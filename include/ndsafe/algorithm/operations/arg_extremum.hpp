@@ -22,7 +22,7 @@ struct extremum {
 namespace detail {
 
 template <class T>
-struct candidate {
+struct numbered {
     T value;
     index_t number;
 };
@@ -35,7 +35,7 @@ struct stored_extremum {
 };
 
 template <class T>
-NDSAFE_STRUCT(candidate<T>, value, number)
+NDSAFE_STRUCT(numbered<T>, value, number)
 template <class T>
 NDSAFE_STRUCT(stored_extremum<T>, value, index)
 
@@ -51,7 +51,7 @@ struct arg_extremum_operation {
 
     template <scalar T, int Rank>
     static auto steps(const extent<Rank>& elements) {
-        using Best = candidate<T>;
+        using Best = numbered<T>;
         using Found = stored_extremum<T>;
         const auto wins = beats<T, Toward>();
         const index_t width = elements.axes()[0], height = elements.axes()[1];

@@ -24,7 +24,7 @@ using folded_type = typename folded<typename Function::signature>::type;
 
 /// Whether a fold over `Total` can take elements of type `T` with no loss.
 template <class T, class Total>
-concept widens_to = std::same_as<T, Total> || (scalar<T> && scalar<Total> && requires(T x) { Total{x}; });
+concept folds_into = std::same_as<T, Total> || (scalar<T> && scalar<Total> && requires(T x) { Total{x}; });
 
 } // namespace detail
 
@@ -40,7 +40,7 @@ public:
 
     constexpr fold(const Total& identity, const Function& function) : identity_{identity}, function_{function} {}
 
-    template <detail::widens_to<Total> T, int Rank>
+    template <detail::folds_into<Total> T, int Rank>
     auto steps(const extent<Rank>& /*elements*/) const {
         return detail::reduce_steps{identity_, detail::lift_by_cast<T, Total>, function_, function_,
                                     detail::finish_by_cast<Total, Total>};
