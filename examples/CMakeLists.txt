@@ -17,3 +17,10 @@ function(add_example name)
 endfunction()
 
 add_example(device_report ARGUMENTS 256x256x256 64x64x64)
+add_example(heat_equation ARGUMENTS 20)
+
+if(MPI_CXX_FOUND)
+    add_executable(heat_equation_mpi heat_equation_mpi.cpp)
+    target_link_libraries(heat_equation_mpi PRIVATE ndsafe_strict MPI::MPI_CXX)
+    add_mpi_test(example.heat_equation_mpi 3 heat_equation_mpi 20)
+endif()

@@ -72,6 +72,13 @@ void show_plan(const nd::queue& q, const Range& range) {
     std::cout << "plan:    " << range.extent() << " on " << q.name() << ": " << nd::plan(range, q.limits()) << '\n';
 }
 
+/// A queue on another device than that of `first`, or a second queue on it if there is no other.
+inline nd::queue second_queue(const nd::queue& first) {
+    for (const auto& device : nd::devices())
+        if (device != first.native().get_device()) return nd::queue{device};
+    return nd::queue{first.native().get_device()};
+}
+
 /// Runs `work` several times, and prints its median time and the rate at which it gets through `amount`.
 template <class Work>
 void measure(const nd::queue& q, std::string_view name, nd::index_t amount, Work work, std::string_view unit = "GB/s") {

@@ -42,3 +42,9 @@
 #include <ndsafe/algorithm/reduce.hpp>
 #include <ndsafe/algorithm/sample.hpp>
 #include <ndsafe/algorithm/scatter.hpp>
+
+#include <ndsafe/distributed/copy.hpp>
+#include <ndsafe/distributed/device_group.hpp>
+#include <ndsafe/distributed/launch.hpp>
+#include <ndsafe/distributed/partitioned.hpp>
+#include <ndsafe/distributed/reduce.hpp>

@@ -57,13 +57,29 @@ inline void adopt_extent(operand& range, const operand& other) {
 
 enum class plain_range : std::uint8_t { neither, source, destination };
 
+template <class Source, class Destination>
+inline constexpr plain_range plain_range_of = host_range<Source>        ? plain_range::source
+                                              : host_range<Destination> ? plain_range::destination
+                                                                        : plain_range::neither;
+
+template <class Source, class Destination>
+using copy_check =
+    destination_check<element_of<Source>,
+                      plain_range_of<Source, Destination> == plain_range::neither ? rank_of<Source>
+                                                                                  : view_type<Destination>::rank,
+                      Destination>;
+
+inline void match_extents(operand& source, operand& destination, plain_range flexible) {
+    if (flexible == plain_range::source) adopt_extent(source, destination);
+    if (flexible == plain_range::destination) adopt_extent(destination, source);
+    if (source.shape.extent != destination.shape.extent)
+        throw argument_error{text("nd::copy needs equal extents, but the source has ", extent_text(source),
+                                  " and the destination ", extent_text(destination), "; slice or reshape one of them")};
+}
+
 inline void checked_copy(const queue& q, operands source, operand destination, const shortcut& faster,
                          plain_range flexible) {
-    if (flexible == plain_range::source) adopt_extent(source[0], destination);
-    if (flexible == plain_range::destination) adopt_extent(destination, source[0]);
-    if (source[0].shape.extent != destination.shape.extent)
-        throw argument_error{text("nd::copy needs equal extents, but the source has ", extent_text(source[0]),
-                                  " and the destination ", extent_text(destination), "; slice or reshape one of them")};
+    match_extents(source[0], destination, flexible);
     copy_parts(q, source, destination, faster);
 }
 
@@ -74,15 +90,10 @@ inline void checked_copy(const queue& q, operands source, operand destination, c
 /// the source were read first. Host memory is free again on return; a copy within the device does not wait.
 template <expression_like Source, viewable Destination>
 void copy(const queue& q, Source&& source, Destination&& destination) {
-    using detail::plain_range;
-    constexpr plain_range flexible = detail::host_range<Source>        ? plain_range::source
-                                     : detail::host_range<Destination> ? plain_range::destination
-                                                                       : plain_range::neither;
-    constexpr int rank = flexible == plain_range::neither ? detail::rank_of<Source> : view_type<Destination>::rank;
-    if constexpr (detail::destination_check<detail::element_of<Source>, rank, Destination>::value) {
+    if constexpr (detail::copy_check<Source, Destination>::value) {
         const auto elements = detail::as_expression(source);
         detail::checked_copy(q, elements.parts(), detail::operand_of(view_of(destination)), elements.faster(),
-                             flexible);
+                             detail::plain_range_of<Source, Destination>);
     }
 }
 

@@ -18,19 +18,6 @@ namespace ndsafe::detail::codegen {
 /// The runtime binds a buffer of this size for an empty view, so that its "first element" can be read.
 inline constexpr index_t stand_in_buffer_bytes = 4096;
 
-/// The type of an index, extent, item or group.
-inline const type& position_type(type_kind kind, int rank) {
-    static constexpr auto types = [] {
-        std::array<type, 12> all{};
-        for (int k = 0; k < 12; ++k)
-            all[static_cast<std::size_t>(k)] = {
-                .kind = static_cast<type_kind>(static_cast<int>(type_kind::index) + k / 3), .count = k % 3 + 1};
-        return all;
-    }();
-    return types[static_cast<std::size_t>(3 * (static_cast<int>(kind) - static_cast<int>(type_kind::index)) + rank -
-                                          1)];
-}
-
 /// The extent of an accessor or a `shared`.
 inline values extent_of(builder& kernel, const value& target) {
     values sizes;

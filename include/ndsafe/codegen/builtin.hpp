@@ -60,11 +60,6 @@ inline type seen_as(const operand& part, type_kind access = type_kind::in) {
     return {.kind = access, .element = part.of, .count = part.rank};
 }
 
-/// An `index`, `item` or `group`.
-constexpr type position_type(type_kind kind, int rank) {
-    return {.kind = kind, .count = rank};
-}
-
 /// A checked text, with the types that its tree points to.
 struct checked_builtin {
     builtin origin;          // only compared: its writer is gone

@@ -150,6 +150,19 @@ struct description<extent<Rank>> {
     static constexpr type value{.kind = type_kind::extent, .count = Rank};
 };
 
+/// The type of an index, extent, item or group.
+inline const type& position_type(type_kind kind, int rank) {
+    static constexpr auto types = [] {
+        std::array<type, 12> all{};
+        for (int k = 0; k < 12; ++k)
+            all[static_cast<std::size_t>(k)] = {
+                .kind = static_cast<type_kind>(static_cast<int>(type_kind::index) + k / 3), .count = k % 3 + 1};
+        return all;
+    }();
+    return types[static_cast<std::size_t>(3 * (static_cast<int>(kind) - static_cast<int>(type_kind::index)) + rank -
+                                          1)];
+}
+
 /// The name of a type in messages.
 inline std::string name_of(const type& t) {
     const auto with_rank = [&](const char* name) { return text("nd::", name, "<", t.count, ">"); };

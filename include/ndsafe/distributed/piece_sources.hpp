@@ -1,0 +1,102 @@
+#pragma once
+
+#include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/distributed/pieces.hpp>
+#include <ndsafe/runtime/dispatch.hpp>
+#include <ndsafe/runtime/strided_copy.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+// Turns an expression over partitioned arrays into ordinary expressions, which the algorithms take as they are.
+namespace ndsafe::detail {
+
+inline bool has_extent(const operand& part) {
+    return part.kind == operand_kind::view || part.kind == operand_kind::computed;
+}
+
+/// Some layers of a view, a slab or a computed view.
+inline operand trimmed(operand part, const layers& kept) {
+    const int last = part.rank - 1;
+    if (part.kind == operand_kind::view) part.shape.offset += kept.first * part.shape.stride[last];
+    part.shape.extent[last] = kept.count();
+    part.is_slab = false;
+    return part;
+}
+
+/// Some layers of any expression, which goes on seeing whole arrays and their indices.
+inline operands window(const operands& source, const layers& shown) {
+    const int rank = source[0].rank;
+    constexpr const char* shifted[] = {"[](nd::index<1> i) { return source(i.x() + first); }",
+                                       "[](nd::index<2> i) { return source(i.x(), i.y() + first); }",
+                                       "[](nd::index<3> i) { return source(i.x(), i.y(), i.z() + first); }"};
+    return computed_view({"a device group's piece", shifted[rank - 1]}, *source[0].of,
+                         {rank, trimmed(source[0], shown).shape.extent},
+                         {{"source", source}, {"first", value_parts(shown.first)}});
+}
+
+/// The layers of an expression that one queue computes.
+struct piece_source {
+    queue on;
+    layers covered;
+    operands parts;
+};
+
+/// How a group evaluates `source`. Making one checks the arrays and brings their halos up to date, on every process.
+class piece_sources {
+public:
+    /// If `destination` is partitioned, each piece lies in one of its slabs.
+    piece_sources(const group_state& group, const operands& source, const operand& destination,
+                  const std::string& where) {
+        const range_shape range{source[0].rank, source[0].shape.extent};
+        const operands all = copy_kernel(source, destination);
+        const std::size_t first = all.size() - source.size();
+        codegen::survey found;
+        group.together({where, range.extent}, [&] {
+            found = survey_of(group.queues.front(), {range}, all);
+            all_ = cut_into_pieces(group, range, all, where);
+            is_pointwise_ = looks_only_at_the_item(all, found);
+            for (const piece& part : all_) {
+                if (!group.is_local(part.member)) continue;
+                const local_piece local = localize(group, part, range, all);
+                add(local.on, part.covered, {local.all.begin() + static_cast<std::ptrdiff_t>(first), local.all.end()});
+            }
+        });
+        refresh_halos(all, found);
+    }
+
+    const std::vector<piece>& all() const { return all_; }
+    std::vector<piece_source>& local() { return local_; }
+
+    /// Whether each element comes from the same position of each array, without the position itself being used.
+    bool is_pointwise() const { return is_pointwise_; }
+
+private:
+    static bool looks_only_at_the_item(const operands& all, const codegen::survey& found) {
+        for (std::size_t k = 0; k < all.size(); ++k) {
+            const auto& rules = found.extent_rules;
+            const bool is_at_item =
+                std::find(rules.begin(), rules.end(), codegen::extent_rule{k, codegen::the_range}) != rules.end();
+            if (has_extent(all[k]) && !(is_at_item && found.views[k].is_only_at_item)) return false;
+        }
+        return !found.reads_coordinates;
+    }
+
+    void add(const queue& on, const layers& covered, operands parts) {
+        for (operand& part : parts) {
+            if (part.memory && !part.memory->is_on_host()) submission{on}.check_reachable(*part.memory);
+            if (is_pointwise_ && has_extent(part)) part = trimmed(part, covered);
+        }
+        const bool needs_window = !is_pointwise_ && all_.size() > 1;
+        local_.push_back({on, covered, needs_window ? window(parts, covered) : std::move(parts)});
+    }
+
+    std::vector<piece> all_;
+    std::vector<piece_source> local_;
+    bool is_pointwise_ = false;
+};
+
+} // namespace ndsafe::detail

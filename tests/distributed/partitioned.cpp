@@ -1,0 +1,212 @@
+// These hold for any group: the devices of one process, or MPI ranks.
+
+#include "../support/sequence.hpp"
+#include "group.hpp"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+namespace group_tests {
+
+namespace nd = ndsafe;
+using doctest::Contains;
+using nd::index_t;
+using support::sequence;
+
+constexpr auto mix = NDSAFE_LAMBDA([](nd::item<2> i, nd::out<int, 2> next, nd::in<int, 2> now, int reach) {
+    const int around = now.clamped(i.x(), i.y() - reach) + 3 * now.clamped(i.x() + 1, i.y() + reach);
+    next[i] = (around + static_cast<int>(i.y() * i.extent(1))) % 1009;
+});
+
+const nd::device_group& devices() {
+    static const nd::device_group shared = make_group();
+    return shared;
+}
+
+/// Compares several steps of `mix` with the same steps on the host.
+void check_steps(const nd::device_group& group, const nd::extent<2>& size, int reach) {
+    std::vector<int> now = sequence(size.size()), next = now;
+    nd::partitioned<int, 2> u(group, size, nd::halo{reach}), v(group, size, nd::halo{reach + 1});
+    nd::copy(group, now, u);
+    for (int step = 0; step < 4; ++step) {
+        nd::launch(group, nd::nd_range{size}, mix, v, u, reach);
+        nd::launch(nd::host, nd::nd_range{size}, mix, nd::view_of(next, size), nd::view_of(now, size), reach);
+        std::swap(u, v);
+        std::swap(now, next);
+    }
+    CHECK(u.to_vector() == now);
+}
+
+TEST_CASE("a stencil gives what it gives on the host, however the array is cut") {
+    check_steps(devices(), {33, 20}, 1);
+    check_steps(devices(), {33, 7}, 5); // halos wider than the slabs
+    check_steps(devices(), {33, 2}, 1); // more devices than layers
+    check_steps(devices(), {33, 1}, 1);
+    check_steps(devices(), {33, 0}, 1);
+    check_steps(devices(), {0, 5}, 1);
+
+    nd::device_group uneven = make_group();
+    std::vector<double> weights = sequence<double>(uneven.size());
+    weights.back() += 0.5;
+    uneven.set_weights(weights);
+    check_steps(uneven, {33, 20}, 2);
+}
+
+TEST_CASE("an array larger than one allocation is held in several slabs on each device") {
+    const nd::device_group small = make_group([](nd::device_limits& limits) { limits.max_allocation = 33 * 4 * 7; });
+    check_steps(small, {33, 50}, 1);
+    CHECK_THROWS_WITH_AS((nd::partitioned<int, 2>(small, {33, 50}, nd::halo{4})), Contains("a halo of 4"),
+                         nd::limit_error);
+}
+
+TEST_CASE("only stale halos cross between devices, and only for a kernel that reads them") {
+    const nd::extent size{100, 30};
+    nd::partitioned<int, 2> u(devices(), size, nd::halo{1}), v(devices(), size, nd::halo{1});
+    const auto bytes_moved_by = [](auto work) {
+        const auto total = [] {
+            index_t bytes = 0;
+            for (const nd::queue& q : devices().queues())
+                bytes += q.stream().counters.transferred_bytes;
+            return bytes;
+        };
+        const index_t before = total();
+        work();
+        return total() - before;
+    };
+    const auto step = [&] { nd::launch(devices(), nd::nd_range{size}, mix, v, u, 1); };
+    CHECK(bytes_moved_by(step) == 0);
+    CHECK(bytes_moved_by([&] { nd::copy(devices(), v + v, u); }) == 0);
+
+    // Each cut has a layer going each way, and each of those goes down and up.
+    const index_t cuts_touched = devices().queues().size() > 1 ? 2 * (devices().size() - 1)
+                                                               : (devices().rank() > 0 ? 1 : 0) +
+                                                                     (devices().rank() + 1 < devices().size() ? 1 : 0);
+    CHECK(bytes_moved_by(step) == cuts_touched * 2 * 100 * 4);
+    CHECK(bytes_moved_by(step) == 0);
+}
+
+TEST_CASE("copies take expressions, global indices and strided host views") {
+    const nd::extent size{4, 9};
+    nd::partitioned<int, 2> u(devices(), size);
+    constexpr auto number = NDSAFE_LAMBDA([](nd::index<2> i) { return static_cast<int>(i.x() + 4 * i.y()); });
+    nd::copy(devices(), nd::generate(size, number), u);
+    CHECK(u.to_vector() == sequence(36));
+
+    std::vector<int> host = sequence(36, 100), flipped(36);
+    nd::copy(devices(), nd::view_of(host, size) - u - u, u);
+    nd::copy(devices(), u, nd::view_of(flipped, size).flip(0).flip(1));
+    CHECK(flipped == sequence(36, 65));
+    nd::copy(devices(), u + nd::generate(size, number), host);
+    CHECK(host == std::vector(36, 100));
+}
+
+TEST_CASE("a copy that reads its destination elsewhere is as if it read first") {
+    const nd::device_group small = make_group([](nd::device_limits& limits) { limits.max_allocation = 64; });
+    nd::partitioned<int> u(small, 60, nd::halo{1});
+    nd::partitioned<std::int64_t> before(small, 60); // is cut more finely
+    std::vector<std::int64_t> positions = sequence<std::int64_t>(60, -1);
+    positions[0] = 0;
+    nd::copy(small, sequence(60), u);
+    nd::copy(small, positions, before);
+    nd::copy(small, nd::gather(u, before), u);
+    CHECK(u.to_vector() == std::vector<int>(positions.begin(), positions.end()));
+}
+
+TEST_CASE("reductions combine the pieces of every device") {
+    const nd::extent size{5, 11};
+    std::vector<int> values = sequence(55);
+    values[38] = values[53] = 1000;
+    nd::partitioned<int, 2> u(devices(), size, nd::halo{1});
+    nd::copy(devices(), values, u);
+    CHECK(nd::reduce(devices(), u) == std::accumulate(values.begin(), values.end(), 0));
+    CHECK(nd::reduce(devices(), u, nd::arg_max).index == nd::index{3, 7});
+
+    const nd::lambda<int(int, int)> either{"[](int a, int b) { return a ^ b; }"};
+    CHECK(nd::reduce(devices(), u, nd::fold(0, either)) ==
+          std::accumulate(values.begin(), values.end(), 0, std::bit_xor{}));
+
+    nd::partitioned<float> tenths(devices(), 3'000'001), one(devices(), 1), none(devices(), 0);
+    nd::copy(devices(), nd::constant(tenths.extent(), 0.1f), tenths);
+    CHECK(nd::reduce(devices(), tenths) == doctest::Approx(3'000'001 * double{0.1f}).epsilon(1e-6));
+    CHECK(nd::reduce(devices(), one + 2) == 2);
+    CHECK(nd::reduce(devices(), none) == 0);
+}
+
+TEST_CASE("a fault on any device is one error everywhere, and the group goes on") {
+    const nd::extent size{33, 12};
+    nd::partitioned<int, 2> u(devices(), size, nd::halo{1}), v(devices(), size);
+    if (devices().size() > 1) {
+        std::vector<int> host(33 * 12, 7);
+        nd::launch(devices(), nd::nd_range{size}, mix, v, u, 2);
+        CHECK_THROWS_WITH_AS(nd::copy(devices(), v, host), Contains("read beyond the halo"), nd::bounds_error);
+        CHECK(host == std::vector(33 * 12, 7));
+    }
+    constexpr auto past_the_end =
+        NDSAFE_LAMBDA([](nd::item<2> i, nd::out<int, 2> next, nd::in<int, 2> now) { next[i] = now(0, i.y() + 1); });
+    nd::launch(devices(), nd::nd_range{size}, past_the_end, v, u);
+    CHECK_THROWS_WITH_AS(nd::reduce(devices(), v), Contains("now(0, 12) with extent 33x12"), nd::bounds_error);
+    check_steps(devices(), size, 1);
+}
+
+TEST_CASE("work that cannot be partitioned is refused, and changes nothing") {
+    const nd::extent size{33, 12};
+    const nd::nd_range range{size};
+    const nd::queue& q = devices().queues().front();
+    nd::partitioned<int, 2> u(devices(), size, nd::halo{1}), v(devices(), size);
+    nd::array<int, 2> plain{q, size};
+    const nd::view<int, 2> whole = u;
+
+    constexpr auto mirror = NDSAFE_LAMBDA([](nd::item<2> i, nd::out<int, 2> x) { x(i.x(), 11 - i.y()) = 1; });
+    CHECK_THROWS_WITH_AS(nd::launch(devices(), range, mirror, v), Contains("only by the item"), nd::argument_error);
+    CHECK_THROWS_WITH_AS(nd::launch(devices(), range, mix, plain, u, 1), Contains("must be an nd::partitioned"),
+                         nd::argument_error);
+    CHECK_THROWS_WITH_AS(nd::launch(devices(), range, mix, u, u, 1), Contains("overlaps"), nd::argument_error);
+    CHECK_THROWS_WITH_AS(nd::launch(devices(), range, mix, v, whole.flip(0), 1), Contains("pass it whole"),
+                         nd::argument_error);
+    CHECK_THROWS_WITH_AS(nd::launch(devices(), nd::nd_range<2>{{33, 11}}, mix, v, u, 1),
+                         Contains("last axes must agree"), nd::argument_error);
+    CHECK_THROWS_WITH_AS(nd::launch(devices(), nd::nd_range<2>{{32, 12}}, mix, v, u, 1), Contains("32x12"),
+                         nd::argument_error);
+    CHECK_THROWS_WITH_AS(nd::launch(make_group(), range, mix, v, u, 1), Contains("another device group"),
+                         nd::argument_error);
+    CHECK_THROWS_WITH_AS(nd::launch(q, range, mix, v, u, 1), Contains("in place of the queue"), nd::argument_error);
+    CHECK_THROWS_AS(whole.to_vector(), nd::argument_error);
+    CHECK_THROWS_WITH_AS(nd::copy(devices(), u, plain), Contains("one device's array"), nd::argument_error);
+    CHECK_THROWS_AS(nd::copy(devices(), sequence(5), v), nd::argument_error);
+    CHECK_THROWS_AS((nd::partitioned<int>(devices(), 5, nd::halo{-1})), nd::argument_error);
+    CHECK(v.to_vector() == std::vector(33 * 12, 0));
+}
+
+TEST_CASE("weights are checked, and arrays keep the ones that they were made with") {
+    nd::device_group group = make_group();
+    const auto count = static_cast<std::size_t>(group.size());
+    CHECK(group.weights() == std::vector(count, 1.0));
+    CHECK_THROWS_AS(group.set_weights(std::vector(count + 1, 1.0)), nd::argument_error);
+    CHECK_THROWS_AS(group.set_weights(std::vector(count, 0.0)), nd::argument_error);
+    CHECK_THROWS_AS(group.set_weights(std::vector(count, -1.0)), nd::argument_error);
+
+    const nd::partitioned<int> before(group, 100);
+    group.set_weights(sequence<double>(group.size(), 1));
+    nd::partitioned<int> after(group, 100);
+    if (count > 1)
+        CHECK_THROWS_WITH_AS(nd::copy(group, before, after), Contains("before making any of them"), nd::argument_error);
+}
+
+TEST_CASE("balancing gives weights that add up to 1 and work") {
+    nd::device_group group = make_group([](nd::device_limits& limits) { limits.max_allocation = 1 << 20; });
+    group.balance();
+    CHECK(std::accumulate(group.weights().begin(), group.weights().end(), 0.0) == doctest::Approx(1));
+    check_steps(group, {33, 20}, 1);
+
+    std::size_t calls = 0;
+    group.balance([&](const nd::queue&) { ++calls; });
+    CHECK(calls > group.queues().size());
+}
+
+} // namespace group_tests
