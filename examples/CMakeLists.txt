@@ -24,3 +24,16 @@ if(MPI_CXX_FOUND)
     target_link_libraries(heat_equation_mpi PRIVATE ndsafe_strict MPI::MPI_CXX)
     add_mpi_test(example.heat_equation_mpi 3 heat_equation_mpi 20)
 endif()
+
+
+add_example(volume_sums ARGUMENTS 70)
+add_example(volume_copy ARGUMENTS 3)
+add_example(lattice_gather ARGUMENTS 100003)
+add_example(image_upscale NEEDS_STB ARGUMENTS 101)
+add_example(huge_vector ARGUMENTS 200003)
+
+add_example(lattice_boltzmann ARGUMENTS 64)
+add_example(stencil ARGUMENTS 33)
+add_example(matrix_product ARGUMENTS 50)
+add_example(histogram ARGUMENTS 100003)
+add_example(mandelbrot ARGUMENTS 256)
