@@ -222,7 +222,8 @@ inline value emit_subscript(walker& walk, const node& n) {
 
     const values numbers = coordinates(kernel, whole);
     const interval known = kernel.bounds.always(kernel.bound_of(k));
-    if (ok.empty() && known.is_single()) return numbers[static_cast<std::size_t>(known.low)];
+    // In the interior a bad axis has no check either, only an obligation that keeps every item out.
+    if (known.is_single() && known.low >= 0 && known.low < count) return numbers[static_cast<std::size_t>(known.low)];
     value result = kernel.number(0);
     for (int axis = 0; axis < count; ++axis)
         result = select(kernel, infix(kernel, operation::equal, k, kernel.number(axis)),

@@ -152,7 +152,8 @@ inline value emit_call(walker& walk, const node& n) {
         if (walker::has_effects(*a))
             for (value& earlier : arguments)
                 if (!earlier.is_place) earlier = frozen(walk.kernel, earlier);
-        arguments.push_back(parameter->is_reference ? walk.evaluate(*a) : walk.read(*a));
+        const bool is_alias = parameter->is_reference && a->category == value_category::place;
+        arguments.push_back(is_alias ? walk.evaluate(*a) : walk.read(*a));
     }
     return walk.call(callee, arguments);
 }

@@ -18,7 +18,7 @@
     }
 
 #define NDSAFE_DETAIL_FIELD(Type, member)                                                                              \
-    ::ndsafe::detail::describe_field<decltype(Type::member)>(#member, offsetof(Type, member))
+    ::ndsafe::detail::describe_field<decltype(Type::member), offsetof(Type, member), alignof(Type)>(#member)
 
 /// Brings the global namespace into the argument-dependent lookup of `ndsafe_describe`.
 struct ndsafe_global_namespace;
@@ -34,11 +34,15 @@ struct struct_members {
     std::array<field, Count> fields;
 };
 
-template <class Member>
-constexpr field describe_field(std::string_view name, std::size_t offset) {
-    static_assert(described<Member> && type_of<Member>.is_data(),
+template <class Member, std::size_t Offset, std::size_t StructAlignment>
+constexpr field describe_field(std::string_view name) {
+    constexpr bool is_data = element<std::remove_all_extents_t<Member>>;
+    static_assert(is_data,
                   "a member of an NDSAFE_STRUCT must be a scalar, an nd::vec, another such struct or an array of them");
-    return {name, &type_of<Member>, static_cast<index_t>(offset)};
+    constexpr const type& of = type_of<std::conditional_t<is_data, Member, char>>;
+    static_assert(index_t{Offset} % of.alignment == 0 && index_t{StructAlignment} >= of.alignment,
+                  "devices cannot read a packed struct: each member of an NDSAFE_STRUCT must be aligned to its type");
+    return {name, &of, index_t{Offset}};
 }
 
 struct any_member {
@@ -65,19 +69,10 @@ constexpr struct_members<sizeof...(Fields)> describe_struct(std::string_view nam
     return result;
 }
 
-template <std::size_t Count>
-constexpr bool is_naturally_aligned(const std::array<field, Count>& fields, index_t alignment) {
-    for (const field& member : fields)
-        if (member.offset % member.of->alignment != 0 || alignment < member.of->alignment) return false;
-    return true;
-}
-
 template <class T>
     requires requires { ndsafe_describe(struct_tag<T>{}); }
 struct description<T> {
     static constexpr auto members = ndsafe_describe(struct_tag<T>{});
-    static_assert(is_naturally_aligned(members.fields, alignof(T)),
-                  "devices cannot read a packed struct: each member of an NDSAFE_STRUCT must be aligned to its type");
 
     static constexpr type value{.kind = type_kind::structure,
                                 .size = sizeof(T),

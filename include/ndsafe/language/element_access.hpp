@@ -3,18 +3,10 @@
 #include <ndsafe/core/extent.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/layout.hpp>
-#include <ndsafe/core/refused.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/host_fault.hpp>
 
 #include <type_traits>
-
-namespace ndsafe::refused {
-
-template <class Expected, class Given>
-struct index_has_the_wrong_rank;
-
-} // namespace ndsafe::refused
 
 namespace ndsafe::detail {
 
@@ -28,7 +20,6 @@ public:
     /// The element at an index, an item or a group. A position outside the extent is a `bounds_error`.
     template <int Given = Rank>
     constexpr Reference operator[](const index<Given>& position) const {
-        require_rank<Given>();
         return checked(position.axes());
     }
     constexpr Reference operator[](integer auto x) const { return checked(axes_of(x)); }
@@ -66,22 +57,15 @@ protected:
         : memory_{memory}, shape_{shape}, described_as_{&described_as}, parameter_{parameter} {}
 
 private:
-    template <int Given>
-    static constexpr void require_rank() {
-        if constexpr (Given != Rank)
-            refused::index_has_the_wrong_rank<refused::expected<Rank>, refused::given<Given>>{};
-    }
-
+    // These take any rank, so that the front end alone reports a wrong one, with the name of the view.
     template <int Given>
     static constexpr triple axes_of(const index<Given>& position) {
-        require_rank<Given>();
         return position.axes();
     }
 
     // An unsigned coordinate that has wrapped below zero becomes negative again, and fails the check as such.
     template <integer... Coordinates>
     static constexpr triple axes_of(Coordinates... coordinates) {
-        require_rank<sizeof...(Coordinates)>();
         if constexpr (sizeof...(Coordinates) == Rank) return {{static_cast<index_t>(coordinates)...}};
         return {};
     }

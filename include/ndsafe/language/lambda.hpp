@@ -21,20 +21,16 @@
 /// `NDSAFE_CLOSURE((gain, square), (float x) { return gain * square(x); })`. The values reach the device as arguments.
 #define NDSAFE_CLOSURE ::ndsafe::detail::check_lambda<__LINE__> NDSAFE_DETAIL_CLOSURE
 
-// The two above leave their arguments to these, because inside a macro with arguments clang's __LINE__ is the last
-// line.
-#define NDSAFE_DETAIL_LAMBDA(...) NDSAFE_DETAIL_EXPANDED_LAMBDA(__VA_ARGS__)
-#define NDSAFE_DETAIL_CLOSURE(captures, ...) NDSAFE_DETAIL_EXPANDED_CLOSURE(captures, __VA_ARGS__)
-
-// By this level the user's own macros are expanded, so the front end reads what the host compiles.
-#define NDSAFE_DETAIL_EXPANDED_LAMBDA(...) (NDSAFE_DETAIL_SOURCE(#__VA_ARGS__, ()), __VA_ARGS__).ndsafe_kernel()
-#define NDSAFE_DETAIL_EXPANDED_CLOSURE(captures, ...)                                                                  \
-    (NDSAFE_DETAIL_SOURCE("[]" #__VA_ARGS__, captures), [NDSAFE_DETAIL_COPIES captures] __VA_ARGS__,                   \
-     ::std::make_tuple captures)                                                                                       \
+// Those two leave their arguments to these, because in a macro with arguments clang's __LINE__ is the last line.
+#define NDSAFE_DETAIL_LAMBDA(...) (NDSAFE_DETAIL_SOURCE("", (), __VA_ARGS__), __VA_ARGS__).ndsafe_kernel()
+#define NDSAFE_DETAIL_CLOSURE(names, ...)                                                                              \
+    (NDSAFE_DETAIL_SOURCE("[]", names, __VA_ARGS__), [NDSAFE_DETAIL_COPIES names] __VA_ARGS__,                         \
+     ::std::make_tuple names)                                                                                          \
         .ndsafe_kernel()
 
-#define NDSAFE_DETAIL_SOURCE(text, captures)                                                                           \
-    [] { return ::ndsafe::detail::lambda_source{text, __FILE__, {NDSAFE_DETAIL_NAMES captures}}; }
+// By this level the user's own macros are expanded, so the front end reads what the host compiles.
+#define NDSAFE_DETAIL_SOURCE(prefix, names, ...)                                                                       \
+    [] { return ::ndsafe::detail::lambda_source{prefix #__VA_ARGS__, __FILE__, {NDSAFE_DETAIL_NAMES names}}; }
 
 #define NDSAFE_DETAIL_NAMES(...) NDSAFE_DETAIL_FOR_EACH(NDSAFE_DETAIL_NAME, , __VA_ARGS__)
 #define NDSAFE_DETAIL_NAME(unused, name) #name

@@ -1,4 +1,5 @@
 #include <support/kernel_text.hpp>
+#include <support/loose_arithmetic.hpp>
 
 #include <doctest/doctest.h>
 
@@ -15,10 +16,7 @@
 
 // The host compiler is the oracle for the type of each expression, and for the value of each constant.
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion"
-#pragma GCC diagnostic ignored "-Wsign-conversion"
-#pragma GCC diagnostic ignored "-Wsign-compare"
+LOOSE_ARITHMETIC_BEGIN
 
 namespace operators_tests {
 
@@ -169,4 +167,4 @@ TEST_CASE("the library's names and macros have the host's types") {
 
 } // namespace operators_tests
 
-#pragma GCC diagnostic pop
+LOOSE_ARITHMETIC_END

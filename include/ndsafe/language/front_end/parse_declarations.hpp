@@ -36,7 +36,9 @@ constexpr void declare_bindings(workspace& work, node_list& into, const spelled_
             node* const part = whole->of->kind == type_kind::structure
                                    ? member_at(work, make_name(work, whole), count)
                                    : subscript_at(work, make_name(work, whole), count);
-            into.push(declare(work, declare_variable(work, *name)->declared, forwarding_auto, part));
+            variable* const binding = declare_variable(work, *name)->declared;
+            binding->is_binding = true;
+            into.push(declare(work, binding, forwarding_auto, part));
         }
         ++count;
         if (name[1].kind == token_kind::right_bracket) break;

@@ -220,6 +220,12 @@ constexpr spelled_type parse_fundamental_type(workspace& work) {
     return {&words.meaning(), is_const};
 }
 
+constexpr spelled_type declared_type(const variable& named) {
+    if (named.copy_of != nullptr) return declared_type(*named.copy_of);
+    return {named.of, named.is_const,
+            named.is_reference && !named.is_binding ? reference_kind::lvalue : reference_kind::none};
+}
+
 constexpr spelled_type parse_decltype(workspace& work) {
     work.expect(token_kind::left_parenthesis);
     node* const operand = work.parse.expression(work);
@@ -229,9 +235,7 @@ constexpr spelled_type parse_decltype(workspace& work) {
     if (operand->category == value_category::choice && !ends_with_name)
         refuse(work, *operand, rule::reference_may_dangle_or_alias);
     if (operand->type_is_guessed || operand->written == written_as::long_double) typed_value_of(work, operand);
-    if (operand->kind == node_kind::name && ends_with_name)
-        return {operand->of, operand->declared->is_const,
-                operand->declared->is_reference ? reference_kind::lvalue : reference_kind::none};
+    if (operand->kind == node_kind::name && ends_with_name) return declared_type(*operand->declared);
     const bool is_member =
         ends_with_name && (operand->kind == node_kind::member || operand->kind == node_kind::subscript);
     if (is_member || operand->category != value_category::place) return {operand->of};

@@ -78,11 +78,11 @@ constexpr bool can_change(const variable& original) {
 /// The constant that `user` keeps in place of `original`.
 constexpr variable* copy_for(workspace& work, open_function& user, variable* original) {
     for (const node* earlier = user.copies.first; earlier != nullptr; earlier = earlier->next)
-        if (earlier->number == original->id + 1) return earlier->root;
+        if (earlier->root != nullptr && earlier->root->copy_of == original) return earlier->root;
     variable* const copy = make_variable(work, word{original->name}, *original->of);
     copy->is_const = true;
+    copy->copy_of = original;
     user.copies.push(make_declare(work, copy, readable(work, make_name(work, original))));
-    user.copies.last->number = original->id + 1;
     return copy;
 }
 

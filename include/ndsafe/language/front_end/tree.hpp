@@ -111,10 +111,12 @@ struct variable {
 
     // The front end's own notes.
     bool is_write_only = false; // a reference into an nd::out
+    bool is_binding = false;    // a name of a structured binding, whose `decltype` is no reference
     bool is_counter = false;    // declared by a `for` whose step changes it by a constant
     bool is_constant = false;   // an integer whose value is `constant`
     std::int64_t constant = 0;
     const function* defined = nullptr; // the local lambda that it holds
+    const variable* copy_of = nullptr; // if a lambda captured that one by copy
 };
 
 struct node {

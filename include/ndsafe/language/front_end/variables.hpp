@@ -66,7 +66,6 @@ constexpr node* declare(workspace& work, variable* declared, const spelled_type&
     return declare_value(work, declared, initialize(work, written, *declared->of));
 }
 
-inline constexpr spelled_type plain_auto{.is_deduced = true};
 inline constexpr spelled_type forwarding_auto{.reference = reference_kind::forwarding, .is_deduced = true};
 
 /// `for (int counter = 0; counter < count; ++counter) body`, appended to `into`.

@@ -12,7 +12,8 @@
 
 namespace ndsafe::detail::front_end {
 
-/// Walks a tree once, entering local lambdas where they are called, and lists its effects.
+/// Walks a tree once, entering local lambdas where they are called, and lists its effects. Along a chain it may spend
+/// only two frames on each level of the tree; see `max_depth`.
 class trace {
 public:
     constexpr explicit trace(const tree& parsed)
@@ -259,8 +260,7 @@ private:
         return {};
     }
 
-    constexpr summary walk_operation(const node& computed) {
-        const summary all = read_operands(computed, computed.first);
+    static constexpr summary result_of(const node& computed, const summary& all) {
         std::uint64_t identity =
             mix(mix(all.identity, static_cast<std::uint64_t>(computed.kind)), static_cast<std::uint64_t>(computed.op));
         const word spelling{computed.spelling};
@@ -299,7 +299,7 @@ private:
         case node_kind::break_out:
         case node_kind::continue_on:
         case node_kind::return_from: return walk_jump(walked);
-        default: return is_phase(walked) ? walk_phase(walked) : walk_operation(walked);
+        default: return is_phase(walked) ? walk_phase(walked) : result_of(walked, read_operands(walked, walked.first));
         }
     }
 

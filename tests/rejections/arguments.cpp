@@ -1,0 +1,109 @@
+// Arguments that do not suit their kernel, and structs that a device cannot share.
+
+#include "prelude.hpp"
+
+// Change: `b, 2.0f)` to `b)`
+// Error: wrong_argument_count<.*expected<3>.*given<2>
+void too_few(nd::queue& q, nd::array<float>& a, nd::array<float>& b) {
+    nd::launch(q, nd::nd_range<1>{8}, scale, a, b, 2.0f);
+}
+
+// Change: `nd::array<float>& b` to `nd::array<double>& b`
+// Error: wrong_element_type<.*argument<2>, float, double
+void other_type(nd::queue& q, nd::array<float>& a, nd::array<float>& b) {
+    nd::launch(q, nd::nd_range<1>{8}, scale, a, b, 2.0f);
+}
+
+// Change: `, 1` to `, 2`
+// Error: wrong_rank<.*argument<1>.*expected<1>.*given<2>
+void other_rank(nd::queue& q, nd::array<float, 1>& a, nd::array<float>& b) {
+    nd::launch(q, nd::nd_range<1>{8}, scale, a, b, 2.0f);
+}
+
+// Change: `nd::nd_range<1>{8}` to `nd::nd_range<2>{{4, 2}}`
+// Error: range_has_the_wrong_rank<.*expected<1>.*given<2>
+void other_range(nd::queue& q, nd::array<float>& a, nd::array<float>& b) {
+    nd::launch(q, nd::nd_range<1>{8}, scale, a, b, 2.0f);
+}
+
+// Change: `nd::array<float>& a` to `const nd::array<float>& a`
+// Error: const_array_cannot_be_written<.*argument<1>
+void constant(nd::queue& q, nd::array<float>& a, const nd::array<float>& b) {
+    nd::launch(q, nd::nd_range<1>{8}, scale, a, b, 2.0f);
+}
+
+// Change: `3.14f` to `3.14`
+// Error: floating_value_would_be_narrowed<.*argument<3>, float, double
+void narrowed(nd::queue& q, nd::array<float>& a, nd::array<float>& b) {
+    nd::launch(q, nd::nd_range<1>{8}, scale, a, b, 3.14f);
+}
+
+// Change: `2U` to `2.0f`
+// Error: floating_value_would_be_narrowed<.*argument<1>, int, float
+void truncated(nd::queue& q) {
+    nd::launch(q, nd::nd_range<1>{8}, NDSAFE_LAMBDA([](nd::item<1>, int) {}), 2U);
+}
+
+// Change: `1.0f` to `color{}`
+// Error: wrong_value_type<.*argument<3>, float, color
+void not_a_number(nd::queue& q, nd::array<float>& a, nd::array<float>& b) {
+    nd::launch(q, nd::nd_range<1>{8}, scale, a, b, 1.0f);
+}
+
+// Change: `b, 2.0f` to `1.0f, 2.0f`
+// Error: parameter_needs_an_array_or_a_view<.*argument<2>
+void not_a_view(nd::queue& q, nd::array<float>& a, nd::array<float>& b) {
+    nd::launch(q, nd::nd_range<1>{8}, scale, a, b, 2.0f);
+}
+
+// Change: `nd::host, nd::nd_range` to `q, nd::nd_range`
+// Error: host_memory_must_first_be_copied_to_an_array<.*argument<1>
+void host_memory(nd::queue& q, std::vector<float>& a) {
+    nd::launch(nd::host, nd::nd_range<1>{8}, scale, a, a, 2.0f);
+}
+
+// Change: `scale` to `square`
+// Error: kernel_must_start_with_an_item_or_a_group<float>
+void function(nd::queue& q, nd::array<float>& a, nd::array<float>& b) {
+    nd::launch(q, nd::nd_range<1>{8}, scale, a, b, 2.0f);
+}
+
+// Change: `return;` to `return 1;`
+// Error: kernel_must_return_void<int>
+void with_result(nd::queue& q) {
+    nd::launch(q, nd::nd_range<1>{8}, NDSAFE_LAMBDA([](nd::item<1>) { return; }));
+}
+
+// Change: `std::vector<float>& a` to `std::vector<int>& a`
+// Error: wrong_element_type<.*argument<1>, float, int
+void on_the_host(std::vector<float>& a, std::vector<float>& b) {
+    nd::launch(nd::host, nd::nd_range<1>{8}, scale, a, b, 2.0f);
+}
+
+// Change: `out<float` to `out<double`
+// Error: wrong_element_type<.*argument<1>, double, float
+void existing(nd::queue& q, const nd::opencl_kernel<nd::out<float>>& kernel, nd::array<float>& a) {
+    nd::launch(q, nd::nd_range<1>{8}, kernel, a);
+}
+
+// Change: `first, second)` to `first)`
+// Error: must list every member
+struct pair {
+    int first, second;
+};
+NDSAFE_STRUCT(pair, first, second)
+
+// Change: `int next` to `int* next`
+// Error: must be a scalar, an nd::vec
+struct chain {
+    int next;
+};
+NDSAFE_STRUCT(chain, next)
+
+// Change: `alignas(4)` to `[[gnu::packed]]`
+// Error: devices cannot read a packed struct
+struct alignas(4) record {
+    char tag;
+    int value;
+};
+NDSAFE_STRUCT(record, tag, value)
