@@ -10,6 +10,14 @@
 
 namespace ndsafe::detail {
 
+inline std::string build_log(const compute::program& program, cl_device_id device) {
+    try {
+        return query_text(clGetProgramBuildInfo, program.get(), device, cl_program_build_info{CL_PROGRAM_BUILD_LOG});
+    } catch (const device_error&) {
+        return "(the driver gave none)";
+    }
+}
+
 inline compute::program build_program(cl_context context, cl_device_id device, const std::string& source,
                                       const std::string& options) {
     const char* characters = source.c_str();
@@ -22,9 +30,7 @@ inline compute::program build_program(cl_context context, cl_device_id device, c
     if (status == CL_INVALID_BUILD_OPTIONS)
         throw source_error{text("the driver does not accept the build options \"", options, "\"")};
     if (status == CL_BUILD_PROGRAM_FAILURE)
-        throw source_error{text(
-            "the driver could not build the program; its log:\n",
-            query_text(clGetProgramBuildInfo, program.get(), device, cl_program_build_info{CL_PROGRAM_BUILD_LOG}))};
+        throw source_error{text("the driver could not build the program; its log:\n", build_log(program, device))};
     check_status(status, "clBuildProgram");
     return program;
 }
