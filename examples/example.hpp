@@ -80,8 +80,9 @@ inline nd::queue second_queue(const nd::queue& first) {
 }
 
 /// Runs `work` several times, and prints its median time and the rate at which it gets through `amount`.
-template <class Work>
-void measure(const nd::queue& q, std::string_view name, nd::index_t amount, Work work, std::string_view unit = "GB/s") {
+template <class QueueOrGroup, class Work>
+void measure(const QueueOrGroup& q, std::string_view name, nd::index_t amount, Work work,
+             std::string_view unit = "GB/s") {
     std::array<double, 5> seconds{}; // the first run builds the kernel, and so is not the median
     for (double& taken : seconds) {
         const auto start = std::chrono::steady_clock::now();

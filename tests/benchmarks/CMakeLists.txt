@@ -17,3 +17,12 @@ if(NDSAFE_BENCHMARK_PEERS AND CMAKE_CUDA_COMPILER)
     target_compile_definitions(cuda_peers PUBLIC NDSAFE_BENCHMARK_CUDA)
     target_link_libraries(benchmarks PRIVATE cuda_peers)
 endif()
+
+# Device groups have programs of their own, as one of them runs under mpirun.
+add_executable(benchmark_devices EXCLUDE_FROM_ALL devices.cpp)
+target_link_libraries(benchmark_devices PRIVATE ndsafe_strict)
+if(MPI_CXX_FOUND)
+    add_executable(benchmark_ranks EXCLUDE_FROM_ALL devices.cpp)
+    target_link_libraries(benchmark_ranks PRIVATE ndsafe_strict MPI::MPI_CXX)
+    target_compile_definitions(benchmark_ranks PRIVATE NDSAFE_BENCHMARK_RANKS)
+endif()

@@ -1,5 +1,5 @@
 // What device groups cost and gain. Each row times its two sides in turn, and gives medians.
-// Usage: benchmark_devices, or POCL_MAX_PTHREAD_COUNT=1 mpirun -n 2 benchmark_ranks
+// docs/several-devices.md says how to run it.
 
 #ifdef NDSAFE_BENCHMARK_RANKS
 #include <ndsafe/mpi.hpp>
@@ -23,7 +23,7 @@ namespace nd = ndsafe;
 /// Reads its neighbours like a stencil, and then computes for a long time.
 constexpr auto churn = NDSAFE_LAMBDA([](nd::item<3> i, nd::out<float, 3> next, nd::in<float, 3> now, float rate) {
     float x = now.clamped(i.x(), i.y(), i.z() - 1) + now.clamped(i.x(), i.y(), i.z() + 1);
-    for (int round = 0; round < 500; ++round)
+    for (int round = 0; round < 200; ++round)
         x = x * x * rate + 0.1f;
     next[i] = x;
 });
@@ -64,19 +64,21 @@ void compare(const char* row, const nd::queue& q, const nd::device_group& device
     for (int run = 0; run < 2 * 7; ++run) {
         const auto start = std::chrono::steady_clock::now();
         sides[run % 2]();
-        times[run % 2].push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / steps);
+        times[run % 2].push_back(
+            std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / steps);
     }
     for (std::vector<double>& each : times)
         std::sort(each.begin(), each.end());
     if (devices.rank() == 0)
-        std::printf("%-42s %4d^3  queue %9.1f us  group %9.1f us  speed-up %.3f\n", row, side, times[0][3], times[1][3], times[0][3] / times[1][3]);
+        std::printf("%-42s %4d^3  queue %9.1f us  group %9.1f us  speed-up %.3f\n", row, side, times[0][3], times[1][3],
+                    times[0][3] / times[1][3]);
 }
 
 [[maybe_unused]] void compare_two_cores(const boost::compute::device& cpu) {
     if (cpu.get_info<cl_uint>(CL_DEVICE_PARTITION_MAX_SUB_DEVICES) < 2) return;
     const std::vector<boost::compute::device> cores = cpu.partition_equally(1);
     const nd::queue first{cores[0]}, second{cores[1]};
-    compare("two cores as two devices, compute-bound", first, {first, second}, churn, 48);
+    compare("two cores as two devices, compute-bound", first, {first, second}, churn, 32);
 }
 
 [[maybe_unused]] void compare_balanced(const nd::queue& gpu, const nd::queue& cpu) {
@@ -93,7 +95,7 @@ void compare(const char* row, const nd::queue& q, const nd::device_group& device
 int main() try {
 #ifdef NDSAFE_BENCHMARK_RANKS
     const nd::device_group ranks = nd::mpi::world();
-    compare("all ranks against one, compute-bound", ranks.queues().front(), ranks, churn, 48);
+    compare("all ranks against one, compute-bound", ranks.queues().front(), ranks, churn, 32);
 #else
     const nd::queue best;
     std::printf("%s; times are for one step\n", best.name().c_str());

@@ -19,16 +19,18 @@ using support::sequence;
 
 #ifdef CL_VERSION_2_0
 
-constexpr auto shift = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> to, nd::in<int> from, int by) { to[i] = from[i.x() + by]; });
+constexpr auto shift =
+    NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> to, nd::in<int> from, int by) { to[i] = from[i.x() + by]; });
 
 bool supports(const nd::queue& q, cl_device_svm_capabilities capability) {
-    return q.stream().features.svm &&
+    return q.has_svm() &&
            (q.native().get_device().get_info<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES) & capability) != 0;
 }
 
 struct svm_block {
     svm_block(const nd::queue& home, int size, cl_svm_mem_flags flags = 0)
-        : q{home}, pointer{compute::svm_alloc<int>(q.native().get_context(), static_cast<std::size_t>(size), CL_MEM_READ_WRITE | flags)},
+        : q{home}, pointer{compute::svm_alloc<int>(q.native().get_context(), static_cast<std::size_t>(size),
+                                                   CL_MEM_READ_WRITE | flags)},
           all{nd::view_of(pointer, nd::extent{size})} {}
     svm_block(const svm_block&) = delete;
     svm_block& operator=(const svm_block&) = delete;
@@ -88,7 +90,7 @@ TEST_CASE("fine-grained SVM is shared with the host without a copy") {
 TEST_CASE("SVM on a device without it is a limit error" * doctest::test_suite("small")) {
     const nd::queue& q = support::queue();
     CHECK_THROWS_AS(nd::view_of(compute::svm_ptr<int>{}, nd::extent{4}), nd::argument_error);
-    if (q.stream().features.svm) return; // Oclgrind has none
+    if (q.has_svm()) return; // Oclgrind has none
     int numbers[4]{};
     const auto claimed = nd::view_of(compute::svm_ptr<int>{numbers, q.native().get_context()}, nd::extent{4});
     CHECK_THROWS_WITH_AS(nd::reduce(q, claimed), Contains("no shared virtual memory"), nd::limit_error);

@@ -4,24 +4,27 @@
 #include <ndsafe/distributed/pieces.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace ndsafe::detail {
 
-inline void check_writes(const operands& all, const codegen::survey& found, const std::string& where) {
-    for (std::size_t k = 0; k < all.size(); ++k) {
-        const codegen::view_usage& view = found.views[k];
-        if (!view.is_written || !all[k].memory) continue;
-        if (slabs_of(all[k]) == nullptr)
-            throw argument_error{
-                text(where, " writes `", view.name, "` on a device group, so that must be an nd::partitioned")};
-        if (!view.is_only_at_item)
+inline void check_writes_are_partitioned(const operands& all, const codegen::survey& found, const std::string& where) {
+    for (std::size_t k = 0; k < all.size(); ++k)
+        if (found.views[k].is_written && all[k].memory && slabs_of(all[k]) == nullptr)
+            throw argument_error{text(where, " writes `", found.views[k].name,
+                                      "` on a device group, so that must be an nd::partitioned")};
+}
+
+inline void check_writes_are_at_the_item(const codegen::survey& found, const std::string& where) {
+    for (const codegen::view_usage& view : found.views)
+        if (view.is_written && !view.is_only_at_item)
             throw argument_error{text(where, " writes `", view.name,
                                       "` on a device group, so it may index that only by the item, as in ", view.name,
                                       "[i]")};
-    }
 }
 
 /// Makes every check that a launch would, so that no device starts unless all can.
@@ -32,14 +35,14 @@ inline void rehearse(const local_piece& local) {
         if (part.memory) launch.work().check_reachable(*part.memory);
 }
 
-/// Runs the item kernel at position 0 of `all` on every device of a group, each over its own layers.
-inline void dispatch(const group_state& group, const range_shape& range, const operands& all) {
+inline void dispatch_pieces(const group_state& group, const range_shape& range, const operands& all) {
     const std::string& where = all[0].code->where();
     codegen::survey found;
     std::vector<local_piece> pieces;
     group.together({"launch", range.extent}, [&] {
         found = survey_of(group.queues.front(), {range}, all);
-        check_writes(all, found, where);
+        check_writes_are_partitioned(all, found, where);
+        check_writes_are_at_the_item(found, where);
         pieces = local_pieces(group, range, all, where);
         for (local_piece& local : pieces) {
             local.all = on_device(local.on, std::move(local.all));
@@ -52,9 +55,36 @@ inline void dispatch(const group_state& group, const range_shape& range, const o
     group.together({"enqueue", range.extent}, [&] {
         for (const local_piece& local : pieces) {
             dispatch(local.on, local.shape, local.all);
-            if (group.weights.size() > 1) start_now(local.on);
+            start_now(local.on);
         }
     });
+}
+
+/// With one device and one slab of each array there is nothing to cut or exchange, so a launch need cost no more than
+/// on a plain queue.
+inline void dispatch_whole(const group_state& group, const range_shape& range, operands& all) {
+    const std::string& where = all[0].code->where();
+    for (operand& part : all) {
+        if (!part.memory) continue;
+        check_partitioned(group, part, range, where);
+        part.memory = std::shared_ptr{slabs_of(part)->slabs.front().memory};
+    }
+    const launch_shape shape{range};
+    pending_launch launch{group.queues.front(), schedule_for(shape, all), shape, all};
+    check_writes_are_at_the_item(launch.found(), where);
+    launch.prepare();
+    launch.enqueue(all);
+}
+
+/// Runs the item kernel at position 0 of `all` on every device of a group, each over its own layers.
+inline void dispatch(const group_state& group, const range_shape& range, operands all) {
+    const auto is_in_one_slab = [](const operand& part) {
+        return !part.memory || (slabs_of(part) != nullptr && slabs_of(part)->slabs.size() == 1);
+    };
+    if (group.weights.size() == 1 && !range.extent.empty() && std::all_of(all.begin(), all.end(), is_in_one_slab))
+        dispatch_whole(group, range, all);
+    else
+        dispatch_pieces(group, range, all);
 }
 
 } // namespace ndsafe::detail

@@ -23,6 +23,7 @@ public:
           family_{checked_family(plan)}, has_aliases_{check_views(family_.surveyed, shape, all)} {}
 
     submission& work() { return work_; }
+    const codegen::survey& found() const { return family_.surveyed.found; }
 
     codegen::placement place() const {
         index_t alignment = tuning::cache_line;

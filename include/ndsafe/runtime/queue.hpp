@@ -104,6 +104,9 @@ public:
     /// What launches, algorithms and allocations on this queue obey.
     const device_limits& limits() const { return state_->limits; }
 
+    /// Whether kernels can take views of shared virtual memory.
+    bool has_svm() const { return stream().features.svm; }
+
     /// The same queue, behaving like a smaller device. A limit above this queue's own stays at this queue's.
     [[nodiscard]] queue restricted_to(const device_limits& smaller) const {
         queue restricted = *this;
