@@ -5,6 +5,7 @@
 #include <ndsafe/codegen/checks.hpp>
 #include <ndsafe/codegen/places.hpp>
 #include <ndsafe/codegen/walker.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +14,7 @@
 
 // From a position in a view, a `shared` or an array to a guarded place.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// The runtime binds a buffer of this size for an empty view, so that its "first element" can be read.
@@ -26,11 +28,6 @@ inline values extent_of(builder& kernel, const value& target) {
                                                      : kernel.input(target.operand, argument::source::extent,
                                                                     text("extent_", axis_names[axis]), axis));
     return sizes;
-}
-
-/// Whether neighbours along x are neighbours in memory. Kernels are specialised on this.
-inline bool has_unit_stride(const operand& view) {
-    return view.shape.stride[0] == 1 || view.shape.extent[0] <= 1;
 }
 
 inline const std::string& pointer_to(builder& kernel, std::size_t view) {
@@ -232,3 +229,4 @@ inline value emit_subscript(walker& walk, const node& n) {
 }
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -4,6 +4,7 @@
 #include <ndsafe/codegen/checks.hpp>
 #include <ndsafe/codegen/places.hpp>
 #include <ndsafe/codegen/value.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +13,7 @@
 
 // C++'s literals, conversions and operators, on values that have been read.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline value integer_constant(builder& kernel, const type& of, wide number) {
@@ -200,3 +202,4 @@ inline value saturate(builder& kernel, const value& v, const type& to) {
 }
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

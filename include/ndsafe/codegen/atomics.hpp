@@ -4,9 +4,11 @@
 #include <ndsafe/codegen/builder.hpp>
 #include <ndsafe/codegen/places.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <string>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 // For what has no atomic instruction: floats, and integers narrower than a word.
@@ -108,3 +110,4 @@ inline value atomic_load(builder& kernel, const value& place) {
 }
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

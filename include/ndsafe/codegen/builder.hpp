@@ -8,6 +8,7 @@
 #include <ndsafe/codegen/survey.hpp>
 #include <ndsafe/codegen/target.hpp>
 #include <ndsafe/codegen/value.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/language/fault.hpp>
 
@@ -16,6 +17,7 @@
 #include <utility>
 #include <vector>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// Helpers are inlined, so a short text can ask for an enormous kernel. This is where that is refused.
@@ -162,3 +164,4 @@ private:
 };
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -3,6 +3,7 @@
 #include <ndsafe/codegen/builder.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/codegen/value.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/language/fault.hpp>
 
 #include <cstddef>
@@ -11,6 +12,7 @@
 
 // A work-item notes its first failed check in private variables, and reports it once, at the end of the kernel.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline constexpr const char* fault_types = R"(typedef struct {
@@ -141,3 +143,4 @@ if (nd_fault.site != 0 && atomic_cmpxchg(&nd_record->site, 0, (int)$first_site +
 }
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

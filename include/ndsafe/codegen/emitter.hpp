@@ -4,6 +4,7 @@
 #include <ndsafe/codegen/loops.hpp>
 #include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/codegen/walker.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/language/definition.hpp>
 
 #include <cstddef>
@@ -11,6 +12,7 @@
 #include <string>
 #include <utility>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// The variables of one function operand and of the lambdas inside it.
@@ -264,3 +266,4 @@ private:
 };
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -6,12 +6,14 @@
 #include <ndsafe/codegen/library_calls.hpp>
 #include <ndsafe/codegen/phases.hpp>
 #include <ndsafe/codegen/walker.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <cstdint>
 #include <string>
 
 // One function for each kind of expression that needs more than a line, and the switch that picks among them.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline value emit_conversion(walker& walk, const node& n) {
@@ -205,3 +207,4 @@ inline value emit_expression(walker& walk, const node& n) {
 }
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

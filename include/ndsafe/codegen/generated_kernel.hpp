@@ -6,12 +6,14 @@
 #include <ndsafe/codegen/proof.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/codegen/survey.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <string>
 #include <vector>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline constexpr const char* generated_kernel_name = "nd_kernel";
@@ -138,3 +140,4 @@ inline generated_kernel finish_kernel(builder& kernel, const std::string& body, 
 }
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

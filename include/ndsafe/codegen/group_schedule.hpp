@@ -1,7 +1,9 @@
 #pragma once
 
+#include <ndsafe/codegen/axes.hpp>
 #include <ndsafe/codegen/emitter.hpp>
 #include <ndsafe/codegen/schedule.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <algorithm>
 #include <string>
@@ -9,6 +11,7 @@
 // Group kernels. A group is a work-group on a GPU, and one work-item on a CPU. The variables `nd_x`, `nd_y` and `nd_z`
 // hold its index, and the interior is a box of whole groups.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline placement place_groups(const situation& s) {
@@ -73,3 +76,4 @@ inline generated_kernel generate_groups(const operands& all, const target& devic
 inline constexpr schedule group_schedule{place_groups, generate_groups, true};
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

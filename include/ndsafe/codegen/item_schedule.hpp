@@ -1,10 +1,12 @@
 #pragma once
 
-#include <ndsafe/codegen/chunk.hpp>
+#include <ndsafe/codegen/axes.hpp>
 #include <ndsafe/codegen/emitter.hpp>
+#include <ndsafe/codegen/item_placement.hpp>
 #include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/codegen/strip.hpp>
 #include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -12,66 +14,8 @@
 
 // Item kernels. A GPU work-item runs a strip of items; a CPU work-item runs a chunk of rows, as loops that vectorise.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
-
-inline void place_strips(const situation& s, const triple& items, placement& result) {
-    variant& form = result.form;
-    const bool fills_device = items.product() >= s.limits.compute_units * tuning::resident_items;
-    if (is_light(s.found) && fills_device) {
-        form.is_staged = !s.has_aliases || !s.found.may_access_after_writing;
-        const bool has_long_rows = items[0] >= tuning::load_bytes * tuning::items_in_flight;
-        if (form.is_staged)
-            form.lanes =
-                choose_lanes(s, s.all.size(), form.is_flat, result.provable.first[0] | (has_long_rows ? 0 : items[0]));
-        const index_t widest = widest_element(s, s.all.size());
-        const index_t wanted = widest < 4                        ? tuning::narrow_in_flight
-                               : widest > tuning::load_bytes / 2 ? 1
-                                                                 : tuning::items_in_flight;
-        form.repeats = static_cast<int>(std::max<index_t>(wanted / form.lanes, 1));
-        // Along the slowest axis, neighbouring items of a stencil share their loads.
-        for (int axis = 1; axis < form.axes() && form.repeats > 1; ++axis)
-            if (items[axis] >= 4 * form.repeats || items[axis] > items[form.axis]) form.axis = axis;
-    }
-    result.span[0] = form.lanes;
-    result.span[form.axis] *= form.repeats;
-    result.work_items.extent = count_groups(items, result.span);
-}
-
-/// The view to write past the cache, if there is one for which that pays.
-inline std::size_t choose_streamed(const situation& s, const triple& items) {
-    for (std::size_t k = 0; k < s.all.size() && !s.has_aliases; ++k) {
-        const operand& view = s.all[k];
-        if (is_stageable(view, s.found.views[k]) && !s.found.views[k].is_read && has_unit_stride(view) &&
-            items[0] * view.of->size >= tuning::streamed_row_bytes &&
-            items.product() * view.of->size >= tuning::streamed_bytes)
-            return k;
-    }
-    return no_operand;
-}
-
-inline void place_chunks(const situation& s, const triple& items, placement& result) {
-    const triple unit = s.shape.range.has_group_size() ? s.shape.range.group
-                                                       : triple{s.found.has_long_loops ? 1 : tuning::cache_line, 1, 1};
-    result.span = result.numbers[setting::chunk] = chunk_of(items, items_per_chunk(s, items.product()), unit);
-    result.form.streamed = choose_streamed(s, items);
-    result.work_items.extent = count_groups(items, result.span);
-    result.work_items.group = {1, 1, 1};
-}
-
-inline placement place_items(const situation& s) {
-    const range_shape& range = s.shape.range;
-    placement result{.form = {.rank = range.rank,
-                              .is_flat = !range.has_group_size() && can_flatten(s),
-                              .has_aliases = s.has_aliases},
-                     .work_items = range};
-    result.work_items.rank = result.form.axes();
-    result.work_items.exact = false;
-    result.provable = items_of(s.shape, result.form.is_flat);
-    result.numbers[setting::first] = result.provable.first;
-    result.numbers[setting::end] = result.provable.end;
-    (s.limits.is_cpu ? place_chunks : place_strips)(s, extent_of(result.provable), result);
-    return result;
-}
 
 class item_writer {
 public:
@@ -248,3 +192,4 @@ inline generated_kernel generate_items(const operands& all, const target& device
 inline constexpr schedule item_schedule{place_items, generate_items};
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -4,6 +4,7 @@
 #include <ndsafe/codegen/builder.hpp>
 #include <ndsafe/codegen/places.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <cstddef>
 #include <string>
@@ -11,6 +12,7 @@
 
 // The standard library's functions. Most have a built-in of the same name and meaning; this file lists the others.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 struct library_formula {
@@ -87,3 +89,4 @@ inline value library_call(builder& kernel, std::string_view name, const type& re
 }
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -4,11 +4,13 @@
 #include <ndsafe/codegen/checks.hpp>
 #include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/codegen/walker.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <algorithm>
 #include <string>
 #include <utility>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline const node& without_conversions(const node& n) {
@@ -178,3 +180,4 @@ private:
 };
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

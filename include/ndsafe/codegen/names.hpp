@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/text.hpp>
 
@@ -7,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// Hands out identifiers that resemble the user's. Each ends in an underscore, as no keyword, built-in or macro of
@@ -35,3 +37,4 @@ private:
 };
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

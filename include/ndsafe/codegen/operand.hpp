@@ -48,6 +48,11 @@ inline std::size_t next_sibling(const operands& all, std::size_t position) {
     return position + 1 + static_cast<std::size_t>(all[position].descendants);
 }
 
+/// Whether neighbours along x are neighbours in memory. Kernels are specialised on this.
+inline bool has_unit_stride(const operand& view) {
+    return view.shape.stride[0] == 1 || view.shape.extent[0] <= 1;
+}
+
 /// Appends data, an index or an extent.
 template <described T>
 void append_value(operands& all, const T& value) {

@@ -4,6 +4,7 @@
 #include <ndsafe/codegen/arithmetic.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/codegen/walker.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -14,6 +15,7 @@
 // The phases of a group kernel. On a GPU every work-item runs the group-level code, and a phase is followed by a
 // barrier. On a CPU one work-item runs the whole group, and a phase is a loop.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// The `which`-th set of numbers in an item or a group: see `value::axes`.
@@ -311,3 +313,4 @@ inline value emit_phase(walker& walk, const node& n) {
 }
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -3,6 +3,7 @@
 #include <ndsafe/codegen/builder.hpp>
 #include <ndsafe/codegen/checks.hpp>
 #include <ndsafe/codegen/value.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <cstddef>
 #include <string>
@@ -10,6 +11,7 @@
 
 // Reading, writing and naming values. Every guard takes effect here: a bad read gives zero and a bad write is dropped.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline value rvalue(const type& of, std::string code, bool is_stable, term_id bound = term_id::none) {
@@ -166,3 +168,4 @@ inline value assemble(builder& kernel, const type& of, const values& parts) {
 }
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -2,6 +2,7 @@
 
 #include <ndsafe/codegen/names.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
 
@@ -10,6 +11,7 @@
 #include <string>
 #include <vector>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline index_t round_up(index_t size, index_t step) {
@@ -131,3 +133,4 @@ typedef struct __attribute__((aligned($alignment))) {
 };
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

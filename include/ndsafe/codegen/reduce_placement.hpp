@@ -1,8 +1,7 @@
 #pragma once
 
-#include <ndsafe/codegen/chunk.hpp>
 #include <ndsafe/codegen/schedule.hpp>
-#include <ndsafe/codegen/strip.hpp>
+#include <ndsafe/codegen/sharing.hpp>
 #include <ndsafe/codegen/tuning.hpp>
 
 #include <algorithm>

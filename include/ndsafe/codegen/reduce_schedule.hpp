@@ -1,9 +1,10 @@
 #pragma once
 
-#include <ndsafe/codegen/chunk.hpp>
+#include <ndsafe/codegen/axes.hpp>
 #include <ndsafe/codegen/emitter.hpp>
 #include <ndsafe/codegen/reduce_placement.hpp>
 #include <ndsafe/codegen/strip.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <cstddef>
 #include <string>
@@ -11,6 +12,7 @@
 // The kernel for one pass of a reduction. Elements are lifted to accumulators, merged in small batches, and combined
 // into running totals. It is the same for every operation; reduce_placement.hpp says how the work is shared out.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline constexpr const char* team_reduction = R"(
@@ -366,3 +368,4 @@ inline generated_kernel generate_reduction(const operands& all, const target& de
 inline constexpr schedule reduce_schedule{place_reduction, generate_reduction};
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/text.hpp>
 
 #include <cstddef>
@@ -9,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 struct hole {
@@ -62,3 +64,4 @@ inline std::string fill(std::string_view skeleton, std::initializer_list<hole> h
 }
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <ndsafe/codegen/access.hpp>
-#include <ndsafe/codegen/schedule.hpp>
+#include <ndsafe/codegen/axes.hpp>
+#include <ndsafe/codegen/sharing.hpp>
 #include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -12,18 +14,8 @@
 // A strip is the few items that one GPU work-item runs together. Their own elements are loaded first, as widely as
 // alignment allows, so that many bytes are in flight at once.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
-
-/// Whether a view's elements can be moved ahead of time and in bulk, with no change to what the kernel does.
-inline bool is_stageable(const operand& view, const view_usage& usage) {
-    return usage.is_used() && usage.is_only_at_item && usage.is_read == usage.is_always_read &&
-           usage.is_written == usage.is_always_written && view.of->size <= tuning::cache_line;
-}
-
-/// The widest word, up to `limit`, that `bytes` is a multiple of.
-inline index_t word_bytes(index_t bytes, index_t limit) {
-    return std::min(bytes & -bytes, limit);
-}
 
 inline const char* word_name(index_t bytes) {
     constexpr const char* names[] = {"uchar", "ushort", "uint", "uint2", "uint4", "uint8", "uint16"};
@@ -37,40 +29,6 @@ inline std::string pack_type(builder& kernel, const type& element, index_t count
     kernel.types.require(text("typedef union { ", of, " s[", count, "]; ", word_name(word), " words[",
                               count * element.size / word, "]; } ", name, ";\n"));
     return name;
-}
-
-/// Whether each run of `lanes` elements from a multiple of `lanes` along x is aligned for its widest loads.
-inline bool can_load_lanes(const operand& view, index_t lanes, index_t alignment, bool is_flat) {
-    const index_t word = word_bytes(lanes * view.of->size, tuning::load_bytes);
-    const auto is_aligned = [&](index_t elements) { return (elements * view.of->size & (word - 1)) == 0; };
-    for (int axis = 1; axis < 3 && !is_flat; ++axis)
-        if (view.shape.extent[axis] > 1 && !is_aligned(view.shape.stride[axis])) return false;
-    return alignment >= word && has_unit_stride(view) && is_aligned(view.shape.offset);
-}
-
-/// The size of the largest element of any view in use before position `end`, and at least 1.
-inline index_t widest_element(const situation& s, std::size_t end) {
-    index_t widest = 1;
-    for (std::size_t k = 0; k < end; ++k)
-        if (s.found.views[k].is_used()) widest = std::max(widest, s.all[k].of->size);
-    return widest;
-}
-
-/// How many neighbours along x a work-item should take. Each has to start at a multiple of that, as `multiple_of` does.
-inline int choose_lanes(const situation& s, std::size_t end, bool is_flat, index_t multiple_of) {
-    const auto suits_every_view = [&](index_t lanes) {
-        for (std::size_t k = 0; k < end; ++k) {
-            if (!s.found.views[k].is_used()) continue;
-            if (!is_stageable(s.all[k], s.found.views[k]) || !can_load_lanes(s.all[k], lanes, s.alignment, is_flat))
-                return false;
-        }
-        return multiple_of % lanes == 0;
-    };
-    auto lanes =
-        static_cast<index_t>(std::bit_floor(static_cast<std::size_t>(tuning::load_bytes / widest_element(s, end))));
-    while (lanes > 1 && !suits_every_view(lanes))
-        lanes /= 2;
-    return static_cast<int>(std::max<index_t>(lanes, 1));
 }
 
 /// Runs `body` at each position of the strip that starts at `nd_at_x` and so on, whose repeats are `step` apart.
@@ -128,3 +86,4 @@ std::string whole_strip(builder& kernel, const survey& known, const variant& for
 }
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/codegen/proof.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/tree.hpp>
 
@@ -9,6 +10,7 @@
 #include <string>
 #include <vector>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 struct frame;
@@ -75,3 +77,4 @@ inline bool is_atom(const std::string& code) {
 }
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

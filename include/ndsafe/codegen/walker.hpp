@@ -3,10 +3,12 @@
 #include <ndsafe/codegen/builder.hpp>
 #include <ndsafe/codegen/places.hpp>
 #include <ndsafe/codegen/value.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/language/front_end/tree.hpp>
 
 #include <cstddef>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// The recursion through typed trees, as the parts of the code generator see it. `emitter` implements it.
@@ -62,3 +64,4 @@ protected:
 };
 
 } // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

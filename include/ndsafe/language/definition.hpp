@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
@@ -15,22 +16,10 @@
 #include <string_view>
 #include <utility>
 
-// The front end runs once for each kernel, in microseconds. Optimising it would add 1.5 s to each file that launches.
-#if defined(__clang__)
-#pragma clang optimize off
-#elif defined(__GNUC__)
-#pragma GCC push_options
-#pragma GCC optimize("O0")
-#endif
-
+NDSAFE_DETAIL_COLD_BEGIN
 #include <ndsafe/language/front_end/analysis.hpp>
 #include <ndsafe/language/front_end/explanation.hpp>
-
-#if defined(__clang__)
-#pragma clang optimize on
-#elif defined(__GNUC__)
-#pragma GCC pop_options
-#endif
+NDSAFE_DETAIL_COLD_END
 
 namespace ndsafe::detail {
 
