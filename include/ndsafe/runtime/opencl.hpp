@@ -5,6 +5,12 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #endif
 
+// Older Boost derives from std::unary_function unless told not to, and libc++ has removed it.
+#include <boost/config.hpp>
+#if defined(_LIBCPP_VERSION) && !defined(BOOST_NO_CXX98_FUNCTION_BASE)
+#define BOOST_NO_CXX98_FUNCTION_BASE
+#endif
+
 // This brings buffers, contexts, devices, events, kernels and programs, and not the SHA-1 header that Boost 1.86 broke.
 #include <boost/compute/command_queue.hpp>
 
