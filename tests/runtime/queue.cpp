@@ -38,7 +38,7 @@ TEST_CASE("NDSAFE_DEVICE takes part of a name in any case, and no match is an er
 }
 
 TEST_CASE("NDSAFE_SCHEDULE forces a schedule") {
-    for (const std::string name : {"cpu", "gpu"}) {
+    for (const std::string& name : {std::string{"cpu"}, std::string{"gpu"}}) {
         const support::scoped_variable schedule{"NDSAFE_SCHEDULE", name};
         CHECK(nd::queue{}.limits().is_cpu == (name == "cpu"));
     }

@@ -34,8 +34,15 @@ template <class Left, class Right>
 concept arithmetic_inputs = (own_expression<Left> || own_expression<Right>)&&arithmetic_input<Left> &&
                             arithmetic_input<Right> && element<arithmetic_result<Left, Right>>;
 
+// Clang 16 forms an operator's return type before it checks the constraints, and would recurse for two vectors.
 template <class Left, class Right>
-using arithmetic_expression = expression<arithmetic_result<Left, Right>, broadcast_rank<Left, Right>>;
+    requires arithmetic_inputs<Left, Right>
+struct arithmetic_outcome {
+    using type = expression<arithmetic_result<Left, Right>, broadcast_rank<Left, Right>>;
+};
+
+template <class Left, class Right>
+using arithmetic_expression = typename arithmetic_outcome<Left, Right>::type;
 
 inline operands combined(const builtin& operation, const type& result, operands left, operands right) {
     operands inputs[]{std::move(left), std::move(right)};

@@ -193,7 +193,7 @@ constexpr bool can_hold(From value) {
     const To converted = saturate_cast<To>(value);
     if constexpr (std::floating_point<To>) {
         // The way back would hide a value that has been rounded up past the greatest `From`.
-        constexpr To past_greatest = 2 * static_cast<To>(std::numeric_limits<From>::max() / 2 + 1);
+        constexpr To past_greatest = 2 * static_cast<To>(std::uint64_t{1} << (std::numeric_limits<From>::digits - 1));
         if (converted >= past_greatest) return false;
     }
     return saturate_cast<From>(converted) == value;

@@ -43,7 +43,8 @@ class rehearsal {
 public:
     rehearsal(const queue& q, const range_shape& range, const operands& all) : queue_{q}, originals_{all}, all_{all} {
         const launch_shape shape{range};
-        pending_launch{q, codegen::item_schedule, shape, all}; // refuses what the launch itself would
+        static_cast<void>(
+            pending_launch{q, codegen::item_schedule, shape, all}); // refuses what the launch itself would
         const codegen::survey found = survey_of(q, shape, all);
         for (std::size_t k = 0; k < all.size(); ++k) {
             if (!found.views[k].is_written || all[k].shape.size() == 0) continue;

@@ -31,10 +31,10 @@ Value kernel_info(const compute::kernel& kernel, cl_device_id device, cl_kernel_
 
 inline raw_definition define_from(const compute::kernel& kernel, std::span<const raw_parameter> parameters) {
     if (kernel.get() == nullptr) throw argument_error{"the Boost.Compute kernel is null; build it first"};
-    compute::program program{query<cl_program>(clGetKernelInfo, kernel.get(), cl_uint{CL_KERNEL_PROGRAM})};
+    const compute::program program{query<cl_program>(clGetKernelInfo, kernel.get(), cl_uint{CL_KERNEL_PROGRAM})};
     return {.name = query_text(clGetKernelInfo, kernel.get(), cl_uint{CL_KERNEL_FUNCTION_NAME}),
             .source = query_text(clGetProgramInfo, program.get(), cl_uint{CL_PROGRAM_SOURCE}),
-            .program = std::move(program),
+            .program = program,
             .parameters = parameters};
 }
 
