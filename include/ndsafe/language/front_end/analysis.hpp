@@ -66,11 +66,9 @@ private:
         if (!work_.has_failed() && work_.mentions_groups) placement_check{work_, *tree_.root};
         if (work_.has_failed()) return;
         const trace traced{tree_};
-        if (first_parameter_is(*tree_.root, type_kind::group)) {
-            check_group_level(work_, traced.effects());
-            check_shared_races(work_, traced.effects());
-        }
-        check_same_element(work_, traced.effects(), first_parameter_is(*tree_.root, type_kind::item));
+        if (first_parameter_is(*tree_.root, type_kind::group)) check_group_level(work_, traced.effects());
+        check_shared_races(work_, traced.effects());
+        check_same_element(work_, traced.effects());
         check_evaluation_order(work_, traced.effects());
     }
 

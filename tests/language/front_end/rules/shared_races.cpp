@@ -42,4 +42,11 @@ TEST_CASE("a phase does not write a shared at one index and read it at another")
         });
 }
 
+TEST_CASE("a helper that takes an item runs in a phase, so the rule holds inside it") {
+    support::check_rules(support::function_text<void(ndsafe::item<1>, ndsafe::shared<int, 8>&)>,
+                         {{phase_writes_and_reads_shared_at_different_indices,
+                           "[](nd::item<1> i, nd::shared<int, 8>& tile) { tile[i.x() % 8] += tile[0]; }",
+                           "[](nd::item<1> i, nd::shared<int, 8>& tile) { tile[i.x() % 8] += 1; }"}});
+}
+
 } // namespace rules_shared_races_tests

@@ -35,7 +35,7 @@ struct effect {
     effect_kind kind = effect_kind::read;
     const storage_object* object = nullptr;
     int offset = 0;
-    int phase = 0;                // counted from 1; 0 in group-level code, and in a kernel without groups
+    int phase = 0; // 0 in group-level code or a plain function; all of a lambda that takes an item is phase 1
     std::uint64_t element = 0;    // a hash that is equal for indices that are computed alike
     bool is_by_all_alike = false; // every item gets here, and with the same index
     const effect* next = nullptr;

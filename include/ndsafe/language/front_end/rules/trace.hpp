@@ -17,7 +17,7 @@ namespace ndsafe::detail::front_end {
 class trace {
 public:
     constexpr explicit trace(const tree& parsed)
-        : bindings_{parsed.variable_count}, has_groups_{first_parameter_is(*parsed.root, type_kind::group)} {
+        : bindings_{parsed.variable_count}, phase_{first_parameter_is(*parsed.root, type_kind::item) ? 1 : 0} {
         for (const variable* capture = parsed.captures; capture != nullptr; capture = capture->next)
             bind_value(*capture, {.identity = fresh_identity()});
         for (const variable* parameter = parsed.root->parameters; parameter != nullptr; parameter = parameter->next)
@@ -80,8 +80,7 @@ private:
             if (declared.modifications > 0) value.identity = fresh_identity();
             // Rather than follow the flow of values, assume the worst of a variable that changes, unless it only
             // counts.
-            const bool is_group_level = has_groups_ && phase_ == 0;
-            value.varies = !is_group_level && (value.varies || declared.modifications > (declared.is_counter ? 1 : 0));
+            value.varies = phase_ != 0 && (value.varies || declared.modifications > (declared.is_counter ? 1 : 0));
         }
         bindings_[declared.id] = value;
     }
@@ -309,8 +308,7 @@ private:
     effect_list effects_;
     effect* newest_ = nullptr;
     std::uint64_t identities_ = 0;
-    bool has_groups_;
-    int phase_ = 0;
+    int phase_;
     int phase_count_ = 0;
     int open_operands_ = 0;
     int varying_conditions_ = 0;
