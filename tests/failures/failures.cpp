@@ -19,9 +19,11 @@ namespace nd = ndsafe;
 namespace compute = boost::compute;
 using doctest::Contains;
 
-constexpr auto look_up = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> found, nd::in<int> table) { found[i] = table[table[i]]; });
+constexpr auto look_up =
+    NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> found, nd::in<int> table) { found[i] = table[table[i]]; });
 
-const nd::opencl_kernel<nd::inout<int>> negate{"kernel void negate(global int* x) { x[get_global_id(0)] *= -1; }", "negate"};
+const nd::opencl_kernel<nd::inout<int>> negate{"kernel void negate(global int* x) { x[get_global_id(0)] *= -1; }",
+                                               "negate"};
 
 /// Uses every kind of driver call, and says whether the results were right.
 bool does_a_bit_of_everything(const nd::queue& q) {
@@ -68,11 +70,13 @@ TEST_CASE("each call to the driver may fail without a wrong result, a leak or a 
     int injected = 0;
     {
         const compute::context context{device};
-        const nd::queue keeps_the_programs{compute::command_queue{clCreateCommandQueue(context, device.id(), 0, nullptr), false}};
+        const nd::queue keeps_the_programs{
+            compute::command_queue{clCreateCommandQueue(context, device.id(), 0, nullptr), false}};
         for (const bool is_cpu : {true, false})
-            for (const char* function : {"clGetDeviceInfo", "clCreateBuffer", "clCreateKernel", "clGetKernelWorkGroupInfo",
-                                         "clSetKernelArg", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer", "clEnqueueWriteBuffer",
-                                         "clEnqueueFillBuffer", "clEnqueueMapBuffer", "clFinish", "clWaitForEvents"})
+            for (const char* function :
+                 {"clGetDeviceInfo", "clCreateBuffer", "clCreateKernel", "clGetKernelWorkGroupInfo", "clSetKernelArg",
+                  "clEnqueueNDRangeKernel", "clEnqueueReadBuffer", "clEnqueueWriteBuffer", "clEnqueueFillBuffer",
+                  "clEnqueueMapBuffer", "clEnqueueMarkerWithWaitList", "clFinish", "clWaitForEvents"})
                 for (int nth = 1; survives(context, is_cpu, function, nth, CL_OUT_OF_HOST_MEMORY); ++nth)
                     ++injected;
     }
@@ -109,7 +113,7 @@ TEST_CASE("a command that ends with a negative status is a device error that nam
     const nd::nd_range range{numbers.extent()};
 
     nd::launch(q, range, negate, numbers);
-    driver::fail("clFinish", 1, CL_OUT_OF_RESOURCES);
+    driver::fail(q.stream().features.finish_reports_failure ? "clFinish" : "clWaitForEvents", 1, CL_OUT_OF_RESOURCES);
     CHECK_THROWS_WITH_AS(q.finish(), Contains("the kernel \"negate\""), nd::device_error);
 
     nd::launch(q, range, look_up, numbers, nd::array<int>{q, 8});
@@ -130,7 +134,7 @@ TEST_CASE("a fault outlasts a failure to read or to clear it") {
     }
 }
 
-TEST_CASE("launches and reductions ask the driver for no event and no buffer") {
+TEST_CASE("only a wait asks the driver for an event, and a reduction for no buffer") {
     const nd::queue q;
     const nd::array<int> table{q, 100'000};
     nd::array<int> found{q, table.extent()};
@@ -143,7 +147,7 @@ TEST_CASE("launches and reductions ask the driver for no event and no buffer") {
     driver::fail("clCreateBuffer", 1, CL_OUT_OF_HOST_MEMORY);
     CHECK(step() == 0);
     CHECK(!driver::has_failed());
-    CHECK(driver::events_made() == events_before);
+    CHECK(driver::events_made() <= events_before + 1);
 }
 
 } // namespace failure_tests

@@ -1,3 +1,4 @@
+#include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/runtime/array.hpp>
 #include <ndsafe/runtime/view_of.hpp>
 
@@ -56,6 +57,19 @@ TEST_CASE("a buffer can be read with no queue at hand, but not past its end") {
     CHECK_THROWS_WITH_AS(nd::view_of<int>(buffer, nd::extent{9}), Contains("needs 36 bytes, but the buffer has 32"),
                          nd::argument_error);
     CHECK_THROWS_AS(nd::view_of<int>(compute::buffer{}, nd::extent{1}), nd::argument_error);
+}
+
+TEST_CASE("kernels obey a buffer's access flags, and transfers need not") {
+    const nd::queue& q = support::queue();
+    const auto view_with = [&](cl_mem_flags flags) {
+        return nd::view_of<int>(compute::buffer{q.native().get_context(), 16, flags}, nd::extent{4});
+    };
+    const nd::view<int> input = view_with(CL_MEM_READ_ONLY), output = view_with(CL_MEM_WRITE_ONLY);
+    nd::copy(q, sequence(4), input);
+    nd::copy(q, input, output);
+    CHECK(output.to_vector() == sequence(4));
+    CHECK_THROWS_WITH_AS(nd::copy(q, nd::array<int>{q, 4}, input), Contains("write a read-only"), nd::argument_error);
+    CHECK_THROWS_WITH_AS(nd::copy(q, output, nd::array<int>{q, 4}), Contains("read a write-only"), nd::argument_error);
 }
 
 TEST_CASE("Boost.Compute's algorithms work on an array") {

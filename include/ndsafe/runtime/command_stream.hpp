@@ -76,7 +76,7 @@ public:
             if (each->belongs_to_this_thread()) return each;
         for (const std::shared_ptr<lane>& each : lanes_)
             if (each->is_abandoned() && each->try_to_adopt()) return each;
-        return lanes_.emplace_back(std::make_shared<lane>(context, pending_work));
+        return lanes_.emplace_back(std::make_shared<lane>(context, pending_work, features));
     }
 
     /// Stands in for memory without elements, so that a kernel's guarded load has something to load. The caller holds
@@ -118,7 +118,14 @@ public:
 
     /// Waits for all work, then does the same.
     void wait() {
-        if (!raise_faults()) check_wait(clFinish(native.get()));
+        if (!raise_faults()) check_wait(drain());
+    }
+
+    /// Waits for all work, and gives the driver's verdict on it.
+    cl_int drain() const {
+        if (features.finish_reports_failure) return clFinish(native.get());
+        return run_to_completion(
+            [&](cl_event* done) { return clEnqueueMarkerWithWaitList(native.get(), 0, nullptr, done); });
     }
 
     /// Throws unless `status`, which came from a blocking call, is success.

@@ -18,6 +18,7 @@ struct device_features {
     bool int64_atomics = false;
     bool exact_divide_sqrt = false;
     bool svm = false;
+    bool finish_reports_failure = false; // so a wait needs no event, which saves it two microseconds
     index_t max_parameter_bytes = 0;
     index_t global_cache_bytes = 0;
 };
@@ -68,6 +69,7 @@ inline device_features features_of(cl_device_id device) {
             .int64_atomics = contains(device_text(device, CL_DEVICE_EXTENSIONS), "cl_khr_int64_base_atomics"),
             .exact_divide_sqrt = (float_support & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
             .svm = has_svm(device),
+            .finish_reports_failure = contains(platform, "NVIDIA"),
             .max_parameter_bytes = device_number<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE),
             .global_cache_bytes = device_number<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)};
 }

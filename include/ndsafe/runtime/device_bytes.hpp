@@ -16,22 +16,21 @@ public:
     device_bytes(cl_command_queue commands, const storage& memory, index_t offset)
         : commands_{commands}, memory_{memory}, offset_{offset} {}
 
-    /// Copies between `host` and `bytes` of these, from `first` on. It waits unless it is given an event to fill in.
-    cl_int copy(transfer_way way, std::byte* host, index_t first, index_t bytes, cl_event* done = nullptr) const {
-        const cl_bool blocks = done == nullptr ? CL_TRUE : CL_FALSE;
+    /// Copies between `host` and `bytes` of these, from `first` on. It does not wait.
+    cl_int copy(transfer_way way, std::byte* host, index_t first, index_t bytes, cl_event* done) const {
         const std::size_t offset = to_size(offset_ + first), size = to_size(bytes);
 #ifdef CL_VERSION_2_0
         if (memory_.kind == storage_kind::svm) {
             std::byte* const device = memory_.pointer + offset;
             return way == transfer_way::to_device
-                       ? clEnqueueSVMMemcpy(commands_, blocks, device, host, size, 0, nullptr, done)
-                       : clEnqueueSVMMemcpy(commands_, blocks, host, device, size, 0, nullptr, done);
+                       ? clEnqueueSVMMemcpy(commands_, CL_FALSE, device, host, size, 0, nullptr, done)
+                       : clEnqueueSVMMemcpy(commands_, CL_FALSE, host, device, size, 0, nullptr, done);
         }
 #endif
         cl_mem buffer = memory_.buffer.get();
         return way == transfer_way::to_device
-                   ? clEnqueueWriteBuffer(commands_, buffer, blocks, offset, size, host, 0, nullptr, done)
-                   : clEnqueueReadBuffer(commands_, buffer, blocks, offset, size, host, 0, nullptr, done);
+                   ? clEnqueueWriteBuffer(commands_, buffer, CL_FALSE, offset, size, host, 0, nullptr, done)
+                   : clEnqueueReadBuffer(commands_, buffer, CL_FALSE, offset, size, host, 0, nullptr, done);
     }
 
     /// Waits for the queue, and lets the host read the first `bytes` in place, or overwrite them all.

@@ -3,6 +3,7 @@
 #include <ndsafe/language/fault.hpp>
 #include <ndsafe/runtime/buffers.hpp>
 #include <ndsafe/runtime/context_state.hpp>
+#include <ndsafe/runtime/device.hpp>
 #include <ndsafe/runtime/thread_life.hpp>
 
 #include <atomic>
@@ -26,8 +27,8 @@ public:
     static constexpr index_t results_offset = 128;
     static constexpr index_t results_capacity = index_t{64} * 1024;
 
-    lane(std::shared_ptr<context_state> context, shared_commands commands)
-        : context_{std::move(context)}, commands_{std::move(commands)},
+    lane(std::shared_ptr<context_state> context, shared_commands commands, const device_features& features)
+        : context_{std::move(context)}, commands_{std::move(commands)}, trusts_finish_{features.finish_reports_failure},
           report_{create_buffer(context_->native.get(), results_offset + results_capacity)},
           mirror_{*commands_, context_->native.get(), results_offset + results_capacity} {
         enqueue_zero_fill(commands_->get(), report_.get(), results_offset + results_capacity);
@@ -110,10 +111,12 @@ private:
 
     fault_record read_report(index_t result_bytes) const {
         const std::size_t bytes = result_bytes > 0 ? to_size(results_offset + result_bytes) : sizeof(fault_record);
-        // On NVIDIA this returns 1.7 microseconds sooner than a blocking read.
-        check_wait(clEnqueueReadBuffer(commands_->get(), report_.get(), CL_FALSE, 0, bytes, mirror_.data(), 0, nullptr,
-                                       nullptr));
-        check_wait(clFinish(commands_->get()));
+        const auto read = [&](cl_event* done) {
+            return clEnqueueReadBuffer(commands_->get(), report_.get(), CL_FALSE, 0, bytes, mirror_.data(), 0, nullptr,
+                                       done);
+        };
+        if (trusts_finish_) check_wait(read(nullptr));
+        check_wait(trusts_finish_ ? clFinish(commands_->get()) : run_to_completion(read));
         fault_record fault;
         std::memcpy(&fault, mirror_.data(), sizeof fault);
         return fault;
@@ -131,6 +134,7 @@ private:
 
     std::shared_ptr<context_state> context_;
     shared_commands commands_;
+    bool trusts_finish_;
     compute::buffer report_;
     pinned_memory mirror_;
 

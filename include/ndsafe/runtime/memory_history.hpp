@@ -19,7 +19,7 @@ bool is_same_object(const std::weak_ptr<T>& a, const std::shared_ptr<T>& b) {
     return !a.owner_before(b) && !b.owner_before(a);
 }
 
-enum class memory_use : std::uint8_t { read, upload, kernel_write };
+enum class memory_use : std::uint8_t { download, kernel_read, upload, kernel_write };
 
 /// Which queues may have work pending on one piece of device memory, and whose kernel wrote it last.
 class memory_history {
@@ -27,10 +27,11 @@ public:
     /// Makes it safe for `user` to enqueue a command that reads the memory, or writes it. That may mean waiting for
     /// other queues, and throwing the fault of another queue's or thread's kernel that wrote it.
     void prepare(const command_stream& stream, const std::shared_ptr<lane>& user, memory_use how) {
+        const bool writes = how == memory_use::upload || how == memory_use::kernel_write;
         std::unique_lock lock{mutex_};
         if (writer_.launch >= 0 && !is_same_object(writer_.author, user)) raise_fault_of_writer(lock);
-        wait_for_others(lock, stream.pending_work, how != memory_use::read);
-        add_use(stream.pending_work, how != memory_use::read);
+        wait_for_others(lock, stream.pending_work, writes);
+        add_use(stream.pending_work, writes);
         if (how != memory_use::kernel_write) return;
         if (!is_same_object(writer_.author, user)) writer_.author = user;
         writer_.launch = user->next_launch();

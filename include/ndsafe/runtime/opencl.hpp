@@ -48,6 +48,15 @@ inline void check_status(cl_int status, std::string_view call) {
     if (status != CL_SUCCESS) raise_driver_failure(status, call);
 }
 
+/// Enqueues a command, by calling `enqueue` with the place for its event, and waits for it. Unlike a blocking call or
+/// clFinish, which on some drivers succeed regardless, this reports a command that ended with a negative status.
+template <class Enqueue>
+cl_int run_to_completion(Enqueue enqueue) {
+    compute::event command;
+    const cl_int status = enqueue(&command.get());
+    return status != CL_SUCCESS ? status : clWaitForEvents(1, &command.get());
+}
+
 /// Calls one of the clGet...Info functions for a value of fixed size.
 template <class Value, class Query, class... Arguments>
 Value query(Query get_info, Arguments... arguments) {

@@ -22,8 +22,9 @@ enum class storage_kind : std::uint8_t {
 struct storage {
     storage_kind kind = storage_kind::buffer;
     index_t bytes = 0;
-    compute::buffer buffer{};     // null unless it is a buffer with bytes
-    std::byte* pointer = nullptr; // of SVM and host memory
+    compute::buffer buffer{};                // null unless it is a buffer with bytes
+    std::byte* pointer = nullptr;            // of SVM and host memory
+    cl_mem_flags access = CL_MEM_READ_WRITE; // what kernels may do with it
 
     /// Where it lies: `origin` bytes into the buffer `root`, or, if that is null, at the address `origin`.
     const void* root = nullptr;
@@ -88,6 +89,8 @@ inline std::shared_ptr<storage> wrap_buffer(const compute::buffer& buffer) {
     auto memory = std::make_shared<storage>();
     memory->buffer = buffer;
     memory->bytes = static_cast<index_t>(buffer_info<std::size_t>(buffer.get(), CL_MEM_SIZE));
+    const auto access = buffer_info<cl_mem_flags>(buffer.get(), CL_MEM_FLAGS) & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+    if (access != 0) memory->access = access;
     auto* const parent = buffer_info<cl_mem>(buffer.get(), CL_MEM_ASSOCIATED_MEMOBJECT);
     cl_mem root = parent != nullptr ? parent : buffer.get();
     memory->root = root;

@@ -73,9 +73,12 @@ public:
 
     /// Announces that the commands which follow read `memory`, or write it.
     /// It refuses memory that the device cannot reach, and throws the fault of a foreign kernel that wrote it.
-    void use(const storage& memory, bool writes) { use(memory, writes ? memory_use::kernel_write : memory_use::read); }
+    void use(const storage& memory, bool writes) {
+        use(memory, writes ? memory_use::kernel_write : memory_use::kernel_read);
+    }
     void use(const storage& memory, memory_use how) {
         if (memory.context != stream_.context || memory.kind != storage_kind::buffer) check_reachable(memory);
+        if (memory.access != CL_MEM_READ_WRITE) check_access(memory, how);
         if (memory.history) memory.history->prepare(stream_, lane_, how);
     }
 
@@ -160,6 +163,14 @@ public:
     }
 
 private:
+    // OpenCL leaves these undefined, and drivers do not check.
+    static void check_access(const storage& memory, memory_use how) {
+        const bool is_read_only = memory.access == CL_MEM_READ_ONLY;
+        if (how == (is_read_only ? memory_use::kernel_write : memory_use::kernel_read))
+            throw argument_error{text("a kernel cannot ", is_read_only ? "write a read-only" : "read a write-only",
+                                      " buffer; create the buffer as read_write")};
+    }
+
     std::optional<trace_timer> start_trace() const {
         return stream_.is_tracing ? std::optional<trace_timer>{stream_} : std::nullopt;
     }

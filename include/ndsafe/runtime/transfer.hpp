@@ -131,13 +131,14 @@ private:
 
 inline cl_int run_transfer(const queue& q, transfer_way way, const host_elements& host, const device_bytes& device) {
     if (host.contiguous() != nullptr && host.bytes() <= transfer_tuning::direct_bytes)
-        return device.copy(way, host.contiguous(), 0, host.bytes());
+        return run_to_completion(
+            [&](cl_event* done) { return device.copy(way, host.contiguous(), 0, host.bytes(), done); });
+
+    command_stream& stream = q.stream();
+    if (const cl_int status = stream.drain(); status != CL_SUCCESS) return status; // or the crew would spin meanwhile
     transfer job{way, host, device};
     if (q.limits().is_cpu || host.element_size() > transfer_tuning::chunk_bytes) return job.run_in_place();
 
-    command_stream& stream = q.stream();
-    if (const cl_int status = clFinish(stream.native.get()); status != CL_SUCCESS)
-        return status; // or the crew would spin
     const std::lock_guard lock{stream.staging_mutex};
     if (!stream.staging || stream.staging->size() < job.staging_bytes()) {
         stream.staging.reset();
@@ -149,7 +150,7 @@ inline cl_int run_transfer(const queue& q, transfer_way way, const host_elements
 
 inline void transfer_elements(const queue& q, transfer_way way, const host_elements& host, const storage& device,
                               const layout& device_shape) {
-    submission{q}.use(device, way == transfer_way::to_device ? memory_use::upload : memory_use::read);
+    submission{q}.use(device, way == transfer_way::to_device ? memory_use::upload : memory_use::download);
     command_stream& stream = q.stream();
     if (way == transfer_way::to_host) stream.raise_faults(); // first, so that a fault leaves host memory as it was
     if (host.size() == 0) return;
