@@ -5,7 +5,7 @@ target_link_libraries(ndsafe_group_tests PUBLIC ndsafe_test_support)
 add_executable(ndsafe_distributed_tests device_group.cpp partition.cpp)
 target_link_libraries(ndsafe_distributed_tests PRIVATE ndsafe_group_tests)
 add_test(NAME distributed COMMAND ndsafe_distributed_tests)
-set_tests_properties(distributed PROPERTIES LABELS unit ENVIRONMENT "POCL_DEVICES=pthread basic")
+set_tests_properties(distributed PROPERTIES LABELS distributed ENVIRONMENT "POCL_DEVICES=pthread basic")
 
 if(NOT MPI_CXX_FOUND)
     message(STATUS "The MPI tests are left out. On Debian or Ubuntu, install libopenmpi-dev.")

@@ -4,4 +4,4 @@ target_link_libraries(ndsafe_failure_tests PRIVATE ndsafe_test_support ${CMAKE_D
 # Keeps the OpenCL library linked, even if every function that the tests call has been replaced.
 target_link_options(ndsafe_failure_tests PRIVATE LINKER:--no-as-needed)
 add_test(NAME failures COMMAND ndsafe_failure_tests)
-set_tests_properties(failures PROPERTIES LABELS unit)
+set_tests_properties(failures PROPERTIES LABELS program)

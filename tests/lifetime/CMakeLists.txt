@@ -6,5 +6,5 @@ set_target_properties(ndsafe_lifetime_library PROPERTIES CXX_VISIBILITY_PRESET h
 add_executable(ndsafe_lifetime_tests lifetime.cpp)
 target_link_libraries(ndsafe_lifetime_tests PRIVATE ndsafe_test_support ndsafe_lifetime_library)
 add_test(NAME lifetime COMMAND ndsafe_lifetime_tests)
-set_tests_properties(lifetime PROPERTIES LABELS unit
+set_tests_properties(lifetime PROPERTIES LABELS program
     ENVIRONMENT POCL_KERNEL_CACHE=0) # so that a kernel is still being compiled when the program ends

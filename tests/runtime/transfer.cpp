@@ -34,8 +34,10 @@ void check_round_trip(const nd::queue& q, int width, int height) {
     const std::vector<int> original = sequence(width * height, 1);
     std::vector<int> packed{0}, expected_back(original.size());
     for (int x = 0; x < width; x += 2)
-        for (int y = height - 1; y >= 0; --y)
-            packed.push_back(expected_back[static_cast<std::size_t>(x + y * width)] = x + y * width + 1);
+        for (int y = height - 1; y >= 0; --y) {
+            const int position = x + y * width;
+            packed.push_back(expected_back[static_cast<std::size_t>(position)] = position + 1);
+        }
     packed.push_back(0);
 
     const nd::array<int> device{q, packed.size()};
