@@ -69,9 +69,11 @@ inline std::vector<std::string> translate(std::string_view input) {
     const bool has_groups = input.starts_with('g');
     const codegen::schedule& plan = has_groups ? codegen::group_schedule : codegen::item_schedule;
     const codegen::variant form{.rank = 2, .group = has_groups ? detail::triple{4, 2, 1} : detail::triple{}};
+    const auto source_for = [&](const codegen::target& device) {
+        return plan.generate(all, device, plan.generate(all, device, {}, form).found, form).source;
+    };
     try {
-        const codegen::generated_kernel for_cpu = plan.generate(all, {.is_cpu = true}, {}, form);
-        return {for_cpu.source, plan.generate(all, {}, for_cpu.found, form).source};
+        return {source_for({.is_cpu = true}), source_for({.is_cpu = false})};
     } catch (const ndsafe::limit_error&) {
         return {};
     }
