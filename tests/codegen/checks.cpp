@@ -109,6 +109,19 @@ TEST_CASE("a test for the edge holds wherever the edge really is") {
     CHECK(fault_of(q) == "out-of-bounds read: from[2501] with extent 2501, at item 4999");
 }
 
+TEST_CASE("64-bit arithmetic on the item stays exact when it outgrows 32 bits") {
+    constexpr auto scaled = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<nd::index_t> to, nd::in<int> table, int by) {
+        to[i] = (i.x() + by) / 2 + table.value_or(0, i.x() + by + by + 2);
+    });
+    const nd::queue& q = support::small_device();
+    const nd::array<int> table(q, std::vector{7, 7, 7});
+    nd::array<nd::index_t> to(q, {3});
+    nd::launch(q, nd::nd_range<1>{3}, scaled, to, table, 0);
+    CHECK(to.to_vector() == std::vector<nd::index_t>{7, 0, 1});
+    nd::launch(q, nd::nd_range<1>{3}, scaled, to, table, std::numeric_limits<int>::max());
+    CHECK(to.to_vector() == std::vector<nd::index_t>{(1 << 30) - 1, 1 << 30, 1 << 30});
+}
+
 TEST_CASE("a counter that wraps round is still checked") {
     constexpr auto wrap = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> sums, nd::in<int> terms, int end) {
         int sum = 0;

@@ -37,19 +37,23 @@ inline const std::string& pointer_to(builder& kernel, std::size_t view) {
 
 /// How many elements lie between the first of a view and the one at `position`.
 inline std::string offset_in_view(builder& kernel, std::size_t view, const values& position) {
+    const auto term = [&](const value& number) { return kernel.is_narrow ? as_int(number.code) : number.code; };
     std::string sum;
     for (int axis = 0; axis < std::ssize(position); ++axis) {
-        sum += text(axis == 0 ? "" : " + ", position[static_cast<std::size_t>(axis)].code);
+        sum += text(axis == 0 ? "" : " + ", term(position[static_cast<std::size_t>(axis)]));
         if (axis > 0 || !has_unit_stride(kernel.all[view]))
-            sum += " * " + kernel.input(view, argument::source::stride, text("stride_", axis_names[axis]), axis).code;
+            sum += " * " + term(kernel.input(view, argument::source::stride, text("stride_", axis_names[axis]), axis));
     }
     return sum;
 }
 
-inline std::string offset_in_shape(const triple& shape, const values& position) {
-    std::string sum = position[0].code;
-    if (position.size() > 1) sum += text(" + ", position[1].code, " * ", shape[0]);
-    if (position.size() > 2) sum += text(" + ", position[2].code, " * ", shape[0] * shape[1]);
+inline std::string offset_in_shape(const builder& kernel, const triple& shape, const values& position) {
+    const auto term = [&](std::size_t axis) {
+        return kernel.device.is_cpu ? position[axis].code : as_int(position[axis].code);
+    };
+    std::string sum = term(0);
+    if (position.size() > 1) sum += text(" + ", term(1), " * ", shape[0]);
+    if (position.size() > 2) sum += text(" + ", term(2), " * ", shape[0] * shape[1]);
     return sum;
 }
 
@@ -94,7 +98,7 @@ inline value element_at(walker& walk, const value& target, value place, const va
     place.is_place = true;
     if (view == no_operand) {
         place.space = memory_space::shared;
-        const std::string offset = offset_in_shape(target.of->shape, position);
+        const std::string offset = offset_in_shape(kernel, target.of->shape, position);
         place.code = text(target.code, "[", fixed_offset(kernel, offset, position, place.guard), "]");
         return place;
     }
@@ -175,7 +179,8 @@ inline value emit_access(walker& walk, const node& n) {
     values position = walk.read_all(n.first->next);
     if (target.of->kind == type_kind::per_item) {
         const value& item = position[0];
-        const std::string slot = offset_in_shape(kernel.group, {item.axes.begin() + item.of->count, item.axes.end()});
+        const std::string slot =
+            offset_in_shape(kernel, kernel.group, {item.axes.begin() + item.of->count, item.axes.end()});
         return {.of = n.of,
                 .code = kernel.device.is_cpu ? text(target.code, "[", slot, "]") : target.code,
                 .is_place = true};
@@ -198,10 +203,12 @@ inline value emit_access(walker& walk, const node& n) {
     value place{.of = n.of, .is_whole_element = true};
     if (n.mode != access_mode::unchecked) {
         const values extent = extent_of(kernel, target);
-        if (n.mode == access_mode::clamped) // the check that follows fails only if the extent is empty
+        const bool is_empty = target.operand != no_operand && kernel.all[target.operand].shape.extent.empty();
+        if (n.mode == access_mode::clamped && !is_empty)
             for (std::size_t axis = 0; axis < position.size(); ++axis)
                 position[axis] = clamp_to(kernel, position[axis], extent[axis]);
-        guard_bounds(kernel, place, spelled_name(*n.first), position, extent);
+        else
+            guard_bounds(kernel, place, spelled_name(*n.first), position, extent);
     }
     return element_at(walk, target, place, position);
 }

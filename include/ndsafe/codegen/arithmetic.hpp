@@ -96,7 +96,13 @@ inline value infix(builder& kernel, operation op, const value& a, const value& b
     result.bound = kernel.bounds.apply(op, kernel.bound_of(a), kernel.bound_of(b), values_of(*result.of));
     if (kernel.is_interior && gives_bool(op)) result.bound = kernel.bounds.assume_usual(result.bound);
     const interval known = kernel.bounds.always(result.bound);
-    return known.is_single() ? integer_constant(kernel, *result.of, known.low) : result;
+    if (known.is_single()) return integer_constant(kernel, *result.of, known.low);
+    const bool is_shift = op == operation::shift_left || op == operation::shift_right;
+    if (!is_shift && kernel.narrow(a, b) && kernel.bounds.narrow(result.bound)) {
+        result.code = text("(", as_int(a.code), " ", symbol_of(op), " ", as_int(b.code), ")");
+        if (!gives_bool(op)) result.code = text(widened_int, result.code, ")");
+    }
+    return result;
 }
 
 /// The lesser or greater of two scalars, and `a` if they tie or either is NaN, as in std::min and std::max.

@@ -18,6 +18,8 @@ namespace ndsafe::detail::codegen {
 inline void adopt(builder& kernel, const variant& form) {
     kernel.rank = form.rank;
     kernel.is_flat = form.is_flat;
+    kernel.is_narrow = form.is_narrow;
+    if (!kernel.device.is_cpu) kernel.work_group = form.group;
 }
 
 /// Joins what `piece` gives for each axis of a kernel.
@@ -29,13 +31,16 @@ std::string for_axes(int axes, std::string_view separator, Piece piece) {
     return result;
 }
 
-/// Fills a piece of skeleton for one axis: `$a` is its letter and `$n` its number. Each setting is a hole too.
+/// Fills a piece of skeleton for one axis: `$a` is its letter, `$n` its number and `$int` the type of a position. Each
+/// setting is a hole too.
 inline std::string along(builder& kernel, int axis, std::string_view skeleton, std::initializer_list<hole> holes = {}) {
     return fill_with_lookup(skeleton, [&](std::string_view name) {
         if (name == "a") return std::string{axis_names[axis]};
         if (name == "n") return text(axis);
+        if (name == "int") return std::string{kernel.position_type()};
         for (std::size_t k = 0; k < std::size(setting_names); ++k)
-            if (name == setting_names[k]) return kernel.input(static_cast<setting>(k), axis).code;
+            if (name == setting_names[k])
+                return (kernel.is_narrow ? "(int)" : "") + kernel.input(static_cast<setting>(k), axis).code;
         return filling_of(name, holes);
     });
 }

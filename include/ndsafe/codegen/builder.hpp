@@ -47,6 +47,7 @@ public:
     std::vector<check> checks;
     std::vector<std::string> pointers; // for each view in use, the name of its first element's address
     std::string declarations;          // that OpenCL wants at the top of the kernel
+    triple work_group{0, 0, 0};        // the only size that the kernel is enqueued with, if there is one
     index_t shared_bytes = 0;
     index_t private_bytes = 0;
     bool uses_long_atomics = false;
@@ -55,6 +56,7 @@ public:
     std::string where;           // for messages: whose text it is
     int rank = 1;                // of the range
     bool is_flat = false;        // the range and the views indexed by the item are treated as one row
+    bool is_narrow = false;      // see `variant`
     triple group{0, 0, 0};       // of a group kernel
     bool is_group_level = false; // in a group kernel, outside its phases
     bool is_interior = false;    // checks may become obligations instead
@@ -125,6 +127,15 @@ public:
         return condition.bound != term_id::none && interval{number, number}.contains(bounds.always(condition.bound));
     }
 
+    /// Whether these 64-bit integers are to be computed with in 32 bits.
+    bool narrow(const value& a, const value& b) {
+        return is_narrow && same_type(*a.of, type_of<index_t>) && bounds.narrow(bound_of(a)) &&
+               bounds.narrow(bound_of(b));
+    }
+
+    /// The type for the schedule's own positions and offsets.
+    const char* position_type() const { return is_narrow ? "int" : "long"; }
+
     /// A constant index_t.
     value number(index_t n) {
         return {.of = &type_of<index_t>, .code = text(n, "L"), .is_stable = true, .bound = bounds.constant(n)};
@@ -139,7 +150,7 @@ public:
         const bool is_whole =
             source.from == argument::source::setting && source.which == static_cast<std::size_t>(setting::whole);
         if (is_whole || source.from == argument::source::extent)
-            result.bound = bounds.extent(member->at, is_whole ? 1 : 0); // nothing runs if the range is empty
+            result.bound = bounds.extent(member->at, !is_whole && all[source.which].shape.extent.empty() ? 0 : 1);
         else if (of.is_integer())
             result.bound = bounds.argument(of, member->at);
         if (of.kind == type_kind::array && of.element->is_integer())

@@ -92,9 +92,13 @@ inline std::string both(const std::string& a, const std::string& b) {
 /// The condition that `index` lies within `extent`, without the axes where that is proved. It may be empty.
 inline std::string unproved_bounds(builder& kernel, const values& index, const values& extent, bool may_stray = false) {
     std::string condition;
-    for (std::size_t axis = 0; axis < index.size(); ++axis)
-        if (!is_proved(kernel, kernel.bound_of(index[axis]), kernel.bound_of(extent[axis]), may_stray))
-            condition = both(condition, text("((ulong)", index[axis].code, " < (ulong)", extent[axis].code, ")"));
+    for (std::size_t axis = 0; axis < index.size(); ++axis) {
+        const value &k = index[axis], &size = extent[axis];
+        if (is_proved(kernel, kernel.bound_of(k), kernel.bound_of(size), may_stray)) continue;
+        condition = both(condition, kernel.narrow(k, size)
+                                        ? text("((uint)", as_int(k.code), " < (uint)", as_int(size.code), ")")
+                                        : text("((ulong)", k.code, " < (ulong)", size.code, ")"));
+    }
     return condition;
 }
 

@@ -46,6 +46,7 @@ typedef struct {
     $members
 } nd_argument_block;
 
+$attribute
 kernel void $name(
     $parameters)
 {
@@ -118,15 +119,19 @@ inline generated_kernel finish_kernel(builder& kernel, const std::string& body, 
         members += declaration + ";\n";
         if (m.of->is_scalar()) scalars += text("const ", declaration, " = nd_arguments.", m.name, ";\n");
     }
-    result.source = fill(kernel_skeleton, {{"where", kernel.where},
-                                           {"preamble", kernel.types.source()},
-                                           {"members", members},
-                                           {"name", generated_kernel_name},
-                                           {"parameters", parameters},
-                                           {"declarations", kernel.declarations},
-                                           {"prologue", scalars + offsets},
-                                           {"body", body},
-                                           {"report", report}});
+    result.source =
+        fill(kernel_skeleton, {{"where", kernel.where},
+                               {"preamble", kernel.types.source()},
+                               {"members", members},
+                               {"attribute", kernel.work_group.empty() ? ""
+                                                                       : text("__attribute__((reqd_work_group_size(",
+                                                                              join(kernel.work_group, 3, ", "), ")))")},
+                               {"name", generated_kernel_name},
+                               {"parameters", parameters},
+                               {"declarations", kernel.declarations},
+                               {"prologue", scalars + offsets},
+                               {"body", body},
+                               {"report", report}});
     result.where = kernel.where;
     result.arguments = std::move(kernel.arguments);
     for (const check& made : kernel.checks)

@@ -20,6 +20,8 @@ inline placement place_groups(const situation& s) {
                      .work_items = range};
     for (int axis = 0; axis < 3; ++axis)
         result.provable.end[axis] = range.extent[axis] / range.group[axis];
+    result.positions.end = count_groups(range.extent, range.group);
+    result.form.is_narrow = can_narrow(s);
     result.span = {0, 0, 0}; // `first` counts groups
     if (s.limits.is_cpu) result.work_items = {range.rank, count_groups(range.extent, range.group), {1, 1, 1}};
     return result;
@@ -44,7 +46,7 @@ inline value current_group(builder& kernel, const variant& form) {
 }
 
 inline void write_group_position(builder& kernel, const variant& form) {
-    kernel.lines(each_axis(kernel, form, "", "const long nd_$a = $first + (long)get_group_id($n);\n"));
+    kernel.lines(each_axis(kernel, form, "", "const long nd_$a = $first + ($int)get_group_id($n);\n"));
     kernel.line("const bool nd_is_interior = ",
                 each_axis(kernel, form, " &&\n    ", "nd_$a >= $interior_first && nd_$a < $interior_end"), ";");
     if (kernel.device.is_cpu) return;
@@ -65,11 +67,13 @@ inline generated_kernel generate_groups(const operands& all, const target& devic
     kernel.shares_halts = known.has_open_loops && !device.is_cpu;
     emitter emit{kernel};
     values arguments = emit.bind_kernel();
-    const std::string body = kernel.capture([&] {
+    std::string body = kernel.capture([&] {
         write_group_position(kernel, form);
         arguments[0] = current_group(kernel, form);
         emit.call(emit.operand_value(0), arguments);
     });
+    const std::string barrier = kernel.capture([&] { kernel.barrier(); });
+    if (body.ends_with("\n" + barrier)) body.resize(body.size() - barrier.size());
     return finish_kernel(kernel, body, form.has_aliases);
 }
 

@@ -3,6 +3,7 @@
 #include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/codegen/sharing.hpp>
 #include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/range/plan.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -32,6 +33,11 @@ inline void place_strips(const situation& s, const triple& items, placement& res
     result.span[0] = form.lanes;
     result.span[form.axis] *= form.repeats;
     result.work_items.extent = count_groups(items, result.span);
+    if (s.found.has_open_loops && form.axes() > 1 && !s.shape.range.has_group_size()) {
+        group_bounds squarer = group_bounds_of(s.limits);
+        squarer.per_axis[0] = std::min(squarer.per_axis[0], tuning::diverging_width);
+        if (items[1] >= tuning::diverging_width) result.work_items.group = pick_group(items, squarer);
+    }
 }
 
 /// The view to write past the cache, if there is one for which that pays.
@@ -63,7 +69,8 @@ inline placement place_items(const situation& s) {
                      .work_items = range};
     result.work_items.rank = result.form.axes();
     result.work_items.exact = false;
-    result.provable = items_of(s.shape, result.form.is_flat);
+    result.form.is_narrow = can_narrow(s);
+    result.positions = result.provable = items_of(s.shape, result.form.is_flat);
     result.numbers[setting::first] = result.provable.first;
     result.numbers[setting::end] = result.provable.end;
     (s.limits.is_cpu ? place_chunks : place_strips)(s, extent_of(result.provable), result);

@@ -40,9 +40,9 @@ private:
     }
 
     std::string strips() {
-        const std::string step = form_.axis == 0 ? text("((long)get_local_size(0) * ", form_.lanes, ")") : "1";
+        const std::string step = form_.axis == 0 ? text("((int)get_local_size(0) * ", form_.lanes, ")") : "1";
         const std::string origin = for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); });
-        const std::string in_range = each_axis(kernel_, form_, " && ", "nd_$a < $end");
+        const std::string in_range = each_axis(kernel_, form_, " && ", "($int)nd_$a < $end");
 
         kernel_.is_interior = true;
         const std::string fast = whole_strip(kernel_, known_, form_, step, [&](const value& item) { run_item(item); });
@@ -62,11 +62,11 @@ private:
     std::string strip_origin(int axis) {
         const int repeats = axis == form_.axis ? form_.repeats : 1;
         if (axis > 0)
-            return along(kernel_, axis, "const long nd_at_$a = $first + (long)get_global_id($n) * $r;",
+            return along(kernel_, axis, "const $int nd_at_$a = $first + ($int)get_global_id($n) * $r;",
                          {{"r", repeats}});
         return along(kernel_, 0,
-                     "const long nd_at_x = $first + ((long)get_group_id(0) * (long)get_local_size(0) * $r + "
-                     "(long)get_local_id(0)) * $lanes;",
+                     "const $int nd_at_x = $first + (($int)get_group_id(0) * (int)get_local_size(0) * $r + "
+                     "(int)get_local_id(0)) * $lanes;",
                      {{"r", repeats}, {"lanes", form_.lanes}});
     }
 
@@ -79,8 +79,8 @@ private:
         if (axis > 0)
             return along(kernel_, axis, "nd_at_$a >= $interior_first && $last < $interior_end", {{"last", last}});
         return along(kernel_, 0,
-                     "nd_at_x - (long)(get_local_id(0) & $mask) * $lanes >= $interior_first &&\n"
-                     "    $last + (long)(~get_local_id(0) & $mask) * $lanes < $interior_end",
+                     "nd_at_x - (int)(get_local_id(0) & $mask) * $lanes >= $interior_first &&\n"
+                     "    $last + (int)(~get_local_id(0) & $mask) * $lanes < $interior_end",
                      {{"last", last}, {"mask", tuning::warp - 1}, {"lanes", form_.lanes}});
     }
 

@@ -43,13 +43,26 @@ inline std::string shared_array(builder& kernel, const type& element, index_t co
     return group_array(kernel, element, count, hint);
 }
 
+inline const char* counter_type_for(const builder& kernel, const value& count) {
+    return kernel.bounds.always(count.bound).magnitude() < 1 << 30 ? "uint" : "long";
+}
+
 /// Runs `body` for each `nd_k` below `count`, shared among the group's work-items.
-inline void share_out(builder& kernel, const std::string& counter_type, const std::string& count,
-                      const std::string& body) {
-    kernel.block(kernel.device.is_cpu ? text("for (", counter_type, " nd_k = 0; nd_k < ", count, "; ++nd_k)")
-                                      : text("for (", counter_type, " nd_k = nd_rank; nd_k < ", count,
-                                             "; nd_k += ", kernel.group.product(), ")"),
-                 body);
+inline void share_out(builder& kernel, const value& count, const std::string& body) {
+    const index_t workers = kernel.device.is_cpu ? 1 : kernel.group.product();
+    const interval known = kernel.bounds.always(count.bound);
+    const bool is_even = !kernel.device.is_cpu && known.is_single() && known.low % workers == 0;
+    kernel.lines(fill(R"(
+for ($type nd_round = 0, nd_k = $first; $tested < ($type)$count; nd_round += $workers, nd_k += $workers) {
+    $body
+}
+)",
+                      {{"type", counter_type_for(kernel, count)},
+                       {"first", kernel.device.is_cpu ? "0" : "nd_rank"},
+                       {"tested", is_even ? "nd_round" : "nd_k"}, // so that the compiler can count the rounds
+                       {"count", count.code},
+                       {"workers", workers},
+                       {"body", body}}));
 }
 
 inline void end_phase(builder& kernel) {
@@ -59,7 +72,7 @@ inline void end_phase(builder& kernel) {
 inline value declare_shared(builder& kernel, const node& declaration) {
     const type& of = *declaration.declared->of;
     const std::string name = shared_array(kernel, *of.element, of.shape.product(), declaration.declared->name);
-    share_out(kernel, "int", text(of.shape.product()), text(name, "[nd_k] = ", kernel.types.zero(*of.element), ";"));
+    share_out(kernel, kernel.number(of.shape.product()), text(name, "[nd_k] = ", kernel.types.zero(*of.element), ";"));
     end_phase(kernel);
     return {.of = &of, .code = name};
 }
@@ -72,7 +85,7 @@ inline value declare_per_item(walker& walk, const node& declaration) {
         return {.of = &of, .code = new_variable(kernel, *of.element, declaration.declared->name, &first).code};
     kernel.private_bytes += of.element->size * kernel.group.product();
     const std::string name = group_array(kernel, *of.element, kernel.group.product(), declaration.declared->name);
-    share_out(kernel, "int", text(kernel.group.product()), text(name, "[nd_k] = ", bare(first.code), ";"));
+    share_out(kernel, kernel.number(kernel.group.product()), text(name, "[nd_k] = ", bare(first.code), ";"));
     return {.of = &of, .code = name};
 }
 
@@ -167,7 +180,7 @@ inline void for_each_index(walker& walk, const value& extent, const value& phase
     if (kernel.device.is_cpu) return write_both_ways(kernel, [&] { nest_loops(kernel, counters, sizes, body()); });
 
     const value count = pinned(kernel, product_of(kernel, sizes));
-    const char* counter_type = kernel.bounds.always(count.bound).magnitude() < 1 << 30 ? "uint" : "long";
+    const char* counter_type = counter_type_for(kernel, count);
     std::string unflatten, rest = "nd_k";
     for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
         const std::string size = text("(", counter_type, ")", sizes[axis].code);
@@ -175,8 +188,7 @@ inline void for_each_index(walker& walk, const value& extent, const value& phase
             text("const long ", counters[axis].code, " = ", rest, axis + 1 < sizes.size() ? " % " + size : "", ";\n");
         rest += " / " + size;
     }
-    write_both_ways(
-        kernel, [&] { share_out(kernel, counter_type, text("(", counter_type, ")", count.code), unflatten + body()); });
+    write_both_ways(kernel, [&] { share_out(kernel, count, unflatten + body()); });
     end_phase(kernel);
 }
 

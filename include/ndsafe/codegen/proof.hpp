@@ -49,7 +49,7 @@ public:
                     .size = integer.size,
                     .at = at,
                     .count = count,
-                    .typically = {1, typical_extent}});
+                    .typically = {1, integer.size < 8 ? typical_extent : typical_extent * typical_extent}});
     }
 
     /// An index_t in the argument block that is the size of something, and is at least `least`.
@@ -118,6 +118,21 @@ public:
         return constant(test.typically.low);
     }
 
+    /// Whether a value may be computed in 32 bits. Unless that is certain, `fits_32_bits` must hold for each launch.
+    bool narrow(term_id id) {
+        if (in_32_bits.contains(always(id))) return true;
+        if (at(id).from_data || !in_32_bits.contains(at(id).typically)) return false;
+        narrowed_.push_back(id);
+        return true;
+    }
+
+    bool fits_32_bits(const box& region, std::string_view arguments) const {
+        const std::vector<interval> now = narrowed_.empty() ? std::vector<interval>{} : evaluate(region, arguments);
+        return std::all_of(narrowed_.begin(), narrowed_.end(),
+                           [&](term_id id) { return in_32_bits.contains(now[static_cast<std::size_t>(id)]); });
+    }
+
+    bool depends_on_arguments() const { return !obligations_.empty() || !narrowed_.empty(); }
     bool has_obligations() const { return !obligations_.empty(); }
 
     /// A large box within `all` where every obligation holds for these arguments. It may be empty.
@@ -139,6 +154,8 @@ public:
 private:
     /// Guesses about a launch use this for every extent. A wrong guess costs speed, never safety.
     static constexpr wide typical_extent = wide{1} << 20;
+
+    static constexpr interval in_32_bits{-INT32_MAX, INT32_MAX};
 
     enum class kind : std::uint8_t { constant, argument, position, apply, either, between };
 
@@ -204,7 +221,7 @@ private:
         return static_cast<term_id>(terms_.size() - 1);
     }
 
-    bool holds(const box& region, std::string_view arguments) const {
+    std::vector<interval> evaluate(const box& region, std::string_view arguments) const {
         std::vector<interval> now(terms_.size());
         const auto bounds = [&](term_id id) -> const interval& { return now[static_cast<std::size_t>(id)]; };
         for (std::size_t k = 0; k < terms_.size(); ++k) {
@@ -217,9 +234,14 @@ private:
             default: now[k] = combine(t, bounds);
             }
         }
-        for (const obligation& o : obligations_)
-            if (!is_below(bounds(o.index), bounds(o.limit))) return false;
-        return true;
+        return now;
+    }
+
+    bool holds(const box& region, std::string_view arguments) const {
+        const std::vector<interval> now = evaluate(region, arguments);
+        return std::all_of(obligations_.begin(), obligations_.end(), [&](const obligation& o) {
+            return is_below(now[static_cast<std::size_t>(o.index)], now[static_cast<std::size_t>(o.limit)]);
+        });
     }
 
     /// Moves `side` of `region` as near to `goal` as the obligations allow, to within a factor of two.
@@ -235,6 +257,7 @@ private:
 
     std::vector<term> terms_;
     std::vector<obligation> obligations_;
+    std::vector<term_id> narrowed_;
 };
 
 } // namespace ndsafe::detail::codegen

@@ -155,6 +155,8 @@ inline placement place_reduction(const situation& s) {
                      .work_items = {}};
     const triple extent = extent_of(items_of(s.shape, result.form.is_flat));
     const triple tile = result.form.is_flat ? extent : s.shape.tile;
+    result.form.is_narrow = can_narrow(s) && extent[longest_axis(extent)] < INT32_MAX / 4; // padded tiles reach further
+    result.positions.end = extent;
     result.numbers[setting::tile] = tile;
     result.numbers[setting::elements] = extent;
     result.numbers[setting::base][0] = s.shape.base;

@@ -26,10 +26,10 @@ if ($is_leader) {
 )";
 
 inline constexpr const char* team_position = R"(
-const long nd_worker_$a = $first + (long)get_global_id($n);
-const long nd_tile_$a = nd_worker_$a$divided;
-const long nd_begin_$a = nd_tile_$a * $tile$skipped;
-const long nd_stop_$a = min(nd_tile_$a * $tile + $tile, $elements);
+const $int nd_worker_$a = $first + ($int)get_global_id($n);
+const $int nd_tile_$a = nd_worker_$a$divided;
+const $int nd_begin_$a = nd_tile_$a * $tile$skipped;
+const $int nd_stop_$a = min(nd_tile_$a * $tile + $tile, $elements);
 )";
 
 inline constexpr const char* team_tree = R"(
@@ -121,9 +121,9 @@ private:
             std::string number = text("nd_", axis_names[form_.axes() - 1]);
             for (int axis = form_.axes() - 2; axis >= 0; --axis)
                 number = along(kernel_, axis, "nd_$a + $elements * ($rest)", {{"rest", number}});
-            lifted = apply(
-                roles_.lift,
-                {lifted, rvalue(type_of<index_t>, along(kernel_, 0, "($base + $number)", {{"number", number}}), true)});
+            lifted = apply(roles_.lift,
+                           {lifted, rvalue(type_of<index_t>,
+                                           text("(", kernel_.input(setting::base, 0).code, " + ", number, ")"), true)});
         }
         store(kernel_, accumulator(text("nd_batch[", slot, "]")), lifted);
     }
@@ -174,7 +174,7 @@ $add
             if (axis != form_.axis)
                 inner = along(
                     kernel_, axis,
-                    "for (long nd_at_$a = nd_begin_$a; nd_at_$a < nd_stop_$a; nd_at_$a += $step) {\n    $inner\n}",
+                    "for ($int nd_at_$a = nd_begin_$a; nd_at_$a < nd_stop_$a; nd_at_$a += $step) {\n    $inner\n}",
                     {{"step", step(axis)}, {"inner", inner}});
         return inner;
     }
@@ -186,7 +186,7 @@ $add
     }
 
     std::string team_step(int axis) {
-        return text(form_.is_split[axis] != 0 ? kernel_.input(setting::parts, axis).code : "1",
+        return text(form_.is_split[axis] != 0 ? along(kernel_, axis, "$parts") : "1",
                     axis == 0 ? text(" * ", form_.lanes) : "");
     }
 
@@ -201,7 +201,7 @@ $add
                               batch(strip.repeats * strip.lanes, loads));
         };
         variant strip = form_;
-        std::string loops = along(kernel_, form_.axis, "long nd_at_$a = nd_begin_$a;\n") + strips(strip);
+        std::string loops = along(kernel_, form_.axis, "$int nd_at_$a = nd_begin_$a;\n") + strips(strip);
         strip.repeats = 1;
         if (form_.repeats > 1) loops += strips(strip);
         strip.lanes = 1;
@@ -307,7 +307,7 @@ for (long nd_column = 0, nd_row_x = $x; nd_column < $width; ++nd_column) {
         if (form_.axis < 0) return add_to_columns(1, "nd_width");
         const bool is_along_x = form_.axis == 0;
         const int reach = form_.repeats * form_.lanes;
-        std::string loops = along(kernel_, form_.axis, "long nd_at_$a = nd_begin_$a;\n");
+        std::string loops = along(kernel_, form_.axis, "$int nd_at_$a = nd_begin_$a;\n");
         if (form_.repeats > 1)
             loops += inner_loop(text(reach - 1), text(reach), add_to_columns(form_.repeats, "nd_width"));
         loops += inner_loop("0", text(form_.lanes),

@@ -23,6 +23,7 @@ struct variant {
     int rank = 1;
     bool is_flat = false;
     bool has_aliases = false; // a written view is also another argument
+    bool is_narrow = false;   // positions and offsets fit in 32 bits, which is all that a GPU computes with natively
     // A GPU work-item takes a *strip* of items: `lanes` neighbours along x, `repeats` times along `axis`.
     int lanes = 1;
     int repeats = 1;
@@ -49,6 +50,7 @@ struct situation {
     const device_limits& limits;
     bool has_aliases;
     index_t alignment; // of the memory of every view
+    bool may_narrow;   // false once the kernel's own integers have turned out too large
 };
 
 /// How one launch runs.
@@ -58,6 +60,7 @@ struct placement {
     triple span{1, 1, 1}; // how far `setting::first` moves for each work-item
     settings numbers{};
     triple partials{}; // of a reduction: the extent of what a pass that is not the last leaves
+    box positions{};   // of all items or groups
     box provable{};    // where the interior may lie
 };
 
@@ -71,6 +74,17 @@ struct schedule {
 /// Whether an item does so little that memory, and not its own work, sets the pace.
 inline bool is_light(const survey& found) {
     return !found.has_long_loops && found.operations <= tuning::light_operations;
+}
+
+/// Whether every position and offset fits in 32 bits, with room to pad the range and to step past its end.
+inline bool can_narrow(const situation& s) {
+    constexpr index_t most = (index_t{1} << 31) - (index_t{1} << 26);
+    const auto is_small = [](const operand& part) {
+        const layout& shape = part.shape;
+        return shape.extent.empty() || (shape.size() < most && shape.highest() - shape.lowest() < most);
+    };
+    return s.may_narrow && !s.limits.is_cpu && s.shape.full_extent().product() < most &&
+           std::all_of(s.all.begin(), s.all.end(), is_small);
 }
 
 /// Whether the items can be numbered along one axis: the kernel must not notice, and its views must be dense.

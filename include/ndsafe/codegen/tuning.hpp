@@ -16,6 +16,7 @@ inline constexpr index_t narrow_in_flight = 8;   // the same for 1- and 2-byte e
 inline constexpr index_t light_operations = 400; // a heavier item has enough of its own in flight, and needs registers
 inline constexpr index_t resident_items = 2048;  // that one compute unit runs at once
 inline constexpr index_t warp = 32;              // work-items that pay for both sides if they branch apart
+inline constexpr index_t diverging_width = 16;   // of a group with open loops: items in a square loop most alike
 
 // CPU schedule.
 inline constexpr index_t chunks_per_core = 32;       // evens out items of unequal cost

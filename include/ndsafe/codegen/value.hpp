@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 NDSAFE_DETAIL_COLD_BEGIN
@@ -69,6 +70,17 @@ inline std::string bare(const std::string& code) {
         if (depth == 0) return code;
     }
     return code.substr(1, code.size() - 2);
+}
+
+/// Starts a `long` that was computed as an `int`, and nothing else.
+inline constexpr std::string_view widened_int = "((long)(int)";
+
+/// An integer that is known to fit in 32 bits, as an `int`.
+inline std::string as_int(const std::string& code) {
+    if (code.starts_with(widened_int)) return code.substr(widened_int.size(), code.size() - widened_int.size() - 1);
+    const bool is_literal =
+        code.find_first_not_of("0123456789") == code.size() - 1 && code.size() < 11 && code.ends_with('L');
+    return is_literal ? code.substr(0, code.size() - 1) : "(int)" + code;
 }
 
 /// Whether `code` is a name, a number or a member, and so costs nothing to repeat.

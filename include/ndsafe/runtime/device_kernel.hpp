@@ -26,6 +26,22 @@ public:
         return max_group_size_;
     }
 
+    /// Works out the interior for the next `run`. Returns false if this variant's 32-bit integers could overflow.
+    bool prove(const operands& all, const codegen::placement& placed) {
+        if (!code.bounds.depends_on_arguments()) return true;
+        code.arguments.pack(all, placed.numbers, block_);
+        // A loop of launches mostly repeats its arguments, so the last answer is kept.
+        if (block_ != proved_block_ || placed.positions != proved_for_) {
+            proved_block_.clear();
+            fits_ = code.bounds.fits_32_bits(placed.positions, block_);
+            interior_ =
+                extent_of(placed.provable).empty() ? codegen::box{} : code.bounds.interior(placed.provable, block_);
+            proved_for_ = placed.positions;
+            proved_block_ = block_;
+        }
+        return fits_;
+    }
+
     /// Enqueues a kernel that has been built. A view with no memory stands for the submission's results.
     void run(submission& work, const queue& q, const operands& all, codegen::placement& placed,
              const range_plan& plan) {
@@ -41,7 +57,7 @@ public:
 
         codegen::settings& numbers = placed.numbers;
         numbers[codegen::setting::first_site][0] = first_site_;
-        const codegen::box interior = code.bounds.has_obligations() ? find_interior(all, placed) : placed.provable;
+        const codegen::box interior = code.bounds.has_obligations() ? interior_ : placed.provable;
         numbers[codegen::setting::interior_first] = interior.first;
         numbers[codegen::setting::interior_end] = interior.end;
 
@@ -82,18 +98,6 @@ private:
         native_ = std::move(built);
     }
 
-    /// A loop of launches mostly repeats its arguments, so the last answer is kept.
-    codegen::box find_interior(const operands& all, const codegen::placement& placed) {
-        if (extent_of(placed.provable).empty()) return {};
-        code.arguments.pack(all, placed.numbers, block_);
-        if (block_ != proved_block_ || placed.provable != proved_within_) {
-            interior_ = code.bounds.interior(placed.provable, block_);
-            proved_within_ = placed.provable;
-            proved_block_ = block_;
-        }
-        return interior_;
-    }
-
     void bind_buffer(cl_uint index, cl_mem buffer) {
         submission::bind_bytes(native_.get(), index, &buffer, sizeof(cl_mem));
     }
@@ -119,7 +123,8 @@ private:
     std::string block_;
 
     std::string proved_block_;
-    codegen::box proved_within_;
+    codegen::box proved_for_;
+    bool fits_ = false;
     codegen::box interior_;
 
     std::string uploaded_block_;

@@ -25,19 +25,10 @@ public:
     submission& work() { return work_; }
     const codegen::survey& found() const { return family_.surveyed.found; }
 
-    codegen::placement place() const {
-        index_t alignment = tuning::cache_line;
-        for (const operand& part : all_)
-            if (part.memory) alignment = std::min(alignment, part.memory->alignment());
-        codegen::placement placed =
-            family_.plan->place({all_, family_.surveyed.found, shape_, limits_, has_aliases_, alignment});
-        placed.numbers[codegen::setting::whole] = shape_.full_extent();
-        return placed;
-    }
-
-    std::string source() const {
-        return shape_.range.extent.empty() ? family_.surveyed.source
-                                           : family_.variant_for(all_, place().form).code.source;
+    std::string source() {
+        if (shape_.range.extent.empty()) return family_.surveyed.source;
+        place();
+        return kernel_->code.source;
     }
 
     /// Builds the kernel, and places the launch within that kernel's own limit on groups.
@@ -45,8 +36,7 @@ public:
         std::string_view blamed = cache_.device_name;
         std::string kernel_name;
         for (;;) {
-            placed_ = place();
-            kernel_ = &family_.variant_for(all_, placed_.form);
+            place();
             plan_ = make_plan(placed_.work_items, limits_, blamed);
             const index_t kernel_limit = kernel_->max_group_size(work_, queue_);
             // NVIDIA's driver understates the limit, so it is left to judge a size that the user has stated.
@@ -65,6 +55,19 @@ public:
     }
 
 private:
+    /// Picks the variant of the kernel, and how it runs.
+    void place() {
+        index_t alignment = tuning::cache_line;
+        for (const operand& part : all_)
+            if (part.memory) alignment = std::min(alignment, part.memory->alignment());
+        for (const bool may_narrow : {true, false}) {
+            placed_ = family_.plan->place({all_, found(), shape_, limits_, has_aliases_, alignment, may_narrow});
+            placed_.numbers[codegen::setting::whole] = shape_.full_extent();
+            kernel_ = &family_.variant_for(all_, placed_.form);
+            if (kernel_->prove(all_, placed_)) return;
+        }
+    }
+
     kernel_family& checked_family(const codegen::schedule& plan) {
         if (shape_.range.has_group_size()) check_group_fits(shape_.range, group_bounds_of(limits_), cache_.device_name);
         return cache_.family_for(plan, shape_, all_);
