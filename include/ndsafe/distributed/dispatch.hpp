@@ -82,7 +82,7 @@ inline void dispatch(const group_state& group, const range_shape& range, operand
         return !part.memory || (slabs_of(part) != nullptr && slabs_of(part)->slabs.size() == 1);
     };
     if (group.weights.size() == 1 && !range.extent.empty() && std::all_of(all.begin(), all.end(), is_in_one_slab))
-        dispatch_whole(group, range, all);
+        group.together({"launch"}, [&] { dispatch_whole(group, range, all); });
     else
         dispatch_pieces(group, range, all);
 }
