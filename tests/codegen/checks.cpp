@@ -125,6 +125,7 @@ TEST_CASE("64-bit arithmetic on the item stays exact when it outgrows 32 bits") 
 TEST_CASE("a counter that wraps round is still checked") {
     constexpr auto wrap = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> sums, nd::in<int> terms, int end) {
         int sum = 0;
+        // NOLINTNEXTLINE(bugprone-too-small-loop-variable): it is meant to wrap
         for (std::int8_t k = 0; k < end; k += 100)
             sum += terms[k];
         sums[i] = sum;

@@ -88,6 +88,7 @@ TEST_CASE("bad run-time text gets the rule and the place") {
     CHECK(refusal_of("[](float x) { return x }")
               .starts_with("expected `;`; in the text of an nd::lambda, line 1, column 24"));
     CHECK(refusal_of(std::string{"[](float x) { return x; }\0!", 27}).find("column 26") != std::string::npos);
+    // NOLINTNEXTLINE(bugprone-string-constructor): it is meant to be huge
     CHECK(refusal_of(std::string(10'000'000, '('))
               .starts_with("the text has 10000000 characters and the limit is 262144"));
 }
