@@ -110,6 +110,13 @@ TEST_CASE("the position of an extreme is the first, in the view's own coordinate
           std::vector<nd::extremum<int, 3>>{{-1, {33, 5, 0}}, {-1, {0, 20, 2}}});
 }
 
+TEST_CASE("small tiles give the position of their first extreme") {
+    const nd::queue& q = support::small_device();
+    const nd::array<float, 2> image(q, {3, 3}, std::vector<float>{1, 5, 2, 5, 0, 2, -4, -3, -infinity});
+    CHECK(nd::reduce(q, image, nd::arg_max, nd::tiles{2, 2}).to_vector() ==
+          std::vector<nd::extremum<float, 2>>{{5, {1, 0}}, {2, {2, 0}}, {-3, {1, 2}}, {-infinity, {2, 2}}});
+}
+
 TEST_CASE("vectors reduce lane by lane, and structs by a fold") {
     const nd::queue& q = support::small_device();
     const std::vector pixels = tabulate<nd::uchar3>(3000, [](index_t k) {
@@ -133,6 +140,7 @@ TEST_CASE("vectors reduce lane by lane, and structs by a fold") {
 TEST_CASE("tiles may be any size, and partial at the edges" * doctest::test_suite("small")) {
     check_tile_sums(support::small_device(), {21, 10, 7}, {4, 3, 5});
     check_tile_sums(support::small_device(), {200, 9, 2}, {150, 2, 9});
+    check_tile_sums(support::small_device(), {101, 23, 5}, {2, 3, 2});
 }
 
 TEST_CASE("tiles of random shapes") {

@@ -63,7 +63,7 @@ void additions(session& s, const std::string& name, int count, int calls) {
 
 void gathers(session& s) {
     const nd::queue& q = s.q;
-    constexpr int count = 19'000'003;
+    constexpr int count = 19'000'000;
     std::vector<int> indices(count);
     double energy = 0, exact = 0;
     for (int k = 0; k < count; ++k) { // as on a lattice: each of 19 directions is a different short way off

@@ -1,91 +1,17 @@
 #pragma once
 
-#include <ndsafe/algorithm/operations/steps.hpp>
-#include <ndsafe/codegen/function_operand.hpp>
+#include <ndsafe/algorithm/reduction_job.hpp>
+#include <ndsafe/algorithm/small_tiles.hpp>
 #include <ndsafe/codegen/reduce_schedule.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
 
 #include <cstddef>
-#include <cstdlib>
 #include <utility>
 
 // Runs a reduction whose types have been erased, one pass after another, until each tile has come down to one value.
 
 namespace ndsafe::detail {
-
-/// An operation's steps as operands. `lift` and `finish` may be left empty.
-struct reduction {
-    reduce_traits traits;
-    operands identity{}, lift{}, merge{}, combine{}, finish{};
-
-    const type& accumulator() const { return *identity[0].of; }
-};
-
-/// With `finishes` false, the results are accumulators, which can be combined further.
-template <class Steps>
-reduction erase_steps(const reduce_traits& traits, const Steps& steps, bool finishes) {
-    reduction erased{traits};
-    append_value(erased.identity, steps.identity);
-    append_function(erased.lift, steps.lift);
-    append_function(erased.merge, steps.merge);
-    append_function(erased.combine, steps.combine);
-    if (finishes) append_function(erased.finish, steps.finish);
-    return erased;
-}
-
-/// Elements to reduce by tiles, and where the results go. The results have the source's rank.
-struct reduction_job {
-    operands source;
-    triple tile;
-    operand results;
-    index_t base = 0; // the number of the first element
-};
-
-/// Puts the axes of a view in the order of memory.
-inline void order_axes(layout& source, triple& tile, layout& results) {
-    const auto pitch = [&](int axis) { return source.extent[axis] == 1 ? INT64_MAX : std::abs(source.stride[axis]); };
-    for (const int axis : {0, 1, 0})
-        if (pitch(axis + 1) < pitch(axis))
-            for (triple* numbers : {&source.extent, &source.stride, &tile, &results.extent, &results.stride})
-                std::swap((*numbers)[axis], (*numbers)[axis + 1]);
-    for (int axis = 0; axis < 3; ++axis)
-        if (source.stride[axis] < 0 && tile[axis] == source.extent[axis]) source = flipped(source, 3, axis);
-}
-
-/// Makes one axis of `axis` and the next, if the tiles and the memory allow it.
-inline bool merge_axes(layout& source, triple& tile, layout& results, int axis) {
-    const int next = axis + 1;
-    const auto continues = [&](const layout& shape) {
-        return shape.extent[axis] == 1 || shape.extent[next] == 1 ||
-               shape.stride[next] == shape.stride[axis] * shape.extent[axis];
-    };
-    const bool has_whole_tiles =
-        tile[axis] == source.extent[axis] || source.extent[next] == 1 || (tile[axis] == 1 && tile[next] == 1);
-    if (!has_whole_tiles || !continues(source) || !continues(results)) return false;
-    for (layout* shape : {&source, &results})
-        if (shape->extent[axis] == 1) shape->stride[axis] = shape->stride[next];
-    for (triple* sizes : {&source.extent, &tile, &results.extent})
-        (*sizes)[axis] *= (*sizes)[next];
-    for (triple* numbers : {&source.extent, &source.stride, &tile, &results.extent, &results.stride}) {
-        (*numbers)[next] = (*numbers)[2];
-        (*numbers)[2] = 1;
-    }
-    return true;
-}
-
-/// Restates the reduction of a view on as few and as long axes as possible.
-inline void simplify(reduction_job& job, const reduce_traits& traits) {
-    operand& source = job.source[0];
-    if (source.kind != operand_kind::view) return;
-    if (!traits.numbers_elements) order_axes(source.shape, job.tile, job.results.shape);
-    for (int axis = 0; axis + 1 < source.rank;) {
-        if (merge_axes(source.shape, job.tile, job.results.shape, axis))
-            job.results.rank = --source.rank;
-        else
-            ++axis;
-    }
-}
 
 inline operands pass_operands(const reduction_job& job, const reduction& steps, bool lifts) {
     operands all;
@@ -110,6 +36,7 @@ inline void run_passes(const queue& q, reduction_job job, const reduction& steps
         job.tile[axis] = std::min(job.tile[axis], job.source[0].shape.extent[axis]);
     for (bool lifts = true;; lifts = false) {
         simplify(job, steps.traits);
+        if (lifts && has_small_tiles(job, steps)) return reduce_small_tiles(q, job, steps);
         operands all = pass_operands(job, steps, lifts);
         const launch_shape shape{
             .range = {job.source[0].rank, job.source[0].shape.extent}, .tile = job.tile, .base = job.base};

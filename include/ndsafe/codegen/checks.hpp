@@ -27,31 +27,17 @@ typedef struct {
 } nd_fault_note;
 )";
 
-// Without a branch, a GPU keeps the loads on both sides of a check in flight together.
-inline constexpr const char* note_by_selecting =
-    R"(void nd_check(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz) {
-    const bool keep = ok | (fault->site != 0);
-    fault->site = keep ? fault->site : site;
-    fault->x = keep ? fault->x : x;
-    fault->y = keep ? fault->y : y;
-    fault->z = keep ? fault->z : z;
-    fault->item_x = keep ? fault->item_x : ix;
-    fault->item_y = keep ? fault->item_y : iy;
-    fault->item_z = keep ? fault->item_z : iz;
-}
-)";
-
-inline constexpr const char* note_by_branching =
+inline constexpr const char* noting =
     R"(void nd_check(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz) {
     if (__builtin_expect(!ok, 0) && fault->site == 0) *fault = (nd_fault_note){site, 0, x, y, z, ix, iy, iz};
 }
 )";
 
-// Bad data may also come from an earlier kernel, whose fault is in the queue's record. That is polled only in loops
+// Bad data may also come from an earlier kernel, which has then claimed the fault record. That is polled only in loops
 // that have turned a million times, so that kernels which had nothing to do with the fault still finish their work.
 inline constexpr const char* halting_test =
-    R"(bool nd_halted(nd_fault_note* fault, volatile global nd_fault_record* record) {
-    return fault->site != 0 || ((++fault->turns & 0xfffff) == 0 && record->site != 0);
+    R"(bool nd_halted(nd_fault_note* fault, volatile global int* claim) {
+    return fault->site != 0 || ((++fault->turns & 0xfffff) == 0 && *claim != 0);
 }
 )";
 
@@ -71,7 +57,7 @@ inline std::string emit_check(builder& kernel, const std::string& condition, fau
     kernel.checks.push_back(std::move(made));
 
     kernel.types.require(fault_types);
-    kernel.types.require(kernel.device.is_cpu ? note_by_branching : note_by_selecting);
+    kernel.types.require(noting);
     std::string ok = kernel.fresh("ok");
     kernel.line("const bool ", ok, " = ", condition, ";");
     kernel.line("nd_check(&nd_fault, ", ok, ", ", kernel.checks.size(), ", ", three_arguments(index), ", ",
@@ -134,13 +120,14 @@ nd_fault.item_x %= $width;
                  {{"width", kernel.input(setting::whole, 0).code}, {"height", kernel.input(setting::whole, 1).code}});
     return fill(
         R"(
-if (nd_fault.site != 0 && atomic_cmpxchg(&nd_record->site, 0, (int)$first_site + nd_fault.site - 1) == 0) {
+if (nd_fault.site != 0 && atomic_xchg(nd_claim, 1) == 0) {
     $unflatten
     vstore3((long3)(nd_fault.x, nd_fault.y, nd_fault.z), 0, nd_record->index);
     vstore3((long3)(nd_fault.item_x, nd_fault.item_y, nd_fault.item_z), 0, nd_record->item);
     switch (nd_fault.site) {
         $extents
     }
+    nd_record->site = (int)$first_site + nd_fault.site - 1;
 }
 )",
         {{"first_site", kernel.input(setting::first_site, 0).code}, {"unflatten", unflatten}, {"extents", extents}});

@@ -21,7 +21,8 @@ inline constexpr const char* generated_kernel_name = "nd_kernel";
 /// Drivers put a work-item's variables on a stack, and do not check that they fit.
 inline constexpr index_t max_private_bytes = index_t{512} << 10;
 
-/// A kernel's OpenCL C, and how to call it: first the argument block, then the buffers, then any fault record.
+/// A kernel's OpenCL C, and how to call it: first the argument block, then the buffers, then any fault claim and
+/// record.
 struct generated_kernel {
     std::string source;
     std::string where;
@@ -64,17 +65,17 @@ inline void require_halting_test(builder& kernel) {
     const bool can_meet_bad_data =
         !kernel.checks.empty() || std::any_of(kernel.found.views.begin(), kernel.found.views.end(), is_read);
     kernel.types.require(fault_types);
-    kernel.types.require(can_meet_bad_data ? halting_test : "#define nd_halted(fault, record) false\n");
+    kernel.types.require(can_meet_bad_data ? halting_test : "#define nd_halted(fault, claim) false\n");
 }
 
 /// Whether the argument block must go in a buffer: because it is too large, or because it holds a table, of which a
 /// GPU would give each work-item a copy.
 inline bool needs_block_in_memory(const builder& kernel, index_t buffers) {
     constexpr index_t largest_table = 256, pointer_bytes = 8;
-    const index_t room = kernel.device.max_parameter_bytes - (buffers + 1) * pointer_bytes;
+    const index_t room = kernel.device.max_parameter_bytes - (buffers + 2) * pointer_bytes;
     if (room < pointer_bytes)
         throw limit_error{text(kernel.where, " uses ", buffers, " views, and the device passes at most ",
-                               kernel.device.max_parameter_bytes / pointer_bytes - 2,
+                               kernel.device.max_parameter_bytes / pointer_bytes - 3,
                                " to a kernel; evaluate a part first")};
     const auto is_table = [](const argument_block::member& m) { return m.of->size > largest_table; };
     const auto& members = kernel.arguments.members();
@@ -105,7 +106,7 @@ inline generated_kernel finish_kernel(builder& kernel, const std::string& body, 
         offsets += text(pointer, " += ", kernel.input(view, argument::source::offset, "offset").code, ";\n");
     }
     if (result.takes_fault_record) {
-        parameters += ",\nglobal nd_fault_record* nd_record";
+        parameters += ",\nvolatile global int* nd_claim,\nglobal nd_fault_record* nd_record";
         offsets += "nd_fault_note nd_fault = {0};\n";
     }
     result.has_block_in_memory = needs_block_in_memory(kernel, std::ssize(result.buffers));

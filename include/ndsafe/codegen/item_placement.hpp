@@ -17,14 +17,12 @@ inline void place_strips(const situation& s, const triple& items, placement& res
     const bool fills_device = items.product() >= s.limits.compute_units * tuning::resident_items;
     if (is_light(s.found) && fills_device) {
         form.is_staged = !s.has_aliases || !s.found.may_access_after_writing;
-        const bool has_long_rows = items[0] >= tuning::load_bytes * tuning::items_in_flight;
+        const bool has_long_rows = items[0] >= 4 * tuning::load_bytes;
         if (form.is_staged)
             form.lanes =
                 choose_lanes(s, s.all.size(), form.is_flat, result.provable.first[0] | (has_long_rows ? 0 : items[0]));
         const index_t widest = widest_element(s, s.all.size());
-        const index_t wanted = widest < 4                        ? tuning::narrow_in_flight
-                               : widest > tuning::load_bytes / 2 ? 1
-                                                                 : tuning::items_in_flight;
+        const index_t wanted = std::min(tuning::load_bytes / widest, tuning::items_in_flight);
         form.repeats = static_cast<int>(std::max<index_t>(wanted / form.lanes, 1));
         // Along the slowest axis, neighbouring items of a stencil share their loads.
         for (int axis = 1; axis < form.axes() && form.repeats > 1; ++axis)

@@ -150,12 +150,12 @@ private:
         }
         kernel_.found.has_open_loops = true;
         if (!kernel_.is_replicated())
-            return kernel_.line("if (nd_halted(&nd_fault, nd_record)", kernel_.shares_halts ? " || nd_halt" : "",
+            return kernel_.line("if (nd_halted(&nd_fault, nd_claim)", kernel_.shares_halts ? " || nd_halt" : "",
                                 ") break;");
         // The whole group must leave together.
         value halted;
         test_lines_ += kernel_.capture([&] {
-            kernel_.line("if (nd_halted(&nd_fault, nd_record)) nd_halt = 1;");
+            kernel_.line("if (nd_halted(&nd_fault, nd_claim)) nd_halt = 1;");
             kernel_.barrier();
             halted = named(kernel_, rvalue(type_of<int>, "nd_halt", false), "halted");
             kernel_.barrier();

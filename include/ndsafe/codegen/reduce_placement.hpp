@@ -85,12 +85,13 @@ inline void place_teams(const situation& s, const triple& extent, const triple& 
         form.is_staged = true;
         const index_t starts = form.axes() > 1 ? tile[0] | extent[0] : tile[0] < extent[0] ? tile[0] : 0;
         form.lanes = choose_lanes(s, roles.results, form.is_flat, starts);
-        const index_t most = std::min<index_t>(tuning::reduce_batch, 4 * tuning::reduce_batch / form.lanes);
+        const index_t most = is_all_stageable(s, roles.results) ? tuning::reduce_batch_items / form.lanes
+                                                                : tuning::reduce_unstaged_items;
         form.repeats =
             static_cast<int>(std::min(most, power_of_two_below(tuning::reduce_batch_bytes / (form.lanes * widest))));
     }
     const index_t each =
-        std::clamp(extent.product() / (s.limits.compute_units * tuning::resident_items),
+        std::clamp(extent.product() / (s.limits.compute_units * tuning::reduce_resident_items),
                    std::max<index_t>(tuning::reduce_least_items, form.lanes * form.repeats), longest_accumulation / 2);
     const triple steps{divide_up(tile[0], form.lanes), tile[1], tile[2]};
     const triple parts = interleaved_parts(steps, power_of_two_below(tile.product() / each),

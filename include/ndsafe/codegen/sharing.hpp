@@ -40,14 +40,18 @@ inline index_t widest_element(const situation& s, std::size_t end) {
     return widest;
 }
 
+inline bool is_all_stageable(const situation& s, std::size_t end) {
+    for (std::size_t k = 0; k < end; ++k)
+        if (s.found.views[k].is_used() && !is_stageable(s.all[k], s.found.views[k])) return false;
+    return true;
+}
+
 /// How many neighbours along x a work-item should take. Each has to start at a multiple of that, as `multiple_of` does.
 inline int choose_lanes(const situation& s, std::size_t end, bool is_flat, index_t multiple_of) {
+    if (!is_all_stageable(s, end)) return 1;
     const auto suits_every_view = [&](index_t lanes) {
-        for (std::size_t k = 0; k < end; ++k) {
-            if (!s.found.views[k].is_used()) continue;
-            if (!is_stageable(s.all[k], s.found.views[k]) || !can_load_lanes(s.all[k], lanes, s.alignment, is_flat))
-                return false;
-        }
+        for (std::size_t k = 0; k < end; ++k)
+            if (s.found.views[k].is_used() && !can_load_lanes(s.all[k], lanes, s.alignment, is_flat)) return false;
         return multiple_of % lanes == 0;
     };
     auto lanes =

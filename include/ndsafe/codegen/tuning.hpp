@@ -10,9 +10,8 @@ inline constexpr index_t unrolled_turns = 32;        // covers filter windows, l
 inline constexpr index_t unrolled_operations = 4000; // beyond this, build time and instruction misses cost more
 
 // GPU schedule.
-inline constexpr index_t load_bytes = 16;        // the widest load and store
-inline constexpr index_t items_in_flight = 4;    // per work-item: enough loads at once to hide memory latency
-inline constexpr index_t narrow_in_flight = 8;   // the same for 1- and 2-byte elements that cannot be loaded together
+inline constexpr index_t load_bytes = 16;        // the widest load, and enough per work-item to hide latency
+inline constexpr index_t items_in_flight = 8;    // the most that a work-item loads singly; past this, registers run out
 inline constexpr index_t light_operations = 400; // a heavier item has enough of its own in flight, and needs registers
 inline constexpr index_t resident_items = 2048;  // that one compute unit runs at once
 inline constexpr index_t warp = 32;              // work-items that pay for both sides if they branch apart
@@ -27,11 +26,15 @@ inline constexpr index_t streamed_bytes = index_t{16} << 20; // a smaller output
 inline constexpr index_t streamed_row_bytes = 1024;          // shorter rows are mostly their unaligned ends
 
 // Reductions.
-inline constexpr index_t reduce_group = 256;          // a deeper tree costs more barriers than it saves partial results
-inline constexpr index_t reduce_batch_bytes = 64;     // loaded at once by a GPU work-item
-inline constexpr index_t reduce_batch = 8;            // loads between compensated additions
-inline constexpr index_t reduce_least_items = 16;     // per GPU work-item, to repay its share of the tree
+inline constexpr index_t reduce_group = 256;        // a deeper tree costs more barriers than it saves partial results
+inline constexpr index_t reduce_batch_bytes = 64;   // loaded at once by a GPU work-item
+inline constexpr index_t reduce_batch = 8;          // CPU loads between compensated additions
+inline constexpr index_t reduce_batch_items = 32;   // the most in that batch, however narrow
+inline constexpr index_t reduce_unstaged_items = 8; // the same if they come through a gather, which needs registers
+inline constexpr index_t reduce_resident_items = 1024; // per compute unit: few enough to run in one wave
+inline constexpr index_t reduce_least_items = 16;      // per GPU work-item, to repay its share of the tree
 inline constexpr index_t reduce_row_bytes = 128;      // that neighbouring GPU work-items read together: one transaction
+inline constexpr index_t reduce_small_tile = 16;      // a tile of no more elements is one unrolled item
 inline constexpr index_t reduce_lanes = 32;           // independent sums along a CPU row: two vectors hide add latency
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
 

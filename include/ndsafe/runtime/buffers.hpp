@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 namespace ndsafe::detail {
 
@@ -17,6 +18,22 @@ inline compute::buffer create_buffer(cl_context context, index_t bytes, cl_mem_f
                                "; free some arrays, or work in smaller pieces")};
     check_status(status, "clCreateBuffer");
     return buffer;
+}
+
+/// A buffer that stays in host memory while kernels use it, or none if the driver will not make one.
+/// The device must have cl_nv_create_buffer.
+inline compute::buffer create_host_buffer(const compute::command_queue& commands, cl_context context, index_t bytes) {
+    using create_function = cl_mem (*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
+    constexpr cl_bitfield located_on_host = 1;
+    auto* const device =
+        query<cl_device_id>(clGetCommandQueueInfo, commands.get(), cl_command_queue_info{CL_QUEUE_DEVICE});
+    auto* const platform = query<cl_platform_id>(clGetDeviceInfo, device, cl_device_info{CL_DEVICE_PLATFORM});
+    const auto create =
+        reinterpret_cast<create_function>(clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV"));
+    cl_int status = CL_SUCCESS;
+    if (create == nullptr) return {};
+    return compute::buffer{create(context, CL_MEM_READ_WRITE, located_on_host, to_size(bytes), nullptr, &status),
+                           false};
 }
 
 /// Sets the first `bytes` of a buffer to zero, without waiting.
@@ -38,8 +55,11 @@ inline void enqueue_zero_fill(cl_command_queue commands, cl_mem buffer, index_t 
 class pinned_memory {
 public:
     pinned_memory(const compute::command_queue& commands, cl_context context, index_t bytes)
-        : commands_{commands}, buffer_{create_buffer(context, bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)},
-          size_{bytes} {
+        : pinned_memory{commands, create_buffer(context, bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR), bytes} {}
+
+    /// Maps a buffer that is in host memory.
+    pinned_memory(const compute::command_queue& commands, compute::buffer buffer, index_t bytes)
+        : commands_{commands}, buffer_{std::move(buffer)}, size_{bytes} {
         cl_int status = CL_SUCCESS;
         data_ = clEnqueueMapBuffer(commands_.get(), buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                    to_size(bytes), 0, nullptr, nullptr, &status);

@@ -53,7 +53,10 @@ public:
             else
                 bind_buffer(index++, work.report_buffer());
         }
-        if (code.takes_fault_record) bind_buffer(index, work.report_buffer());
+        if (code.takes_fault_record) {
+            bind_buffer(index, work.claim_buffer());
+            bind_buffer(index + 1, work.report_buffer());
+        }
 
         codegen::settings& numbers = placed.numbers;
         numbers[codegen::setting::first_site][0] = first_site_;

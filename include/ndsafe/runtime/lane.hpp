@@ -29,10 +29,20 @@ public:
 
     lane(std::shared_ptr<context_state> context, shared_commands commands, const device_features& features)
         : context_{std::move(context)}, commands_{std::move(commands)}, trusts_finish_{features.finish_reports_failure},
-          report_{create_buffer(context_->native.get(), results_offset + results_capacity)},
-          mirror_{*commands_, context_->native.get(), results_offset + results_capacity} {
-        enqueue_zero_fill(commands_->get(), report_.get(), results_offset + results_capacity);
+          claim_{create_buffer(context_->native.get(), claim_bytes)},
+          report_{features.has_host_buffers && trusts_finish_
+                      ? create_host_buffer(*commands_, context_->native.get(), report_bytes)
+                      : compute::buffer{}},
+          is_report_on_host_{report_.get() != nullptr},
+          mirror_{is_report_on_host_ ? pinned_memory{*commands_, report_, report_bytes}
+                                     : pinned_memory{*commands_, context_->native.get(), report_bytes}} {
+        if (!is_report_on_host_) report_ = create_buffer(context_->native.get(), report_bytes);
+        enqueue_zero_fill(commands_->get(), claim_.get(), claim_bytes);
+        enqueue_zero_fill(commands_->get(), report_.get(), report_bytes);
     }
+
+    /// An int in device memory, which the first item to fault swaps from zero to win the right to write the record.
+    cl_mem claim_buffer() const { return claim_.get(); }
 
     cl_mem report_buffer() const { return report_.get(); }
 
@@ -105,6 +115,7 @@ public:
     }
 
 private:
+    static constexpr index_t claim_bytes = 128, report_bytes = results_offset + results_capacity;
     static constexpr index_t none = std::numeric_limits<index_t>::max();
 
     bool may_collect() const { return owner_->has_ended || owner_->is_this_thread(); }
@@ -115,7 +126,8 @@ private:
             return clEnqueueReadBuffer(commands_->get(), report_.get(), CL_FALSE, 0, bytes, mirror_.data(), 0, nullptr,
                                        done);
         };
-        if (trusts_finish_) check_wait(read(nullptr));
+        // A read after a kernel costs NVIDIA 3 to 10 microseconds, which a report in host memory saves.
+        if (trusts_finish_ && !is_report_on_host_) check_wait(read(nullptr));
         check_wait(trusts_finish_ ? clFinish(commands_->get()) : run_to_completion(read));
         fault_record fault;
         std::memcpy(&fault, mirror_.data(), sizeof fault);
@@ -123,7 +135,10 @@ private:
     }
 
     void clear(const fault_record& fault) {
-        if (fault.site != 0) enqueue_zero_fill(commands_->get(), report_.get(), results_offset);
+        if (fault.site != 0) {
+            enqueue_zero_fill(commands_->get(), report_.get(), results_offset);
+            enqueue_zero_fill(commands_->get(), claim_.get(), claim_bytes);
+        }
         first_unchecked_ = none;
     }
 
@@ -135,7 +150,9 @@ private:
     std::shared_ptr<context_state> context_;
     shared_commands commands_;
     bool trusts_finish_;
+    compute::buffer claim_;
     compute::buffer report_;
+    bool is_report_on_host_;
     pinned_memory mirror_;
 
     std::mutex mutex_; // held while the report is read; never taken to launch

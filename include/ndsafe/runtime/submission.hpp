@@ -100,7 +100,10 @@ public:
     /// This thread's `fault_record`, and from `lane::results_offset` on its room for results.
     cl_mem report_buffer() const { return lane_->report_buffer(); }
 
-    /// The number of the first site. A kernel reports site k by swapping that number plus k into `fault_record::site`.
+    /// See `lane::claim_buffer`.
+    cl_mem claim_buffer() const { return lane_->claim_buffer(); }
+
+    /// The number of the first site. A kernel reports site k by writing that number plus k to `fault_record::site`.
     int register_sites(const std::vector<fault_site>& sites) const { return stream_.context->sites.add(sites); }
 
     std::shared_ptr<storage> scratch(index_t bytes) const { return allocate_scratch(queue_, bytes); }

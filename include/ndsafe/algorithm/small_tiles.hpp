@@ -1,0 +1,64 @@
+#pragma once
+
+#include <ndsafe/algorithm/reduction_job.hpp>
+#include <ndsafe/codegen/builtin.hpp>
+#include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/runtime/strided_copy.hpp>
+
+#include <string>
+
+// Pooling, sums over a pixel's channels and the like. Each tile is one item of an ordinary kernel, with unrolled loops.
+
+namespace ndsafe::detail {
+
+inline bool has_small_tiles(const reduction_job& job, const reduction& steps) {
+    const bool has_short_rows = job.tile[0] <= 4 || job.tile[0] * job.source[0].of->size <= 2 * tuning::load_bytes;
+    return has_short_rows && !steps.finish.empty() && job.tile.product() <= tuning::reduce_small_tile && job.base == 0;
+}
+
+inline std::string small_tile_text(int rank, const triple& tile) {
+    std::string loops, position, first, number = "0", is_inside = "true";
+    for (int axis = rank - 1; axis >= 0; --axis) {
+        const auto spell = [&](const char* piece) {
+            return fill(piece, {{"a", axis_names[axis]}, {"n", axis}, {"size", tile[axis]}});
+        };
+        loops += spell("for (int d$a = 0; d$a < $size; ++d$a) ");
+        position.insert(0, spell(", i.$a() * $size + d$a"));
+        first += spell(" && d$a == 0");
+        number = text("(", number, spell(") * source.extent($n) + i.$a() * $size + d$a"));
+        // Only the last tile can be partial, so the interior has no test at all.
+        if (tile[axis] > 1)
+            is_inside += spell(" && (i.$a() + 1 < i.extent($n) || i.$a() * $size + d$a < source.extent($n))");
+    }
+    return fill(R"([](nd::item<Rank> i, nd::out<Result, Rank> results, nd::in<T, Rank> source) {
+        auto total = identity;
+        $loops if ($is_inside) {
+            const auto lifted = lift(source($position), $number);
+            if (true $first) total = lifted; else total = merge(total, lifted);
+        }
+        results[i] = finish(total);
+    })",
+                {{"loops", loops},
+                 {"is_inside", is_inside},
+                 {"position", position.substr(2)},
+                 {"number", number},
+                 {"first", first}});
+}
+
+inline void reduce_small_tiles(const queue& q, const reduction_job& job, const reduction& steps) {
+    const auto write = [&] { return small_tile_text(job.results.rank, job.tile); };
+    const auto shape = static_cast<int>(job.tile[0] + 256 * (job.tile[1] + 256 * job.tile[2]));
+    const capture captures[]{
+        {"identity", steps.identity}, {"lift", steps.lift}, {"merge", steps.merge}, {"finish", steps.finish}};
+    operands all;
+    append_builtin(all, {"nd::reduce", write, shape},
+                   {type_of<void>, position_type(type_kind::item, job.results.rank),
+                    seen_as(job.results, type_kind::out), seen_as(job.source[0])},
+                   captures);
+    all.push_back(job.results);
+    append_parts(all, job.source);
+    dispatch(q, items_of(job.results), all);
+}
+
+} // namespace ndsafe::detail
