@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/extent.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/text.hpp>
@@ -163,6 +164,8 @@ inline const type& position_type(type_kind kind, int rank) {
                                           1)];
 }
 
+NDSAFE_DETAIL_COLD_BEGIN
+
 /// The name of a type in messages.
 inline std::string name_of(const type& t) {
     const auto with_rank = [&](const char* name) { return text("nd::", name, "<", t.count, ">"); };
@@ -193,6 +196,8 @@ inline std::string name_of(const type& t) {
     }
     return "a function";
 }
+
+NDSAFE_DETAIL_COLD_END
 
 } // namespace ndsafe::detail
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/text.hpp>
@@ -7,6 +8,7 @@
 #include <cstdint>
 #include <string>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 enum class fault_kind : std::uint8_t {
@@ -59,3 +61,4 @@ inline bounds_error explain(const fault_site& site, const fault_record& fault) {
 }
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
@@ -12,6 +13,7 @@
 
 // Words a fault on the host as a device's is worded, with names from the kernel's text.
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 /// Local memory has no name at run time, so this gives every name that is declared with its type, as in "a or b".
@@ -50,3 +52,4 @@ inline bounds_error explain(const host_fault& fault, const definition& kernel) {
 }
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

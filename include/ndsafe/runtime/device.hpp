@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/range/device_limits.hpp>
 #include <ndsafe/runtime/opencl.hpp>
 
@@ -9,6 +10,7 @@
 #include <string>
 #include <vector>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 /// What the library needs to know about a device beyond its `device_limits`.
@@ -107,3 +109,4 @@ inline device_limits limits_of(cl_device_id device, const device_features& featu
 }
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

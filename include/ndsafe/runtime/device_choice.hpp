@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/runtime/device.hpp>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe {
 
 namespace detail {
@@ -90,3 +92,4 @@ inline std::vector<boost::compute::device> devices() {
 }
 
 } // namespace ndsafe
+NDSAFE_DETAIL_COLD_END

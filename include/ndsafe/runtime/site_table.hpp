@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/language/fault.hpp>
 
@@ -8,6 +9,7 @@
 #include <mutex>
 #include <vector>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 /// Numbers the checks of every kernel in a context, so that a kernel can name its fault in one atomic write.
@@ -37,3 +39,4 @@ private:
 };
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

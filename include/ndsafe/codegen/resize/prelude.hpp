@@ -2,11 +2,13 @@
 
 #include <ndsafe/codegen/resize/variant.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <bit>
 #include <cstdint>
 #include <string>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 inline constexpr const char* resize_prelude_skeleton = R"(
@@ -135,3 +137,4 @@ inline std::string resize_prelude(const resize_variant& variant) {
 }
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

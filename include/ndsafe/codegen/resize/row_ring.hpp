@@ -1,9 +1,11 @@
 #pragma once
 
 #include <ndsafe/codegen/resize/prelude.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <string>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 /// Each group is one item, which takes a tile of the output row by row. It filters each source row along x and z
@@ -108,3 +110,4 @@ inline std::string row_ring_source(const resize_variant& variant) {
 }
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

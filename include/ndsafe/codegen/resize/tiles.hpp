@@ -1,9 +1,11 @@
 #pragma once
 
 #include <ndsafe/codegen/resize/prelude.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <string>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 /// Each group takes a tile of the output. It first shrinks the source along y and z into local memory, where whole
@@ -82,3 +84,4 @@ inline std::string resize_tiles_source(const resize_variant& variant) {
 }
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END
