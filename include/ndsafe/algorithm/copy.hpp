@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/destination.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/on_device.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/array.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 
@@ -77,8 +78,8 @@ inline void match_extents(operand& source, operand& destination, plain_range fle
                                   " and the destination ", extent_text(destination), "; slice or reshape one of them")};
 }
 
-inline void checked_copy(const queue& q, operands source, operand destination, const shortcut& faster,
-                         plain_range flexible) {
+NDSAFE_DETAIL_ENTRY void checked_copy(const queue& q, operands source, operand destination, const shortcut& faster,
+                                      plain_range flexible) {
     match_extents(source[0], destination, flexible);
     copy_parts(q, source, destination, faster);
 }

@@ -11,6 +11,7 @@
 #include <ndsafe/algorithm/operations/sum.hpp>
 #include <ndsafe/algorithm/reduce_passes.hpp>
 #include <ndsafe/algorithm/tiles.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/array.hpp>
 
 #include <algorithm>
@@ -60,8 +61,8 @@ Result conclude(const Steps& steps, const std::string& accumulators) {
 }
 
 /// `of_nothing` is the result for a tile with no elements.
-inline void reduce_into(const queue& q, const operands& source, const reduction& steps, const tiling& by,
-                        const operand& destination, const void* of_nothing) {
+NDSAFE_DETAIL_ENTRY void reduce_into(const queue& q, const operands& source, const reduction& steps, const tiling& by,
+                                     const operand& destination, const void* of_nothing) {
     const operand results = by.results_in(destination, source[0]);
     if (results.shape.size() == 0) return;
     check_not_empty(steps.traits, source[0]);

@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/reduction_job.hpp>
 #include <ndsafe/algorithm/small_tiles.hpp>
 #include <ndsafe/codegen/reduce_schedule.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
 
@@ -61,7 +62,7 @@ inline void run_passes(const queue& q, reduction_job job, const reduction& steps
 
 /// Reduces all of a source that is not empty, and waits. Returns the bytes of the accumulators that are left to
 /// combine.
-inline std::string accumulate(const queue& q, operands source, const reduction& steps) {
+NDSAFE_DETAIL_ENTRY std::string accumulate(const queue& q, operands source, const reduction& steps) {
     const index_t size = steps.accumulator().size;
     const index_t first = divide_up(lane::results_offset, size), skipped = first * size - lane::results_offset;
     const index_t room = (lane::results_capacity - skipped) / size;

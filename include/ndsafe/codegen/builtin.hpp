@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/language/definition.hpp>
 
 #include <algorithm>
@@ -113,8 +114,9 @@ inline void append_parts(operands& all, const operands& parts) {
 }
 
 /// Appends a function and its captures. `types` holds the result, then the parameters.
-inline void append_builtin(operands& all, const builtin& origin, std::vector<type> types,
-                           std::span<const capture> captures = {}, std::initializer_list<named_type> aliases = {}) {
+NDSAFE_DETAIL_ENTRY void append_builtin(operands& all, const builtin& origin, std::vector<type> types,
+                                        std::span<const capture> captures = {},
+                                        std::initializer_list<named_type> aliases = {}) {
     for (const capture& captured : captures)
         types.push_back(seen_as(captured.parts[0]));
     for (const named_type& alias : aliases)

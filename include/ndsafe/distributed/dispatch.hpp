@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/on_device.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/distributed/pieces.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
 
@@ -77,7 +78,7 @@ inline void dispatch_whole(const group_state& group, const range_shape& range, o
 }
 
 /// Runs the item kernel at position 0 of `all` on every device of a group, each over its own layers.
-inline void dispatch(const group_state& group, const range_shape& range, operands all) {
+NDSAFE_DETAIL_ENTRY void dispatch(const group_state& group, const range_shape& range, operands all) {
     const auto is_in_one_slab = [](const operand& part) {
         return !part.memory || (slabs_of(part) != nullptr && slabs_of(part)->slabs.size() == 1);
     };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/reduce.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/distributed/device_group.hpp>
 #include <ndsafe/distributed/piece_sources.hpp>
 
@@ -29,7 +30,7 @@ inline operand start_piece(const piece_source& local, const reduction& steps) {
 }
 
 /// The bytes of accumulators that together stand for all of `source`, the same on every process.
-inline std::string accumulate(const group_state& group, const operands& source, const reduction& steps) {
+NDSAFE_DETAIL_ENTRY std::string accumulate(const group_state& group, const operands& source, const reduction& steps) {
     piece_sources pieces{
         group,
         source,

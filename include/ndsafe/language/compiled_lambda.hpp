@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/definition.hpp>
@@ -31,7 +32,7 @@ constexpr std::array<named_type, sizeof...(Captures)> named_captures([[maybe_unu
 }
 
 /// The result is never freed, so that the destructor of a static object can still launch.
-inline const std::shared_ptr<const definition>*
+NDSAFE_DETAIL_ENTRY const std::shared_ptr<const definition>*
 define_for_good(const lambda_source& source, int line, const type& signature, std::span<const named_type> captures) {
     std::string_view file = source.file;
     file.remove_prefix(file.find_last_of("/\\") + 1);

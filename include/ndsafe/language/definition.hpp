@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
@@ -50,9 +51,9 @@ private:
 };
 
 /// Checks `text`, whose body may name the `captures` as constants and the `aliases` as types.
-inline std::shared_ptr<const definition> define(std::string text, std::string where, const type& signature,
-                                                std::initializer_list<named_type> captures = {},
-                                                std::initializer_list<named_type> aliases = {}) {
+NDSAFE_DETAIL_ENTRY std::shared_ptr<const definition> define(std::string text, std::string where, const type& signature,
+                                                             std::initializer_list<named_type> captures = {},
+                                                             std::initializer_list<named_type> aliases = {}) {
     return std::make_shared<const definition>(std::move(text), std::move(where), signature,
                                               std::span<const named_type>{captures.begin(), captures.size()},
                                               std::span<const named_type>{aliases.begin(), aliases.size()});

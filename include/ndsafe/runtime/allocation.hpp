@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/buffers.hpp>
 #include <ndsafe/runtime/queue.hpp>
 #include <ndsafe/runtime/storage.hpp>
@@ -72,7 +73,7 @@ private:
     }
 };
 
-inline std::shared_ptr<storage> make_allocation(const queue& home, index_t bytes) {
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> make_allocation(const queue& home, index_t bytes) {
     const auto owner = std::make_shared<allocation>(home, bytes);
     return {owner, &owner->memory};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/device.hpp>
 
 #include <algorithm>
@@ -59,7 +60,7 @@ inline std::pair<int, cl_uint> merit(cl_device_id device) {
 }
 
 /// The devices that NDSAFE_DEVICE allows and that are of the best kind among those, best first. Never empty.
-inline std::vector<cl_device_id> preferred_devices() {
+NDSAFE_DETAIL_ENTRY std::vector<cl_device_id> preferred_devices() {
     const std::vector<cl_device_id> all = usable_devices();
     if (all.empty())
         throw device_error{"no OpenCL device was found; install your GPU's OpenCL driver, or PoCL to use the CPU "

@@ -3,6 +3,7 @@
 #include <ndsafe/codegen/function_operand.hpp>
 #include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/codegen/schedule.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/range/plan.hpp>
 #include <ndsafe/runtime/kernel_cache.hpp>
 #include <ndsafe/runtime/launch_checks.hpp>
@@ -88,7 +89,7 @@ private:
 };
 
 /// Runs the kernel at position 0 of `all`, with the operands that follow it as its arguments.
-inline event dispatch(const queue& q, const launch_shape& shape, const operands& all) {
+NDSAFE_DETAIL_ENTRY event dispatch(const queue& q, const launch_shape& shape, const operands& all) {
     pending_launch launch{q, schedule_for(shape, all), shape, all};
     if (!shape.range.extent.empty()) launch.prepare();
     launch.enqueue(all);
@@ -96,13 +97,13 @@ inline event dispatch(const queue& q, const launch_shape& shape, const operands&
 }
 
 /// How the kernel at position 0 of `all` uses its operands.
-inline codegen::survey survey_of(const queue& q, const launch_shape& shape, const operands& all) {
+NDSAFE_DETAIL_ENTRY codegen::survey survey_of(const queue& q, const launch_shape& shape, const operands& all) {
     const submission work{q};
     return kernel_cache::of(work, q).family_for(schedule_for(shape, all), shape, all).surveyed.found;
 }
 
 /// Whether `dispatch` would refuse these operands because a written view overlaps another.
-inline bool overlaps_hazardously(const queue& q, const launch_shape& shape, const operands& all) {
+NDSAFE_DETAIL_ENTRY bool overlaps_hazardously(const queue& q, const launch_shape& shape, const operands& all) {
     const submission work{q};
     const kernel_family& family = kernel_cache::of(work, q).family_for(schedule_for(shape, all), shape, all);
     return find_overlap(family.surveyed.found, all).written != codegen::no_operand;

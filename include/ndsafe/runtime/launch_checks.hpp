@@ -4,6 +4,7 @@
 #include <ndsafe/codegen/item_schedule.hpp>
 #include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/codegen/survey.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/overlap.hpp>
 #include <ndsafe/runtime/storage.hpp>
 
@@ -25,8 +26,8 @@ inline const codegen::schedule& schedule_for(const launch_shape& shape, const op
 }
 
 /// Generates the plainest variant, for the sake of what that finds out.
-inline codegen::generated_kernel survey_kernel(const codegen::schedule& plan, const launch_shape& shape,
-                                               const operands& all, const codegen::target& device) {
+NDSAFE_DETAIL_ENTRY codegen::generated_kernel survey_kernel(const codegen::schedule& plan, const launch_shape& shape,
+                                                            const operands& all, const codegen::target& device) {
     return plan.generate(all, device, {},
                          {.rank = shape.range.rank, .group = plan.depends_on_group ? shape.range.group : triple{}});
 }

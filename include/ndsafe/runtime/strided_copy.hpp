@@ -2,6 +2,7 @@
 
 #include <ndsafe/codegen/builtin.hpp>
 #include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/copy_layout.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
@@ -39,7 +40,7 @@ inline operands copy_kernel(const operands& source, const operand& destination) 
 }
 
 /// The views must not overlap.
-inline void copy_view(const queue& q, const operand& source, const operand& destination) {
+NDSAFE_DETAIL_ENTRY void copy_view(const queue& q, const operand& source, const operand& destination) {
     const view_pair views = simplified({source, destination});
     if (!copy_transposed(q, views)) dispatch(q, items_of(views.to), copy_kernel({views.from}, views.to));
 }

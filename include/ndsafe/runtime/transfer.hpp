@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/copy_crew.hpp>
 #include <ndsafe/runtime/device_bytes.hpp>
 #include <ndsafe/runtime/host_elements.hpp>
@@ -148,8 +149,8 @@ inline cl_int run_transfer(const queue& q, transfer_way way, const host_elements
     return job.run_through(*stream.staging);
 }
 
-inline void transfer_elements(const queue& q, transfer_way way, const host_elements& host, const storage& device,
-                              const layout& device_shape) {
+NDSAFE_DETAIL_ENTRY void transfer_elements(const queue& q, transfer_way way, const host_elements& host,
+                                           const storage& device, const layout& device_shape) {
     submission{q}.use(device, way == transfer_way::to_device ? memory_use::upload : memory_use::download);
     command_stream& stream = q.stream();
     if (way == transfer_way::to_host) stream.raise_faults(); // first, so that a fault leaves host memory as it was

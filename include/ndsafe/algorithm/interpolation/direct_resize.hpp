@@ -5,6 +5,7 @@
 #include <ndsafe/algorithm/interpolation/fused_resize.hpp>
 #include <ndsafe/algorithm/interpolation/tabled_resize.hpp>
 #include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/entry.hpp>
 
 #include <algorithm>
 
@@ -31,8 +32,8 @@ inline operands rounded_to(const type& lane, const operands& source) {
 
 /// Resizes each lane along one axis at a time, most taps first. A few outputs of very many taps would leave a device
 /// idle, whereas the first pass has a whole plane of them.
-inline void resize_in_passes(const queue& q, const operand& source, const operand& destination, const type& lane,
-                             const resize_request& request) {
+NDSAFE_DETAIL_ENTRY void resize_in_passes(const queue& q, const operand& source, const operand& destination,
+                                          const type& lane, const resize_request& request) {
     for (index_t which = 0; which < source.of->size / lane.size; ++which) {
         operands current = converted(real_for(lane), {lane_view(source, lane, which)});
         while (current[0].shape.extent != request.extent) {

@@ -5,6 +5,7 @@
 #include <ndsafe/algorithm/interpolation/axis_map.hpp>
 #include <ndsafe/algorithm/interpolation/blend.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
+#include <ndsafe/core/entry.hpp>
 
 #include <algorithm>
 #include <array>
@@ -50,7 +51,7 @@ inline std::string blended_resize_text(const type& element, int rank, index_t fi
                        .is_compensated = fixed_taps == 0});
 }
 
-inline operands fused_resize(const operands& source, const resize_request& request) {
+NDSAFE_DETAIL_ENTRY operands fused_resize(const operands& source, const resize_request& request) {
     constexpr const char* axis_captures[]{"axis_x", "axis_y", "axis_z"};
     const type& element = *source[0].of;
     const domain over{source[0].rank, request.extent};

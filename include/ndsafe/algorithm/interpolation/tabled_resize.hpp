@@ -5,6 +5,7 @@
 #include <ndsafe/algorithm/interpolation/resize_cache.hpp>
 #include <ndsafe/codegen/resize/plan.hpp>
 #include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/copy_layout.hpp>
 #include <ndsafe/runtime/submission.hpp>
 
@@ -111,8 +112,8 @@ inline void enqueue_resize(submission& work, cl_kernel kernel, const resize_plan
 
 /// Resizes between device views that have elements and do not overlap. Returns false, having written nothing, if the
 /// elements, the extents or the device do not suit.
-inline bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
-                             const resize_request& request) {
+NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
+                                          const resize_request& request) {
     device_limits limits = q.limits();
     const triple taps = resize_taps(source.shape.extent, request);
     std::optional<resize_variant> format = pixel_format(source, destination, taps != triple{1, 1, 1});
