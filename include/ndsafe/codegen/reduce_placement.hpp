@@ -90,13 +90,19 @@ inline void place_teams(const situation& s, const triple& extent, const triple& 
         form.repeats =
             static_cast<int>(std::min(most, power_of_two_below(tuning::reduce_batch_bytes / (form.lanes * widest))));
     }
-    const index_t each =
-        std::clamp(extent.product() / (s.limits.compute_units * tuning::reduce_resident_items),
-                   std::max<index_t>(tuning::reduce_least_items, form.lanes * form.repeats), longest_accumulation / 2);
+    // Equal shares of one tile finish together, and are best run in one wave. Otherwise more, smaller shares even out.
+    const index_t waves = tile != extent ? tuning::reduce_uneven_waves : form.lanes == 1 ? 2 : 1;
+    const index_t workers = s.limits.compute_units * tuning::reduce_resident_items * waves;
+    const index_t least = std::max<index_t>(tuning::reduce_least_items, index_t{form.lanes} * form.repeats);
+    const index_t each = std::clamp(extent.product() / workers, least, longest_accumulation / 2);
+    const index_t coalescing =
+        std::min(tuning::reduce_row_bytes / (form.lanes * widest), tile.product() / tuning::reduce_shortest_share);
     const triple steps{divide_up(tile[0], form.lanes), tile[1], tile[2]};
-    const triple parts = interleaved_parts(steps, power_of_two_below(tile.product() / each),
-                                           power_of_two_below(tuning::reduce_row_bytes / (form.lanes * widest)));
+    const triple parts =
+        interleaved_parts(steps, power_of_two_below(tile.product() / each), power_of_two_below(coalescing));
     form.axis = longest_axis(count_groups(steps, parts));
+    form.repeats =
+        static_cast<int>(std::min<index_t>(form.repeats, power_of_two_below(steps[form.axis] / parts[form.axis])));
 
     const triple work_items = times(count_groups(extent, tile), parts);
     form.group = reduction_group(s, parts, work_items, s.all[roles.identity].of->size);
