@@ -34,7 +34,8 @@ constexpr std::size_t to_size(index_t count) {
 }
 
 inline std::string status_name(cl_int status) {
-    return text(compute::opencl_error::to_string(status), " (", status, ")");
+    const bool is_of_a_command = status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST; // Boost has no name for it
+    return text(is_of_a_command ? "Command Failed" : compute::opencl_error::to_string(status), " (", status, ")");
 }
 
 [[noreturn, gnu::cold]] inline void raise_driver_failure(cl_int status, std::string_view call) {
