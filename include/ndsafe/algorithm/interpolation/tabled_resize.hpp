@@ -92,7 +92,8 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
     const axis_map across = tables.key.request.map(source.shape.extent, 0);
     return {.variant = format,
             .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset},
-            .step = static_cast<double>(across.step) / static_cast<double>(across.element),
+            .step_numerator = across.step,
+.step_denominator = across.element,
             .source_row_alignment = row_alignment(source),
             .destination_row_alignment = row_alignment(destination)};
 }
@@ -120,7 +121,6 @@ NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source,
     if (!format || !suits_tables(source.shape.extent, request.extent, taps, limits)) return false;
     const bool in_double = format->real_bytes() == 8;
     if (in_double && !limits.fp64) return false;
-    format->taps = taps;
 
     submission work{q};
     resize_cache& cache = resize_cache::of(work, q);

@@ -12,8 +12,6 @@ namespace ndsafe::detail {
 inline constexpr const char* column_walk_skeleton = R"(
 $prelude
 
-#define EACH(k, count) _Pragma("unroll") for (int k = 0; k < (count); ++k)
-
 typedef union {
     pixel at[RUN];
     $word words[RUN * sizeof(pixel) / sizeof($word)];
@@ -38,7 +36,7 @@ kernel void resize(PARAMETERS) {
 
         global const pixel* const slice = source + g.source_offset + FIRST(z, z) * g.z.source_stride;
         global pixel* output = destination + g.destination_offset + z * g.z.destination_stride +
-                               top * g.y.destination_stride + left * DESTINATION_STEP;
+                               top * g.y.destination_stride + left * DESTINATION_STEP(g);
         real window[TAPS_Y][RUN][LANES] = {{{0}}};
         int next = 0; // the first source row that has not been in the window
 
@@ -52,7 +50,7 @@ kernel void resize(PARAMETERS) {
                 EACH(p, RUN) {
                     real sum[LANES] = {0};
                     EACH(u, TAPS_Z) EACH(t, TAPS_X) {
-                        const pixel tap = row[u * g.z.source_stride + ((long)column[p] + t) * SOURCE_STEP];
+                        const pixel tap = row[u * g.z.source_stride + ((long)column[p] + t) * SOURCE_STEP(g)];
                         EACH(l, LANES) sum[l] = ADD_TAP(sum[l], deep[u] * across[p][t], widen_one(tap.at[l]));
                     }
                     EACH(l, LANES) {
@@ -71,7 +69,7 @@ kernel void resize(PARAMETERS) {
             if (IS_PACKED) {
                 EACH(w, sizeof result / sizeof($word)) ((global $word*)output)[w] = result.words[w];
             } else {
-                EACH(p, RUN) if (left + p * spacing < g.x.size) output[p * spacing * DESTINATION_STEP] = result.at[p];
+                EACH(p, RUN) if (left + p * spacing < g.x.size) output[p * spacing * DESTINATION_STEP(g)] = result.at[p];
             }
         }
     }

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 
 // Chooses a resize kernel and cuts the output into its tasks.
 
@@ -21,7 +22,9 @@ namespace ndsafe::detail {
 struct resize_plan {
     resize_variant variant;
     resize_geometry geometry;
-    double step = 1; // source pixels per output along x
+    // Source pixels per output along x.
+    index_t step_numerator = 1;
+    index_t step_denominator = 1;
     // That the address of the first pixel of every row is a multiple of.
     index_t source_row_alignment = 1;
     index_t destination_row_alignment = 1;
@@ -36,6 +39,11 @@ inline std::string resize_source(const resize_variant& variant) {
     return variant.schedule == resize_schedule::row_ring ? row_ring_source(variant) : resize_tiles_source(variant);
 }
 
+/// The furthest apart that the first taps of two outputs can be, if the outputs are `pixels` apart.
+inline index_t source_advance(const resize_plan& plan, index_t pixels) {
+    return divide_up(pixels * plan.step_numerator, plan.step_denominator);
+}
+
 /// Tall bands waste least on filling the window, as long as there remain `wanted` tasks.
 inline std::int32_t band_height(const resize_geometry& g, index_t across, index_t wanted, index_t most) {
     const index_t bands = divide_up(wanted, across * g.z.size);
@@ -48,7 +56,8 @@ inline index_t plan_column_walk(resize_plan& plan, const device_limits& limits) 
     resize_variant& variant = plan.variant;
     resize_geometry& g = plan.geometry;
     const index_t registers = (g.y.taps * variant.lanes + g.x.taps) * divide_up(variant.real_bytes(), 4);
-    const index_t wanted = std::min(tuning::load_bytes / variant.alignment, tuning::resize_registers / registers);
+    const index_t wanted = std::min({tuning::load_bytes / variant.alignment, tuning::resize_registers / registers,
+ std::max<index_t>(tuning::resize_loads / (g.x.taps * g.z.taps * (variant.pixel_bytes() / variant.alignment)), 4 / variant.alignment)});
     variant.run = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(std::max<index_t>(wanted, 1))));
     variant.is_packed = variant.dense_destination && g.x.size % variant.run == 0 &&
                         plan.destination_row_alignment >= run_word_bytes(variant);
@@ -59,18 +68,30 @@ inline index_t plan_column_walk(resize_plan& plan, const device_limits& limits) 
     return across;
 }
 
+/// How many vectors of the source hold the first taps of one vector of the output, or 0 if shuffling would not pay.
+inline index_t shuffled_vectors(const resize_plan& plan) {
+    const index_t lanes = plan.variant.lanes;
+    const index_t further_pixels = lanes == 3 ? 5 : widest_vector / lanes - 1;
+    const index_t vectors = divide_up((source_advance(plan, further_pixels) + 1) * lanes, widest_vector);
+    return plan.variant.dense_source && vectors <= tuning::resize_shuffled_vectors ? vectors : 0;
+}
+
 /// Returns the tasks along x, or 0 if local memory is too small.
 inline index_t plan_row_ring(resize_plan& plan, const device_limits& limits) {
     resize_variant& variant = plan.variant;
     resize_geometry& g = plan.geometry;
-    const index_t column_bytes = g.y.taps * variant.lanes * variant.real_bytes();
-    const index_t fitting = std::min(tuning::resize_ring_bytes, limits.local_memory) / column_bytes;
+    variant.run = shuffled_vectors(plan);
+    // Beside the ring, shuffling needs recipes, which are as large as two rows more than their taps, and a source row.
+    const index_t rows = g.y.taps + (variant.run == 0 ? 0 : g.x.taps + 2 + variant.run);
+    const index_t slack = (g.x.taps * variant.lanes + (variant.run + 2) * widest_vector) * variant.real_bytes();
+    const index_t column_bytes = rows * variant.lanes * variant.real_bytes();
+    const index_t fitting = std::min(tuning::resize_ring_bytes, limits.local_memory - slack) / column_bytes;
     const index_t width = fitting / tuning::cache_line * tuning::cache_line; // so that tiles share no line
-    if (width == 0) return 0;
+    if (width <= 0) return 0;
 
     g.x.tile = static_cast<std::int32_t>(width);
     g.pitch = static_cast<std::int32_t>(width * variant.lanes);
-    plan.local_bytes = width * column_bytes;
+    plan.local_bytes = width * column_bytes + slack;
     const index_t across = divide_up(g.x.size, width), row_bytes = g.x.size * variant.pixel_bytes();
     g.y.tile = band_height(g, across, limits.compute_units * tuning::chunks_per_core, g.y.size);
     variant.streams =
@@ -93,12 +114,12 @@ inline index_t plan_tiles(resize_plan& plan, const device_limits& limits) {
     const auto pixels_in = [&](index_t bytes) { return (bytes / variant.real_bytes() - slack) / variant.lanes; };
     const index_t least = g.x.taps + 2, budget = std::min(tuning::resize_tile_bytes, limits.local_memory);
     index_t rows = limits.is_cpu ? 1 : tuning::resize_tile_rows;
-    while (rows > 1 && (pixels_in(budget / rows) < 4 * least || rows >= 2 * g.y.size))
+    while (rows > 1 && (pixels_in(budget / rows) < 8 * least || rows >= 2 * g.y.size))
         rows /= 2;
     const index_t pixels = std::min(std::max(pixels_in(budget / rows), 2 * least), pixels_in(limits.local_memory));
     if (pixels < least) return 0;
 
-    const auto most_width = static_cast<index_t>(static_cast<double>(pixels - least) / std::max(plan.step, 1.0)) + 1;
+    const index_t most_width = (pixels - least) * plan.step_denominator / std::max(plan.step_numerator, plan.step_denominator) + 1;
     const index_t across = divide_up(g.x.size, most_width);
     g.x.tile = static_cast<std::int32_t>(divide_up(g.x.size, across));
     g.y.tile = static_cast<std::int32_t>(rows);
@@ -114,8 +135,8 @@ inline resize_schedule choose_resize_schedule(const resize_plan& plan, const dev
     if (!limits.is_cpu) return resize_schedule::column_walk;
     // Only the pass along y and z runs in wide vectors, so it goes first if it leaves fewer rows for the other.
     const bool sheds_rows = index_t{g.y.source_size} * g.z.source_size > index_t{g.y.size} * g.z.size;
-    const bool reads_all = plan.step <= 2 * g.x.taps;
-    return plan.variant.blends && plan.variant.dense_source && sheds_rows && reads_all ? resize_schedule::tiles
+    const bool reads_all = source_advance(plan, 1) <= 2 * g.x.taps;
+    return plan.variant.blends && plan.variant.dense_source && sheds_rows && reads_all && shuffled_vectors(plan) == 0 ? resize_schedule::tiles
                                                                                        : resize_schedule::row_ring;
 }
 
@@ -123,6 +144,11 @@ inline resize_schedule choose_resize_schedule(const resize_plan& plan, const dev
 inline std::optional<resize_plan> plan_resize(resize_plan plan, const device_limits& limits) {
     resize_geometry& g = plan.geometry;
     const resize_schedule schedule = plan.variant.schedule = choose_resize_schedule(plan, limits);
+    // The kernels that walk along y filter each source row once, which saves most along the axis that grows most.
+    const bool grows_most_along_z = index_t{g.z.size} * g.y.source_size > index_t{g.y.size} * g.z.source_size;
+    if (schedule != resize_schedule::tiles && grows_most_along_z && g.z.size > 1) std::swap(g.y, g.z);
+    plan.variant.taps = {g.x.taps, g.y.taps, g.z.taps};
+    plan.variant.is_cpu = limits.is_cpu;
     if (schedule == resize_schedule::tiles && !plan.variant.dense_source) return std::nullopt;
     const index_t across = schedule == resize_schedule::column_walk ? plan_column_walk(plan, limits)
                            : schedule == resize_schedule::row_ring  ? plan_row_ring(plan, limits)

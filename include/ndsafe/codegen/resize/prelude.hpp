@@ -4,8 +4,7 @@
 #include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/core/cold.hpp>
 
-#include <bit>
-#include <cstdint>
+#include <initializer_list>
 #include <string>
 
 NDSAFE_DETAIL_COLD_BEGIN
@@ -19,8 +18,9 @@ $doubles
 #define TAPS_Z $taps_z
 #define RUN $run
 #define IS_PACKED $is_packed
-#define SOURCE_STEP $source_step
-#define DESTINATION_STEP $destination_step
+#define SOURCE_STEP(g) $source_step
+#define DESTINATION_STEP(g) $destination_step
+#define EACH(k, count) _Pragma("unroll") for (int k = 0; k < (count); ++k)
 #define ADD_TAP(sum, weight, value) ($add_tap)
 
 typedef $lane lane;
@@ -63,9 +63,10 @@ inline std::string resize_real_name(const resize_variant& variant) {
 }
 
 /// The body of `narrow`. Adding 1.5 times 2^23, or 2^52, rounds to nearest and leaves the integer in the low bits,
-/// at several times the speed of a saturating conversion.
+/// which on a CPU is several times faster than a saturating conversion.
 inline std::string resize_rounding(const resize_variant& variant, const std::string& suffix) {
     if (!variant.blends || variant.lane_kind == type_kind::floating) return "return value;";
+    if (!variant.is_cpu) return text("return convert_", resize_lane_name(variant), suffix, "_sat_rte(value);");
     const bool is_signed = variant.lane_kind == type_kind::signed_integer;
     const index_t count = index_t{1} << (8 * variant.lane_bytes);
     const bool in_float = variant.real_bytes() == 4;
@@ -84,30 +85,59 @@ return convert_$lane$n(as_$bits$n(value + $shifter));
                  {"shifter", in_float ? "0x1.8p23f" : "0x1.8p52"}});
 }
 
-/// Defines `name_lanes` and `name_reals` as vectors of `width`, and functions to load, store and convert them.
+/// `$load` and `$store`, which move a `$vector` at an address that is aligned only like one of its `$scalar`s.
+inline std::string resize_moves(const resize_variant& variant, index_t width, std::initializer_list<hole> names) {
+    // PoCL moves each lane of a vload or a vstore on its own.
+    const char* by_cast = R"(
+#ifdef __clang__
+typedef $vector __attribute__((aligned(1))) loose_$vector;
+$vector $load($space const $scalar* at) { return *($space const loose_$vector*)at; }
+void $store($vector value, $space $scalar* at) { *($space loose_$vector*)at = value; }
+#else
+)";
+    const char* portably = width == 1 ? R"(
+$vector $load($space const $scalar* at) { return *at; }
+void $store($vector value, $space $scalar* at) { *at = value; }
+)"
+                                      : R"(
+$vector $load($space const $scalar* at) { return vload$n(0, at); }
+void $store($vector value, $space $scalar* at) { vstore$n(value, 0, at); }
+)";
+    const bool casts = variant.is_cpu && width != 1 && width != 3;
+    return casts ? text(fill(by_cast, names), fill(portably, names), "#endif\n") : fill(portably, names);
+}
+
+/// Defines `name_lanes` and `name_reals` as vectors of `width`. Lanes are read and written in global memory, reals are
+/// loaded and stored in local memory, and `widen_name` and `narrow_name` convert between them.
 inline std::string resize_vectors(const resize_variant& variant, const char* name, index_t width) {
     const std::string suffix = width == 1 ? "" : text(width);
+    const auto moves = [&](const char* space, const char* scalar, const char* load, const char* store) {
+        return resize_moves(variant, width,
+                            {{"space", space},
+                             {"scalar", scalar},
+                             {"vector", text(name, "_", scalar, "s")},
+                             {"load", text(load, name)},
+                             {"store", text(store, name)},
+                             {"n", suffix}});
+    };
     return fill(R"(
 typedef $lane$n $lanes;
 typedef $real$n $reals;
-#define $load(at) $loaded
-#define $store(value, at) $stored
-$reals $widen($lanes value) { return convert_$real$n(value); }
-$lanes $narrow($reals value) {
+$global_moves
+$local_moves
+$reals widen_$name($lanes value) { return convert_$real$n(value); }
+$lanes narrow_$name($reals value) {
     $rounding
 }
 )",
                 {{"lane", resize_lane_name(variant)},
                  {"real", resize_real_name(variant)},
                  {"n", suffix},
+                 {"name", name},
                  {"lanes", text(name, "_lanes")},
                  {"reals", text(name, "_reals")},
-                 {"load", text("load_", name)},
-                 {"store", text("store_", name)},
-                 {"widen", text("widen_", name)},
-                 {"narrow", text("narrow_", name)},
-                 {"loaded", width == 1 ? "(*(at))" : text("vload", width, "(0, at)")},
-                 {"stored", width == 1 ? "(*(at) = (value))" : text("vstore", width, "(value, 0, at)")},
+                 {"global_moves", moves("global", "lane", "read_", "write_")},
+                 {"local_moves", moves("local", "real", "load_", "store_")},
                  {"rounding", resize_rounding(variant, suffix)}});
 }
 
@@ -126,8 +156,8 @@ inline std::string resize_prelude(const resize_variant& variant) {
                  {"taps_z", variant.taps[2]},
                  {"run", variant.run},
                  {"is_packed", variant.is_packed},
-                 {"source_step", variant.dense_source ? "1" : "g.x.source_stride"},
-                 {"destination_step", variant.dense_destination ? "1" : "g.x.destination_stride"},
+                 {"source_step", variant.dense_source ? "1" : "(g).x.source_stride"},
+                 {"destination_step", variant.dense_destination ? "1" : "(g).x.destination_stride"},
                  {"add_tap", add_tap},
                  {"lane", resize_lane_name(variant)},
                  {"real", resize_real_name(variant)},

@@ -8,6 +8,96 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
+/// The widest vector of OpenCL C.
+inline constexpr index_t widest_vector = 16;
+
+/// Filters a source row along z and x pixel by pixel, reading only its taps.
+inline constexpr const char* pixel_filter_skeleton = R"(
+void begin_tile(const tile* part, const geometry* g) {}
+
+void filter_row(local real* restrict filtered, global const pixel* row, const tile* part, const geometry* g) {
+    for (long x = 0; x < part->width; ++x) {
+        global const pixel* const taps = row + part->columns[x] * SOURCE_STEP(*g);
+        pixel_reals sum = 0;
+        EACH(u, TAPS_Z) EACH(t, TAPS_X) {
+            const pixel_lanes tap = read_pixel(taps[u * g->z.source_stride + t * SOURCE_STEP(*g)].at);
+            sum = ADD_TAP(sum, part->deep[u] * part->across[x * TAPS_X + t], widen_pixel(tap));
+        }
+        store_pixel(sum, filtered + x * LANES);
+    }
+}
+)";
+
+/// The same for a dense row in whole vectors: first along z into local memory, and from there along x by shuffles.
+inline constexpr const char* shuffle_filter_skeleton = R"(
+typedef $pick pick;
+typedef $pick16 picks;
+
+// How to make one vector of a filtered row. Each lane's first tap is among the RUN vectors from `start` on.
+typedef struct {
+    wide_reals weights[TAPS_X];
+    picks firsts;
+    int start;
+} recipe;
+
+#define RECIPES ((local recipe*)part->memory)
+#define STAGED ((local real*)(RECIPES + g->pitch / WIDE))
+#define SOURCE_LANES ((part->columns[part->width - 1] + TAPS_X - part->columns[0]) * LANES)
+
+wide_reals pick_lanes(wide_reals from, picks at) {
+#ifdef __clang__ // this becomes one instruction where there is one, and PoCL's `shuffle` does not
+    at &= (pick)(WIDE - 1);
+    return (wide_reals)(from[at.s0], from[at.s1], from[at.s2], from[at.s3], from[at.s4], from[at.s5], from[at.s6],
+                        from[at.s7], from[at.s8], from[at.s9], from[at.sa], from[at.sb], from[at.sc], from[at.sd],
+                        from[at.se], from[at.sf]);
+#else
+    return shuffle(from, at);
+#endif
+}
+
+void begin_tile(const tile* part, const geometry* g) {
+    for (int k = 0; k < (part->width * LANES + WIDE - 1) / WIDE * WIDE; ++k) {
+        local recipe* const vector = RECIPES + k / WIDE;
+        const int x = min(k / LANES, part->width - 1), start = (part->columns[x] - part->columns[0]) * LANES;
+        if (k % WIDE == 0) vector->start = start;
+        ((local pick*)&vector->firsts)[k % WIDE] = start + k % LANES - vector->start;
+        EACH(t, TAPS_X) ((local real*)&vector->weights[t])[k % WIDE] = part->across[x * TAPS_X + t];
+    }
+    EACH(v, RUN) store_wide((wide_reals)0, STAGED + SOURCE_LANES + v * WIDE); // loaded, though never picked
+}
+
+#define STAGE(width, k) { \
+    width##_reals sum = 0; \
+    EACH(u, TAPS_Z) sum = ADD_TAP(sum, deep[u], widen_##width(read_##width(lanes + u * slice_lanes + (k)))); \
+    store_##width(sum, staged + (k)); }
+
+void filter_row(local real* restrict filtered, global const pixel* row, const tile* part, const geometry* g) {
+    global const lane* const lanes = (global const lane*)(row + part->columns[0]);
+    local const recipe* const recipes = RECIPES;
+    local real* const staged = STAGED;
+    const long source_count = SOURCE_LANES, count = part->width * LANES, slice_lanes = g->z.source_stride * LANES;
+    weight deep[TAPS_Z];
+    EACH(u, TAPS_Z) deep[u] = TAPS_Z == 1 ? 1 : part->deep[u];
+    if (source_count < WIDE) {
+        for (long k = 0; k < source_count; ++k) STAGE(one, k)
+    } else {
+        for (long k = 0; k < source_count; k += WIDE) STAGE(wide, min(k, source_count - WIDE))
+    }
+
+    for (long k = 0; k * WIDE < count; ++k) {
+        const picks firsts = recipes[k].firsts;
+        wide_reals sum = 0;
+        EACH(t, TAPS_X) {
+            local const real* const taps = staged + recipes[k].start + t * LANES;
+            wide_reals tap = 0;
+            EACH(v, RUN) tap = firsts < (pick)(v * WIDE) ? tap : pick_lanes(load_wide(taps + v * WIDE), firsts);
+            sum = ADD_TAP(sum, recipes[k].weights[t], tap);
+        }
+        store_wide(sum, filtered + k * WIDE);
+    }
+}
+)";
+
 /// Each group is one item, which takes a tile of the output row by row. It filters each source row along x and z
 /// once, into a ring of TAPS_Y rows that stays in the cache, and makes output rows from those in wide vectors.
 inline constexpr const char* row_ring_skeleton = R"(
@@ -15,97 +105,105 @@ $prelude
 $pixel_vectors
 $wide_vectors
 
-#define EACH(k, count) _Pragma("unroll") for (int k = 0; k < (count); ++k)
 #define WIDE $wide
+
+typedef struct {
+    int width;
+    global const int* columns;
+    global const weight* across;
+    global const weight* deep;
+    local real* memory; // for the filter's own use
+} tile;
+
+$filter
+
+// A cache line, or two of doubles.
+typedef union {
+    wide_lanes vectors[sizeof(wide_lanes) < sizeof(uint16) ? sizeof(uint16) / sizeof(wide_lanes) : 1];
+    uint16 lines[sizeof(wide_lanes) > sizeof(uint16) ? sizeof(wide_lanes) / sizeof(uint16) : 1];
+} block;
+#define BLOCK_LANES (long)(sizeof(block) / sizeof(lane))
 
 #if $streams && defined(__has_builtin)
 #if __has_builtin(__builtin_nontemporal_store)
-#define store_aligned(value, at) __builtin_nontemporal_store(value, (global wide_lanes*)(at))
+#define WRITE_LINE __builtin_nontemporal_store
 #endif
 #endif
-#ifndef store_aligned
-#define store_aligned store_wide
+#ifndef WRITE_LINE
+#define WRITE_LINE(value, at) (*(at) = (value))
 #endif
 
 #define BLEND(width, k) \
     width##_reals sum = 0; \
     EACH(t, TAPS_Y) sum = ADD_TAP(sum, down[t], load_##width(rows[t] + (k)));
 
+// The vectors that cover part of a row. The last may overlap what is beyond or before it.
+#define WRITE_RAGGED(from, to) \
+    for (long k = (from); k < (to); k += WIDE) { \
+        BLEND(wide, min(k, count - WIDE)) \
+        write_wide(narrow_wide(sum), lanes + min(k, count - WIDE)); \
+    }
+
 kernel void resize(PARAMETERS, local wide_reals* memory) {
     local real* const ring = (local real*)memory;
     for (uint task = get_global_id(0); task < g.tasks; task += get_global_size(0)) {
         const uint band = task / g.tasks_across, z = band / g.tasks_down;
         const int top = band % g.tasks_down * g.y.tile, bottom = min(top + g.y.tile, g.y.size);
-        const int left = task % g.tasks_across * g.x.tile, width = min(g.x.tile, g.x.size - left);
-        const int count = width * LANES;
-
-        weight deep[TAPS_Z];
-        EACH(t, TAPS_Z) deep[t] = TAPS_Z == 1 ? 1 : WEIGHTS(z, z, TAPS_Z)[t];
-        global const int* const columns = &FIRST(x, left);
-        global const weight* const across = WEIGHTS(x, left, TAPS_X);
+        const int left = task % g.tasks_across * g.x.tile;
+        const tile part = {min(g.x.tile, g.x.size - left), &FIRST(x, left), WEIGHTS(x, left, TAPS_X),
+                           WEIGHTS(z, z, TAPS_Z), ring + TAPS_Y * g.pitch};
+        const long count = part.width * LANES;
         global const pixel* const slice = source + g.source_offset + FIRST(z, z) * g.z.source_stride;
+        begin_tile(&part, &g);
         int next = 0; // the first source row that has not been in the ring
 
         for (int y = top; y < bottom; ++y) {
             const int first = FIRST(y, y);
-            for (next = max(next, first); next < first + TAPS_Y; ++next) {
-                global const pixel* const row = slice + next * g.y.source_stride;
-                local real* const filtered = ring + next % TAPS_Y * g.pitch;
-                for (long x = 0; x < width; ++x) {
-                    global const pixel* const taps = row + columns[x] * SOURCE_STEP;
-                    pixel_reals sum = 0;
-                    EACH(u, TAPS_Z) EACH(t, TAPS_X) {
-                        const pixel_lanes tap = load_pixel(taps[u * g.z.source_stride + t * SOURCE_STEP].at);
-                        sum = ADD_TAP(sum, deep[u] * across[x * TAPS_X + t], widen_pixel(tap));
-                    }
-                    store_pixel(sum, filtered + x * LANES);
-                }
-            }
+            for (next = max(next, first); next < first + TAPS_Y; ++next)
+                filter_row(ring + next % TAPS_Y * g.pitch, slice + next * g.y.source_stride, &part, &g);
 
             local const real* rows[TAPS_Y];
             weight down[TAPS_Y];
             EACH(t, TAPS_Y) {
-                rows[t] = ring + (first + t) % TAPS_Y * g.pitch;
+                rows[t] = ring + (uint)(first + t) % TAPS_Y * g.pitch;
                 down[t] = WEIGHTS(y, y, TAPS_Y)[t];
             }
             global pixel* const output = destination + g.destination_offset + z * g.z.destination_stride +
-                                         y * g.y.destination_stride + left * DESTINATION_STEP;
-            if (DESTINATION_STEP != 1 || count < WIDE) {
-                for (long x = 0; x < width; ++x) {
+                                         y * g.y.destination_stride + left * DESTINATION_STEP(g);
+            if (DESTINATION_STEP(g) != 1 || count < WIDE) {
+                for (long x = 0; x < part.width; ++x) {
                     BLEND(pixel, x * LANES)
-                    store_pixel(narrow_pixel(sum), output[x * DESTINATION_STEP].at);
+                    write_pixel(narrow_pixel(sum), output[x * DESTINATION_STEP(g)].at);
                 }
                 continue;
             }
 
-            // The aligned vectors of the row, with one that overlaps them at each ragged end.
             global lane* const lanes = (global lane*)output;
-            long k = -(size_t)lanes % sizeof(wide_lanes) / sizeof(lane);
-            if (k != 0) {
-                BLEND(wide, 0)
-                store_wide(narrow_wide(sum), lanes);
+            const long begin = min((long)(-(size_t)lanes % sizeof(uint16) / sizeof(lane)), count);
+            const long end = count - (count - begin) % BLOCK_LANES;
+            WRITE_RAGGED(0, begin)
+            for (long k = begin; k < end; k += BLOCK_LANES) {
+                block result;
+                EACH(v, BLOCK_LANES / WIDE) {
+                    BLEND(wide, k + v * WIDE)
+                    result.vectors[v] = narrow_wide(sum);
+                }
+                EACH(v, sizeof result / sizeof(uint16)) WRITE_LINE(result.lines[v], (global uint16*)(lanes + k) + v);
             }
-            for (; k + WIDE <= count; k += WIDE) {
-                BLEND(wide, k)
-                store_aligned(narrow_wide(sum), lanes + k);
-            }
-            if (k != count) {
-                BLEND(wide, count - WIDE)
-                store_wide(narrow_wide(sum), lanes + count - WIDE);
-            }
+            WRITE_RAGGED(end, count)
         }
     }
 }
 )";
 
-/// The widest vector of OpenCL C.
-inline constexpr index_t widest_vector = 16;
-
 inline std::string row_ring_source(const resize_variant& variant) {
+    const std::string pick = resize_scalar_name(type_kind::unsigned_integer, variant.real_bytes());
+    const char* const filter = variant.run == 0 ? pixel_filter_skeleton : shuffle_filter_skeleton;
     return fill(row_ring_skeleton, {{"prelude", resize_prelude(variant)},
                                     {"pixel_vectors", resize_vectors(variant, "pixel", variant.lanes)},
                                     {"wide_vectors", resize_vectors(variant, "wide", widest_vector)},
                                     {"wide", widest_vector},
+                                    {"filter", fill(filter, {{"pick", pick}})},
                                     {"streams", variant.streams}});
 }
 

@@ -15,14 +15,14 @@ $prelude
 $pixel_vectors
 $run_vectors
 
-#define LOAD(at) (IS_PACKED ? *(global const run_lanes*)(at) : load_run(at))
+#define LOAD(at) (IS_PACKED ? *(global const run_lanes*)(at) : read_run(at))
 
 #define SHRINK(width, loaded, k) \
     width##_reals sum = 0; \
     for (int u = 0; u < g.z.taps; ++u) { \
         global const lane* at = corner + (u * g.z.source_stride * LANES + (k)); \
         width##_reals part = 0; \
-        _Pragma("unroll 4") for (int t = 0; t < g.y.taps; ++t, at += g.y.source_stride * LANES) \
+        _Pragma("unroll 8") for (int t = 0; t < g.y.taps; ++t, at += g.y.source_stride * LANES) \
             part = ADD_TAP(part, down[t], widen_##width(loaded(at))); \
         sum = ADD_TAP(sum, deep[u], part); \
     }
@@ -51,7 +51,7 @@ kernel void resize(PARAMETERS, local run_reals* memory) {
                 ((local run_reals*)(shrunk + y * g.pitch))[k] = sum;
             }
             for (int k = count / RUN * RUN + me % team_size; k < count; k += team_size) {
-                SHRINK(one, load_one, k)
+                SHRINK(one, read_one, k)
                 shrunk[y * g.pitch + k] = sum;
             }
         }
@@ -66,7 +66,7 @@ kernel void resize(PARAMETERS, local run_reals* memory) {
                 pixel_reals sum = 0;
                 _Pragma("unroll 4") for (int t = 0; t < g.x.taps; ++t)
                     sum = ADD_TAP(sum, across[t], $tap);
-                store_pixel(narrow_pixel(sum), output[(top + y) * g.y.destination_stride + x * DESTINATION_STEP].at);
+                write_pixel(narrow_pixel(sum), output[(top + y) * g.y.destination_stride + x * DESTINATION_STEP(g)].at);
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);

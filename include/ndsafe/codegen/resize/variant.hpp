@@ -18,6 +18,7 @@ enum class resize_schedule : std::uint8_t {
 /// All that the text of a resize kernel depends on. A pixel is `lanes` adjacent scalars of one type.
 struct resize_variant {
     resize_schedule schedule = resize_schedule::column_walk;
+    bool is_cpu = false;
     type_kind lane_kind = type_kind::floating;
     index_t lane_bytes = 4;
     index_t lanes = 1;
@@ -26,7 +27,9 @@ struct resize_variant {
     triple taps{};            // all 0 for `tiles`, which reads them from its arguments
     bool dense_source = true; // along x
     bool dense_destination = true;
-    index_t run = 1;        // of `column_walk`: the pixels per item and row; of `tiles`: the lanes per load
+    /// Of `column_walk`: the pixels per item and row. Of `tiles`: the lanes per load. Of `row_ring`: the source vectors
+    /// to shuffle into one, or 0 to go pixel by pixel.
+    index_t run = 1;
     bool is_packed = false; // a run is adjacent and aligned, so that one instruction moves it
     bool streams = false;   // stores bypass the cache
 
