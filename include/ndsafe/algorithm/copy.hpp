@@ -28,7 +28,8 @@ inline void copy_on_host(const operand& source, const operand& destination) {
 }
 
 inline void compute_into(const queue& q, const operands& source, const operand& destination, const shortcut& faster) {
-    if (!faster || !faster(q, destination)) copy_device(q, on_device(q, source), destination);
+    if (faster) return faster(q, destination);
+    copy_device(q, on_device(q, source), destination);
 }
 
 /// A new dense device view of the elements.

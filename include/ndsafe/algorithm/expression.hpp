@@ -20,8 +20,8 @@ inline constexpr int max_expression_parts = 1024;
 
 namespace detail {
 
-/// Writes an expression to a device view faster than the fused kernel would. It may decline, by returning false.
-using shortcut = std::function<bool(const queue&, const operand& destination)>;
+/// Writes an expression to a device view faster than the fused kernel would. Most have none.
+using shortcut = std::function<void(const queue&, const operand& destination)>;
 
 } // namespace detail
 

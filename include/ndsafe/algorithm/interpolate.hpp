@@ -15,26 +15,34 @@ namespace ndsafe {
 
 namespace detail {
 
-inline void check_resize(const operand& source, const resize_request& request) {
+inline resize_request checked_resize(const operand& source, const triple& extent, const interpolation& method,
+                                     bool aligns_corners) {
     const auto refusal = [&](const std::string& reason) {
-        return text("nd::interpolate cannot resize ", extent_text(source), " to ",
-                    join(request.extent, source.rank, "x"), ": ", reason);
+        return text("nd::interpolate cannot resize ", extent_text(source), " to ", join(extent, source.rank, "x"), ": ",
+                    reason);
     };
-    if (source.shape.size() == 0 && !request.extent.empty())
+    if (source.shape.size() == 0 && !extent.empty())
         throw argument_error{refusal("the source has no element to take a value from")};
-    if (request.aligns_corners && request.method.covers != footprint::fixed)
+    if (aligns_corners && method.covers != footprint::fixed)
         throw argument_error{
-            refusal(text("nd::align_corners goes with nd::linear and nd::cubic, not with nd::", request.method.name))};
+            refusal(text("nd::align_corners goes with nd::linear and nd::cubic, not with nd::", method.name))};
     for (int axis = 0; axis < 3; ++axis)
-        if (std::max(source.shape.extent[axis], request.extent[axis]) > max_interpolated_size)
+        if (std::max(source.shape.extent[axis], extent[axis]) > max_interpolated_size)
             throw limit_error{refusal("no axis may be longer than 2^56")};
+    return {source.shape.extent, extent, method, aligns_corners};
 }
 
-template <class T, int Rank>
-expression<T, Rank> resized(const expression<T, Rank>& source, const resize_request& request) {
-    check_resize(source.parts()[0], request);
-    return expression<T, Rank>{fused_resize(source.parts(), request),
-                               direct_resize{source.parts(), source.faster(), request}};
+inline shortcut resize_shortcut(const operands& source, const shortcut& faster, const resize_request& request) {
+    return [=](const queue& q, const operand& destination) { resize_directly(q, source, faster, destination, request); };
+}
+
+inline void resize_into(const queue& q, const operands& source, const shortcut& faster, const operand& destination,
+                        const interpolation& method, bool aligns_corners) {
+    const resize_request request = checked_resize(source[0], destination.shape.extent, method, aligns_corners);
+    if (!is_host_view(destination)) return resize_directly(q, source, faster, destination, request);
+    const operand result = temporary_like(q, destination);
+    resize_directly(q, source, faster, result, request);
+    copy_to_host(q, result, destination);
 }
 
 template <class... Options>
@@ -48,17 +56,22 @@ template <expression_like Source, class... Corners>
     requires detail::corner_option<Corners...>
 detail::expression_type<Source> interpolate(Source&& source, const extent<detail::rank_of<Source>>& sizes,
                                             const interpolation& method = linear, Corners... /*option*/) {
-    return detail::resized(detail::as_expression(std::forward<Source>(source)),
-                           {sizes.axes(), method, sizeof...(Corners) == 1});
+    const auto input = detail::as_expression(std::forward<Source>(source));
+    const auto request = detail::checked_resize(input.parts()[0], sizes.axes(), method, sizeof...(Corners) == 1);
+    return detail::expression_type<Source>{detail::fused_resize(input.parts(), request),
+                                           detail::resize_shortcut(input.parts(), input.faster(), request)};
 }
 
 /// Resizes `source` to fill `destination`.
 template <expression_like Source, viewable Destination, class... Corners>
     requires detail::corner_option<Corners...>
 void interpolate(const queue& q, Source&& source, Destination&& destination, const interpolation& method = linear,
-                 Corners... option) {
-    if constexpr (detail::destination_check<detail::element_of<Source>, detail::rank_of<Source>, Destination>::value)
-        ndsafe::copy(q, ndsafe::interpolate(source, view_of(destination).extent(), method, option...), destination);
+                 Corners... /*option*/) {
+    if constexpr (detail::destination_check<detail::element_of<Source>, detail::rank_of<Source>, Destination>::value) {
+        const auto input = detail::as_expression(source);
+        detail::resize_into(q, input.parts(), input.faster(), detail::operand_of(view_of(destination)), method,
+                            sizeof...(Corners) == 1);
+    }
 }
 
 } // namespace ndsafe

@@ -58,9 +58,9 @@ inline constexpr index_t resize_registers = 96;         // for one work-item's w
 inline constexpr index_t resize_loads = 24; // per GPU work-item and source row; more overrun the first cache
 inline constexpr index_t resize_shuffled_vectors = 4; // per vector of a CPU row; more are no faster than single loads
 inline constexpr index_t resize_band = 8;               // rows per GPU task and tap, to repay filling the window
-inline constexpr index_t resize_ring_bytes = 32768;     // a CPU's ring of rows should stay in the first cache
+inline constexpr index_t resize_ring_bytes = 65536; // a CPU's rows: about its first cache, as narrow tiles are mostly ends
 inline constexpr index_t resize_tile_bytes = 16384;     // leaves room for several groups on a compute unit
-inline constexpr index_t resize_tile_rows = 8;          // as many as one access to local memory serves
+inline constexpr index_t resize_tile_rows = 4; // share each weight along x, and leave the tile wide
 inline constexpr index_t resize_taps_per_item = 4096;   // beyond this, several launches cost less than one long loop
 inline constexpr index_t resize_load_lanes = 8;         // wider loads leave too few for a group to share
 

@@ -17,19 +17,28 @@ inline constexpr const char* transpose_text = R"(
 [](nd::group<3> g, nd::out<T, 3> to, nd::in<T, 3> from) {
     nd::shared<T, $height + 1, $width> tile;
     const auto left = g.x() * $width, top = g.y() * $height;
-    g.for_each(nd::extent<2>{$height, $width}, [&](nd::index<2> t) {
-        tile(t.x(), t.y()) = from.clamped(left + t.y(), top + t.x(), g.z());
+    g.for_each([&](nd::item<3> i) {
+        for (int turn = 0; turn < $width * $height / $group; ++turn) {
+            const auto k = i.local().x() + turn * $group, x = k / $height, y = k % $height;
+            tile(y, x) = from.clamped(left + x, top + y, g.z());
+        }
     });
-    g.for_each(nd::extent<2>{$width, $height}, [&](nd::index<2> t) {
-        const auto x = left + t.x(), y = top + t.y();
-        if (x < to.extent(0) && y < to.extent(1)) to(x, y, g.z()) = tile(t.y(), t.x());
+    g.for_each([&](nd::item<3> i) {
+        for (int turn = 0; turn < $width * $height / $group; ++turn) {
+            const auto k = i.local().x() + turn * $group, x = k % $width, y = k / $width;
+            if (left + x < to.extent(0) && top + y < to.extent(1)) to(left + x, top + y, g.z()) = tile(y, x);
+        }
     });
 })";
+
+inline index_t power_of_two_within(index_t most) {
+    return static_cast<index_t>(std::bit_floor(to_size(most)));
+}
 
 /// A tile of at most `elements`, which is square unless the extent is thin. Both sides are powers of two.
 inline triple transpose_tile(const triple& extent, index_t elements) {
     const auto side = [&](int axis, index_t most) {
-        return static_cast<index_t>(std::min(std::bit_ceil(to_size(extent[axis])), std::bit_floor(to_size(most))));
+        return power_of_two_within(std::min(2 * extent[axis] - 1, most));
     };
     index_t square = tuning::transpose_side;
     while (square * square > elements)
@@ -51,11 +60,13 @@ inline bool copy_transposed(const queue& q, view_pair views) {
 
     const triple& extent = views.to.shape.extent;
     const triple tile = transpose_tile(extent, std::min(elements, tuning::transpose_side * tuning::transpose_side));
-    const index_t group = std::min({tuning::transpose_group, limits.max_group_size, limits.max_local_size[0]});
+    const index_t most_items = limits.is_cpu ? 1 : std::min(limits.max_group_size, limits.max_local_size[0]);
+    const index_t group = std::min({tuning::transpose_group, power_of_two_within(most_items), tile.product()});
     const triple items{divide_up(extent[0], tile[0]) * group, divide_up(extent[1], tile[1]), extent[2]};
-    const auto source = [&] { return fill(transpose_text, {{"width", tile[0]}, {"height", tile[1]}}); };
+    const auto source = [&] { return fill(transpose_text, {{"width", tile[0]}, {"height", tile[1]}, {"group", group}}); };
+    const int variant = std::countr_zero(to_size(tile[0])) << 16 | std::countr_zero(to_size(tile[1])) << 8 | std::countr_zero(to_size(group));
     dispatch(q, {{3, items, {group, 1, 1}}},
-             bind_kernel({"nd::copy", source, static_cast<int>(tile[0] << 16 | tile[1])},
+             bind_kernel({"nd::copy", source, variant},
                          position_type(type_kind::group, 3),
                          {{type_kind::out, {views.to}}, {type_kind::in, {views.from}}}));
     return true;

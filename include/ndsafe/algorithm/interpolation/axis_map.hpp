@@ -66,17 +66,6 @@ inline constexpr auto tap_distance = NDSAFE_LAMBDA([](tap_window window, ndsafe:
     return std::max<ndsafe::index_t>(std::abs(window.offset + tap * axis.element) - axis.plateau, 0);
 });
 
-/// `numerator * 2^64 / denominator`, for a ratio below 1.
-constexpr std::uint64_t binary_fraction(index_t numerator, index_t denominator) {
-    std::uint64_t bits = 0;
-    for (int bit = 0; bit < 64; ++bit) {
-        numerator *= 2;
-        bits = bits * 2 + (numerator >= denominator ? 1U : 0U);
-        if (numerator >= denominator) numerator -= denominator;
-    }
-    return bits;
-}
-
 /// Maps `size` outputs onto `source_size` elements. Both are from 1 to `max_interpolated_size`.
 constexpr axis_map map_axis(index_t source_size, index_t size, const interpolation& method, bool aligns_corners) {
     axis_map axis{};
@@ -99,9 +88,36 @@ constexpr axis_map map_axis(index_t source_size, index_t size, const interpolati
 
     axis.start_whole = axis.start >= 0 ? axis.start / axis.element : -divide_up(-axis.start, axis.element);
     axis.step_whole = axis.step / axis.element;
-    axis.step_fraction = binary_fraction(axis.step % axis.element, axis.element);
+    __extension__ using wide = unsigned __int128;
+    axis.step_fraction = static_cast<std::uint64_t>((static_cast<wide>(axis.step) << 64U) / static_cast<wide>(axis.element));
     return axis;
 }
+
+/// A resize from one extent to another.
+struct resize_request {
+    resize_request(const triple& from, const triple& to, const interpolation& how, bool corners)
+        : source_extent{from}, extent{to}, method{how}, aligns_corners{corners} {
+        for (int axis = 0; axis < 3; ++axis) {
+            const index_t source_size = std::max<index_t>(from[axis], 1); // an empty resize maps nothing
+            maps[axis] = map_axis(source_size, std::max<index_t>(to[axis], 1), method, aligns_corners);
+            taps[axis] = std::min(maps[axis].taps, source_size);
+        }
+    }
+
+    index_t most_taps() const { return std::max({taps[0], taps[1], taps[2]}); }
+
+    bool operator==(const resize_request& other) const {
+        return source_extent == other.source_extent && extent == other.extent && method == other.method &&
+               aligns_corners == other.aligns_corners;
+    }
+
+    triple source_extent;
+    triple extent;
+    interpolation method;
+    bool aligns_corners;
+    axis_map maps[3]{};
+    triple taps{}; // the most source elements under one output
+};
 
 } // namespace detail
 

@@ -45,9 +45,10 @@ inline std::vector<scalar_part> scalars_of(const type& element) {
 
 /// The type that holds every scalar of `element` exactly, or as nearly as can be: `float` or `double`.
 inline const type& real_for(const type& element) {
-    const std::vector<scalar_part> scalars = scalars_of(element);
-    const auto is_wide = [](const scalar_part& part) { return part.of->size >= (part.of->is_integer() ? 4 : 8); };
-    return std::any_of(scalars.begin(), scalars.end(), is_wide) ? type_of<double> : type_of<float>;
+    if (element.is_scalar()) return element.size >= (element.is_integer() ? 4 : 8) ? type_of<double> : type_of<float>;
+    if (element.kind != type_kind::structure) return real_for(*element.element);
+    const auto is_wide = [](const field& member) { return real_for(*member.of).size == 8; };
+    return std::any_of(element.fields, element.fields + element.count, is_wide) ? type_of<double> : type_of<float>;
 }
 
 inline operands filter_parts(const interpolation& method, const type& real) {

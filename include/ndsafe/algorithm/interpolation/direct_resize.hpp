@@ -36,53 +36,41 @@ NDSAFE_DETAIL_ENTRY void resize_in_passes(const queue& q, const operand& source,
                                           const type& lane, const resize_request& request) {
     for (index_t which = 0; which < source.of->size / lane.size; ++which) {
         operands current = converted(real_for(lane), {lane_view(source, lane, which)});
-        while (current[0].shape.extent != request.extent) {
-            resize_request pass = request;
-            pass.extent = current[0].shape.extent;
-            const triple taps = resize_taps(pass.extent, request);
-            const auto urgency = [&](int axis) { return pass.extent[axis] == request.extent[axis] ? 0 : taps[axis]; };
+        for (triple done = request.source_extent; done != request.extent;) {
+            const auto urgency = [&](int axis) { return done[axis] == request.extent[axis] ? 0 : request.taps[axis]; };
             const int next = std::max({2, 1, 0}, [&](int a, int b) { return urgency(a) < urgency(b); });
-            pass.extent[next] = request.extent[next];
+            done[next] = request.extent[next];
+            const resize_request pass{current[0].shape.extent, done, request.method, request.aligns_corners};
             current = {evaluated(q, fused_resize(current, pass))};
         }
         copy_device(q, rounded_to(lane, current), lane_view(destination, lane, which));
     }
 }
 
-/// Whether to evaluate an input first: if the taps would compute most of it anyway, and there is room.
+/// Whether to evaluate an input first: if the taps would compute all of it anyway, and there is room.
 inline bool repays_evaluating(const operand& input, const resize_request& request, const device_limits& limits) {
-    const triple taps = resize_taps(input.shape.extent, request);
-    const double reads = static_cast<double>(taps.product()) * static_cast<double>(request.extent.product());
+    const double reads = static_cast<double>(request.taps.product()) * static_cast<double>(request.extent.product());
     const index_t room = std::min(limits.max_allocation, limits.global_memory / 8) / input.of->size;
     return reads > static_cast<double>(input.shape.size()) && input.shape.size() <= room;
 }
 
-/// The shortcut of an `interpolate`.
-struct direct_resize {
-    operands input;
-    shortcut faster_input;
-    resize_request request;
+/// Resizes `input`, whose own shortcut is `faster`, to a device view.
+inline void resize_directly(const queue& q, const operands& input, const shortcut& faster, const operand& destination,
+                            const resize_request& request) {
+    if (destination.shape.size() == 0) return;
+    const operand& root = input[0];
+    const bool is_view = root.kind == operand_kind::view;
+    const bool lacks_dense_rows = request.most_taps() > tuning::resize_few_taps && root.shape.stride[0] != 1;
+    const bool should_move = (!is_view || lacks_dense_rows) && repays_evaluating(root, request, q.limits());
+    if (!is_view && !should_move) return compute_into(q, fused_resize(input, request), destination, {});
 
-    bool operator()(const queue& q, const operand& destination) const {
-        if (destination.shape.size() == 0) return false;
-        const operand& root = input[0];
-        const triple taps = resize_taps(root.shape.extent, request);
-        const bool is_view = root.kind == operand_kind::view;
-        const bool needs_dense_rows = std::max({taps[0], taps[1], taps[2]}) > tuning::resize_few_taps;
-        const bool must_move = is_view && (is_host_view(root) || views_overlap(root, destination));
-        const bool should_move = (!is_view || (needs_dense_rows && root.shape.stride[0] != 1)) &&
-                                 repays_evaluating(root, request, q.limits());
-        if (!is_view && !should_move) return false;
-
-        const operand source = must_move || should_move ? evaluated(q, input, faster_input) : root;
-        if (resize_by_tables(q, source, destination, request)) return true;
-        const bool has_long_sums = root.rank > 1 && taps.product() > tuning::resize_taps_per_item;
-        if (const type* const lane = has_long_sums ? uniform_lane(*root.of) : nullptr)
-            resize_in_passes(q, source, destination, *lane, request);
-        else
-            copy_device(q, fused_resize({source}, request), destination);
-        return true;
-    }
-};
+    const bool must_move = is_host_view(root) || views_overlap(root, destination);
+    const operand source = must_move || should_move ? evaluated(q, input, faster) : root;
+    if (resize_by_tables(q, source, destination, request)) return;
+    const bool has_long_sums = root.rank > 1 && request.taps.product() > tuning::resize_taps_per_item;
+    if (const type* const lane = has_long_sums ? uniform_lane(*root.of) : nullptr)
+        return resize_in_passes(q, source, destination, *lane, request);
+    copy_device(q, fused_resize({source}, request), destination);
+}
 
 } // namespace ndsafe::detail

@@ -8,28 +8,12 @@
 #include <ndsafe/core/entry.hpp>
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <vector>
 
 // A resize as a computed view, in which each element finds its own taps and weights.
 
 namespace ndsafe::detail {
-
-/// What to resize to, and how.
-struct resize_request {
-    triple extent;
-    interpolation method;
-    bool aligns_corners = false;
-
-    bool operator==(const resize_request&) const = default;
-
-    axis_map map(const triple& source_extent, int axis) const {
-        // An empty output still needs a kernel's worth of numbers.
-        return map_axis(std::max<index_t>(source_extent[axis], 1), std::max<index_t>(extent[axis], 1), method,
-                        aligns_corners);
-    }
-};
 
 inline constexpr const char* locate_text = "const auto window_$a = locate(i.$a(), axis_$a);";
 
@@ -60,7 +44,7 @@ NDSAFE_DETAIL_ENTRY operands fused_resize(const operands& source, const resize_r
     operands axes[3];
     index_t most_taps = 1;
     for (int axis = 0; axis < over.rank; ++axis) {
-        const axis_map map = request.map(source[0].shape.extent, axis);
+        const axis_map& map = request.maps[axis];
         most_taps = std::max(most_taps, map.taps);
         captures.push_back({axis_captures[axis], axes[axis] = value_parts(map)});
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/algorithm/interpolation/fused_resize.hpp>
+#include <ndsafe/algorithm/interpolation/axis_map.hpp>
 #include <ndsafe/algorithm/interpolation/weight_tables.hpp>
 #include <ndsafe/codegen/resize/plan.hpp>
 #include <ndsafe/codegen/tuning.hpp>
@@ -23,7 +23,6 @@ public:
     };
 
     struct table_key {
-        triple source_extent;
         resize_request request;
         bool in_double;
 
@@ -71,9 +70,9 @@ private:
         device_tables tables{key};
         std::vector<std::byte> bytes;
         for (int axis = 0; axis < 3; ++axis) {
-            const index_t source_size = key.source_extent[axis];
-            const axis_table table = tabulate_axis(key.request.map(key.source_extent, axis), source_size,
-                                                   key.request.extent[axis], key.request.method);
+            const index_t source_size = key.request.source_extent[axis];
+            const axis_table table =
+                tabulate_axis(key.request.maps[axis], source_size, key.request.extent[axis], key.request.method);
             tables.axes[axis] = append_axis_table(bytes, table, key.in_double);
             tables.axes[axis].source_size = static_cast<std::int32_t>(source_size);
         }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <ndsafe/algorithm/interpolation/blend.hpp>
-#include <ndsafe/algorithm/interpolation/fused_resize.hpp>
+#include <ndsafe/algorithm/interpolation/axis_map.hpp>
 #include <ndsafe/algorithm/interpolation/resize_cache.hpp>
 #include <ndsafe/codegen/resize/plan.hpp>
 #include <ndsafe/codegen/tuning.hpp>
@@ -12,8 +11,7 @@
 #include <algorithm>
 #include <bit>
 #include <optional>
-#include <string>
-#include <vector>
+#include <span>
 
 // A resize from one device view to another by the kernels in codegen/resize, which read their weights from tables.
 
@@ -27,12 +25,17 @@ inline constexpr index_t max_tabled_size = index_t{1} << 26;
 
 /// The one type of an element's scalars, if they are alike, adjacent, and blend as plain floating numbers.
 inline const type* uniform_lane(const type& element) {
-    const std::vector<scalar_part> scalars = scalars_of(element);
-    const type& lane = *scalars[0].of;
-    const auto is_alike = [&](const scalar_part& part) { return same_type(*part.of, lane); };
-    const bool is_plain = lane.kind == type_kind::floating || (lane.is_integer() && lane.size < 8);
-    const bool is_packed = std::ssize(scalars) * lane.size == element.size;
-    return is_plain && is_packed && std::all_of(scalars.begin(), scalars.end(), is_alike) ? &lane : nullptr;
+    if (element.kind == type_kind::floating || (element.is_integer() && element.size < 8)) return &element;
+    if (element.is_scalar()) return nullptr;
+    if (element.kind != type_kind::structure) return uniform_lane(*element.element);
+    const type* const lane = uniform_lane(*element.fields[0].of);
+    index_t bytes = 0;
+    for (const field& member : std::span{element.fields, to_size(element.count)}) {
+        const type* const other = uniform_lane(*member.of);
+        if (lane == nullptr || other == nullptr || !same_type(*lane, *other)) return nullptr;
+        bytes += member.of->size;
+    }
+    return bytes == element.size ? lane : nullptr;
 }
 
 /// How the kernels see the elements of two views, if they can.
@@ -61,17 +64,9 @@ inline index_t row_alignment(const operand& view) {
     return bits & -bits;
 }
 
-/// The most source elements under one output along each axis.
-inline triple resize_taps(const triple& source_extent, const resize_request& request) {
-    triple taps{};
-    for (int axis = 0; axis < 3; ++axis)
-        taps[axis] = std::min(request.map(source_extent, axis).taps, source_extent[axis]);
-    return taps;
-}
-
 /// Whether tables would be small, and be read often enough to repay them.
-inline bool suits_tables(const triple& source_extent, const triple& extent, const triple& taps,
-                         const device_limits& limits) {
+inline bool suits_tables(const resize_request& request, const device_limits& limits) {
+    const triple &source_extent = request.source_extent, &extent = request.extent, &taps = request.taps;
     index_t bytes = 0;
     for (int axis = 0; axis < 3; ++axis) {
         if (std::max(source_extent[axis], extent[axis]) > max_tabled_size || taps[axis] > max_tabled_taps) return false;
@@ -89,7 +84,7 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
         result.destination_stride = destination.shape.stride[k];
         return result;
     };
-    const axis_map across = tables.key.request.map(source.shape.extent, 0);
+    const axis_map& across = tables.key.request.maps[0];
     return {.variant = format,
             .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset},
             .step_numerator = across.step,
@@ -116,15 +111,14 @@ inline void enqueue_resize(submission& work, cl_kernel kernel, const resize_plan
 NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
                                           const resize_request& request) {
     device_limits limits = q.limits();
-    const triple taps = resize_taps(source.shape.extent, request);
-    std::optional<resize_variant> format = pixel_format(source, destination, taps != triple{1, 1, 1});
-    if (!format || !suits_tables(source.shape.extent, request.extent, taps, limits)) return false;
+    const std::optional<resize_variant> format = pixel_format(source, destination, request.most_taps() > 1);
+    if (!format || !suits_tables(request, limits)) return false;
     const bool in_double = format->real_bytes() == 8;
     if (in_double && !limits.fp64) return false;
 
     submission work{q};
     resize_cache& cache = resize_cache::of(work, q);
-    const resize_cache::device_tables& tables = cache.tables_for(q, {source.shape.extent, request, in_double});
+    const resize_cache::device_tables& tables = cache.tables_for(q, {request, in_double});
     while (const auto plan = plan_resize(describe_resize(source, destination, *format, tables), limits)) {
         const resize_cache::built_kernel& kernel = cache.kernel_for(work, q, plan->variant);
         limits.max_group_size = kernel.max_group_size;

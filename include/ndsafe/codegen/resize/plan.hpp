@@ -73,7 +73,8 @@ inline index_t shuffled_vectors(const resize_plan& plan) {
     const index_t lanes = plan.variant.lanes;
     const index_t further_pixels = lanes == 3 ? 5 : widest_vector / lanes - 1;
     const index_t vectors = divide_up((source_advance(plan, further_pixels) + 1) * lanes, widest_vector);
-    return plan.variant.dense_source && vectors <= tuning::resize_shuffled_vectors ? vectors : 0;
+    const index_t most = std::clamp<index_t>(widest_vector / lanes / 2, 1, tuning::resize_shuffled_vectors);
+    return plan.variant.dense_source && vectors <= most ? vectors : 0;
 }
 
 /// Returns the tasks along x, or 0 if local memory is too small.
