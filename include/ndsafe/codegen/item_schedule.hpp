@@ -4,6 +4,7 @@
 #include <ndsafe/codegen/emitter.hpp>
 #include <ndsafe/codegen/item_placement.hpp>
 #include <ndsafe/codegen/schedule.hpp>
+#include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/codegen/strip.hpp>
 #include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
@@ -140,15 +141,7 @@ for (long nd_k = nd_from_x; nd_k < nd_to_x - (nd_fast_to - nd_fast_from); ++nd_k
         const std::string address =
             text(pointer_to(kernel_, view), " + (",
                  offset_in_view(kernel_, view, own_position(kernel_, current_item(kernel_, form_))), ")");
-        kernel_.types.require(R"(#if defined(__has_builtin)
-#if __has_builtin(__builtin_nontemporal_store)
-#define nd_stream __builtin_nontemporal_store
-#endif
-#endif
-#ifndef nd_stream
-#define nd_stream(value, address) (*(address) = (value))
-#endif
-)");
+        kernel_.types.require(streaming_store);
         kernel_.staged[view] = "nd_lines.s[nd_lane]";
         const std::string body = item_body();
         kernel_.staged[view].clear();

@@ -41,9 +41,13 @@ inline constexpr index_t reduce_lanes = 32;           // independent sums along 
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
 
 // Copies.
-inline constexpr index_t transpose_side = 64;           // of a tile: two GPU transactions of floats each way
-inline constexpr index_t transpose_tile_bytes = 16384;  // leaves room for several groups on a compute unit
-inline constexpr index_t transpose_group = 256;         // each work-item then has 16 floats in flight
+inline constexpr index_t transpose_tile_bytes = 16384; // leaves room for several groups on a compute unit
+inline constexpr index_t transpose_group = 256; // with the next, a tile of 64x64
+inline constexpr index_t transpose_in_flight = 16; // elements that a GPU work-item loads at once
+inline constexpr index_t transpose_cpu_tile_bytes = 32768; // stays in the first cache
+inline constexpr index_t transpose_read_bytes = 256; // from each source row on a CPU: enough to set its prefetcher going
+inline constexpr index_t transpose_thin_side = 8; // up to here, rounding a tile up would idle many work-items
+inline constexpr index_t least_transposed_tile = 64; // a smaller one fills no transaction either way
 inline constexpr index_t least_transposed = 4096;       // fewer elements stay in the cache whatever their order
 inline constexpr index_t copy_staging_bytes = 16 << 20; // between strided device memory and the host
 

@@ -1,74 +1,83 @@
 #pragma once
 
-#include <ndsafe/codegen/builtin.hpp>
-#include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/codegen/transpose.hpp>
 #include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/runtime/copy_layout.hpp>
-#include <ndsafe/runtime/dispatch.hpp>
+#include <ndsafe/runtime/skeleton_kernels.hpp>
+#include <ndsafe/runtime/submission.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 
 namespace ndsafe::detail {
-
-/// `from` is fastest along y and `to` along x, so a tile is read one way and written the other. The tile's odd width
-/// spreads each of its columns over the banks of local memory.
-inline constexpr const char* transpose_text = R"(
-[](nd::group<3> g, nd::out<T, 3> to, nd::in<T, 3> from) {
-    nd::shared<T, $height + 1, $width> tile;
-    const auto left = g.x() * $width, top = g.y() * $height;
-    g.for_each([&](nd::item<3> i) {
-        for (int turn = 0; turn < $width * $height / $group; ++turn) {
-            const auto k = i.local().x() + turn * $group, x = k / $height, y = k % $height;
-            tile(y, x) = from.clamped(left + x, top + y, g.z());
-        }
-    });
-    g.for_each([&](nd::item<3> i) {
-        for (int turn = 0; turn < $width * $height / $group; ++turn) {
-            const auto k = i.local().x() + turn * $group, x = k % $width, y = k / $width;
-            if (left + x < to.extent(0) && top + y < to.extent(1)) to(left + x, top + y, g.z()) = tile(y, x);
-        }
-    });
-})";
 
 inline index_t power_of_two_within(index_t most) {
     return static_cast<index_t>(std::bit_floor(to_size(most)));
 }
 
-/// A tile of at most `elements`, which is square unless the extent is thin. Both sides are powers of two.
-inline triple transpose_tile(const triple& extent, index_t elements) {
-    const auto side = [&](int axis, index_t most) {
-        return power_of_two_within(std::min(2 * extent[axis] - 1, most));
-    };
-    index_t square = tuning::transpose_side;
-    while (square * square > elements)
-        square /= 2;
-    const index_t height = side(1, elements / side(0, square));
-    return {side(0, elements / height), height, 1};
+/// One side of a tile: a power of two up to `most`, or else all of a thin axis.
+inline index_t tile_side(index_t size, index_t most) {
+    return size <= std::min(most, tuning::transpose_thin_side) ? size : power_of_two_within(std::min(2 * size - 1, most));
 }
 
-/// Copies simplified views whose fastest axes differ through tiles in local memory. Returns false for any others.
+/// Chooses a tile of at most `elements`, for views in which `from` is fastest along y.
+inline transpose_variant choose_transpose(const view_pair& views, index_t elements, const device_limits& limits) {
+    const triple& extent = views.to.shape.extent;
+    const index_t size = views.to.of->size;
+    const index_t bits = size | views.to.memory->alignment() | views.from.memory->alignment();
+    transpose_variant variant{.is_cpu = limits.is_cpu, .word_bytes = codegen::word_bytes(bits, tuning::load_bytes)};
+    variant.words = size / variant.word_bytes;
+    variant.is_dense = views.to.shape.stride[0] == 1 && views.from.shape.stride[1] == 1;
+
+    // A CPU writes long rows, and reads a few lines from each of many. A GPU does best with a square.
+    const index_t square = index_t{1} << ((std::bit_width(to_size(elements)) - 1) / 2);
+    const index_t wanted_height = limits.is_cpu ? std::max<index_t>(tuning::transpose_read_bytes / size, 1) : square;
+    variant.width = tile_side(extent[0], elements / tile_side(extent[1], std::min(wanted_height, elements)));
+    variant.height = tile_side(extent[1], elements / variant.width);
+    if (limits.is_cpu) {
+        variant.streams = views.to.shape.size() * size >= tuning::streamed_bytes;
+    } else {
+        const index_t most_items = std::min(limits.max_group_size, limits.max_local_size[0]);
+        variant.group = power_of_two_within(std::min(tuning::transpose_group, most_items));
+    }
+    return variant;
+}
+
+/// The most elements in a tile.
+inline index_t transpose_capacity(index_t element_size, const device_limits& limits) {
+    if (limits.is_cpu) return tuning::transpose_cpu_tile_bytes / element_size;
+    // Padding may take up to half as much again, and each item holds its share in registers.
+    const index_t items = std::min({tuning::transpose_group, limits.max_group_size, limits.max_local_size[0]});
+    return std::min(std::min(tuning::transpose_tile_bytes, limits.local_memory / 2) / element_size,
+                    items * tuning::transpose_in_flight);
+}
+
+/// Copies simplified views whose fastest axes differ. Returns false, having done nothing, if tiles would not pay.
 inline bool copy_transposed(const queue& q, view_pair views) {
-    const device_limits& limits = q.limits();
-    // Half of local memory, as the tile's padding may double it.
-    const index_t elements = std::min(tuning::transpose_tile_bytes, limits.local_memory / 2) / views.to.of->size;
     const int across = fastest_axis(views.from);
-    if (across == 0 || elements < tuning::transpose_side || views.to.shape.size() < tuning::least_transposed)
+    const index_t elements = transpose_capacity(views.to.of->size, q.limits());
+    if (across == 0 || elements < tuning::least_transposed_tile || views.to.shape.size() < tuning::least_transposed)
         return false;
     views.swap_axes(1, across);
-    views.from.rank = views.to.rank = 3;
 
+    const transpose_variant variant = choose_transpose(views, elements, q.limits());
     const triple& extent = views.to.shape.extent;
-    const triple tile = transpose_tile(extent, std::min(elements, tuning::transpose_side * tuning::transpose_side));
-    const index_t most_items = limits.is_cpu ? 1 : std::min(limits.max_group_size, limits.max_local_size[0]);
-    const index_t group = std::min({tuning::transpose_group, power_of_two_within(most_items), tile.product()});
-    const triple items{divide_up(extent[0], tile[0]) * group, divide_up(extent[1], tile[1]), extent[2]};
-    const auto source = [&] { return fill(transpose_text, {{"width", tile[0]}, {"height", tile[1]}, {"group", group}}); };
-    const int variant = std::countr_zero(to_size(tile[0])) << 16 | std::countr_zero(to_size(tile[1])) << 8 | std::countr_zero(to_size(group));
-    dispatch(q, {{3, items, {group, 1, 1}}},
-             bind_kernel({"nd::copy", source, variant},
-                         position_type(type_kind::group, 3),
-                         {{type_kind::out, {views.to}}, {type_kind::in, {views.from}}}));
+    const triple tiles{divide_up(extent[0], variant.width), divide_up(extent[1], variant.height), extent[2]};
+    if (tiles.product() > INT32_MAX) return false;
+    const transpose_geometry geometry{views.to.shape, views.from.shape, static_cast<std::uint32_t>(tiles[0]),
+                                      static_cast<std::uint32_t>(tiles[1]), static_cast<std::uint32_t>(tiles.product())};
+
+    submission work{q};
+    auto& kernels = cache_in<skeleton_kernels<transpose_variant, transpose_source>>(q.state().transpose_kernels, work);
+    const skeleton_kernel& kernel = kernels.get(work, q, variant, "transpose");
+    if (kernel.max_group_size < variant.group) return false;
+    work.use(*views.from.memory, false);
+    work.use(*views.to.memory, true);
+    work.bind(kernel.native.get(), 0, *views.to.memory);
+    work.bind(kernel.native.get(), 1, *views.from.memory);
+    submission::bind_bytes(kernel.native.get(), 2, &geometry, sizeof geometry);
+    work.enqueue(kernel.native.get(), task_grid(tiles.product(), variant.group, q.limits()), "nd::copy", false);
     return true;
 }
 

@@ -4,11 +4,10 @@
 #include <ndsafe/algorithm/interpolation/weight_tables.hpp>
 #include <ndsafe/codegen/resize/plan.hpp>
 #include <ndsafe/codegen/tuning.hpp>
-#include <ndsafe/runtime/submission.hpp>
+#include <ndsafe/runtime/skeleton_kernels.hpp>
 
 #include <cstddef>
 #include <list>
-#include <memory>
 #include <vector>
 
 namespace ndsafe::detail {
@@ -16,12 +15,6 @@ namespace ndsafe::detail {
 /// The resize kernels that a queue has built, and the tables that it used last. A submission guards it.
 class resize_cache {
 public:
-    struct built_kernel {
-        resize_variant variant;
-        compute::kernel native;
-        index_t max_group_size;
-    };
-
     struct table_key {
         resize_request request;
         bool in_double;
@@ -36,18 +29,7 @@ public:
         compute::buffer buffer{};
     };
 
-    static resize_cache& of(const submission& /*held*/, const queue& q) {
-        std::shared_ptr<void>& cache = q.state().resize_cache;
-        if (!cache) cache = std::make_shared<resize_cache>();
-        return *static_cast<resize_cache*>(cache.get());
-    }
-
-    const built_kernel& kernel_for(const submission& work, const queue& q, const resize_variant& variant) {
-        for (const built_kernel& kernel : kernels_)
-            if (kernel.variant == variant) return kernel;
-        const compute::kernel built = create_kernel(work.build(resize_source(variant), "-w"), "resize");
-        return kernels_.emplace_front(built_kernel{variant, built, kernel_group_limit(built.get(), q)});
-    }
+    skeleton_kernels<resize_variant, resize_source> kernels;
 
     const device_tables& tables_for(const queue& q, const table_key& key) {
         for (auto found = tables_.begin(); found != tables_.end(); ++found) {
@@ -83,7 +65,6 @@ private:
         return tables;
     }
 
-    std::list<built_kernel> kernels_;
     std::list<device_tables> tables_; // the last used first
     index_t table_bytes_ = 0;
 };

@@ -93,7 +93,7 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
             .destination_row_alignment = row_alignment(destination)};
 }
 
-inline void enqueue_resize(submission& work, cl_kernel kernel, const resize_plan& plan, const operand& source,
+inline void bind_resize(submission& work, cl_kernel kernel, const resize_plan& plan, const operand& source,
                            const operand& destination, cl_mem tables) {
     work.use(*source.memory, false);
     work.use(*destination.memory, true);
@@ -103,7 +103,6 @@ inline void enqueue_resize(submission& work, cl_kernel kernel, const resize_plan
     submission::bind_bytes(kernel, 3, &tables, sizeof(cl_mem));
     submission::bind_bytes(kernel, 4, &plan.geometry, sizeof plan.geometry);
     if (plan.local_bytes > 0) submission::bind_bytes(kernel, 5, nullptr, to_size(plan.local_bytes));
-    work.enqueue(kernel, {1, {plan.groups * plan.group, 1, 1}, {plan.group, 1, 1}}, "nd::interpolate", false);
 }
 
 /// Resizes between device views that have elements and do not overlap. Returns false, having written nothing, if the
@@ -117,13 +116,14 @@ NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source,
     if (in_double && !limits.fp64) return false;
 
     submission work{q};
-    resize_cache& cache = resize_cache::of(work, q);
+    auto& cache = cache_in<resize_cache>(q.state().resize_cache, work);
     const resize_cache::device_tables& tables = cache.tables_for(q, {request, in_double});
     while (const auto plan = plan_resize(describe_resize(source, destination, *format, tables), limits)) {
-        const resize_cache::built_kernel& kernel = cache.kernel_for(work, q, plan->variant);
+        const skeleton_kernel& kernel = cache.kernels.get(work, q, plan->variant, "resize");
         limits.max_group_size = kernel.max_group_size;
         if (plan->group > kernel.max_group_size) continue;
-        enqueue_resize(work, kernel.native.get(), *plan, source, destination, tables.buffer.get());
+        bind_resize(work, kernel.native.get(), *plan, source, destination, tables.buffer.get());
+        work.enqueue(kernel.native.get(), task_grid(plan->groups, plan->group, limits), "nd::interpolate", false);
         return true;
     }
     return false;

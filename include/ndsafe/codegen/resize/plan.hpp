@@ -155,15 +155,12 @@ inline std::optional<resize_plan> plan_resize(resize_plan plan, const device_lim
                            : schedule == resize_schedule::row_ring  ? plan_row_ring(plan, limits)
                                                                     : plan_tiles(plan, limits);
     const index_t down = divide_up(g.y.size, g.y.tile), tasks = across * down * g.z.size;
-    // Kernels count tasks in 32 bits, and loop over those that one enqueue cannot cover.
-    const index_t most_items = (index_t{1} << (std::min(limits.address_bits, 32) - 1)) - 1;
-    if (tasks == 0 || tasks > INT32_MAX || plan.group > most_items) return std::nullopt;
+    if (tasks == 0 || tasks > INT32_MAX) return std::nullopt;
 
     g.tasks_across = static_cast<std::uint32_t>(across);
     g.tasks_down = static_cast<std::uint32_t>(down);
     g.tasks = static_cast<std::uint32_t>(tasks);
-    const index_t groups = schedule == resize_schedule::tiles ? tasks : divide_up(tasks, plan.group);
-    plan.groups = std::min({groups, limits.max_groups[0], most_items / plan.group});
+    plan.groups = schedule == resize_schedule::tiles ? tasks : divide_up(tasks, plan.group);
     return plan;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/codegen/resize/prelude.hpp>
+#include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/core/cold.hpp>
 
 #include <string>
@@ -124,15 +125,7 @@ typedef union {
 } block;
 #define BLOCK_LANES (long)(sizeof(block) / sizeof(lane))
 
-#if $streams && defined(__has_builtin)
-#if __has_builtin(__builtin_nontemporal_store)
-#define WRITE_LINE __builtin_nontemporal_store
-#endif
-#endif
-#ifndef WRITE_LINE
-#define WRITE_LINE(value, at) (*(at) = (value))
-#endif
-
+$stream
 #define BLEND(width, k) \
     width##_reals sum = 0; \
     EACH(t, TAPS_Y) sum = ADD_TAP(sum, down[t], load_##width(rows[t] + (k)));
@@ -188,7 +181,7 @@ kernel void resize(PARAMETERS, local wide_reals* memory) {
                     BLEND(wide, k + v * WIDE)
                     result.vectors[v] = narrow_wide(sum);
                 }
-                EACH(v, sizeof result / sizeof(uint16)) WRITE_LINE(result.lines[v], (global uint16*)(lanes + k) + v);
+                EACH(v, sizeof result / sizeof(uint16)) nd_stream(result.lines[v], (global uint16*)(lanes + k) + v);
             }
             WRITE_RAGGED(end, count)
         }
@@ -204,7 +197,7 @@ inline std::string row_ring_source(const resize_variant& variant) {
                                     {"wide_vectors", resize_vectors(variant, "wide", widest_vector)},
                                     {"wide", widest_vector},
                                     {"filter", fill(filter, {{"pick", pick}})},
-                                    {"streams", variant.streams}});
+                                    {"stream", variant.streams ? codegen::streaming_store : codegen::cached_store}});
 }
 
 } // namespace ndsafe::detail
