@@ -44,9 +44,8 @@ TEST_CASE("a copy that overlaps reads its source first") {
     REQUIRE(line.to_vector() == expected);
 
     nd::copy(q, line + line.flip(0), line);
-    CHECK(line.to_vector() == support::tabulate<int>(size, [&](nd::index_t k) {
-              return expected.begin()[k] + expected.rbegin()[k];
-          }));
+    CHECK(line.to_vector() ==
+          support::tabulate<int>(size, [&](nd::index_t k) { return expected.begin()[k] + expected.rbegin()[k]; }));
 }
 
 TEST_CASE("an update in place makes no temporary") {

@@ -47,7 +47,8 @@ auto values_of(const Expression& elements) {
 }
 
 template <class T>
-using lane_of = typename std::conditional_t<std::is_same_v<T, color>, std::type_identity<std::uint8_t>, nd::detail::lane_of<T>>::type;
+using lane_of = typename std::conditional_t<std::is_same_v<T, color>, std::type_identity<std::uint8_t>,
+                                            nd::detail::lane_of<T>>::type;
 
 template <class T>
 std::vector<double> lanes_of(const std::vector<T>& elements) {
@@ -87,22 +88,26 @@ void check_close(const std::vector<T>& actual, const std::vector<double>& exact)
 template <class T, int Rank>
 void check_resize(const nd::queue& q, support::random_source& random, const nd::extent<Rank>& from,
                   const nd::extent<Rank>& to, const nd::interpolation& method, bool is_fused = false) {
-    INFO(std::string{method.name}, " of ", nd::detail::name_of(nd::detail::type_of<T>), " from ", from, " to ", to, "\n", q.limits());
+    INFO(std::string{method.name}, " of ", nd::detail::name_of(nd::detail::type_of<T>), " from ", from, " to ", to,
+         "\n", q.limits());
     const auto element = [&] { return random_element<T>(random); };
     support::guarded_view<T, Rank> source{q, random, from, element}, destination{q, random, to, element};
     const bool corners = (method == nd::linear || method == nd::cubic) && random.one_in(4);
-    const auto resize = corners ? nd::interpolate(source.view, to, method, nd::align_corners) : nd::interpolate(source.view, to, method);
+    const auto resize = corners ? nd::interpolate(source.view, to, method, nd::align_corners)
+                                : nd::interpolate(source.view, to, method);
     nd::copy(q, is_fused ? fused(resize) : resize, destination.view);
 
     constexpr nd::index_t lanes = sizeof(T) / sizeof(lane_of<T>);
-    check_close(destination.actual(), support::resized(lanes_of(source.elements()), lanes, from.axes(), to.axes(), method.name, corners));
+    check_close(destination.actual(),
+                support::resized(lanes_of(source.elements()), lanes, from.axes(), to.axes(), method.name, corners));
     destination.expect(destination.actual());
     CHECK(destination.matches_model());
 }
 
 template <class T, int Rank>
 void check_random_resize(support::random_source& random, nd::index_t most) {
-    const nd::interpolation method = random.one_of({nd::nearest, nd::linear, nd::cubic, nd::area, nd::antialiased_linear, nd::antialiased_cubic, nd::lanczos});
+    const nd::interpolation method = random.one_of(
+        {nd::nearest, nd::linear, nd::cubic, nd::area, nd::antialiased_linear, nd::antialiased_cubic, nd::lanczos});
     const nd::queue q = support::random_device(random);
     const auto from = support::random_extent<Rank>(random, 1, most), to = support::random_extent<Rank>(random, 1, most);
     check_resize<T>(q, random, from, to, method, random.one_in(5));
@@ -147,7 +152,8 @@ TEST_CASE("positions are exact however long the axes") {
     constexpr nd::index_t from = (nd::index_t{1} << 56) - 5, to = (nd::index_t{3} << 50) + 1;
     const auto positions = nd::generate(nd::extent{from}, NDSAFE_LAMBDA([](nd::index<1> i) { return i.x(); }));
     support::random_source random;
-    const auto outputs = support::tabulate<nd::index_t>(1000, [&](nd::index_t k) { return k < 2 ? k * (to - 1) : random.between(0, to - 1); });
+    const auto outputs = support::tabulate<nd::index_t>(
+        1000, [&](nd::index_t k) { return k < 2 ? k * (to - 1) : random.between(0, to - 1); });
     const auto expected = support::tabulate<nd::index_t>(1000, [&](nd::index_t k) {
         __extension__ using wide = __int128;
         return (2 * wide{outputs.begin()[k]} + 1) * from / (2 * to);
@@ -216,8 +222,9 @@ TEST_CASE("interpolate refuses what has no meaning, and changes nothing") {
     nd::array<float> none(q, {0}), pair(q, std::vector<float>{1, 2});
     CHECK(support::message_of<nd::argument_error>([&] { nd::interpolate(q, none, pair); }) ==
           "nd::interpolate cannot resize 0 to 2: the source has no element to take a value from");
-    CHECK(support::message_of<nd::argument_error>([&] { nd::interpolate(q, pair.flip(0), pair, nd::area, nd::align_corners); })
-              .ends_with("nd::align_corners goes with nd::linear and nd::cubic, not with nd::area"));
+    CHECK(support::message_of<nd::argument_error>([&] {
+              nd::interpolate(q, pair.flip(0), pair, nd::area, nd::align_corners);
+          }).ends_with("nd::align_corners goes with nd::linear and nd::cubic, not with nd::area"));
     nd::interpolate(q, pair, none);
     CHECK(pair.to_vector() == std::vector<float>{1, 2});
 }

@@ -23,7 +23,8 @@ TEST_CASE("map takes arrays, host ranges and scalars" * doctest::test_suite("sma
     const nd::queue& q = support::queue();
     const nd::array<float> x(q, floats{1, 2, 3});
     const float offset = 100;
-    const auto blend = NDSAFE_CLOSURE((offset), (float a, int b, float c) { return a * static_cast<float>(b) + c + offset; });
+    const auto blend =
+        NDSAFE_CLOSURE((offset), (float a, int b, float c) { return a * static_cast<float>(b) + c + offset; });
     const std::vector<std::int16_t> counts{4, 5, 6};
     CHECK(nd::evaluate(q, nd::map(blend, x, counts, 0.5)).to_vector() == floats{104.5F, 110.5F, 118.5F});
 }
@@ -43,8 +44,9 @@ TEST_CASE("map refuses other extents, and integers that do not fit") {
     const nd::array<std::uint8_t, 2> grid(q, {3, 2});
     const nd::array<std::uint8_t> line(q, {6});
     const auto add = NDSAFE_LAMBDA([](std::uint8_t a, std::uint8_t b) { return a + b; });
-    CHECK(support::message_of<nd::argument_error>([&] { nd::map(add, grid, grid.permute({1, 0})); })
-              .starts_with("nd::map needs equal extents, but has 3x2 and 2x3;"));
+    CHECK(support::message_of<nd::argument_error>([&] {
+              nd::map(add, grid, grid.permute({1, 0}));
+          }).starts_with("nd::map needs equal extents, but has 3x2 and 2x3;"));
     CHECK_THROWS_AS(nd::map(add, line, grid), nd::argument_error);
     CHECK_THROWS_AS(nd::map(add, grid, 256), nd::argument_error);
 }
@@ -54,7 +56,8 @@ TEST_CASE("generate, constant and map carry structs") {
         return {static_cast<int>(i.z()), nd::float2{i.x(), i.y()}};
     });
     const nd::lambda<float(sample_point, sample_point)> score{
-        "[](sample_point a, sample_point b) { return float(a.id * b.id) + a.position.x * b.position.x + a.position.y; }"};
+        "[](sample_point a, sample_point b) { return float(a.id * b.id) + a.position.x * b.position.x + a.position.y; "
+        "}"};
     const nd::extent extent{2, 2, 2};
     const auto scores = nd::map(score, nd::generate(extent, place), nd::constant(extent, sample_point{100, {10, 0}}));
     CHECK(nd::evaluate(support::queue(), scores).to_vector() == floats{0, 10, 1, 11, 100, 110, 101, 111});

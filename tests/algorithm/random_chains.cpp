@@ -25,8 +25,8 @@ public:
     explicit chain(support::random_source& random) : random_{random} {}
 
     void extend() {
-        const auto step = random_.one_of({&chain::add_view, &chain::scale, &chain::fold_in, &chain::narrow,
-                                          &chain::shuffle, &chain::resize});
+        const auto step = random_.one_of(
+            {&chain::add_view, &chain::scale, &chain::fold_in, &chain::narrow, &chain::shuffle, &chain::resize});
         (this->*step)();
     }
 
@@ -43,15 +43,19 @@ private:
     using guarded_view = support::guarded_view<int, Rank>;
     using position = std::conditional_t<Rank == 1, int, nd::vec<int, std::max(Rank, 2)>>;
 
-    nd::extent<Rank> new_extent() { return support::random_extent<Rank>(random_, 1, Rank == 1 ? 5000 : Rank == 2 ? 90 : 20); }
+    nd::extent<Rank> new_extent() {
+        return support::random_extent<Rank>(random_, 1, Rank == 1 ? 5000 : Rank == 2 ? 90 : 20);
+    }
 
     guarded_view& new_view(const nd::extent<Rank>& extent) {
         return views_.emplace_back(q_, random_, extent, [&] { return static_cast<int>(random_.between(-99, 99)); });
     }
 
     /// Random positions within `within`, and their numbers with x fastest.
-    nd::array<position, Rank> new_positions(const nd::extent<Rank>& extent, const nd::extent<Rank>& within, ints& numbers) {
-        numbers = support::tabulate<int>(extent.size(), [&](nd::index_t) { return random_.between(0, within.size() - 1); });
+    nd::array<position, Rank> new_positions(const nd::extent<Rank>& extent, const nd::extent<Rank>& within,
+                                            ints& numbers) {
+        numbers =
+            support::tabulate<int>(extent.size(), [&](nd::index_t) { return random_.between(0, within.size() - 1); });
         const auto position_of = [&](nd::index_t k) {
             const nd::index_t number = numbers.begin()[k], row = number / within.x();
             if constexpr (Rank == 1) return number;
@@ -65,7 +69,8 @@ private:
     void become(const char* name, const nd::expression<int, Rank>& next, Change change) {
         story_ += nd::detail::text(name, " ", nd::detail::extent_text(next.parts()[0]), "; ");
         lazy_ = next;
-        model_ = support::tabulate<int>(next.size(), [&](nd::index_t k) { return change(static_cast<std::size_t>(k)); });
+        model_ =
+            support::tabulate<int>(next.size(), [&](nd::index_t k) { return change(static_cast<std::size_t>(k)); });
     }
 
     void add_view() {
@@ -85,7 +90,8 @@ private:
     }
 
     void narrow() {
-        become("cast", nd::cast<int>(nd::cast<std::int8_t>(lazy_)), [&](std::size_t k) { return std::clamp(model_[k], -128, 127); });
+        become("cast", nd::cast<int>(nd::cast<std::int8_t>(lazy_)),
+               [&](std::size_t k) { return std::clamp(model_[k], -128, 127); });
     }
 
     void shuffle() {
@@ -96,7 +102,8 @@ private:
 
     void resize() {
         const nd::extent<Rank> extent = new_extent();
-        const auto resized = support::resized({model_.begin(), model_.end()}, 1, lazy_.extent().axes(), extent.axes(), "nearest");
+        const auto resized =
+            support::resized({model_.begin(), model_.end()}, 1, lazy_.extent().axes(), extent.axes(), "nearest");
         become("resize", nd::interpolate(lazy_, extent, nd::nearest), [&](std::size_t k) { return resized[k]; });
     }
 
@@ -119,10 +126,13 @@ private:
         input.expect(model_);
     }
 
-    void reduce_whole() { REQUIRE(nd::reduce(q_, lazy_) == std::accumulate(model_.begin(), model_.end(), nd::index_t{0})); }
+    void reduce_whole() {
+        REQUIRE(nd::reduce(q_, lazy_) == std::accumulate(model_.begin(), model_.end(), nd::index_t{0}));
+    }
 
     void reduce_tiles() {
-        const nd::detail::triple size = lazy_.extent().axes(), tile = support::random_extent<Rank>(random_, 1, 12).axes();
+        const nd::detail::triple size = lazy_.extent().axes(),
+                                 tile = support::random_extent<Rank>(random_, 1, 12).axes();
         const auto tiles = [&] {
             if constexpr (Rank == 1) return nd::tiles{tile[0]};
             if constexpr (Rank == 2) return nd::tiles{tile[0], tile[1]};
@@ -132,7 +142,8 @@ private:
         const nd::detail::triple count = maxima.extent().axes();
         ints expected(static_cast<std::size_t>(maxima.size()), INT32_MIN);
         for (nd::index_t k = 0; k < size.product(); ++k) {
-            const nd::index_t x = k % size[0] / tile[0], y = k / size[0] % size[1] / tile[1], z = k / size[0] / size[1] / tile[2];
+            const nd::index_t x = k % size[0] / tile[0], y = k / size[0] % size[1] / tile[1],
+                              z = k / size[0] / size[1] / tile[2];
             int& greatest = expected.at(static_cast<std::size_t>(x + count[0] * (y + count[1] * z)));
             greatest = std::max(greatest, model_.begin()[k]);
         }
@@ -142,7 +153,8 @@ private:
     void scatter_out() {
         guarded_view& destination = new_view(new_extent());
         ints numbers, sums = destination.elements();
-        nd::scatter(q_, lazy_, new_positions(lazy_.extent(), destination.view.extent(), numbers), destination.view, nd::sum);
+        nd::scatter(q_, lazy_, new_positions(lazy_.extent(), destination.view.extent(), numbers), destination.view,
+                    nd::sum);
         for (std::size_t k = 0; k < model_.size(); ++k)
             sums.begin()[numbers[k]] += model_[k];
         destination.expect(sums);

@@ -61,8 +61,8 @@ private:
     }
 
     static nd::interpolation named(const std::string& name) {
-        for (const nd::interpolation& method : {nd::nearest, nd::linear, nd::cubic, nd::area, nd::antialiased_linear,
-                                                nd::antialiased_cubic, nd::lanczos})
+        for (const nd::interpolation& method :
+             {nd::nearest, nd::linear, nd::cubic, nd::area, nd::antialiased_linear, nd::antialiased_cubic, nd::lanczos})
             if (name.substr(0, name.find('+')) == method.name) return method;
         throw std::invalid_argument{"there is no method " + name};
     }
@@ -84,8 +84,9 @@ private:
         const nd::extent<Rank> from = read_extent<Rank>(), to = read_extent<Rank>();
         const nd::array<float, Rank> source(q_, from, read_values(from.size()));
         const floats expected = read_values(to.size());
-        const auto resized = method.ends_with("+corners") ? nd::interpolate(source, to, named(method), nd::align_corners)
-                                                          : nd::interpolate(source, to, named(method));
+        const auto resized = method.ends_with("+corners")
+                                 ? nd::interpolate(source, to, named(method), nd::align_corners)
+                                 : nd::interpolate(source, to, named(method));
         compare(resized, expected);
         compare(nd::expression<float, Rank>{resized.parts()}, expected); // the fused form
     }
@@ -96,8 +97,11 @@ private:
         const auto count = read<nd::index_t>();
         const nd::array<float, Rank> source(q_, extent, read_values(extent.size()));
         const auto points = nd::array<float>(q_, read_values(count * Rank)).template as<Point>();
-        const nd::border kind = border == "mirror" ? nd::border::mirror : border == "wrap" ? nd::border::wrap : nd::border::clamp;
-        compare(border == "fill" ? nd::sample(source, points, method, nd::fill_with(-7)) : nd::sample(source, points, method, kind),
+        const nd::border kind = border == "mirror" ? nd::border::mirror
+                                : border == "wrap" ? nd::border::wrap
+                                                   : nd::border::clamp;
+        compare(border == "fill" ? nd::sample(source, points, method, nd::fill_with(-7))
+                                 : nd::sample(source, points, method, kind),
                 read_values(count));
     }
 

@@ -14,14 +14,17 @@ namespace sample_tests {
 namespace nd = ndsafe;
 using floats = std::vector<float>;
 
-constexpr float infinite = std::numeric_limits<float>::infinity(), not_a_number = std::numeric_limits<float>::quiet_NaN();
+constexpr float infinite = std::numeric_limits<float>::infinity(),
+                not_a_number = std::numeric_limits<float>::quiet_NaN();
 
 TEST_CASE("NaN, infinite and huge coordinates stay inside the source" * doctest::test_suite("small")) {
     const nd::queue& q = support::queue();
     const nd::array<float> whole(q, floats{-1, 10, 20, 30, -1});
     const auto source = whole.slice({1}, {3});
     const floats at{not_a_number, infinite, -infinite, 1e30F, 0x1p40F, -0x1p40F};
-    const auto sampled = [&](auto border) { return nd::evaluate(q, nd::sample(source, at, nd::linear, border)).to_vector(); };
+    const auto sampled = [&](auto border) {
+        return nd::evaluate(q, nd::sample(source, at, nd::linear, border)).to_vector();
+    };
     // 2^62 and 2^40 are 1 modulo 3, and 4 modulo 6.
     CHECK(sampled(nd::border::clamp) == floats{10, 30, 10, 30, 30, 10});
     CHECK(sampled(nd::border::wrap) == floats{10, 20, 30, 20, 20, 30});
@@ -44,7 +47,8 @@ TEST_CASE("cubic sampling follows Keys' weights, and saturates") {
 }
 
 TEST_CASE("double coordinates tell neighbours apart far from the origin") {
-    const auto ramp = nd::generate(nd::extent{nd::index_t{1} << 41}, NDSAFE_LAMBDA([](nd::index<1> i) { return 4 * i.x(); }));
+    const auto ramp =
+        nd::generate(nd::extent{nd::index_t{1} << 41}, NDSAFE_LAMBDA([](nd::index<1> i) { return 4 * i.x(); }));
     CHECK(nd::evaluate(support::queue(), nd::sample(ramp, std::vector{0x1p40 + 0.25})).to_vector() ==
           std::vector<std::int64_t>{(std::int64_t{1} << 42) + 1});
 }
@@ -52,7 +56,8 @@ TEST_CASE("double coordinates tell neighbours apart far from the origin") {
 TEST_CASE("an empty source needs a filler") {
     const nd::array<float> none(support::queue(), {0});
     CHECK_THROWS_AS(nd::sample(none, floats{0}), nd::argument_error);
-    CHECK(nd::evaluate(support::queue(), nd::sample(none, floats{0}, nd::nearest, nd::fill_with(3))).to_vector() == floats{3});
+    CHECK(nd::evaluate(support::queue(), nd::sample(none, floats{0}, nd::nearest, nd::fill_with(3))).to_vector() ==
+          floats{3});
 }
 
 } // namespace sample_tests

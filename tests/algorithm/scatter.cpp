@@ -90,8 +90,9 @@ TEST_CASE("a bad index is a bounds_error, and nothing around the destination cha
 
 TEST_CASE("scatter needs one index for each value") {
     nd::array<int> destination(support::queue(), ints{1, 2});
-    CHECK(support::message_of<nd::argument_error>([&] { nd::scatter(support::queue(), ints{7, 8}, ints{0}, destination); }) ==
-          "nd::scatter needs one index for each value, but the values have extent 2 and the indices 1");
+    CHECK(support::message_of<nd::argument_error>([&] {
+              nd::scatter(support::queue(), ints{7, 8}, ints{0}, destination);
+          }) == "nd::scatter needs one index for each value, but the values have extent 2 and the indices 1");
     CHECK(destination.to_vector() == ints{1, 2});
 }
 

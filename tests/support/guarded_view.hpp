@@ -45,7 +45,9 @@ public:
         model_.resize(static_cast<std::size_t>(whole.product()));
         std::generate(model_.begin(), model_.end(), make_element);
         array_ = {q, ndsafe::extent<Rank>::from_axes(whole), model_};
-        view = array_.slice(position(origin), ndsafe::extent<Rank>::from_axes(span)).step(position(steps)).permute(position(order));
+        view = array_.slice(position(origin), ndsafe::extent<Rank>::from_axes(span))
+                   .step(position(steps))
+                   .permute(position(order));
 
         bool is_flipped[3]{};
         for (int axis = 0; axis < Rank; ++axis) {
@@ -98,7 +100,8 @@ private:
 
 template <int Rank>
 ndsafe::extent<Rank> random_extent(random_source& random, ndsafe::index_t least, ndsafe::index_t most) {
-    return ndsafe::extent<Rank>::from_axes({random.between(least, most), random.between(least, most), random.between(least, most)});
+    return ndsafe::extent<Rank>::from_axes(
+        {random.between(least, most), random.between(least, most), random.between(least, most)});
 }
 
 } // namespace support

@@ -34,7 +34,9 @@ inline std::vector<std::pair<index_t, double>> resize_taps(const std::string& me
                                                            index_t size, index_t d) {
     if (method == "nearest") return {{(2 * d + 1) * source_size / (2 * size), 1}};
     const auto n = static_cast<double>(source_size), at = static_cast<double>(d), scale = n / static_cast<double>(size);
-    const double centre = !corners ? (at + 0.5) * scale - 0.5 : size == 1 ? 0 : at * (n - 1) / static_cast<double>(size - 1);
+    const double centre = !corners    ? (at + 0.5) * scale - 0.5
+                          : size == 1 ? 0
+                                      : at * (n - 1) / static_cast<double>(size - 1);
     const bool clamps = method == "linear" || method == "cubic";
     const double widening = clamps ? 1 : std::max(scale, 1.0);
 
@@ -42,10 +44,11 @@ inline std::vector<std::pair<index_t, double>> resize_taps(const std::string& me
     const auto last = static_cast<index_t>(centre + 3 * widening) + 1;
     for (auto k = static_cast<index_t>(centre - 3 * widening) - 1; k <= last; ++k) {
         const auto position = static_cast<double>(k);
-        const double weight = method == "area"
-                                  ? std::max(0.0, std::min(position + 1, (at + 1) * scale) - std::max(position, at * scale))
-                                  : filter_weight(method, (position - centre) / widening);
-        if (clamps || (k >= 0 && k < source_size)) taps.emplace_back(std::clamp<index_t>(k, 0, source_size - 1), weight);
+        const double weight =
+            method == "area" ? std::max(0.0, std::min(position + 1, (at + 1) * scale) - std::max(position, at * scale))
+                             : filter_weight(method, (position - centre) / widening);
+        if (clamps || (k >= 0 && k < source_size))
+            taps.emplace_back(std::clamp<index_t>(k, 0, source_size - 1), weight);
     }
     return taps;
 }

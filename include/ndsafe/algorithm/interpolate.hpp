@@ -33,7 +33,8 @@ inline resize_request checked_resize(const operand& source, const triple& extent
 }
 
 inline shortcut resize_shortcut(const operands& source, const shortcut& faster, const resize_request& request) {
-    return [=](const queue& q, const operand& destination) { resize_directly(q, source, faster, destination, request); };
+    return
+        [=](const queue& q, const operand& destination) { resize_directly(q, source, faster, destination, request); };
 }
 
 inline void resize_into(const queue& q, const operands& source, const shortcut& faster, const operand& destination,

@@ -41,13 +41,14 @@ inline constexpr index_t reduce_lanes = 32;           // independent sums along 
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
 
 // Copies.
-inline constexpr index_t transpose_tile_bytes = 16384; // leaves room for several groups on a compute unit
-inline constexpr index_t transpose_group = 256; // with the next, a tile of 64x64
-inline constexpr index_t transpose_in_flight = 16; // elements that a GPU work-item loads at once
+inline constexpr index_t transpose_tile_bytes = 16384;     // leaves room for several groups on a compute unit
+inline constexpr index_t transpose_group = 256;            // with the next, a tile of 64x64
+inline constexpr index_t transpose_in_flight = 16;         // elements that a GPU work-item loads at once
 inline constexpr index_t transpose_cpu_tile_bytes = 32768; // stays in the first cache
-inline constexpr index_t transpose_read_bytes = 256; // from each source row on a CPU: enough to set its prefetcher going
+inline constexpr index_t transpose_read_bytes =
+    256;                                          // from each source row on a CPU: enough to set its prefetcher going
 inline constexpr index_t transpose_thin_side = 8; // up to here, rounding a tile up would idle many work-items
-inline constexpr index_t least_transposed_tile = 64; // a smaller one fills no transaction either way
+inline constexpr index_t least_transposed_tile = 64;    // a smaller one fills no transaction either way
 inline constexpr index_t least_transposed = 4096;       // fewer elements stay in the cache whatever their order
 inline constexpr index_t copy_staging_bytes = 16 << 20; // between strided device memory and the host
 
@@ -59,13 +60,14 @@ inline constexpr index_t resize_least_rows = 4;         // with fewer, a table i
 inline constexpr index_t resize_few_taps = 6;           // Lanczos when enlarging; more would not fit in registers
 inline constexpr index_t resize_group = 128;            // small groups fill a compute unit despite many registers
 inline constexpr index_t resize_registers = 96;         // for one work-item's window and weights
-inline constexpr index_t resize_loads = 24; // per GPU work-item and source row; more overrun the first cache
+inline constexpr index_t resize_loads = 24;           // per GPU work-item and source row; more overrun the first cache
 inline constexpr index_t resize_shuffled_vectors = 4; // per vector of a CPU row; more are no faster than single loads
-inline constexpr index_t resize_band = 8;               // rows per GPU task and tap, to repay filling the window
-inline constexpr index_t resize_ring_bytes = 65536; // a CPU's rows: about its first cache, as narrow tiles are mostly ends
-inline constexpr index_t resize_tile_bytes = 16384;     // leaves room for several groups on a compute unit
-inline constexpr index_t resize_tile_rows = 4; // share each weight along x, and leave the tile wide
-inline constexpr index_t resize_taps_per_item = 4096;   // beyond this, several launches cost less than one long loop
-inline constexpr index_t resize_load_lanes = 8;         // wider loads leave too few for a group to share
+inline constexpr index_t resize_band = 8;             // rows per GPU task and tap, to repay filling the window
+inline constexpr index_t resize_ring_bytes =
+    65536; // a CPU's rows: about its first cache, as narrow tiles are mostly ends
+inline constexpr index_t resize_tile_bytes = 16384;   // leaves room for several groups on a compute unit
+inline constexpr index_t resize_tile_rows = 4;        // share each weight along x, and leave the tile wide
+inline constexpr index_t resize_taps_per_item = 4096; // beyond this, several launches cost less than one long loop
+inline constexpr index_t resize_load_lanes = 8;       // wider loads leave too few for a group to share
 
 } // namespace ndsafe::detail::tuning

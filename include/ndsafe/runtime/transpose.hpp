@@ -18,7 +18,8 @@ inline index_t power_of_two_within(index_t most) {
 
 /// One side of a tile: a power of two up to `most`, or else all of a thin axis.
 inline index_t tile_side(index_t size, index_t most) {
-    return size <= std::min(most, tuning::transpose_thin_side) ? size : power_of_two_within(std::min(2 * size - 1, most));
+    return size <= std::min(most, tuning::transpose_thin_side) ? size
+                                                               : power_of_two_within(std::min(2 * size - 1, most));
 }
 
 /// Chooses a tile of at most `elements`, for views in which `from` is fastest along y.
@@ -66,7 +67,8 @@ inline bool copy_transposed(const queue& q, view_pair views) {
     const triple tiles{divide_up(extent[0], variant.width), divide_up(extent[1], variant.height), extent[2]};
     if (tiles.product() > INT32_MAX) return false;
     const transpose_geometry geometry{views.to.shape, views.from.shape, static_cast<std::uint32_t>(tiles[0]),
-                                      static_cast<std::uint32_t>(tiles[1]), static_cast<std::uint32_t>(tiles.product())};
+                                      static_cast<std::uint32_t>(tiles[1]),
+                                      static_cast<std::uint32_t>(tiles.product())};
 
     submission work{q};
     auto& kernels = cache_in<skeleton_kernels<transpose_variant, transpose_source>>(q.state().transpose_kernels, work);

@@ -89,7 +89,8 @@ constexpr axis_map map_axis(index_t source_size, index_t size, const interpolati
     axis.start_whole = axis.start >= 0 ? axis.start / axis.element : -divide_up(-axis.start, axis.element);
     axis.step_whole = axis.step / axis.element;
     __extension__ using wide = unsigned __int128;
-    axis.step_fraction = static_cast<std::uint64_t>((static_cast<wide>(axis.step) << 64U) / static_cast<wide>(axis.element));
+    axis.step_fraction =
+        static_cast<std::uint64_t>((static_cast<wide>(axis.step) << 64U) / static_cast<wide>(axis.element));
     return axis;
 }
 

@@ -88,13 +88,13 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
     return {.variant = format,
             .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset},
             .step_numerator = across.step,
-.step_denominator = across.element,
+            .step_denominator = across.element,
             .source_row_alignment = row_alignment(source),
             .destination_row_alignment = row_alignment(destination)};
 }
 
 inline void bind_resize(submission& work, cl_kernel kernel, const resize_plan& plan, const operand& source,
-                           const operand& destination, cl_mem tables) {
+                        const operand& destination, cl_mem tables) {
     work.use(*source.memory, false);
     work.use(*destination.memory, true);
     work.bind(kernel, 0, *destination.memory);

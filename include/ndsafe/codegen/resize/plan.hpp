@@ -56,8 +56,10 @@ inline index_t plan_column_walk(resize_plan& plan, const device_limits& limits) 
     resize_variant& variant = plan.variant;
     resize_geometry& g = plan.geometry;
     const index_t registers = (g.y.taps * variant.lanes + g.x.taps) * divide_up(variant.real_bytes(), 4);
-    const index_t wanted = std::min({tuning::load_bytes / variant.alignment, tuning::resize_registers / registers,
- std::max<index_t>(tuning::resize_loads / (g.x.taps * g.z.taps * (variant.pixel_bytes() / variant.alignment)), 4 / variant.alignment)});
+    const index_t wanted = std::min(
+        {tuning::load_bytes / variant.alignment, tuning::resize_registers / registers,
+         std::max<index_t>(tuning::resize_loads / (g.x.taps * g.z.taps * (variant.pixel_bytes() / variant.alignment)),
+                           4 / variant.alignment)});
     variant.run = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(std::max<index_t>(wanted, 1))));
     variant.is_packed = variant.dense_destination && g.x.size % variant.run == 0 &&
                         plan.destination_row_alignment >= run_word_bytes(variant);
@@ -120,7 +122,8 @@ inline index_t plan_tiles(resize_plan& plan, const device_limits& limits) {
     const index_t pixels = std::min(std::max(pixels_in(budget / rows), 2 * least), pixels_in(limits.local_memory));
     if (pixels < least) return 0;
 
-    const index_t most_width = (pixels - least) * plan.step_denominator / std::max(plan.step_numerator, plan.step_denominator) + 1;
+    const index_t most_width =
+        (pixels - least) * plan.step_denominator / std::max(plan.step_numerator, plan.step_denominator) + 1;
     const index_t across = divide_up(g.x.size, most_width);
     g.x.tile = static_cast<std::int32_t>(divide_up(g.x.size, across));
     g.y.tile = static_cast<std::int32_t>(rows);
@@ -137,8 +140,9 @@ inline resize_schedule choose_resize_schedule(const resize_plan& plan, const dev
     // Only the pass along y and z runs in wide vectors, so it goes first if it leaves fewer rows for the other.
     const bool sheds_rows = index_t{g.y.source_size} * g.z.source_size > index_t{g.y.size} * g.z.size;
     const bool reads_all = source_advance(plan, 1) <= 2 * g.x.taps;
-    return plan.variant.blends && plan.variant.dense_source && sheds_rows && reads_all && shuffled_vectors(plan) == 0 ? resize_schedule::tiles
-                                                                                       : resize_schedule::row_ring;
+    return plan.variant.blends && plan.variant.dense_source && sheds_rows && reads_all && shuffled_vectors(plan) == 0
+               ? resize_schedule::tiles
+               : resize_schedule::row_ring;
 }
 
 /// Completes `plan`, unless no kernel can do the job within `limits`.
