@@ -68,9 +68,9 @@ TEST_CASE("an expression past the limit on parts is refused as it is made") {
         for (;;)
             doubling = doubling + doubling;
     });
-    CHECK(message == "operator+ would make an expression of 1278 parts, and the limit is 1024; nd::evaluate some of "
+    CHECK(message == "operator+ would make an expression of 638 parts, and the limit is 500; nd::evaluate some of "
                      "it into an array first");
-    CHECK(nd::reduce(support::queue(), doubling) == 128);
+    CHECK(nd::reduce(support::queue(), doubling) == 64);
 }
 
 TEST_CASE("the deepest expression within the limit runs") {

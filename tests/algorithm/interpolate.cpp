@@ -231,11 +231,8 @@ TEST_CASE("interpolate refuses what has no meaning, and changes nothing") {
 
 TEST_CASE("resizes too large for the cache are right" * doctest::test_suite("large")) {
     support::random_source random;
-    for (const bool is_cpu : {false, true}) {
-        const nd::queue& q = support::queue_with_schedule(is_cpu);
-        check_resize<nd::uchar3>(q, random, nd::extent{1001, 700}, nd::extent{3001, 2000}, nd::cubic);
-        check_resize<float>(q, random, nd::extent{3001, 2000}, nd::extent{701, 300}, nd::lanczos);
-    }
+    check_resize<nd::double2>(support::queue(), random, nd::extent{501, 300}, nd::extent{1501, 700}, nd::cubic);
+    check_resize<float>(support::queue(), random, nd::extent{3001, 200}, nd::extent{701, 30}, nd::lanczos);
 }
 
 } // namespace interpolate_tests

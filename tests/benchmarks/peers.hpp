@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <vector>
 
 // The peers' versions of each job. They are in files of their own, as they are slow to compile.
@@ -25,6 +26,7 @@ void position_of_maximum(command_queue& commands, const buffer& floats, std::siz
 /// Does not wait.
 void add(command_queue& commands, const buffer& c, const buffer& a, const buffer& b, std::size_t count);
 void gather(command_queue& commands, const buffer& to, const buffer& doubles, const buffer& indices, std::size_t count);
+void scatter(command_queue& commands, const buffer& to, const buffer& floats, const buffer& indices, std::size_t count);
 void sum_of_squares(command_queue& commands, const buffer& doubles, std::size_t count);
 void copy(command_queue& commands, const buffer& to, const buffer& floats, std::size_t count);
 void upload(command_queue& commands, const buffer& to, const std::vector<float>& floats);
@@ -46,5 +48,39 @@ std::function<void()> add(std::size_t count);
 std::function<void()> gather(const std::vector<int>& indices);
 
 } // namespace with_cuda
+
+/// An image of bytes, and what to resize it to. `method` is the name of one of ndsafe's.
+struct resize_job {
+    int channels;
+    int width, height;
+    int new_width, new_height;
+    std::string method;
+};
+
+/// Like those above, but the work is empty if the library has no such method.
+namespace with_opencv {
+
+#ifdef NDSAFE_BENCHMARK_OPENCV
+inline constexpr bool is_built = true;
+#else
+inline constexpr bool is_built = false;
+#endif
+
+/// On the CPU, or through OpenCV's own OpenCL kernels.
+std::function<void()> resize(const resize_job& job, bool on_gpu);
+
+} // namespace with_opencv
+
+namespace with_npp {
+
+#ifdef NDSAFE_BENCHMARK_NPP
+inline constexpr bool is_built = true;
+#else
+inline constexpr bool is_built = false;
+#endif
+
+std::function<void()> resize(const resize_job& job);
+
+} // namespace with_npp
 
 } // namespace bench

@@ -6,6 +6,7 @@
 #include <boost/compute/algorithm/gather.hpp>
 #include <boost/compute/algorithm/max_element.hpp>
 #include <boost/compute/algorithm/reduce.hpp>
+#include <boost/compute/algorithm/scatter.hpp>
 #include <boost/compute/algorithm/transform.hpp>
 #include <boost/compute/function.hpp>
 #include <boost/compute/functional.hpp>
@@ -41,6 +42,12 @@ void add(command_queue& commands, const buffer& c, const buffer& a, const buffer
 void gather(command_queue& commands, const buffer& to, const buffer& doubles, const buffer& indices,
             std::size_t count) {
     compute::gather(at<int>(indices), at<int>(indices, count), at<double>(doubles), at<double>(to), commands);
+    commands.finish();
+}
+
+void scatter(command_queue& commands, const buffer& to, const buffer& floats, const buffer& indices,
+             std::size_t count) {
+    compute::scatter(at(floats), at(floats, count), at<int>(indices), at(to), commands);
     commands.finish();
 }
 

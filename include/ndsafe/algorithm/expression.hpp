@@ -16,7 +16,7 @@
 namespace ndsafe {
 
 /// The most parts that one expression can have. An array is one part, and each operation on it adds two or more.
-inline constexpr int max_expression_parts = 1024;
+inline constexpr int max_expression_parts = 500;
 
 namespace detail {
 

@@ -51,8 +51,10 @@ $helpers
 kernel void transpose(global element* restrict to, global const element* restrict from, const geometry g) {
     $tile
     for (uint task = get_group_id(0); task < g.tasks; task += get_num_groups(0)) {
-        const uint band = task / g.tasks_$first;
-        const long left = (long)($column) * WIDTH, top = (long)($row) * HEIGHT, z = band / g.tasks_$second;
+        // A CPU goes on along the source's rows, which its prefetcher has begun; a GPU along the destination's.
+        const uint across = $is_cpu ? task / g.tasks_down % g.tasks_across : task % g.tasks_across;
+        const uint down = $is_cpu ? task % g.tasks_down : task / g.tasks_across % g.tasks_down;
+        const long left = (long)across * WIDTH, top = (long)down * HEIGHT, z = task / (g.tasks_across * g.tasks_down);
         const int width = min(g.to.extent[0] - left, (long)WIDTH), height = min(g.to.extent[1] - top, (long)HEIGHT);
         global element* const corner_to =
             to + g.to.offset + left * g.to.stride[0] + top * g.to.stride[1] + z * g.to.stride[2];
@@ -168,7 +170,6 @@ inline std::string transpose_source(const transpose_variant& variant) {
                                      {{"stream", variant.streams ? codegen::streaming_store : codegen::cached_store},
                                       {"has_blocks", has_blocks},
                                       {"word", variant.word_bytes == 8 ? "ulong" : word}});
-    const bool down_first = variant.is_cpu;
     return fill(transpose_skeleton,
                 {{"width", variant.width},
                  {"height", variant.height},
@@ -176,10 +177,7 @@ inline std::string transpose_source(const transpose_variant& variant) {
                  {"is_dense", variant.is_dense},
                  {"word", word},
                  {"words", variant.words},
-                 {"first", down_first ? "down" : "across"},
-                 {"second", down_first ? "across" : "down"},
-                 {"column", down_first ? "band % g.tasks_across" : "task % g.tasks_across"},
-                 {"row", down_first ? "task % g.tasks_down" : "band % g.tasks_down"},
+                 {"is_cpu", variant.is_cpu},
                  {"helpers", helpers},
                  {"tile", variant.is_cpu ? cpu_transpose_tile : gpu_transpose_tile},
                  {"move", fill(variant.is_cpu ? cpu_transpose_move : gpu_transpose_move, {{"words", variant.words}})}});

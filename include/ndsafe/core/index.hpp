@@ -4,6 +4,7 @@
 #include <ndsafe/core/text.hpp>
 
 #include <array>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -51,6 +52,11 @@ inline std::string join(const triple& numbers, int rank, std::string_view separa
 
 constexpr index_t divide_up(index_t size, index_t step) {
     return size / step + (size % step != 0 ? 1 : 0);
+}
+
+/// The largest power of two that is at most `most`.
+constexpr index_t power_of_two_within(index_t most) {
+    return static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(most)));
 }
 
 template <integer Integer>

@@ -12,10 +12,6 @@
 
 namespace ndsafe::detail {
 
-inline index_t power_of_two_within(index_t most) {
-    return static_cast<index_t>(std::bit_floor(to_size(most)));
-}
-
 /// One side of a tile: a power of two up to `most`, or else all of a thin axis.
 inline index_t tile_side(index_t size, index_t most) {
     return size <= std::min(most, tuning::transpose_thin_side) ? size

@@ -118,7 +118,9 @@ NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source,
     submission work{q};
     auto& cache = cache_in<resize_cache>(q.state().resize_cache, work);
     const resize_cache::device_tables& tables = cache.tables_for(q, {request, in_double});
-    while (const auto plan = plan_resize(describe_resize(source, destination, *format, tables), limits)) {
+    resize_plan job = describe_resize(source, destination, *format, tables);
+    job.accepts_ptx = work.features().nvidia;
+    while (const auto plan = plan_resize(job, limits)) {
         const skeleton_kernel& kernel = cache.kernels.get(work, q, plan->variant, "resize");
         limits.max_group_size = kernel.max_group_size;
         if (plan->group > kernel.max_group_size) continue;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <ndsafe/codegen/resize/prelude.hpp>
+#include <ndsafe/codegen/streaming.hpp>
+#include <ndsafe/codegen/strip.hpp>
+#include <ndsafe/codegen/tuning.hpp>
 
-#include <algorithm>
 #include <string>
 
 namespace ndsafe::detail {
@@ -11,6 +13,7 @@ namespace ndsafe::detail {
 /// last TAPS_Y of those in registers, so that enlarging costs little more than the pass along y.
 inline constexpr const char* column_walk_skeleton = R"(
 $prelude
+$stream
 
 typedef union {
     pixel at[RUN];
@@ -67,7 +70,7 @@ kernel void resize(PARAMETERS) {
                 result.at[p].at[l] = narrow_one(sum);
             }
             if (IS_PACKED) {
-                EACH(w, sizeof result / sizeof($word)) ((global $word*)output)[w] = result.words[w];
+                EACH(w, sizeof result / sizeof($word)) nd_stream(result.words[w], (global $word*)output + w);
             } else {
                 EACH(p, RUN) if (left + p * spacing < g.x.size) output[p * spacing * DESTINATION_STEP(g)] = result.at[p];
             }
@@ -76,16 +79,21 @@ kernel void resize(PARAMETERS) {
 }
 )";
 
+/// NVIDIA's store of a `uint4` that is the first to leave the cache, so that the source stays there.
+inline constexpr const char* ptx_streaming_store = R"ptx(
+#define nd_stream(value, address) asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" \
+    :: "l"(address), "r"((value).x), "r"((value).y), "r"((value).z), "r"((value).w))
+)ptx";
+
 /// The widest store, in bytes, into which a run of `column_walk` divides.
-constexpr index_t run_word_bytes(const resize_variant& variant) {
-    const index_t bytes = variant.run * variant.pixel_bytes();
-    return std::min<index_t>(bytes & -bytes, 16);
+inline index_t run_word_bytes(const resize_variant& variant) {
+    return codegen::word_bytes(variant.run * variant.pixel_bytes(), tuning::load_bytes);
 }
 
 inline std::string column_walk_source(const resize_variant& variant) {
-    const index_t bytes = run_word_bytes(variant);
-    const std::string word = bytes == 16 ? "uint4" : resize_scalar_name(type_kind::unsigned_integer, bytes);
-    return fill(column_walk_skeleton, {{"prelude", resize_prelude(variant)}, {"word", word}});
+    return fill(column_walk_skeleton, {{"prelude", resize_prelude(variant)},
+                                       {"stream", variant.streams ? ptx_streaming_store : codegen::cached_store},
+                                       {"word", codegen::word_name(run_word_bytes(variant))}});
 }
 
 } // namespace ndsafe::detail

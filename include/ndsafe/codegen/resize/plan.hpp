@@ -8,7 +8,6 @@
 #include <ndsafe/range/device_limits.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -28,6 +27,7 @@ struct resize_plan {
     // That the address of the first pixel of every row is a multiple of.
     index_t source_row_alignment = 1;
     index_t destination_row_alignment = 1;
+    bool accepts_ptx = false;
 
     index_t group = 1;
     index_t groups = 1;
@@ -44,6 +44,16 @@ inline index_t source_advance(const resize_plan& plan, index_t pixels) {
     return divide_up(pixels * plan.step_numerator, plan.step_denominator);
 }
 
+inline bool outgrows_cache(const resize_plan& plan) {
+    const resize_geometry& g = plan.geometry;
+    const index_t row_bytes = g.x.size * plan.variant.pixel_bytes();
+    return row_bytes >= tuning::streamed_row_bytes && row_bytes * g.y.size * g.z.size >= tuning::streamed_bytes;
+}
+
+inline index_t fitting_group(index_t wanted, const device_limits& limits) {
+    return std::min({wanted, limits.max_group_size, limits.max_local_size[0]});
+}
+
 /// Tall bands waste least on filling the window, as long as there remain `wanted` tasks.
 inline std::int32_t band_height(const resize_geometry& g, index_t across, index_t wanted, index_t most) {
     const index_t bands = divide_up(wanted, across * g.z.size);
@@ -51,22 +61,30 @@ inline std::int32_t band_height(const resize_geometry& g, index_t across, index_
     return static_cast<std::int32_t>(divide_up(g.y.size, divide_up(g.y.size, height)));
 }
 
+/// The pixels of a row that one item takes: enough for the widest store, if its registers and loads allow.
+inline index_t column_run(const resize_variant& variant) {
+    const triple& taps = variant.taps;
+    const index_t registers = (taps[1] * variant.lanes + taps[0]) * divide_up(variant.real_bytes(), 4);
+    const index_t loads = taps[0] * taps[2] * (variant.pixel_bytes() / variant.alignment);
+    const index_t whole_word = 4 / variant.alignment; // narrower stores cost more than any loads
+    const index_t run = std::min({tuning::load_bytes / variant.alignment, tuning::resize_registers / registers,
+                                  std::max(tuning::resize_loads / loads, whole_word)});
+    return power_of_two_within(std::max<index_t>(run, 1));
+}
+
 /// Returns the tasks along x.
 inline index_t plan_column_walk(resize_plan& plan, const device_limits& limits) {
     resize_variant& variant = plan.variant;
     resize_geometry& g = plan.geometry;
-    const index_t registers = (g.y.taps * variant.lanes + g.x.taps) * divide_up(variant.real_bytes(), 4);
-    const index_t wanted = std::min(
-        {tuning::load_bytes / variant.alignment, tuning::resize_registers / registers,
-         std::max<index_t>(tuning::resize_loads / (g.x.taps * g.z.taps * (variant.pixel_bytes() / variant.alignment)),
-                           4 / variant.alignment)});
-    variant.run = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(std::max<index_t>(wanted, 1))));
+    variant.run = column_run(variant);
     variant.is_packed = variant.dense_destination && g.x.size % variant.run == 0 &&
                         plan.destination_row_alignment >= run_word_bytes(variant);
+    variant.streams =
+        plan.accepts_ptx && variant.run * variant.pixel_bytes() == tuning::load_bytes && outgrows_cache(plan);
 
     const index_t across = divide_up(g.x.size, variant.run);
     g.y.tile = band_height(g, across, limits.compute_units * tuning::resident_items, tuning::resize_band * g.y.taps);
-    plan.group = std::min({tuning::resize_group, limits.max_group_size, limits.max_local_size[0]});
+    plan.group = fitting_group(tuning::resize_group, limits);
     return across;
 }
 
@@ -95,10 +113,9 @@ inline index_t plan_row_ring(resize_plan& plan, const device_limits& limits) {
     g.x.tile = static_cast<std::int32_t>(width);
     g.pitch = static_cast<std::int32_t>(width * variant.lanes);
     plan.local_bytes = width * column_bytes + slack;
-    const index_t across = divide_up(g.x.size, width), row_bytes = g.x.size * variant.pixel_bytes();
+    const index_t across = divide_up(g.x.size, width);
     g.y.tile = band_height(g, across, limits.compute_units * tuning::chunks_per_core, g.y.size);
-    variant.streams =
-        row_bytes >= tuning::streamed_row_bytes && row_bytes * g.y.size * g.z.size >= tuning::streamed_bytes;
+    variant.streams = outgrows_cache(plan);
     return across;
 }
 
@@ -129,7 +146,9 @@ inline index_t plan_tiles(resize_plan& plan, const device_limits& limits) {
     g.y.tile = static_cast<std::int32_t>(rows);
     g.pitch = static_cast<std::int32_t>((((pixels * variant.lanes + slack) / unit - 1) | 1) * unit);
     plan.local_bytes = rows * g.pitch * variant.real_bytes();
-    if (!limits.is_cpu) plan.group = std::min({tuning::resize_group, limits.max_group_size, limits.max_local_size[0]});
+    const index_t tasks = across * divide_up(g.y.size, rows) * g.z.size;
+    const bool fills_device = tasks * tuning::resize_group >= limits.compute_units * tuning::resident_items;
+    if (!limits.is_cpu) plan.group = fitting_group(tuning::resize_group * (fills_device ? 1 : 2), limits);
     return divide_up(g.x.size, g.x.tile);
 }
 

@@ -1,0 +1,92 @@
+#include "data.hpp"
+#include "harness.hpp"
+#include "peers.hpp"
+#include "support/resize_oracle.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <type_traits>
+
+namespace bench::resizing {
+
+using nd::index_t;
+using nd::detail::text;
+using nd::detail::triple;
+
+/// Lane `lane` of output `k`, x fastest, when the source's lanes are `noise`.
+double expected_lane(const triple& from, const triple& to, index_t lanes, const char* method, index_t k, index_t lane) {
+    const auto taps = [&](int axis, index_t d) { return support::resize_taps(method, false, from[axis], to[axis], d); };
+    double sum = 0, total = 0;
+    for (const auto& [z, deep] : taps(2, k / to[0] / to[1]))
+        for (const auto& [y, down] : taps(1, k / to[0] % to[1]))
+            for (const auto& [x, across] : taps(0, k % to[0])) {
+                sum += deep * down * across * noise((x + from[0] * (y + from[1] * z)) * lanes + lane);
+                total += deep * down * across;
+            }
+    return sum / total;
+}
+
+void add_peers(const session& s, const resize_job& job, row& timed) {
+    const auto add = [&](const char* name, const work& peer) {
+        if (peer) timed.peers.push_back({name, peer});
+    };
+    if constexpr (with_opencv::is_built) add("OpenCV", with_opencv::resize(job, !s.q.limits().is_cpu));
+    if constexpr (with_npp::is_built)
+        if (s.is_on_nvidia()) add("NPP", with_npp::resize(job));
+}
+
+template <class T, int Rank>
+void resize(session& s, const char* kind, const nd::extent<Rank>& from, const nd::extent<Rank>& to,
+            const nd::interpolation& method) {
+    using lane = typename nd::detail::lane_of<T>::type;
+    constexpr index_t lanes = sizeof(T) / sizeof(lane);
+    const std::string name =
+        text(kind, " ", join(from.axes(), Rank, "x"), " to ", join(to.axes(), Rank, "x"), ", ", method.name);
+    if (!s.wants(name)) return;
+    const nd::array<lane> values = noisy<lane>(s.q, nd::extent{from.size() * lanes});
+    nd::array<lane> results(s.q, {to.size() * lanes});
+    const auto source = values.template as<T>().reshape(from);
+    const auto destination = results.template as<T>().reshape(to);
+
+    const auto is_right = [&] {
+        for (index_t n = 0; n < 64; ++n) {
+            const index_t k = n == 1 ? results.size() - 1 : n * 2654435761 % results.size();
+            const double exact = expected_lane(from.axes(), to.axes(), lanes, method.name, k / lanes, k % lanes);
+            const double error =
+                results.slice({k}, {1}).to_vector()[0] - (std::is_unsigned_v<lane> ? std::max(exact, 0.0) : exact);
+            if (!(std::abs(error) <= (std::is_integral_v<lane> ? 0.501 : 0.001))) return false;
+        }
+        return true;
+    };
+    row timed{name, static_cast<double>(from.size() + to.size()) * sizeof(T),
+              s.finished([&] { nd::interpolate(s.q, source, destination, method); }), is_right};
+    if constexpr (Rank == 2 && sizeof(lane) == 1) {
+        const auto narrow = [](index_t size) { return static_cast<int>(size); };
+        add_peers(s, {lanes, narrow(from.x()), narrow(from.y()), narrow(to.x()), narrow(to.y()), method.name}, timed);
+    }
+    s.measure(timed);
+}
+
+void run(session& s) {
+    for (const nd::interpolation& method : {nd::nearest, nd::linear, nd::cubic, nd::lanczos})
+        resize<nd::uchar4, 2>(s, "RGBA8", {1920, 1080}, {7680, 4320}, method);
+    for (const nd::interpolation& method : {nd::area, nd::antialiased_linear, nd::lanczos})
+        resize<nd::uchar4, 2>(s, "RGBA8", {7680, 4320}, {1920, 1080}, method);
+    for (const nd::interpolation& method : {nd::linear, nd::cubic}) {
+        resize<nd::uchar4, 2>(s, "RGBA8", {3841, 2161}, {5761, 3241}, method);
+        resize<nd::uchar3, 2>(s, "RGB8", {1920, 1080}, {7680, 4320}, method);
+        resize<std::uint8_t, 2>(s, "grey8", {5120, 4096}, {10240, 8192}, method);
+        resize<float, 2>(s, "float", {3000, 2500}, {6000, 5000}, method);
+        resize<std::int16_t, 3>(s, "int16", {512, 512, 100}, {360, 360, 400}, method);
+    }
+    resize<nd::uchar3, 2>(s, "RGB8", {7680, 4320}, {1052, 592}, nd::area);
+    resize<float, 2>(s, "float", {6000, 6000}, {4000, 4000}, nd::area);
+    resize<float, 1>(s, "float", {10'000'000}, {30'000'001}, nd::linear);
+}
+
+const suite registered{"resize", run};
+
+} // namespace bench::resizing
