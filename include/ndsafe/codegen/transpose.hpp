@@ -3,6 +3,7 @@
 #include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/codegen/strip.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/layout.hpp>
 
 #include <cstdint>
@@ -163,6 +164,8 @@ if (IS_DENSE && g.to.stride[1] == WIDTH && width == WIDTH) {
 }
 )";
 
+NDSAFE_DETAIL_COLD_BEGIN
+
 inline std::string transpose_source(const transpose_variant& variant) {
     const char* const word = codegen::word_name(variant.word_bytes);
     const bool has_blocks = variant.is_dense && variant.words == 1 && variant.word_bytes <= 8;
@@ -182,5 +185,7 @@ inline std::string transpose_source(const transpose_variant& variant) {
                  {"tile", variant.is_cpu ? cpu_transpose_tile : gpu_transpose_tile},
                  {"move", fill(variant.is_cpu ? cpu_transpose_move : gpu_transpose_move, {{"words", variant.words}})}});
 }
+
+NDSAFE_DETAIL_COLD_END
 
 } // namespace ndsafe::detail

@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/coordinates.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/type.hpp>
 
 #include <algorithm>
@@ -56,6 +57,8 @@ inline operands filter_parts(const interpolation& method, const type& real) {
     method.weight.append(parts, real.size == 8);
     return parts;
 }
+
+NDSAFE_DETAIL_COLD_BEGIN
 
 /// How a scalar enters the sums, and how its mean comes back.
 struct scalar_texts {
@@ -172,6 +175,8 @@ inline std::string blend_text(const type& element, int rank, const blend_texts& 
                  {"loops", tap_loops_text(rank, texts, add_tap_text(scalars, texts))},
                  {"narrow", narrow}});
 }
+
+NDSAFE_DETAIL_COLD_END
 
 /// An element whose bytes are all zero.
 inline operands blank_parts(const type& element) {

@@ -4,6 +4,7 @@
 #include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/codegen/strip.hpp>
 #include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/cold.hpp>
 
 #include <string>
 
@@ -90,10 +91,14 @@ inline index_t run_word_bytes(const resize_variant& variant) {
     return codegen::word_bytes(variant.run * variant.pixel_bytes(), tuning::load_bytes);
 }
 
+NDSAFE_DETAIL_COLD_BEGIN
+
 inline std::string column_walk_source(const resize_variant& variant) {
     return fill(column_walk_skeleton, {{"prelude", resize_prelude(variant)},
                                        {"stream", variant.streams ? ptx_streaming_store : codegen::cached_store},
                                        {"word", codegen::word_name(run_word_bytes(variant))}});
 }
+
+NDSAFE_DETAIL_COLD_END
 
 } // namespace ndsafe::detail
