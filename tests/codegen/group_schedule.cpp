@@ -154,4 +154,17 @@ TEST_CASE("groups keep their numbers when the range is split") {
     CHECK(sums.to_vector() == std::vector<float>{10, 35, 60, 85, 41});
 }
 
+TEST_CASE("padding items stay idle in phases that a group may skip") {
+    constexpr auto count = NDSAFE_LAMBDA([](nd::group<2> g, nd::out<int, 2> result, nd::in<int, 2> image) {
+        nd::per_item<int> carried{g, 1};
+        if (image.size() == 0) return;
+        g.for_each([&](nd::item<2> i) {
+            result[i] = image[i];
+            carried[i] = 0;
+        });
+        g.for_each([&](nd::item<2> i) { result[i] = image(i.x(), i.y()) / 2 + carried[i]; });
+    });
+    check_against_host<int>(nd::nd_range<2>{{5, 3}, {4, 2}}, nd::extent{5, 3}, count);
+}
+
 } // namespace group_schedule_tests

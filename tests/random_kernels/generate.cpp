@@ -32,7 +32,8 @@ public:
         });
         visible.readable.push_back({"tile(", ")", {"6", "5"}});
         visible.values.push_back({"total"});
-        body += text("if ", condition(1), " return;\n");
+        if (random.one_in(3)) body += text("if ", condition(1), " return;\n");
+        if (random.one_in(4)) body += text("if ", condition(1), "\n");
         body += nested([&] { return loop([&] { return phases(); }); });
         return text("[](nd::group<2> g, ", parameters, ") {\n", body, phases(), "}");
     }

@@ -225,6 +225,7 @@ private:
         const node& yes = *n.first->next;
         if (kernel.is_always(condition, true)) return execute(yes);
         if (kernel.is_always(condition, false)) return yes.next != nullptr ? execute(*yes.next) : void();
+        kernel.found.may_skip_barriers |= kernel.is_replicated();
         kernel.block(text("if (", bare(condition.code), ")"), kernel.capture_conditional([&] { execute(yes); }));
         if (yes.next != nullptr) kernel.block("else", kernel.capture_conditional([&] { execute(*yes.next); }));
     }
@@ -239,19 +240,14 @@ private:
     void write_switch(const node& n) {
         const value selector = pinned(kernel, read(*n.first));
         const node& body = *n.first->next;
-        // A label may skip a declaration that has no value, and the variable must still start at zero.
-        const auto is_bare_declaration = [](const node& s) {
-            return s.kind == node_kind::declare && s.first == nullptr;
-        };
-        for (const node* s = body.first; s != nullptr; s = s->next)
-            if (is_bare_declaration(*s)) execute(*s);
+        kernel.found.may_skip_barriers |= kernel.is_replicated();
         kernel.block(text("switch (", selector.code, ")"), kernel.capture_conditional([&] {
             for (const node* s = body.first; s != nullptr; s = s->next) {
                 if (s->kind == node_kind::case_label)
                     kernel.line("case ", integer_constant(kernel, *selector.of, s->number).code, ":;");
                 else if (s->kind == node_kind::default_label)
                     kernel.line("default:;");
-                else if (!is_bare_declaration(*s))
+                else
                     execute(*s);
             }
         }));

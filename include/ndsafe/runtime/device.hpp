@@ -17,6 +17,7 @@ namespace ndsafe::detail {
 struct device_features {
     bool nvidia = false;
     bool intel = false;
+    bool pocl = false;
     bool int64_atomics = false;
     bool exact_divide_sqrt = false;
     bool svm = false;
@@ -69,6 +70,7 @@ inline device_features features_of(cl_device_id device) {
     const auto float_support = device_info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
     return {.nvidia = contains(platform, "NVIDIA"),
             .intel = contains(platform, "Intel"),
+            .pocl = contains(platform, "Portable Computing Language"),
             .int64_atomics = contains(device_text(device, CL_DEVICE_EXTENSIONS), "cl_khr_int64_base_atomics"),
             .exact_divide_sqrt = (float_support & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
             .svm = has_svm(device),

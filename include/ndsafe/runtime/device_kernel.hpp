@@ -95,7 +95,11 @@ private:
 
     void build(submission& work, const queue& q) {
         check_features(work, q);
-        compute::kernel built = create_kernel(work.build(code.source, "-w"), codegen::generated_kernel_name);
+        // Once PoCL has optimised barriers that a branch can skip, every item takes the first one's branches, so
+        // padding items run. A CPU meets barriers only when it rehearses the GPU schedule.
+        const bool is_fragile = work.features().pocl && code.found.may_skip_barriers;
+        const char* const options = is_fragile ? "-w -cl-opt-disable" : "-w";
+        compute::kernel built = create_kernel(work.build(code.source, options), codegen::generated_kernel_name);
         max_group_size_ = kernel_group_limit(built.get(), q);
         if (!code.sites.empty()) first_site_ = work.register_sites(code.sites);
         native_ = std::move(built);
