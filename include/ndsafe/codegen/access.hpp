@@ -41,7 +41,9 @@ inline std::string offset_in_view(builder& kernel, std::size_t view, const value
     std::string sum;
     for (int axis = 0; axis < std::ssize(position); ++axis) {
         sum += text(axis == 0 ? "" : " + ", term(position[static_cast<std::size_t>(axis)]));
-        if (axis > 0 || !has_unit_stride(kernel.all[view]))
+        const index_t known = axis == 0 ? fixed_stride(kernel.all[view]) : 0;
+        if (known != 0 && known != 1) sum += text(" * ", known);
+        if (known == 0)
             sum += " * " + term(kernel.input(view, argument::source::stride, text("stride_", axis_names[axis]), axis));
     }
     return sum;

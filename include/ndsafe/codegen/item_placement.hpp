@@ -12,6 +12,20 @@
 
 namespace ndsafe::detail::codegen {
 
+/// The group for GPU work-items along two or three axes.
+inline triple choose_group(const situation& s, const triple& work_items) {
+    group_bounds bounds = group_bounds_of(s.limits);
+    const index_t room = std::min(bounds.total, tuning::group_items);
+    if (!s.found.reads_coordinates && work_items[0] <= std::min(room, bounds.per_axis[0])) {
+        // Short rows are taken whole, so that no memory transaction is split between groups.
+        const index_t height = std::min({room / work_items[0], work_items[1], bounds.per_axis[1]});
+        return {work_items[0], height, std::min({room / work_items[0] / height, work_items[2], bounds.per_axis[2]})};
+    }
+    if (s.found.has_open_loops && work_items[1] >= tuning::diverging_width)
+        bounds.per_axis[0] = std::min(bounds.per_axis[0], tuning::diverging_width);
+    return pick_group(work_items, bounds);
+}
+
 inline void place_strips(const situation& s, const triple& items, placement& result) {
     variant& form = result.form;
     const bool fills_device = items.product() >= s.limits.compute_units * tuning::resident_items;
@@ -31,18 +45,15 @@ inline void place_strips(const situation& s, const triple& items, placement& res
     result.span[0] = form.lanes;
     result.span[form.axis] *= form.repeats;
     result.work_items.extent = count_groups(items, result.span);
-    if (s.found.has_open_loops && form.axes() > 1 && !s.shape.range.has_group_size()) {
-        group_bounds squarer = group_bounds_of(s.limits);
-        squarer.per_axis[0] = std::min(squarer.per_axis[0], tuning::diverging_width);
-        if (items[1] >= tuning::diverging_width) result.work_items.group = pick_group(items, squarer);
-    }
+    if (form.axes() > 1 && !s.shape.range.has_group_size())
+        result.work_items.group = choose_group(s, result.work_items.extent);
 }
 
 /// The view to write past the cache, if there is one for which that pays.
 inline std::size_t choose_streamed(const situation& s, const triple& items) {
     for (std::size_t k = 0; k < s.all.size() && !s.has_aliases; ++k) {
         const operand& view = s.all[k];
-        if (is_stageable(view, s.found.views[k]) && !s.found.views[k].is_read && has_unit_stride(view) &&
+        if (is_stageable(view, s.found.views[k]) && !s.found.views[k].is_read && fixed_stride(view) == 1 &&
             items[0] * view.of->size >= tuning::streamed_row_bytes &&
             items.product() * view.of->size >= tuning::streamed_bytes)
             return k;

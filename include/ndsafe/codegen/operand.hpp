@@ -48,9 +48,11 @@ inline std::size_t next_sibling(const operands& all, std::size_t position) {
     return position + 1 + static_cast<std::size_t>(all[position].descendants);
 }
 
-/// Whether neighbours along x are neighbours in memory. Kernels are specialised on this.
-inline bool has_unit_stride(const operand& view) {
-    return view.shape.stride[0] == 1 || view.shape.extent[0] <= 1;
+/// A view's stride along x if kernels are specialised on it, and otherwise 0. Those from -1 to 4 are: flipped, dense,
+/// and one channel of a few. Loops over them vectorise.
+inline index_t fixed_stride(const operand& view) {
+    const index_t stride = view.shape.extent[0] <= 1 ? 1 : view.shape.stride[0];
+    return stride >= -1 && stride <= 4 ? stride : 0;
 }
 
 /// Appends data, an index or an extent.

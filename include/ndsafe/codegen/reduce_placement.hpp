@@ -52,24 +52,25 @@ inline triple interleaved_parts(const triple& steps, index_t wanted, index_t lea
         index_t count = std::min(power_of_two_below(steps[axis]), std::max<index_t>(wanted / parts.product(), 1));
         // With few steps each, an uneven share would leave many work-items idle.
         if (steps[axis] % count != 0 && steps[axis] < 4 * count) count = std::max<index_t>(count / 4, 1);
-        parts[axis] = axis == 0 ? std::max(count, std::min(least_along_x, power_of_two_below(steps[0]))) : count;
+        // A short row is read in one go, even if that idles some: coming back to it would fetch it again.
+        parts[axis] = axis == 0 ? std::max(count, std::min(least_along_x, power_of_two_above(steps[0]))) : count;
     }
     return parts;
 }
 
 /// A group is wide enough to coalesce; after that, as much of it as possible works on one tile.
-inline triple reduction_group(const situation& s, const triple& parts, const triple& work_items,
+inline triple reduction_group(const situation& s, const triple& parts, const triple& work_items, index_t least_width,
                               index_t accumulator_bytes) {
     const group_bounds bounds = group_bounds_of(s.limits);
     const index_t room =
-        power_of_two_below(std::min({tuning::reduce_group, bounds.total, s.limits.local_memory / accumulator_bytes}));
+        power_of_two_below(std::min({tuning::group_items, bounds.total, s.limits.local_memory / accumulator_bytes}));
     triple group{1, 1, 1};
     const auto grow = [&](int axis, index_t ceiling) {
         const index_t most =
             std::min({ceiling, power_of_two_below(bounds.per_axis[axis]), group[axis] * (room / group.product())});
         group[axis] = std::max(group[axis], std::min(most, power_of_two_above(work_items[axis])));
     };
-    grow(0, tuning::warp);
+    grow(0, std::max(tuning::warp, least_width));
     for (int axis = 0; axis < 3; ++axis)
         grow(axis, parts[axis]);
     for (int axis = 0; axis < 3; ++axis)
@@ -85,8 +86,9 @@ inline void place_teams(const situation& s, const triple& extent, const triple& 
         form.is_staged = true;
         const index_t starts = form.axes() > 1 ? tile[0] | extent[0] : tile[0] < extent[0] ? tile[0] : 0;
         form.lanes = choose_lanes(s, roles.results, form.is_flat, starts);
-        const index_t most = is_all_stageable(s, roles.results) ? tuning::reduce_batch_items / form.lanes
-                                                                : tuning::reduce_unstaged_items;
+        const index_t most = form.lanes > 1                       ? tuning::reduce_batch_items / form.lanes
+                             : is_all_stageable(s, roles.results) ? tuning::reduce_single_items
+                                                                  : tuning::reduce_unstaged_items;
         form.repeats =
             static_cast<int>(std::min(most, power_of_two_below(tuning::reduce_batch_bytes / (form.lanes * widest))));
     }
@@ -95,17 +97,17 @@ inline void place_teams(const situation& s, const triple& extent, const triple& 
     const index_t workers = s.limits.compute_units * tuning::reduce_resident_items * waves;
     const index_t least = std::max<index_t>(tuning::reduce_least_items, index_t{form.lanes} * form.repeats);
     const index_t each = std::clamp(extent.product() / workers, least, longest_accumulation / 2);
-    const index_t coalescing =
-        std::min(tuning::reduce_row_bytes / (form.lanes * widest), tile.product() / tuning::reduce_shortest_share);
+    const index_t per_row = power_of_two_below(tuning::reduce_row_bytes / (form.lanes * widest));
+    const index_t coalescing = std::min(per_row, tile.product() / tuning::reduce_shortest_share);
     const triple steps{divide_up(tile[0], form.lanes), tile[1], tile[2]};
     const triple parts =
         interleaved_parts(steps, power_of_two_below(tile.product() / each), power_of_two_below(coalescing));
     form.axis = longest_axis(count_groups(steps, parts));
-    form.repeats =
-        static_cast<int>(std::min<index_t>(form.repeats, power_of_two_below(steps[form.axis] / parts[form.axis])));
+    form.repeats = static_cast<int>(
+        std::min<index_t>(form.repeats, power_of_two_below(divide_up(steps[form.axis], parts[form.axis]))));
 
     const triple work_items = times(count_groups(extent, tile), parts);
-    form.group = reduction_group(s, parts, work_items, s.all[roles.identity].of->size);
+    form.group = reduction_group(s, parts, work_items, per_row, s.all[roles.identity].of->size);
     for (int axis = 0; axis < 3; ++axis) {
         form.team[axis] = std::min(form.group[axis], parts[axis]);
         form.is_split[axis] = parts[axis] > 1 ? 1 : 0;
@@ -126,13 +128,17 @@ inline index_t column_count(const type& accumulator) {
 /// tiles, or, where a tile is a few long rows, they take the elements of a row in turn. A *cell* is a part of a tile.
 inline void place_cells(const situation& s, const triple& extent, const triple& tile, placement& result) {
     variant& form = result.form;
-    const index_t columns = column_count(*s.all[reduction_roles{s.all}.identity].of);
-    const index_t lanes = std::min(tuning::reduce_lanes, columns);
-    const index_t wanted = std::max(items_per_chunk(s, extent.product()), 64 * lanes);
+    const reduction_roles roles{s.all};
+    const index_t columns = column_count(*s.all[roles.identity].of);
+    // One cache line at a time keeps the reads in order, for the prefetcher. A gather is faster unvectorised.
+    const index_t per_line =
+        power_of_two_below(tuning::cache_line / std::max(widest_element(s, roles.results), s.all[0].of->size));
+    const index_t lanes = is_all_stageable(s, roles.results) ? std::min(per_line, columns) : 1;
+    const index_t wanted = std::max<index_t>(items_per_chunk(s, extent.product()), 1024);
     const triple tiles = count_groups(extent, tile);
     const bool has_few_rows = tile[1] * tile[2] < tuning::reduce_batch;
     triple part{}, at_once{1, 1, 1};
-    if (tile[0] > columns || (has_few_rows && tile[0] >= 4 * lanes)) {
+    if (tile[0] > columns || (has_few_rows && tile[0] >= tuning::reduce_long_row)) {
         form.lanes = static_cast<int>(lanes);
         part = chunk_of(tile, std::min(wanted, longest_accumulation * lanes), {lanes * tuning::reduce_batch, 1, 1});
     } else {

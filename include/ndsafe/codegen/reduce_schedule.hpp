@@ -78,6 +78,14 @@ for (long nd_out = nd_cell_x, nd_column = 0; nd_column < nd_width; ++nd_out) {
 }
 )";
 
+// PoCL's own prefetch does nothing.
+inline constexpr const char* prefetching = R"(#if defined(__x86_64__) || defined(__aarch64__)
+#define nd_prefetch(address) __builtin_prefetch(address)
+#else
+#define nd_prefetch(address) prefetch(address, 1)
+#endif
+)";
+
 class reduction_writer {
 public:
     reduction_writer(const operands& all, const target& device, const survey& known, const variant& form)
@@ -190,6 +198,16 @@ $add
                     axis == 0 ? text(" * ", form_.lanes) : "");
     }
 
+    /// What is left after the whole strips, as one more batch, so that its loads are still in flight together.
+    std::string last_strip(const std::string& step) {
+        const std::string body =
+            along(kernel_, form_.axis, "nd_batch[nd_slot] = $identity;\nif (($int)nd_$a < nd_stop_$a) {\n    $lift\n}",
+                  {{"identity", emit_.operand_value(roles_.identity).code},
+                   {"lift", kernel_.capture([&] { lift(current_item(kernel_, form_), "nd_slot"); })}});
+        return along(kernel_, form_.axis, "if (nd_at_$a < nd_stop_$a) {\n    $batch\n}",
+                     {{"batch", batch(form_.repeats, over_strip(kernel_, form_, 1, step, body))}});
+    }
+
     std::string team_loops() {
         const std::string step = text("(", team_step(form_.axis), ")");
         const int ragged = form_.axis == 0 ? form_.lanes - 1 : 0;
@@ -202,6 +220,8 @@ $add
         };
         variant strip = form_;
         std::string loops = along(kernel_, form_.axis, "$int nd_at_$a = nd_begin_$a;\n") + strips(strip);
+        if (form_.lanes == 1 && form_.repeats > 1)
+            return outer_loops(loops + last_strip(step), 0, [&](int axis) { return team_step(axis); });
         strip.repeats = 1;
         if (form_.repeats > 1) loops += strips(strip);
         strip.lanes = 1;
@@ -283,12 +303,29 @@ $add
         return lines;
     }
 
+    /// Asks for the cache lines that a later batch will read, and for one vector to hold all the lanes.
+    std::string row_hints(int repeats) {
+        std::string fetches;
+        for (std::size_t view = 0; view < roles_.results && repeats > 1; ++view) {
+            if (!is_stageable(kernel_.all[view], known_.views[view])) continue;
+            const std::string offset =
+                offset_in_view(kernel_, view, own_position(kernel_, current_item(kernel_, form_)));
+            fetches += text("nd_prefetch((global const char*)(", pointer_to(kernel_, view), " + (", offset, ")) + ",
+                            tuning::prefetch_bytes, ");\n");
+        }
+        if (form_.lanes == 1) return {};
+        kernel_.types.require(prefetching);
+        return (fetches.empty() ? "" : over_strip(kernel_, form_, 1, text(form_.lanes), fetches)) +
+               text("#pragma clang loop vectorize_width(", form_.lanes, ") interleave_count(1)");
+    }
+
     /// Adds `repeats` elements to each of `width` columns.
     std::string add_to_columns(int repeats, const std::string& width) {
         variant strip = form_;
         strip.repeats = repeats;
         const std::string body = kernel_.capture([&] { lift(current_item(kernel_, form_), "nd_slot"); });
         return fill(R"(
+$hints
 for (long nd_column = 0, nd_row_x = $x; nd_column < $width; ++nd_column) {
     const long nd_at_x = nd_row_x + nd_column;
     $read
@@ -297,6 +334,7 @@ for (long nd_column = 0, nd_row_x = $x; nd_column < $width; ++nd_column) {
 }
 )",
                     {{"x", form_.axis == 0 ? "nd_at_x" : "nd_begin_x"},
+                     {"hints", form_.axis == 0 ? row_hints(repeats) : ""},
                      {"width", width},
                      {"read", read_column("nd_total", "nd_column")},
                      {"batch", batch(repeats, over_strip(kernel_, strip, 1, text(form_.lanes), body))},

@@ -29,7 +29,7 @@ inline bool can_load_lanes(const operand& view, index_t lanes, index_t alignment
     const auto is_aligned = [&](index_t elements) { return (elements * view.of->size & (word - 1)) == 0; };
     for (int axis = 1; axis < 3 && !is_flat; ++axis)
         if (view.shape.extent[axis] > 1 && !is_aligned(view.shape.stride[axis])) return false;
-    return alignment >= word && has_unit_stride(view) && is_aligned(view.shape.offset);
+    return alignment >= word && fixed_stride(view) == 1 && is_aligned(view.shape.offset);
 }
 
 /// The size of the largest element of any view in use before position `end`, and at least 1.
@@ -74,8 +74,9 @@ inline triple chunk_of(const triple& items, index_t wanted, const triple& unit) 
 
 /// How many items a CPU work-item should take.
 inline index_t items_per_chunk(const situation& s, index_t items) {
-    const index_t least =
-        s.found.has_long_loops ? 1 : tuning::chunk_operations / std::max<index_t>(s.found.operations, 1);
+    if (s.found.has_long_loops)
+        return std::max<index_t>(1, items / (s.limits.compute_units * tuning::chunks_per_core_with_loops));
+    const index_t least = tuning::chunk_operations / std::max<index_t>(s.found.operations, 1);
     return std::max(least, items / (s.limits.compute_units * tuning::chunks_per_core));
 }
 

@@ -14,30 +14,33 @@ inline constexpr index_t load_bytes = 16;        // the widest load, and enough 
 inline constexpr index_t items_in_flight = 8;    // the most that a work-item loads singly; past this, registers run out
 inline constexpr index_t light_operations = 400; // a heavier item has enough of its own in flight, and needs registers
 inline constexpr index_t resident_items = 2048;  // that one compute unit runs at once
-inline constexpr index_t warp = 32;              // work-items that pay for both sides if they branch apart
-inline constexpr index_t diverging_width = 16;   // of a group with open loops: items in a square loop most alike
+inline constexpr index_t group_items = 256;    // no device runs fewer at full speed, and few kernels are held to fewer
+inline constexpr index_t warp = 32;            // work-items that pay for both sides if they branch apart
+inline constexpr index_t diverging_width = 16; // of a group with open loops: items in a square loop most alike
 
 // CPU schedule.
-inline constexpr index_t chunks_per_core = 32;       // evens out items of unequal cost
-inline constexpr index_t chunk_operations = 200'000; // less work than this does not repay waking another core
+inline constexpr index_t chunks_per_core = 32;             // evens out items of unequal cost
+inline constexpr index_t chunks_per_core_with_loops = 512; // whose cost varies far more
+inline constexpr index_t chunk_operations = 200'000;       // less work than this does not repay waking another core
 inline constexpr index_t cache_line = 64;
-inline constexpr index_t streamed_items = 16; // per store that bypasses the cache: a full vector of floats
+inline constexpr index_t prefetch_bytes = 4096; // the next page, which the hardware will not fetch by itself
+inline constexpr index_t streamed_items = 16;   // per store that bypasses the cache: a full vector of floats
 inline constexpr index_t streamed_bytes = index_t{16} << 20; // a smaller output is likely to be read from the cache
-inline constexpr index_t streamed_row_bytes = 1024;          // shorter rows are mostly their unaligned ends
+inline constexpr index_t streamed_row_bytes = 4096;          // shorter rows are mostly their unaligned ends
 
 // Reductions.
-inline constexpr index_t reduce_group = 256;        // a deeper tree costs more barriers than it saves partial results
-inline constexpr index_t reduce_batch_bytes = 64;   // loaded at once by a GPU work-item
-inline constexpr index_t reduce_batch = 8;          // CPU loads between compensated additions
-inline constexpr index_t reduce_batch_items = 32;   // the most in that batch, however narrow
-inline constexpr index_t reduce_unstaged_items = 8; // the same if they come through a gather, which needs registers
+inline constexpr index_t reduce_batch_bytes = 64;      // loaded at once by a GPU work-item
+inline constexpr index_t reduce_batch = 8;             // CPU loads between compensated additions
+inline constexpr index_t reduce_batch_items = 32;      // the most in that batch, however narrow
+inline constexpr index_t reduce_single_items = 16;     // the same if each is a load of its own
+inline constexpr index_t reduce_unstaged_items = 8;    // the same if they come through a gather, which needs registers
 inline constexpr index_t reduce_resident_items = 1024; // per compute unit: few enough to run in one wave
 inline constexpr index_t reduce_uneven_waves = 4;      // partial tiles leave some work-items idle
 inline constexpr index_t reduce_shortest_share = 12;   // coalescing is not worth a tree over fewer elements each
 inline constexpr index_t reduce_least_items = 16;      // per GPU work-item, to repay its share of the tree
 inline constexpr index_t reduce_row_bytes = 128;      // that neighbouring GPU work-items read together: one transaction
 inline constexpr index_t reduce_small_tile = 16;      // a tile of no more elements is one unrolled item
-inline constexpr index_t reduce_lanes = 32;           // independent sums along a CPU row: two vectors hide add latency
+inline constexpr index_t reduce_long_row = 64;        // a shorter CPU row does not repay merging its lanes
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
 
 // Copies.

@@ -69,7 +69,8 @@ private:
         for (const operand& part : all) {
             add_to_key(part.code ? static_cast<const void*>(part.code.get()) : part.of);
             key_ += static_cast<char>(static_cast<int>(part.kind) + 4 * part.rank + (part.is_slab ? 16 : 0) +
-                                      (has_unit_stride(part) ? 32 : 0) + (part.shape.extent.empty() ? 64 : 0));
+                                      (part.shape.extent.empty() ? 32 : 0));
+            key_ += static_cast<char>(fixed_stride(part));
         }
     }
 

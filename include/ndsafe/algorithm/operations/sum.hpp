@@ -2,7 +2,6 @@
 
 #include <ndsafe/algorithm/operations/steps.hpp>
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
@@ -23,20 +22,22 @@ inline constexpr auto add = NDSAFE_LAMBDA([](T a, T b) -> T { return a + b; });
 template <class T>
 auto compensated_sum() {
     using Pair = vec<T, 2>;
-    return reduce_steps{
-        Pair{0, 0}, NDSAFE_LAMBDA([](T x, ndsafe::index_t) -> Pair {
-            return Pair{x, 0};
-        }),
-        NDSAFE_LAMBDA([](Pair a, Pair b) -> Pair {
-            return Pair{a.x + b.x, 0};
-        }),
-        NDSAFE_LAMBDA([](Pair a, Pair b) -> Pair {
-            const auto sum = a.x + b.x;
-            const auto from_b = sum - a.x;
-            const auto error = (a.x - (sum - from_b)) + (b.x - from_b);
-            return Pair{sum, a.y + (b.y + error)};
-        }),
-        NDSAFE_LAMBDA([](Pair total) -> T { return std::isfinite(total.y) ? total.x + total.y : total.x; })};
+    return reduce_steps{Pair{0, 0}, NDSAFE_LAMBDA([](T x, ndsafe::index_t) -> Pair {
+                            return Pair{x, 0};
+                        }),
+                        NDSAFE_LAMBDA([](Pair a, Pair b) -> Pair {
+                            return Pair{a.x + b.x, 0};
+                        }),
+                        NDSAFE_LAMBDA([](Pair a, Pair b) -> Pair {
+                            const auto sum = a.x + b.x;
+                            const auto from_b = sum - a.x;
+                            const auto error = (a.x - (sum - from_b)) + (b.x - from_b);
+                            return Pair{sum, a.y + (b.y + error)};
+                        }),
+                        NDSAFE_LAMBDA([](Pair total) -> T {
+                            const auto corrected = total.x + total.y;
+                            return corrected == corrected ? corrected : total.x; // the error of an infinite sum is NaN
+                        })};
 }
 
 } // namespace detail
