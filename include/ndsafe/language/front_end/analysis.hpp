@@ -2,8 +2,8 @@
 
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/lexer.hpp>
-#include <ndsafe/language/front_end/parse_expressions.hpp>
-#include <ndsafe/language/front_end/parse_lambdas.hpp>
+#include <ndsafe/language/front_end/parser/expressions.hpp>
+#include <ndsafe/language/front_end/parser/lambdas.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/front_end/rules/evaluation_order.hpp>
 #include <ndsafe/language/front_end/rules/group_level.hpp>
@@ -19,6 +19,13 @@
 
 #include <cstddef>
 #include <span>
+
+// The front end reads a text in one pass, as a C++ compiler must, since only names' meanings tell a type from an
+// operand:
+//   lexer.hpp   splits the text into tokens;
+//   parser/     reads the tokens, a file for each part of the grammar, and calls
+//   typing/     which checks each construct and builds its nodes of the tree;
+//   rules/      then checks what needs the whole tree.
 
 namespace ndsafe::detail::front_end {
 

@@ -44,6 +44,20 @@ private:
     pool<identifier, 16> identifiers_;
 };
 
+/// Where in `punctuators` the entries that start with each character begin, or -1.
+struct punctuator_index {
+    int first[256];
+
+    constexpr punctuator_index() : first{} {
+        for (int& position : first)
+            position = -1;
+        for (int k = static_cast<int>(sizeof punctuators / sizeof(lexeme)) - 1; k >= 0; --k)
+            first[static_cast<unsigned char>(punctuators[k].spelling.text[0])] = k;
+    }
+};
+
+inline constexpr punctuator_index punctuators_by_character{};
+
 constexpr bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
@@ -61,7 +75,10 @@ public:
             stream_.tokens.allocate((size_ < max_tokens ? size_ : max_tokens) + token_stream::lookahead);
         int count = 0;
         for (skip_blanks(); position_ < size_ && count < max_tokens; skip_blanks())
-            first[count++] = next_token();
+            if (text_[position_] == '/' && (text_[position_ + 1] == '/' || text_[position_ + 1] == '*'))
+                skip_comment();
+            else
+                first[count++] = next_token();
         if (position_ < size_) fail(position_, rule::too_many_tokens, numbers(max_tokens, max_tokens + 1));
         if (is_too_long)
             fail(0, rule::text_is_too_long, numbers(max_characters, static_cast<std::int64_t>(characters)));
@@ -78,15 +95,8 @@ private:
     }
 
     constexpr void skip_blanks() {
-        for (;;) {
-            const char first = text_[position_];
-            if (first == ' ' || (first >= '\t' && first <= '\r'))
-                ++position_;
-            else if (first == '/' && (text_[position_ + 1] == '/' || text_[position_ + 1] == '*'))
-                skip_comment();
-            else
-                return;
-        }
+        while (text_[position_] == ' ' || (text_[position_] >= '\t' && text_[position_] <= '\r'))
+            ++position_;
     }
 
     constexpr void skip_comment() {
@@ -104,14 +114,20 @@ private:
     }
 
     constexpr token next_token() {
+        const auto first = static_cast<unsigned char>(text_[position_]);
+        if ((first >= '0' && first <= '9') || (first == '.' && is_digit(text_[position_ + 1]))) return number();
+        if (punctuators_by_character.first[first] >= 0)
+            return punctuator(&punctuators[punctuators_by_character.first[first]]);
+        return first == '"' || first == '\'' ? quoted() : name();
+    }
+
+    constexpr token name() {
         const int start = position_;
-        const char first = text_[start];
-        if ((first >= '0' && first <= '9') || (first == '.' && is_digit(text_[start + 1]))) return number();
-        if (first == '"' || first == '\'') return quoted();
         skip_name_characters();
-        if (position_ == start) return punctuator();
-        identifier* const name = names_.intern({text_ + start, position_ - start});
-        return {name->meaning->kind, name->meaning->op, name->meaning->precedence, start, position_ - start, name};
+        if (position_ == start) fail(start, rule::invalid_character);
+        identifier* const found = names_.intern({text_ + start, stream_.has_failed() ? 0 : position_ - start});
+        return {
+            found->meaning->kind, found->meaning->op, found->meaning->precedence, start, found->spelling.size, found};
     }
 
     // Compilers spell a letter outside ASCII in UTF-8 or as a universal character name.
@@ -124,7 +140,7 @@ private:
             ++position_;
     }
 
-    /// Takes all that the preprocessor would; `literals.hpp` decides whether it is valid.
+    /// Takes all that the preprocessor would; `parser/literals.hpp` decides whether it is valid.
     constexpr token number() {
         const int start = position_;
         for (;; ++position_) {
@@ -153,17 +169,15 @@ private:
                 nullptr};
     }
 
-    constexpr token punctuator() {
-        const int start = position_;
-        const char* const here = text_ + start;
-        const lexeme* found = punctuators;
-        while (found->kind != token_kind::end && (found->spelling.text[0] != here[0] ||
-                                                  (found->spelling.size > 1 && found->spelling.text[1] != here[1]) ||
-                                                  (found->spelling.size > 2 && found->spelling.text[2] != here[2])))
+    /// Some entry from `found` on is this character alone, so the search ends.
+    constexpr token punctuator(const lexeme* found) {
+        const char* const here = text_ + position_;
+        while ((found->spelling.size > 1 && found->spelling.text[1] != here[1]) ||
+               (found->spelling.size > 2 && found->spelling.text[2] != here[2]))
             ++found;
         position_ += found->spelling.size;
-        if (found->kind == token_kind::end) fail(start, rule::invalid_character);
-        return {found->kind, found->op, found->precedence, start, found->spelling.size, nullptr};
+        return {found->kind,          found->op, found->precedence, position_ - found->spelling.size,
+                found->spelling.size, nullptr};
     }
 
     token_stream& stream_;

@@ -20,7 +20,7 @@ constexpr node* link(node* first, node* second, node* third = nullptr) {
     return first;
 }
 
-constexpr void check_size(workspace& work, const node& made) {
+constexpr void refuse_size(workspace& work, const node& made) {
     if (made.depth > max_depth) work.fail_on(*work.at, rule::chain_is_too_long, numbers(max_depth, made.depth));
     if (made.weight > max_nodes)
         work.fail_on(*work.at, rule::too_large_once_lambdas_are_inlined, numbers(max_nodes, made.weight));
@@ -28,9 +28,9 @@ constexpr void check_size(workspace& work, const node& made) {
 
 /// Counts `part` as lying `levels` below `whole`.
 constexpr void absorb(node& whole, const node& part, int levels) {
-    whole.depth = part.depth + levels > whole.depth ? part.depth + levels : whole.depth,
-    whole.weight = whole.weight > max_nodes ? whole.weight : whole.weight + part.weight,
-    whole.has_effects = whole.has_effects || part.has_effects;
+    if (part.depth + levels > whole.depth) whole.depth = part.depth + levels;
+    if (whole.weight <= max_nodes) whole.weight += part.weight; // past the limit it could overflow
+    if (part.has_effects) whole.has_effects = true;
 }
 
 constexpr node* make(workspace& work, node_kind kind, const type& of, node* children = nullptr) {
@@ -41,7 +41,7 @@ constexpr node* make(workspace& work, node_kind kind, const type& of, node* chil
     made->offset = children != nullptr ? children->offset : work.at->offset;
     for (const node* child = children; child != nullptr; child = child->next)
         absorb(*made, *child, 1);
-    if (made->depth > max_depth || made->weight > max_nodes) check_size(work, *made);
+    if (made->depth > max_depth || made->weight > max_nodes) refuse_size(work, *made);
     return made;
 }
 
@@ -53,6 +53,11 @@ constexpr node* make_operation(workspace& work, node_kind kind, operation op, co
 
 constexpr node* make_statement(workspace& work, node_kind kind, node* children = nullptr) {
     return make(work, kind, type_of<void>, children);
+}
+
+constexpr node* with_effects(node* made) {
+    made->has_effects = true;
+    return made;
 }
 
 constexpr node* with_constant(node* made, std::int64_t value) {
@@ -121,7 +126,7 @@ constexpr node* make_invocation(workspace& work, node_kind kind, const type& of,
     for (const node* child = children; child != nullptr; child = child->next)
         if (child->of->kind == type_kind::function && local_lambda(*child) != nullptr)
             absorb(*made, *local_lambda(*child)->body, 2);
-    check_size(work, *made);
+    if (made->depth > max_depth || made->weight > max_nodes) refuse_size(work, *made);
     return made;
 }
 

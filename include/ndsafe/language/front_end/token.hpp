@@ -87,7 +87,7 @@ struct lexeme {
     int precedence = 0; // of a binary operator
 };
 
-/// The most frequent come first, and each comes before its own prefixes.
+/// Those with the same first character are adjacent, and each comes before its own prefixes.
 inline constexpr lexeme punctuators[] = {
     {"(", token_kind::left_parenthesis},
     {")", token_kind::right_parenthesis},
@@ -99,6 +99,7 @@ inline constexpr lexeme punctuators[] = {
     {"==", token_kind::other_binary, operation::equal, 6},
     {"=", token_kind::equals},
     {"::", token_kind::scope},
+    {":", token_kind::colon},
     {"*=", token_kind::compound_assignment, operation::multiply},
     {"*", token_kind::star, operation::multiply, 10},
     {"++", token_kind::increment, operation::add},
@@ -124,7 +125,7 @@ inline constexpr lexeme punctuators[] = {
     {"&=", token_kind::compound_assignment, operation::bit_and},
     {"&", token_kind::ampersand, operation::bit_and, 5},
     {"?", token_kind::question},
-    {":", token_kind::colon},
+
     {"%=", token_kind::compound_assignment, operation::remainder},
     {"%", token_kind::other_binary, operation::remainder, 10},
     {"||", token_kind::other_binary, operation::logical_or, 1},
@@ -135,10 +136,10 @@ inline constexpr lexeme punctuators[] = {
     {"!=", token_kind::other_binary, operation::not_equal, 6},
     {"!", token_kind::exclamation, operation::logical_not},
     {"~", token_kind::tilde, operation::bit_not},
-    {"", token_kind::end},
+
 };
 
-/// In order of length. The last entry stands for every other name.
+/// The last entry stands for every other name.
 inline constexpr lexeme keywords[] = {
     {"do", token_kind::do_keyword},
     {"if", token_kind::if_keyword},

@@ -143,7 +143,7 @@ struct node {
     bool is_constant = false;
     bool is_read_only = false;
     bool is_write_only = false;
-    bool has_effects = false;     // may change a variable
+    bool has_effects = false;     // may change a variable or memory, or print
     bool type_is_guessed = false; // made from a constant such as N, whose type the signature does not give
 };
 

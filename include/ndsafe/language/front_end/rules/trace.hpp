@@ -1,12 +1,12 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/arithmetic.hpp>
 #include <ndsafe/language/front_end/memory.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
 #include <ndsafe/language/front_end/rules/effect.hpp>
 #include <ndsafe/language/front_end/rules/placement.hpp>
 #include <ndsafe/language/front_end/tree.hpp>
+#include <ndsafe/language/front_end/typing/arithmetic.hpp>
 
 #include <cstdint>
 

@@ -1,15 +1,15 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/calls.hpp>
 #include <ndsafe/language/front_end/limits.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
-#include <ndsafe/language/front_end/parse_declarations.hpp>
-#include <ndsafe/language/front_end/parse_statements.hpp>
-#include <ndsafe/language/front_end/parse_types.hpp>
+#include <ndsafe/language/front_end/parser/declarations.hpp>
+#include <ndsafe/language/front_end/parser/statements.hpp>
+#include <ndsafe/language/front_end/parser/types.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/front_end/scopes.hpp>
-#include <ndsafe/language/front_end/variables.hpp>
+#include <ndsafe/language/front_end/typing/calls.hpp>
+#include <ndsafe/language/front_end/typing/variables.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 // The outermost lambda, whose signature is known beforehand, and the lambdas inside it.

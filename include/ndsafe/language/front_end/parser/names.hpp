@@ -1,17 +1,17 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/library_constants.hpp>
-#include <ndsafe/language/front_end/math_calls.hpp>
 #include <ndsafe/language/front_end/math_functions.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
-#include <ndsafe/language/front_end/parse_arguments.hpp>
-#include <ndsafe/language/front_end/parse_members.hpp>
-#include <ndsafe/language/front_end/parse_types.hpp>
-#include <ndsafe/language/front_end/printing.hpp>
+#include <ndsafe/language/front_end/parser/arguments.hpp>
+#include <ndsafe/language/front_end/parser/members.hpp>
+#include <ndsafe/language/front_end/parser/type_names.hpp>
+#include <ndsafe/language/front_end/parser/types.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/front_end/scopes.hpp>
-#include <ndsafe/language/front_end/type_names.hpp>
+#include <ndsafe/language/front_end/typing/library_constants.hpp>
+#include <ndsafe/language/front_end/typing/math_calls.hpp>
+#include <ndsafe/language/front_end/typing/printing.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 #include <cstddef>

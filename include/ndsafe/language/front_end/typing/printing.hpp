@@ -1,12 +1,12 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/arithmetic.hpp>
-#include <ndsafe/language/front_end/conversions.hpp>
 #include <ndsafe/language/front_end/lexer.hpp>
-#include <ndsafe/language/front_end/literals.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
+#include <ndsafe/language/front_end/parser/literals.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/typing/arithmetic.hpp>
+#include <ndsafe/language/front_end/typing/conversions.hpp>
 #include <ndsafe/language/front_end/word.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
@@ -34,7 +34,7 @@ public:
         literal->spelling = word{respelled_, size_}.view();
         literal->offset = offset_;
         literal->next = values_.first;
-        return make_statement(work_, node_kind::print, literal);
+        return with_effects(make_statement(work_, node_kind::print, literal));
     }
 
 private:

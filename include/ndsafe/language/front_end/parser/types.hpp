@@ -1,13 +1,13 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/arithmetic.hpp>
-#include <ndsafe/language/front_end/conversions.hpp>
-#include <ndsafe/language/front_end/initializers.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
+#include <ndsafe/language/front_end/parser/type_names.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/front_end/scopes.hpp>
-#include <ndsafe/language/front_end/type_names.hpp>
+#include <ndsafe/language/front_end/typing/arithmetic.hpp>
+#include <ndsafe/language/front_end/typing/conversions.hpp>
+#include <ndsafe/language/front_end/typing/initializers.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 #include <cstdint>

@@ -1,15 +1,15 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/access.hpp>
-#include <ndsafe/language/front_end/initializers.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
-#include <ndsafe/language/front_end/parse_arguments.hpp>
-#include <ndsafe/language/front_end/parse_expressions.hpp>
-#include <ndsafe/language/front_end/parse_types.hpp>
+#include <ndsafe/language/front_end/parser/arguments.hpp>
+#include <ndsafe/language/front_end/parser/expressions.hpp>
+#include <ndsafe/language/front_end/parser/types.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/front_end/scopes.hpp>
-#include <ndsafe/language/front_end/variables.hpp>
+#include <ndsafe/language/front_end/typing/access.hpp>
+#include <ndsafe/language/front_end/typing/initializers.hpp>
+#include <ndsafe/language/front_end/typing/variables.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 namespace ndsafe::detail::front_end {

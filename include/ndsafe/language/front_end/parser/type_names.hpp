@@ -1,9 +1,9 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/arithmetic.hpp>
 #include <ndsafe/language/front_end/scopes.hpp>
 #include <ndsafe/language/front_end/token.hpp>
+#include <ndsafe/language/front_end/typing/arithmetic.hpp>
 #include <ndsafe/language/front_end/word.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 

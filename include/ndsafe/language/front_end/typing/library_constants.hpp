@@ -1,10 +1,10 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/arithmetic.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
-#include <ndsafe/language/front_end/operators.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/typing/arithmetic.hpp>
+#include <ndsafe/language/front_end/typing/operators.hpp>
 #include <ndsafe/language/front_end/word.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/access.hpp>
-#include <ndsafe/language/front_end/arithmetic.hpp>
-#include <ndsafe/language/front_end/conversions.hpp>
-#include <ndsafe/language/front_end/initializers.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/typing/access.hpp>
+#include <ndsafe/language/front_end/typing/arithmetic.hpp>
+#include <ndsafe/language/front_end/typing/conversions.hpp>
+#include <ndsafe/language/front_end/typing/initializers.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 // Giving variables their types and first values, apart from any syntax.

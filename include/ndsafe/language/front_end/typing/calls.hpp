@@ -1,14 +1,14 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/access.hpp>
-#include <ndsafe/language/front_end/arithmetic.hpp>
-#include <ndsafe/language/front_end/conversions.hpp>
-#include <ndsafe/language/front_end/initializers.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
-#include <ndsafe/language/front_end/operators.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
-#include <ndsafe/language/front_end/variables.hpp>
+#include <ndsafe/language/front_end/typing/access.hpp>
+#include <ndsafe/language/front_end/typing/arithmetic.hpp>
+#include <ndsafe/language/front_end/typing/conversions.hpp>
+#include <ndsafe/language/front_end/typing/initializers.hpp>
+#include <ndsafe/language/front_end/typing/operators.hpp>
+#include <ndsafe/language/front_end/typing/variables.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 // Functions as values: making them and calling them.
@@ -55,6 +55,10 @@ constexpr node* pass_argument(workspace& work, node* written, const field& param
                   types(to, *written->of));
 }
 
+constexpr bool is_writable_view(const type& of) {
+    return of.is_accessor() && of.kind != type_kind::in;
+}
+
 constexpr node* call(workspace& work, node* callee, node_list arguments) {
     const type& signature = *callee->of;
     if (arguments.count != signature.count)
@@ -65,12 +69,12 @@ constexpr node* call(workspace& work, node* callee, node_list arguments) {
         const field& parameter = signature.fields[k];
         if (parameter.of->kind == type_kind::group && local_lambda(*callee) == nullptr)
             return refuse(work, *callee, rule::captured_helper_cannot_take_a_group);
-        changes_arguments = changes_arguments || parameter.passed == passing::by_reference;
+        changes_arguments =
+            changes_arguments || parameter.passed == passing::by_reference || is_writable_view(*parameter.of);
         children.push(pass_argument(work, arguments.pop(), parameter));
     }
     node* const made = make_invocation(work, node_kind::call, *signature.element, children.first);
-    made->has_effects = made->has_effects || changes_arguments;
-    return made;
+    return changes_arguments ? with_effects(made) : made;
 }
 
 /// `callee(arguments...)`

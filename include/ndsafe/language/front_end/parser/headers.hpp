@@ -1,12 +1,12 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/conversions.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
-#include <ndsafe/language/front_end/parse_declarations.hpp>
-#include <ndsafe/language/front_end/parse_expressions.hpp>
+#include <ndsafe/language/front_end/parser/declarations.hpp>
+#include <ndsafe/language/front_end/parser/expressions.hpp>
+#include <ndsafe/language/front_end/parser/type_names.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
-#include <ndsafe/language/front_end/type_names.hpp>
+#include <ndsafe/language/front_end/typing/conversions.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 // What stands in the parentheses of `if`, `switch` and the loops, and statements that `if constexpr` discards.

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/access.hpp>
-#include <ndsafe/language/front_end/calls.hpp>
-#include <ndsafe/language/front_end/conversions.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
-#include <ndsafe/language/front_end/operators.hpp>
-#include <ndsafe/language/front_end/parse_arguments.hpp>
-#include <ndsafe/language/front_end/phases.hpp>
+#include <ndsafe/language/front_end/parser/arguments.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/typing/access.hpp>
+#include <ndsafe/language/front_end/typing/calls.hpp>
+#include <ndsafe/language/front_end/typing/conversions.hpp>
+#include <ndsafe/language/front_end/typing/operators.hpp>
+#include <ndsafe/language/front_end/typing/phases.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 #include <cstddef>
@@ -127,7 +127,7 @@ constexpr node* parse_atomic_member(workspace& work, node* element, const token&
     const operation op = name == "fetch_add" ? operation::add : reduction_named({name.text + name.size - 3, 3});
     node* const value = initialize(work, parse_one_argument(work, member), *element->of);
     if (is_group_storage(*element->root->of)) ++element->root->modifications;
-    return make_operation(work, node_kind::atomic_update, op, *element->of, link(element, value));
+    return with_effects(make_operation(work, node_kind::atomic_update, op, *element->of, link(element, value)));
 }
 
 constexpr node* parse_array_member(workspace& work, node* array, const token& member) {

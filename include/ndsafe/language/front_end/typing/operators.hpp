@@ -1,11 +1,11 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/arithmetic.hpp>
-#include <ndsafe/language/front_end/conversions.hpp>
-#include <ndsafe/language/front_end/initializers.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/typing/arithmetic.hpp>
+#include <ndsafe/language/front_end/typing/conversions.hpp>
+#include <ndsafe/language/front_end/typing/initializers.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 #include <cstdint>
@@ -156,8 +156,7 @@ constexpr node* comma(workspace& work, node* left, node* right) {
 }
 
 constexpr node* make_write(workspace& work, node_kind kind, operation op, node* target, node* value) {
-    node* const made = make_operation(work, kind, op, *target->of, link(target, value));
-    made->has_effects = true;
+    node* const made = with_effects(make_operation(work, kind, op, *target->of, link(target, value)));
     return kind == node_kind::post_update ? made : as_part_of(*target, made);
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/arithmetic.hpp>
 #include <ndsafe/language/front_end/lexer.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
+#include <ndsafe/language/front_end/typing/arithmetic.hpp>
 #include <ndsafe/language/front_end/word.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
@@ -92,6 +92,7 @@ constexpr node* floating_literal(workspace& work, const token& source, literal_r
 }
 
 constexpr node* number_literal(workspace& work, const token& source) {
+    if (source.size == 1) return make_integer(work, type_of<int>, work.text[source.offset] - '0'); // saves steps
     literal_reader reader{work.spelling(source)};
     const bool starts_with_zero = reader.accept('0');
     unsigned base = 10;

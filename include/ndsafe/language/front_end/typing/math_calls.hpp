@@ -1,12 +1,12 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/arithmetic.hpp>
-#include <ndsafe/language/front_end/conversions.hpp>
-#include <ndsafe/language/front_end/initializers.hpp>
 #include <ndsafe/language/front_end/math_functions.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/typing/arithmetic.hpp>
+#include <ndsafe/language/front_end/typing/conversions.hpp>
+#include <ndsafe/language/front_end/typing/initializers.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 #include <cstdint>
@@ -127,9 +127,7 @@ constexpr node* swap_call(workspace& work, const token& name, node* left, node* 
     if (!same_type(*left->of, *right->of))
         return refuse(work, name, rule::invalid_operands, types(*left->of, *right->of));
     if (!claim_for_writing(work, *left) || !claim_for_writing(work, *right)) return placeholder(work);
-    node* const made = make_statement(work, node_kind::swap, link(readable(work, left), readable(work, right)));
-    made->has_effects = true;
-    return made;
+    return with_effects(make_statement(work, node_kind::swap, link(readable(work, left), readable(work, right))));
 }
 
 } // namespace ndsafe::detail::front_end

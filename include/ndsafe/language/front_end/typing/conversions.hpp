@@ -1,9 +1,9 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/arithmetic.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/typing/arithmetic.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 #include <cstdint>

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/conversions.hpp>
-#include <ndsafe/language/front_end/initializers.hpp>
 #include <ndsafe/language/front_end/memory.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
-#include <ndsafe/language/front_end/operators.hpp>
-#include <ndsafe/language/front_end/parse_declarations.hpp>
-#include <ndsafe/language/front_end/parse_expressions.hpp>
-#include <ndsafe/language/front_end/parse_headers.hpp>
+#include <ndsafe/language/front_end/parser/declarations.hpp>
+#include <ndsafe/language/front_end/parser/expressions.hpp>
+#include <ndsafe/language/front_end/parser/headers.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/front_end/scopes.hpp>
-#include <ndsafe/language/front_end/variables.hpp>
+#include <ndsafe/language/front_end/typing/conversions.hpp>
+#include <ndsafe/language/front_end/typing/initializers.hpp>
+#include <ndsafe/language/front_end/typing/operators.hpp>
+#include <ndsafe/language/front_end/typing/variables.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 #include <cstdint>

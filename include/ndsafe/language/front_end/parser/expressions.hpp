@@ -1,18 +1,18 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/language/front_end/access.hpp>
-#include <ndsafe/language/front_end/calls.hpp>
-#include <ndsafe/language/front_end/conversions.hpp>
-#include <ndsafe/language/front_end/literals.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
-#include <ndsafe/language/front_end/operators.hpp>
-#include <ndsafe/language/front_end/parse_arguments.hpp>
-#include <ndsafe/language/front_end/parse_members.hpp>
-#include <ndsafe/language/front_end/parse_names.hpp>
-#include <ndsafe/language/front_end/parse_types.hpp>
+#include <ndsafe/language/front_end/parser/arguments.hpp>
+#include <ndsafe/language/front_end/parser/literals.hpp>
+#include <ndsafe/language/front_end/parser/members.hpp>
+#include <ndsafe/language/front_end/parser/names.hpp>
+#include <ndsafe/language/front_end/parser/type_names.hpp>
+#include <ndsafe/language/front_end/parser/types.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
-#include <ndsafe/language/front_end/type_names.hpp>
+#include <ndsafe/language/front_end/typing/access.hpp>
+#include <ndsafe/language/front_end/typing/calls.hpp>
+#include <ndsafe/language/front_end/typing/conversions.hpp>
+#include <ndsafe/language/front_end/typing/operators.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
 #include <cstddef>
@@ -37,17 +37,20 @@ constexpr node* parse_static_cast(workspace& work) {
     return cast(work, parse_parenthesized(work), to);
 }
 
+constexpr node* literal_for(workspace& work, const token& source) {
+    if (source.kind == token_kind::number) return number_literal(work, source);
+    if (source.kind == token_kind::character) return character_literal(work, source);
+    return make_boolean(work, work.spelling(source) == "true");
+}
+
 constexpr node* parse_primary(workspace& work) {
     const token& first = *work.at;
     // Most operands are plain variables, and constant evaluation has few steps to spend on each.
-    if (first.kind == token_kind::name && work.at[1].kind != token_kind::scope && first.name->innermost != nullptr &&
-        first.name->innermost->kind != symbol_kind::alias)
-        return use_name(work, *work.at++, *first.name->innermost);
+    const symbol* const meaning = first.kind == token_kind::name ? first.name->innermost : nullptr;
+    if (meaning != nullptr && meaning->kind != symbol_kind::alias && work.at[1].kind != token_kind::scope)
+        return use_name(work, work.take(), *meaning);
     if (first.kind == token_kind::number || first.kind == token_kind::character || first.kind == token_kind::boolean) {
-        node* const literal = first.kind == token_kind::number ? number_literal(work, first)
-                              : first.kind == token_kind::character
-                                  ? character_literal(work, first)
-                                  : make_boolean(work, work.spelling(first) == "true");
+        node* const literal = literal_for(work, first);
         work.take();
         return literal;
     }
@@ -124,7 +127,7 @@ constexpr node* parse_unary(workspace& work) {
                             kind == token_kind::sizeof_keyword ||
                             (kind == token_kind::left_parenthesis && holds_type(work, work.at));
     node* const made = has_prefix ? parse_prefixed(work) : parse_postfix(work, parse_primary(work));
-    --work.nesting;
+    work.ascend();
     return made;
 }
 
@@ -134,9 +137,9 @@ constexpr node* parse_binary(workspace& work, int lowest, bool ends_at_angle) {
     while (work.at->precedence >= lowest &&
            (!ends_at_angle || (work.at->kind != token_kind::greater && work.at->kind != token_kind::double_greater))) {
         const token& sign = *work.at++;
-        ++work.nesting;
+        work.descend();
         left = binary(work, sign, left, parse_binary(work, sign.precedence + 1, ends_at_angle));
-        --work.nesting;
+        work.ascend();
     }
     return left;
 }
@@ -160,9 +163,9 @@ constexpr node* parse_assignment(workspace& work) {
     if (work.at->kind != token_kind::equals && work.at->kind != token_kind::compound_assignment &&
         work.at->kind != token_kind::question)
         return left;
-    ++work.nesting;
+    work.descend();
     node* const made = parse_right_side(work, *work.at++, left);
-    --work.nesting;
+    work.ascend();
     return made;
 }
 
