@@ -3,6 +3,7 @@
 #include <ndsafe/codegen/access.hpp>
 #include <ndsafe/codegen/arithmetic.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/codegen/walker.hpp>
 #include <ndsafe/core/cold.hpp>
 
@@ -52,6 +53,7 @@ inline void share_out(builder& kernel, const value& count, const std::string& bo
     const index_t workers = kernel.device.is_cpu ? 1 : kernel.group.product();
     const interval known = kernel.bounds.always(count.bound);
     const bool is_even = !kernel.device.is_cpu && known.is_single() && known.low % workers == 0;
+    if (is_even && known.low / workers <= tuning::unrolled_turns / 2) kernel.line("#pragma unroll");
     kernel.lines(fill(R"(
 for ($type nd_round = 0, nd_k = $first; $tested < ($type)$count; nd_round += $workers, nd_k += $workers) {
     $body

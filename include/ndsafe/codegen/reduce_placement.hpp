@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstdlib>
 
 // How one pass of a reduction is shared out. Every reduction is by tiles: a whole array is one tile, and an axis is a
 // tile that is one element thick. A tile too large for one group is split into parts, which the next pass combines.
@@ -133,12 +134,16 @@ inline void place_cells(const situation& s, const triple& extent, const triple& 
     // One cache line at a time keeps the reads in order, for the prefetcher. A gather is faster unvectorised.
     const index_t per_line =
         power_of_two_below(tuning::cache_line / std::max(widest_element(s, roles.results), s.all[0].of->size));
-    const index_t lanes = is_all_stageable(s, roles.results) ? std::min(per_line, columns) : 1;
+    const auto has_gaps = [](const operand& part) { return std::abs(fixed_stride(part)) != 1; };
+    const bool is_contiguous =
+        is_all_stageable(s, roles.results) && std::none_of(s.all.data(), s.all.data() + roles.results, has_gaps);
+    const index_t lanes = is_contiguous ? std::min(per_line, columns) : 1;
     const index_t wanted = std::max<index_t>(items_per_chunk(s, extent.product()), 1024);
     const triple tiles = count_groups(extent, tile);
     const bool has_few_rows = tile[1] * tile[2] < tuning::reduce_batch;
     triple part{}, at_once{1, 1, 1};
-    if (tile[0] > columns || (has_few_rows && tile[0] >= tuning::reduce_long_row)) {
+    if (tile[0] > columns ||
+        (has_few_rows && tile[0] >= std::max(tuning::reduce_long_row, lanes * tuning::reduce_batch))) {
         form.lanes = static_cast<int>(lanes);
         part = chunk_of(tile, std::min(wanted, longest_accumulation * lanes), {lanes * tuning::reduce_batch, 1, 1});
     } else {

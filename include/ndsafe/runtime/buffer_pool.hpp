@@ -36,6 +36,11 @@ public:
         bytes_ += bytes;
     }
 
+    index_t bytes() {
+        const std::lock_guard lock{mutex_};
+        return bytes_;
+    }
+
 private:
     struct spare {
         compute::buffer buffer;
