@@ -43,7 +43,7 @@ inline constexpr const char* transpose_skeleton = R"(
 #define FROM(x, y) corner_from[(x) * g.from.stride[0] + (y) * (IS_DENSE ? 1 : g.from.stride[1])]
 
 typedef $word word;
-typedef struct { word at[$words]; } element;
+typedef $element element;
 typedef struct { long offset, extent[3], stride[3]; } layout;
 typedef struct { layout to, from; uint tasks_across, tasks_down, tasks, unused; } geometry;
 
@@ -108,6 +108,8 @@ $stream
 
 #if $has_blocks && defined(__clang__)
 #define BLOCK 16
+#define HALF(v, k) v[k], v[k + 2], v[k + 4], v[k + 6], v[k + 8], v[k + 10], v[k + 12], v[k + 14]
+#define ALTERNATE(a, b, k) ($word16)(HALF(a, k), HALF(b, k)) // not `.even` and `.odd`, on which Oclgrind crashes
 typedef $word16 __attribute__((aligned(1))) block_row;
 
 // Four rounds of parting even lanes from odd ones transpose 16 vectors.
@@ -116,8 +118,8 @@ void move_block(element* to, global const element* from, long stride) {
     EACH(k, BLOCK) rows[k] = *(global const block_row*)(from + k * stride);
     EACH(round, 4) {
         EACH(k, BLOCK / 2) {
-            next[k] = ($word16)(rows[2 * k].even, rows[2 * k + 1].even);
-            next[k + BLOCK / 2] = ($word16)(rows[2 * k].odd, rows[2 * k + 1].odd);
+            next[k] = ALTERNATE(rows[2 * k], rows[2 * k + 1], 0);
+            next[k + BLOCK / 2] = ALTERNATE(rows[2 * k], rows[2 * k + 1], 1);
         }
         EACH(k, BLOCK) rows[k] = next[k];
     }
@@ -179,7 +181,7 @@ inline std::string transpose_source(const transpose_variant& variant) {
                  {"group", variant.group},
                  {"is_dense", variant.is_dense},
                  {"word", word},
-                 {"words", variant.words},
+                 {"element", variant.words == 1 ? "word" : text("struct { word at[", variant.words, "]; }")},
                  {"is_cpu", variant.is_cpu},
                  {"helpers", helpers},
                  {"tile", variant.is_cpu ? cpu_transpose_tile : gpu_transpose_tile},

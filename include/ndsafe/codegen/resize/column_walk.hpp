@@ -16,12 +16,14 @@ inline constexpr const char* column_walk_skeleton = R"(
 $prelude
 $stream
 
+typedef struct __attribute__((aligned($alignment))) { lane at[LANES]; } pixel;
+
 typedef union {
     pixel at[RUN];
     $word words[RUN * sizeof(pixel) / sizeof($word)];
 } pixel_run;
 
-kernel void resize(PARAMETERS) {
+kernel void resize(PARAMETERS(pixel)) {
     for (uint task = get_global_id(0); task < g.tasks; task += get_global_size(0)) {
         const uint band = task / g.tasks_across, z = band / g.tasks_down;
         const int top = band % g.tasks_down * g.y.tile, bottom = min(top + g.y.tile, g.y.size);
@@ -96,6 +98,7 @@ NDSAFE_DETAIL_COLD_BEGIN
 inline std::string column_walk_source(const resize_variant& variant) {
     return fill(column_walk_skeleton, {{"prelude", resize_prelude(variant)},
                                        {"stream", variant.streams ? ptx_streaming_store : codegen::cached_store},
+                                       {"alignment", variant.alignment},
                                        {"word", codegen::word_name(run_word_bytes(variant))}});
 }
 

@@ -26,7 +26,6 @@ $doubles
 typedef $lane lane;
 typedef $real real;
 typedef $weight weight;
-typedef struct __attribute__((aligned($alignment))) { lane at[LANES]; } pixel;
 
 typedef struct {
     long source_stride, destination_stride;
@@ -40,8 +39,8 @@ typedef struct {
     int pitch;
 } geometry;
 
-#define PARAMETERS global pixel* restrict destination, global const pixel* restrict source, \
-                   global const int* restrict firsts, global const weight* restrict weights, const geometry g
+#define PARAMETERS(unit) global unit* restrict destination, global const unit* restrict source, \
+                         global const int* restrict firsts, global const weight* restrict weights, const geometry g
 #define FIRST(a, position) firsts[g.a.firsts_at + (position)]
 #define WEIGHTS(a, position, count) (weights + g.a.weights_at + (position) * (count))
 
@@ -162,7 +161,6 @@ inline std::string resize_prelude(const resize_variant& variant) {
                  {"lane", resize_lane_name(variant)},
                  {"real", resize_real_name(variant)},
                  {"weight", uses_doubles ? "double" : "float"},
-                 {"alignment", variant.alignment},
                  {"scalar_conversions", resize_vectors(variant, "one", 1)}});
 }
 

@@ -16,12 +16,12 @@ inline constexpr index_t widest_vector = 16;
 inline constexpr const char* pixel_filter_skeleton = R"(
 void begin_tile(const tile* part, const geometry* g) {}
 
-void filter_row(local real* restrict filtered, global const pixel* row, const tile* part, const geometry* g) {
+void filter_row(local real* restrict filtered, global const lane* row, const tile* part, const geometry* g) {
     for (long x = 0; x < part->width; ++x) {
-        global const pixel* const taps = row + part->columns[x] * SOURCE_STEP(*g);
+        global const lane* const taps = row + part->columns[x] * SOURCE_STEP(*g) * LANES;
         pixel_reals sum = 0;
         EACH(u, TAPS_Z) EACH(t, TAPS_X) {
-            const pixel_lanes tap = read_pixel(taps[u * g->z.source_stride + t * SOURCE_STEP(*g)].at);
+            const pixel_lanes tap = read_pixel(taps + (u * g->z.source_stride + t * SOURCE_STEP(*g)) * LANES);
             sum = ADD_TAP(sum, part->deep[u] * part->across[x * TAPS_X + t], widen_pixel(tap));
         }
         store_pixel(sum, filtered + x * LANES);
@@ -72,8 +72,8 @@ void begin_tile(const tile* part, const geometry* g) {
     EACH(u, TAPS_Z) sum = ADD_TAP(sum, deep[u], widen_##width(read_##width(lanes + u * slice_lanes + (k)))); \
     store_##width(sum, staged + (k)); }
 
-void filter_row(local real* restrict filtered, global const pixel* row, const tile* part, const geometry* g) {
-    global const lane* const lanes = (global const lane*)(row + part->columns[0]);
+void filter_row(local real* restrict filtered, global const lane* row, const tile* part, const geometry* g) {
+    global const lane* const lanes = row + part->columns[0] * LANES;
     local const recipe* const recipes = RECIPES;
     local real* const staged = STAGED;
     const long source_count = SOURCE_LANES, count = part->width * LANES, slice_lanes = g->z.source_stride * LANES;
@@ -137,7 +137,7 @@ $stream
         write_wide(narrow_wide(sum), lanes + min(k, count - WIDE)); \
     }
 
-kernel void resize(PARAMETERS, local wide_reals* memory) {
+kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
     local real* const ring = (local real*)memory;
     for (uint task = get_global_id(0); task < g.tasks; task += get_global_size(0)) {
         const uint band = task / g.tasks_across, z = band / g.tasks_down;
@@ -146,14 +146,14 @@ kernel void resize(PARAMETERS, local wide_reals* memory) {
         const tile part = {min(g.x.tile, g.x.size - left), &FIRST(x, left), WEIGHTS(x, left, TAPS_X),
                            WEIGHTS(z, z, TAPS_Z), ring + TAPS_Y * g.pitch};
         const long count = part.width * LANES;
-        global const pixel* const slice = source + g.source_offset + FIRST(z, z) * g.z.source_stride;
+        global const lane* const slice = source + (g.source_offset + FIRST(z, z) * g.z.source_stride) * LANES;
         begin_tile(&part, &g);
         int next = 0; // the first source row that has not been in the ring
 
         for (int y = top; y < bottom; ++y) {
             const int first = FIRST(y, y);
             for (next = max(next, first); next < first + TAPS_Y; ++next)
-                filter_row(ring + next % TAPS_Y * g.pitch, slice + next * g.y.source_stride, &part, &g);
+                filter_row(ring + next % TAPS_Y * g.pitch, slice + next * g.y.source_stride * LANES, &part, &g);
 
             local const real* rows[TAPS_Y];
             weight down[TAPS_Y];
@@ -161,17 +161,16 @@ kernel void resize(PARAMETERS, local wide_reals* memory) {
                 rows[t] = ring + (uint)(first + t) % TAPS_Y * g.pitch;
                 down[t] = WEIGHTS(y, y, TAPS_Y)[t];
             }
-            global pixel* const output = destination + g.destination_offset + z * g.z.destination_stride +
-                                         y * g.y.destination_stride + left * DESTINATION_STEP(g);
+            global lane* const lanes = destination + (g.destination_offset + z * g.z.destination_stride +
+                                                      y * g.y.destination_stride + left * DESTINATION_STEP(g)) * LANES;
             if (DESTINATION_STEP(g) != 1 || count < WIDE) {
                 for (long x = 0; x < part.width; ++x) {
                     BLEND(pixel, x * LANES)
-                    write_pixel(narrow_pixel(sum), output[x * DESTINATION_STEP(g)].at);
+                    write_pixel(narrow_pixel(sum), lanes + x * DESTINATION_STEP(g) * LANES);
                 }
                 continue;
             }
 
-            global lane* const lanes = (global lane*)output;
             const long begin = min((long)(-(size_t)lanes % sizeof(uint16) / sizeof(lane)), count);
             const long end = count - (count - begin) % BLOCK_LANES;
             WRITE_RAGGED(0, begin)

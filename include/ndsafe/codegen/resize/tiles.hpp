@@ -27,7 +27,7 @@ $run_vectors
         sum = ADD_TAP(sum, deep[u], part); \
     }
 
-kernel void resize(PARAMETERS, local run_reals* memory) {
+kernel void resize(PARAMETERS(lane), local run_reals* memory) {
     local real* const shrunk = (local real*)memory;
     const int me = get_local_id(0), items = get_local_size(0);
     for (uint task = get_group_id(0); task < g.tasks; task += get_num_groups(0)) {
@@ -38,13 +38,13 @@ kernel void resize(PARAMETERS, local run_reals* memory) {
         const int begin = FIRST(x, left) * LANES / RUN * RUN;
         const int end = (FIRST(x, left + width - 1) + g.x.taps) * LANES;
         const int count = min((end + RUN - 1) / RUN * RUN, g.x.source_size * LANES) - begin;
-        global const pixel* const slice = source + g.source_offset + FIRST(z, z) * g.z.source_stride;
+        global const lane* const slice = source + (g.source_offset + FIRST(z, z) * g.z.source_stride) * LANES;
         global const weight* const deep = WEIGHTS(z, z, g.z.taps);
 
         // The items split into a team for each row, as far as they go.
         const int teams = min(g.y.tile, items), team_size = items / teams;
         for (int y = me / team_size; y < height && me < teams * team_size; y += teams) {
-            global const lane* const corner = (global const lane*)(slice + FIRST(y, top + y) * g.y.source_stride) + begin;
+            global const lane* const corner = slice + FIRST(y, top + y) * g.y.source_stride * LANES + begin;
             global const weight* const down = WEIGHTS(y, top + y, g.y.taps);
             for (int k = me % team_size; k < count / RUN; k += team_size) {
                 SHRINK(run, LOAD, k * RUN)
@@ -58,7 +58,7 @@ kernel void resize(PARAMETERS, local run_reals* memory) {
         barrier(CLK_LOCAL_MEM_FENCE);
 
         // Neighbouring items take one column, so that they share its weights and read different banks.
-        global pixel* const output = destination + g.destination_offset + z * g.z.destination_stride;
+        global lane* const output = destination + (g.destination_offset + z * g.z.destination_stride) * LANES;
         for (int y = me % teams; y < height && me < teams * team_size; y += teams) {
             for (int x = left + me / teams; x < left + width; x += team_size) {
                 local const real* const taps = shrunk + y * g.pitch + (FIRST(x, x) * LANES - begin);
@@ -66,7 +66,8 @@ kernel void resize(PARAMETERS, local run_reals* memory) {
                 pixel_reals sum = 0;
                 _Pragma("unroll 4") for (int t = 0; t < g.x.taps; ++t)
                     sum = ADD_TAP(sum, across[t], $tap);
-                write_pixel(narrow_pixel(sum), output[(top + y) * g.y.destination_stride + x * DESTINATION_STEP(g)].at);
+                const long at = (top + y) * g.y.destination_stride + x * DESTINATION_STEP(g);
+                write_pixel(narrow_pixel(sum), output + at * LANES);
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);
