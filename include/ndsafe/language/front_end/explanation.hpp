@@ -59,7 +59,7 @@ constexpr const char* sentence_for(rule broken) {
         return "the signature gives the value of $@ but not its type, which matters here; cast it, as in int(N)";
     case rule::no_such_member: return "$> has no member $@";
     case rule::type_differs_from_the_signature: return "the text has $> where the signature has $<";
-    case rule::type_is_not_allowed_here: return "$> is not allowed at $@";
+    case rule::type_is_not_allowed_here: return "a value of type $> is not allowed here";
     case rule::no_conversion: return "$> does not convert to $<";
     case rule::invalid_operands: return "$@ does not apply to $< and $>";
     case rule::wrong_argument_count: return "wrong number of values for $@: it takes $< and is given $>";
@@ -117,7 +117,11 @@ inline std::string printable(std::string_view characters) {
 /// What the character after a `$` stands for.
 inline std::string fill_hole(char hole, const rejection& failure) {
     constexpr std::size_t longest_subject = 64;
-    if (hole == '@') return text("`", printable(failure.subject.view().substr(0, longest_subject)), "`");
+    if (hole == '@') {
+        const std::string subject = printable(failure.subject.view().substr(0, longest_subject));
+        const bool is_prose = subject.starts_with("the ") || subject.starts_with("this ");
+        return is_prose ? subject : text("`", subject, "`");
+    }
     const mismatch& details = failure.details;
     if (details.holds == mismatch::form::types)
         return name_of(hole == '<' ? *details.allowed_type : *details.given_type);
