@@ -137,6 +137,26 @@ TEST_CASE("each resize kernel is right, and stays inside its views" * doctest::t
     check_resize<float>(q, random, nd::extent{90, 3, 2}, nd::extent{9, 2, 5}, nd::linear);
 }
 
+TEST_CASE("rows wider than local memory are cut into tiles that fit it" * doctest::test_suite("small")) {
+    const nd::queue& q = support::queue();
+    const std::vector<float> values = support::scrambled<float>(4 * 690 * 4);
+    const auto image = nd::array<float, 2>(q, {4 * 690, 4}, values).as<nd::float4>();
+    for (const nd::interpolation& method : {nd::linear, nd::antialiased_cubic}) {
+        const auto lanes = lanes_of(values_of(nd::interpolate(image, {300, 2}, method)));
+        const auto is_close = [](double a, double b) { return std::abs(a - b) < 1e-4; };
+        CHECK(std::ranges::equal(lanes, support::resized(lanes_of(values), 4, {690, 4, 1}, {300, 2, 1}, method.name),
+                                 is_close));
+    }
+}
+
+TEST_CASE("channels along x are resized as whole pixels") {
+    const std::vector<std::uint8_t> values = support::scrambled<std::uint8_t>(3 * 21 * 9);
+    const nd::array<std::uint8_t, 3> image(support::queue(), {3, 21, 9}, values);
+    const std::vector<std::uint8_t> rest(values.begin() + 3 * 21, values.end());
+    check_close(values_of(nd::interpolate(image.slice({0, 0, 1}, {3, 21, 8}), {3, 50, 5}, nd::cubic)),
+                support::resized(lanes_of(rest), 1, {3, 21, 8}, {3, 50, 5}, "cubic"));
+}
+
 TEST_CASE("a mean of very many elements stays accurate") {
     support::random_source random;
     check_resize<nd::uchar3>(support::queue(), random, nd::extent{2100, 40}, nd::extent{1, 2}, nd::area);

@@ -12,7 +12,7 @@
 
 namespace ndsafe::detail {
 
-/// Two views of one extent and element type.
+/// Two views of one element type, whose axes correspond.
 struct view_pair {
     operand from, to;
 

@@ -47,6 +47,46 @@ NDSAFE_DETAIL_ENTRY void resize_in_passes(const queue& q, const operand& source,
     }
 }
 
+/// Whether x merely counts the channels of interleaved pixels, in both views alike.
+inline bool has_channels_along_x(const view_pair& views) {
+    const index_t channels = views.to.shape.extent[0];
+    const auto is_interleaved = [&](const layout& shape) {
+        const bool is_aligned =
+            shape.offset % channels == 0 && shape.stride[1] % channels == 0 && shape.stride[2] % channels == 0;
+        return shape.extent[0] == channels && (shape.stride[0] == 1 || channels == 1) && is_aligned;
+    };
+    return views.to.rank == 3 && channels <= 4 && is_interleaved(views.from.shape) && is_interleaved(views.to.shape);
+}
+
+/// The view of whole pixels, of type `pixel`, whose channels are along x of `view`.
+inline operand pixel_view(operand view, const type& pixel) {
+    const layout& shape = view.shape;
+    view.shape = {shape.offset / pixel.count,
+                  {shape.extent[1], shape.extent[2], 1},
+                  {shape.stride[1] / pixel.count, shape.stride[2] / pixel.count, 0}};
+    view.of = &pixel;
+    return view;
+}
+
+/// `resize_by_tables`, whose kernels are fast along x, with the axes arranged so that x is long and close in memory.
+inline bool resize_arranged(const queue& q, view_pair views, const resize_request& request) {
+    const int fastest = fastest_axis(views.to);
+    if (request.most_taps() <= tuning::resize_few_taps || views.from.shape.stride[fastest] == 1)
+        views.swap_axes(0, fastest);
+    const type& element = *views.to.of;
+    type pixel{type_kind::array, 0, element.alignment, &element};
+    if (has_channels_along_x(views)) {
+        pixel.count = static_cast<int>(views.to.shape.extent[0]);
+        pixel.size = element.size * pixel.count;
+        views = {pixel_view(views.from, pixel), pixel_view(views.to, pixel)};
+    }
+
+    const triple &from = views.from.shape.extent, &to = views.to.shape.extent;
+    if (from == request.source_extent && to == request.extent)
+        return resize_by_tables(q, views.from, views.to, request);
+    return resize_by_tables(q, views.from, views.to, {from, to, request.method, request.aligns_corners});
+}
+
 /// Whether to evaluate an input first: if the taps would compute all of it anyway, and there is room.
 inline bool repays_evaluating(const operand& input, const resize_request& request, const device_limits& limits) {
     const double reads = static_cast<double>(request.taps.product()) * static_cast<double>(request.extent.product());
@@ -66,7 +106,7 @@ inline void resize_directly(const queue& q, const operands& input, const shortcu
 
     const bool must_move = is_host_view(root) || views_overlap(root, destination);
     const operand source = must_move || should_move ? evaluated(q, input, faster) : root;
-    if (resize_by_tables(q, source, destination, request)) return;
+    if (resize_arranged(q, {source, destination}, request)) return;
     const bool has_long_sums = root.rank > 1 && request.taps.product() > tuning::resize_taps_per_item;
     if (const type* const lane = has_long_sums ? uniform_lane(*root.of) : nullptr)
         return resize_in_passes(q, source, destination, *lane, request);

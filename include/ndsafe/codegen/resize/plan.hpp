@@ -44,6 +44,11 @@ inline index_t source_advance(const resize_plan& plan, index_t pixels) {
     return divide_up(pixels * plan.step_numerator, plan.step_denominator);
 }
 
+/// Drivers count a few bytes of their own, and of alignment, towards a kernel's local memory.
+inline index_t usable_local_memory(const device_limits& limits) {
+    return limits.local_memory - 256;
+}
+
 inline bool outgrows_cache(const resize_plan& plan) {
     const resize_geometry& g = plan.geometry;
     const index_t row_bytes = g.x.size * plan.variant.pixel_bytes();
@@ -94,7 +99,8 @@ inline index_t shuffled_vectors(const resize_plan& plan) {
     const index_t further_pixels = lanes == 3 ? 5 : widest_vector / lanes - 1;
     const index_t vectors = divide_up((source_advance(plan, further_pixels) + 1) * lanes, widest_vector);
     const index_t most = std::clamp<index_t>(widest_vector / lanes / 2, 1, tuning::resize_shuffled_vectors);
-    return plan.variant.dense_source && vectors <= most ? vectors : 0;
+    const bool is_close = vectors <= most && source_advance(plan, 1) <= tuning::resize_shuffled_vectors;
+    return plan.variant.dense_source && is_close ? vectors : 0;
 }
 
 /// Returns the tasks along x, or 0 if local memory is too small.
@@ -103,10 +109,10 @@ inline index_t plan_row_ring(resize_plan& plan, const device_limits& limits) {
     resize_geometry& g = plan.geometry;
     variant.run = shuffled_vectors(plan);
     // Beside the ring, shuffling needs recipes, which are as large as two rows more than their taps, and a source row.
-    const index_t rows = g.y.taps + (variant.run == 0 ? 0 : g.x.taps + 2 + variant.run);
+    const index_t rows = g.y.taps + (variant.run == 0 ? 0 : g.x.taps + 2 + source_advance(plan, 1));
     const index_t slack = (g.x.taps * variant.lanes + (variant.run + 2) * widest_vector) * variant.real_bytes();
     const index_t column_bytes = rows * variant.lanes * variant.real_bytes();
-    const index_t fitting = std::min(tuning::resize_ring_bytes, limits.local_memory - slack) / column_bytes;
+    const index_t fitting = std::min(tuning::resize_ring_bytes, usable_local_memory(limits) - slack) / column_bytes;
     const index_t width = fitting / tuning::cache_line * tuning::cache_line; // so that tiles share no line
     if (width <= 0) return 0;
 
@@ -132,11 +138,12 @@ inline index_t plan_tiles(resize_plan& plan, const device_limits& limits) {
     // A row of the tile holds its pixels, a partial run at each end, and padding that makes its pitch odd in `units`.
     const index_t unit = std::max<index_t>(variant.run, 4), slack = 4 * unit;
     const auto pixels_in = [&](index_t bytes) { return (bytes / variant.real_bytes() - slack) / variant.lanes; };
-    const index_t least = g.x.taps + 2, budget = std::min(tuning::resize_tile_bytes, limits.local_memory);
+    const index_t usable = usable_local_memory(limits);
+    const index_t least = g.x.taps + 2, budget = std::min(tuning::resize_tile_bytes, usable);
     index_t rows = limits.is_cpu ? 1 : tuning::resize_tile_rows;
     while (rows > 1 && (pixels_in(budget / rows) < 8 * least || rows >= 2 * g.y.size))
         rows /= 2;
-    const index_t pixels = std::min(std::max(pixels_in(budget / rows), 2 * least), pixels_in(limits.local_memory));
+    const index_t pixels = std::min(std::max(pixels_in(budget / rows), 2 * least), pixels_in(usable));
     if (pixels < least) return 0;
 
     const index_t most_width =
