@@ -26,7 +26,8 @@ bool is_doomed(std::string_view function) {
 }
 
 template <class Result, class... Parameters>
-Result call_driver(Result (* /*like*/)(Parameters...), const char* name, std::type_identity_t<Parameters>... arguments) {
+Result call_driver(Result (* /*like*/)(Parameters...), const char* name,
+                   std::type_identity_t<Parameters>... arguments) {
     return reinterpret_cast<Result (*)(Parameters...)>(dlsym(RTLD_NEXT, name))(arguments...);
 }
 
@@ -109,10 +110,16 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, c
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* status) {
     VIA(call, clCreateBuffer, context, flags, size, host, status);
 }
-cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts, const size_t* sizes, cl_int* status) {
+// No extension's functions can be watched from here, so the library is left to its portable path.
+void* clGetExtensionFunctionAddressForPlatform(cl_platform_id /*platform*/, const char* /*name*/) {
+    return nullptr;
+}
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts, const size_t* sizes,
+                                     cl_int* status) {
     VIA(call, clCreateProgramWithSource, context, count, texts, sizes, status);
 }
-cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options, void (*notify)(cl_program, void*), void* data) {
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                      void (*notify)(cl_program, void*), void* data) {
     VIA(call, clBuildProgram, program, count, devices, options, notify, data);
 }
 cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
@@ -121,25 +128,32 @@ cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* used) {
     VIA(call, clGetDeviceInfo, device, name, size, value, used);
 }
-cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_uint name, size_t size, void* value, size_t* used) {
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_uint name, size_t size, void* value,
+                                size_t* used) {
     VIA(call, clGetKernelWorkGroupInfo, kernel, device, name, size, value, used);
 }
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
     VIA(call, clSetKernelArg, kernel, index, size, value);
 }
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t* offset, const size_t* global, const size_t* local, cl_uint count, wait_list after, cl_event* event) {
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t* offset,
+                              const size_t* global, const size_t* local, cl_uint count, wait_list after,
+                              cl_event* event) {
     VIA(call, clEnqueueNDRangeKernel, queue, kernel, rank, offset, global, local, count, after, event);
 }
-cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size, void* host, cl_uint count, wait_list after, cl_event* event) {
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size,
+                           void* host, cl_uint count, wait_list after, cl_event* event) {
     VIA(call, clEnqueueReadBuffer, queue, buffer, blocks, offset, size, host, count, after, event);
 }
-cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size, const void* host, cl_uint count, wait_list after, cl_event* event) {
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size,
+                            const void* host, cl_uint count, wait_list after, cl_event* event) {
     VIA(call, clEnqueueWriteBuffer, queue, buffer, blocks, offset, size, host, count, after, event);
 }
-cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t width, size_t offset, size_t size, cl_uint count, wait_list after, cl_event* event) {
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t width, size_t offset,
+                           size_t size, cl_uint count, wait_list after, cl_event* event) {
     VIA(call, clEnqueueFillBuffer, queue, buffer, pattern, width, offset, size, count, after, event);
 }
-void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags, size_t offset, size_t size, cl_uint count, wait_list after, cl_event* event, cl_int* status) {
+void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags, size_t offset,
+                         size_t size, cl_uint count, wait_list after, cl_event* event, cl_int* status) {
     VIA(call, clEnqueueMapBuffer, queue, buffer, blocks, flags, offset, size, count, after, event, status);
 }
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint count, wait_list after, cl_event* event) {

@@ -91,7 +91,7 @@ inline std::unique_ptr<checked_builtin> check_builtin(const builtin& origin, std
     return result;
 }
 
-inline const checked_builtin& find_builtin(const builtin& origin, std::vector<type> types,
+inline const checked_builtin* find_builtin(const builtin& origin, std::vector<type> types,
                                            std::span<const capture> captures,
                                            std::initializer_list<named_type> aliases) {
     struct registry {
@@ -105,8 +105,8 @@ inline const checked_builtin& find_builtin(const builtin& origin, std::vector<ty
     for (const auto& entry : known->entries)
         if (entry->origin == origin &&
             std::equal(types.begin(), types.end(), entry->types.begin(), entry->types.end(), is_same))
-            return *entry;
-    return *known->entries.emplace_back(check_builtin(origin, std::move(types), captures, aliases));
+            return entry.get();
+    return known->entries.emplace_back(check_builtin(origin, std::move(types), captures, aliases)).get();
 }
 
 inline void append_parts(operands& all, const operands& parts) {
@@ -121,8 +121,8 @@ NDSAFE_DETAIL_ENTRY void append_builtin(operands& all, const builtin& origin, st
         types.push_back(seen_as(captured.parts[0]));
     for (const named_type& alias : aliases)
         types.push_back(*alias.of);
-    const checked_builtin& checked = find_builtin(origin, std::move(types), captures, aliases);
-    append_parent(all, {.kind = operand_kind::function, .of = &checked.signature, .code = checked.code}, [&] {
+    const checked_builtin* checked = find_builtin(origin, std::move(types), captures, aliases);
+    append_parent(all, {.kind = operand_kind::function, .of = &checked->signature, .code = checked->code}, [&] {
         for (const capture& captured : captures)
             append_parts(all, captured.parts);
     });

@@ -6,8 +6,10 @@
 #include <ndsafe/runtime/submission.hpp>
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace ndsafe::detail {
 
@@ -46,13 +48,8 @@ public:
     void run(submission& work, const queue& q, const operands& all, codegen::placement& placed,
              const range_plan& plan) {
         cl_uint index = 1;
-        for (const std::size_t position : code.buffers) {
-            const operand& view = all[position];
-            if (view.memory)
-                work.bind(native_.get(), index++, view.shape.size() == 0 ? *no_storage() : *view.memory);
-            else
-                bind_buffer(index++, work.report_buffer());
-        }
+        for (const std::size_t position : code.buffers)
+            bind_view(work, index++, all[position]);
         if (code.takes_fault_record) {
             bind_buffer(index, work.claim_buffer());
             bind_buffer(index + 1, work.report_buffer());
@@ -109,19 +106,29 @@ private:
         submission::bind_bytes(native_.get(), index, &buffer, sizeof(cl_mem));
     }
 
+    // A kernel keeps its arguments, and setting one again costs a tenth of a microsecond.
+
+    void bind_view(submission& work, cl_uint index, const operand& view) {
+        std::weak_ptr<storage>& bound = bound_memory_[index - 1];
+        const bool has_elements = view.memory && view.shape.size() > 0;
+        if (has_elements && bound.lock() == view.memory) return;
+        bound.reset();
+        if (!view.memory) return bind_buffer(index, work.report_buffer());
+        work.bind(native_.get(), index, has_elements ? *view.memory : *no_storage());
+        if (has_elements) bound = view.memory;
+    }
+
     void bind_block(const queue& q) {
-        if (!code.has_block_in_memory) return submission::bind_bytes(native_.get(), 0, block_.data(), block_.size());
-        if (block_ != uploaded_block_) { // into a new buffer, as earlier launches may still be reading the last
-            cl_int status = CL_SUCCESS;
-            compute::buffer fresh{clCreateBuffer(q.stream().context->native.get(),
-                                                 CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, block_.size(), block_.data(),
-                                                 &status),
-                                  false};
-            check_status(status, "clCreateBuffer");
-            uploaded_ = std::move(fresh);
-            uploaded_block_ = block_;
+        if (block_ == bound_block_) return;
+        bound_block_.clear();
+        if (code.has_block_in_memory) { // a new buffer, as earlier launches may still be reading the last
+            uploaded_ = create_buffer(q.stream().context->native.get(), std::ssize(block_),
+                                      CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, block_.data());
+            bind_buffer(0, uploaded_.get());
+        } else {
+            submission::bind_bytes(native_.get(), 0, block_.data(), block_.size());
         }
-        bind_buffer(0, uploaded_.get());
+        bound_block_ = block_;
     }
 
     compute::kernel native_;
@@ -134,7 +141,8 @@ private:
     bool fits_ = false;
     codegen::box interior_;
 
-    std::string uploaded_block_;
+    std::vector<std::weak_ptr<storage>> bound_memory_{code.buffers.size()};
+    std::string bound_block_;
     compute::buffer uploaded_;
 };
 

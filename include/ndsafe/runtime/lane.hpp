@@ -136,8 +136,9 @@ private:
 
     void clear(const fault_record& fault) {
         if (fault.site != 0) {
-            enqueue_zero_fill(commands_->get(), report_.get(), results_offset);
+            // The claim goes first: if it were left set by a failure in between, later faults would go unreported.
             enqueue_zero_fill(commands_->get(), claim_.get(), claim_bytes);
+            enqueue_zero_fill(commands_->get(), report_.get(), results_offset);
         }
         first_unchecked_ = none;
     }
