@@ -4,10 +4,15 @@
 
 namespace support {
 
+/// A copy that is never destroyed, for a static: Oclgrind crashes in any call after main.
+inline const ndsafe::queue& for_good(const ndsafe::queue& q) {
+    return *new ndsafe::queue{q};
+}
+
 /// The queue that tests share, so that they share its kernels too. NDSAFE_DEVICE and NDSAFE_SCHEDULE apply to it.
 inline const ndsafe::queue& queue() {
-    static const auto* const shared = new ndsafe::queue; // never destroyed: Oclgrind crashes in any call after main
-    return *shared;
+    static const ndsafe::queue& shared = for_good(ndsafe::queue{});
+    return shared;
 }
 
 /// The shared queue with the schedule of a CPU, or of a GPU, whatever its device is.
@@ -17,7 +22,8 @@ inline const ndsafe::queue& queue_with_schedule(bool is_cpu) {
         limits.is_cpu = cpu;
         return queue().restricted_to(limits);
     };
-    static const ndsafe::queue cpu = restricted(true), gpu = restricted(false);
+    static const ndsafe::queue& cpu = for_good(restricted(true));
+    static const ndsafe::queue& gpu = for_good(restricted(false));
     return is_cpu ? cpu : gpu;
 }
 
