@@ -28,9 +28,8 @@ bool has_room(const nd::queue& q, index_t bytes, int arrays) {
 TEST_CASE("more than 2^32 elements go through launch, copy, gather and reduce" * doctest::test_suite("large")) {
     const nd::queue& q = support::queue();
     if (!has_room(q, past_32_bits, 2)) return;
-    constexpr auto mark = NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<std::uint8_t> x) {
-        x[i] = static_cast<std::uint8_t>(x[i] + 1 + (i.x() >> 31));
-    });
+    constexpr auto mark = NDSAFE_LAMBDA(
+        [](nd::item<1> i, nd::inout<std::uint8_t> x) { x[i] = static_cast<std::uint8_t>(x[i] + 1 + (i.x() >> 31)); });
     nd::array<byte> marks{q, past_32_bits};
     nd::launch(q, nd::nd_range{marks.extent()}, mark, marks);
     constexpr auto total = (std::uint64_t{1} << 31U) * (1 + 2) + 64 * 3;
@@ -44,7 +43,8 @@ TEST_CASE("more than 2^32 elements go through launch, copy, gather and reduce" *
 
     nd::gather(q, marks.slice((index_t{1} << 32) - 3, 4), marks, copied); // 1, 2 and 3 become 2, 2 and 3
     CHECK(nd::reduce(q, copied) == total + (std::uint64_t{1} << 31U));
-    CHECK_THROWS_WITH_AS(nd::reduce(q, nd::gather(marks, std::vector{past_32_bits})), doctest::Contains("4294967360"), nd::bounds_error);
+    CHECK_THROWS_WITH_AS(nd::reduce(q, nd::gather(marks, std::vector{past_32_bits})), doctest::Contains("4294967360"),
+                         nd::bounds_error);
 }
 
 TEST_CASE("2^31 + 1 bytes go to the device and back" * doctest::test_suite("large")) {
@@ -62,7 +62,8 @@ TEST_CASE("2^31 + 1 bytes go to the device and back" * doctest::test_suite("larg
 }
 
 TEST_CASE("a million launches without a wait take no more memory than the first few" * doctest::test_suite("large")) {
-    constexpr auto count = NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<int> counts, nd::in<int> steps, int k) { counts[i] += steps[k]; });
+    constexpr auto count =
+        NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<int> counts, nd::in<int> steps, int k) { counts[i] += steps[k]; });
     const nd::queue& q = support::queue();
     const nd::array<int> steps{q, std::vector{1, 1}};
     nd::array<int> counts{q, 1};

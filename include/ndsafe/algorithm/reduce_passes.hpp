@@ -6,6 +6,7 @@
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
+#include <ndsafe/runtime/layout_operations.hpp>
 
 #include <cstddef>
 #include <utility>
