@@ -3,6 +3,7 @@
 #include <ndsafe/codegen/access.hpp>
 #include <ndsafe/codegen/arithmetic.hpp>
 #include <ndsafe/codegen/atomics.hpp>
+#include <ndsafe/codegen/collectives.hpp>
 #include <ndsafe/codegen/library_calls.hpp>
 #include <ndsafe/codegen/phases.hpp>
 #include <ndsafe/codegen/walker.hpp>
@@ -158,6 +159,26 @@ inline value emit_call(walker& walk, const node& n) {
         arguments.push_back(is_alias ? walk.evaluate(*a) : walk.read(*a));
     }
     return walk.call(callee, arguments);
+}
+
+inline value emit_phase(walker& walk, const node& n) {
+    builder& kernel = walk.kernel;
+    const values arguments = walk.read_all(n.first);
+    const value& group = arguments[0];
+    if (n.kind == node_kind::group_reduce)
+        return reduce_items(walk, n, group, arguments[1],
+                            [&](const value& a, const value& b) { return binary(kernel, n.op, a, b); });
+    if (n.kind == node_kind::group_fold) {
+        const value identity = pinned(kernel, arguments[1]);
+        const auto combine = [&](const value& a, const value& b) {
+            return convert(kernel, walk.call(arguments[2], {a, b}), *n.of);
+        };
+        return combine(identity, reduce_items(walk, n, group, arguments[3], combine));
+    }
+    if (n.kind == node_kind::for_each_item) for_each_item(walk, group, arguments[1]);
+    if (n.kind == node_kind::for_each_index) for_each_index(walk, arguments[1], arguments[2]);
+    if (n.kind == node_kind::group_scan) scan_shared(kernel, arguments[1]);
+    return {};
 }
 
 /// Any expression but a lambda, which needs to know its frame.

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <ndsafe/codegen/items/writer.hpp>
+#include <ndsafe/codegen/strip.hpp>
+#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/cold.hpp>
+
+#include <string>
+
+// An item kernel on a GPU. A work-item runs a strip of items: all at once if they are in the interior, else one by one.
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+class strip_writer : item_writer {
+public:
+    using item_writer::item_writer;
+
+    generated_kernel write() { return finish_kernel(kernel_, strips(), form_.has_aliases); }
+
+private:
+    std::string strips() {
+        const std::string step = form_.axis == 0 ? text("((int)get_local_size(0) * ", form_.lanes, ")") : "1";
+        const std::string origin = for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); });
+        const std::string in_range = each_axis(kernel_, form_, " && ", "($int)nd_$a < $end");
+
+        kernel_.is_interior = true;
+        const std::string fast = whole_strip(kernel_, known_, form_, step, [&](const value& item) { run_item(item); });
+        kernel_.is_interior = false;
+        const bool has_edges = kernel_.bounds.has_obligations();
+        const std::string is_fast =
+            for_axes(form_.axes(), " &&\n    ", [&](int axis) { return fast_test(axis, step, has_edges); });
+        std::string result =
+            fill("$origin\nif ($is_fast) {\n    $fast\n}", {{"origin", origin}, {"is_fast", is_fast}, {"fast", fast}});
+        if (!has_edges && form_.lanes * form_.repeats == 1) return result;
+
+        const std::string guarded = kernel_.capture([&] { kernel_.block(text("if (", in_range, ")"), item_body()); });
+        return result + fill(" else {\n    $checked\n}",
+                             {{"checked", over_strip(kernel_, form_, form_.lanes, step, guarded, form_.lanes == 1)}});
+    }
+
+    std::string strip_origin(int axis) {
+        const int repeats = axis == form_.axis ? form_.repeats : 1;
+        if (axis > 0)
+            return along(kernel_, axis, "const $int nd_at_$a = $first + ($int)get_global_id($n) * $r;",
+                         {{"r", repeats}});
+        return along(kernel_, 0,
+                     "const $int nd_at_x = $first + (($int)get_group_id(0) * (int)get_local_size(0) * $r + "
+                     "(int)get_local_id(0)) * $lanes;",
+                     {{"r", repeats}, {"lanes", form_.lanes}});
+    }
+
+    /// Whether the strip is in range, and in the interior if there is one. Along x a whole warp decides together.
+    std::string fast_test(int axis, const std::string& step, bool has_edges) {
+        std::string last = text("nd_at_", axis_names[axis]);
+        if (axis == form_.axis && form_.repeats > 1) last += text(" + ", form_.repeats - 1, " * ", step);
+        if (axis == 0 && form_.lanes > 1) last += text(" + ", form_.lanes - 1);
+        if (!has_edges) return along(kernel_, axis, "$last < $end", {{"last", last}});
+        if (axis > 0)
+            return along(kernel_, axis, "nd_at_$a >= $interior_first && $last < $interior_end", {{"last", last}});
+        return along(kernel_, 0,
+                     "nd_at_x - (int)(get_local_id(0) & $mask) * $lanes >= $interior_first &&\n"
+                     "    $last + (int)(~get_local_id(0) & $mask) * $lanes < $interior_end",
+                     {{"last", last}, {"mask", tuning::warp - 1}, {"lanes", form_.lanes}});
+    }
+};
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END
