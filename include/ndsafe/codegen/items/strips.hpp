@@ -20,7 +20,8 @@ public:
 
 private:
     std::string strips() {
-        const std::string step = form_.axis == 0 ? text("((int)get_local_size(0) * ", form_.lanes, ")") : "1";
+        const std::string step =
+            is_interleaved() ? text("((int)get_local_size(", form_.axis, ")", lanes_along(form_.axis), ")") : "1";
         const std::string origin = for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); });
         const std::string in_range = each_axis(kernel_, form_, " && ", "($int)nd_$a < $end");
 
@@ -39,16 +40,21 @@ private:
                              {{"checked", over_strip(kernel_, form_, form_.lanes, step, guarded, form_.lanes == 1)}});
     }
 
+    /// Whether a group takes its repeats as whole boxes, so that neighbouring work-items stay neighbours in memory.
+    /// Otherwise a work-item's repeats are neighbours, and share a stencil's loads.
+    bool is_interleaved() const { return form_.axis == 0 || !known_.reads_coordinates; }
+
     std::string strip_origin(int axis) {
-        const int repeats = axis == form_.axis ? form_.repeats : 1;
-        if (axis > 0)
-            return along(kernel_, axis, "const $int nd_at_$a = $first + ($int)get_global_id($n) * $r;",
-                         {{"r", repeats}});
-        return along(kernel_, 0,
-                     "const $int nd_at_x = $first + (($int)get_group_id(0) * (int)get_local_size(0) * $r + "
-                     "(int)get_local_id(0)) * $lanes;",
-                     {{"r", repeats}, {"lanes", form_.lanes}});
+        const bool is_repeated = axis == form_.axis && form_.repeats > 1;
+        const char* const worker =
+            !is_repeated       ? "($int)get_global_id($n)"
+            : is_interleaved() ? "(($int)get_group_id($n) * (int)get_local_size($n) * $repeats + (int)get_local_id($n))"
+                               : "($int)get_global_id($n) * $repeats";
+        return along(kernel_, axis, text("const $int nd_at_$a = $first + ", worker, lanes_along(axis), ";"),
+                     {{"repeats", form_.repeats}});
     }
+
+    std::string lanes_along(int axis) const { return axis == 0 && form_.lanes > 1 ? text(" * ", form_.lanes) : ""; }
 
     /// Whether the strip is in range, and in the interior if there is one. Along x a whole warp decides together.
     std::string fast_test(int axis, const std::string& step, bool has_edges) {

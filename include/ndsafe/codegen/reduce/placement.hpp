@@ -54,7 +54,8 @@ inline triple interleaved_parts(const triple& steps, index_t wanted, index_t lea
         // With few steps each, an uneven share would leave many work-items idle.
         if (steps[axis] % count != 0 && steps[axis] < 4 * count) count = std::max<index_t>(count / 4, 1);
         // A short row is read in one go, even if that idles some: coming back to it would fetch it again.
-        parts[axis] = axis == 0 ? std::max(count, std::min(least_along_x, power_of_two_above(steps[0]))) : count;
+        const index_t whole_row = power_of_two_above(steps[0]);
+        parts[axis] = axis > 0 ? count : whole_row <= 2 * least_along_x ? whole_row : std::max(count, least_along_x);
     }
     return parts;
 }
