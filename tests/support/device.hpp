@@ -5,14 +5,14 @@
 namespace support {
 
 /// A copy that is never destroyed, for a static: Oclgrind crashes in any call after main.
-inline const ndsafe::queue& for_good(const ndsafe::queue& q) {
-    return *new ndsafe::queue{q};
+inline const ndsafe::queue* for_good(const ndsafe::queue& q) {
+    return new ndsafe::queue{q};
 }
 
 /// The queue that tests share, so that they share its kernels too. NDSAFE_DEVICE and NDSAFE_SCHEDULE apply to it.
 inline const ndsafe::queue& queue() {
-    static const ndsafe::queue& shared = for_good(ndsafe::queue{});
-    return shared;
+    static const auto* const shared = for_good(ndsafe::queue{});
+    return *shared;
 }
 
 /// The shared queue with the schedule of a CPU, or of a GPU, whatever its device is.
@@ -22,9 +22,9 @@ inline const ndsafe::queue& queue_with_schedule(bool is_cpu) {
         limits.is_cpu = cpu;
         return queue().restricted_to(limits);
     };
-    static const ndsafe::queue& cpu = for_good(restricted(true));
-    static const ndsafe::queue& gpu = for_good(restricted(false));
-    return is_cpu ? cpu : gpu;
+    static const auto* const cpu = for_good(restricted(true));
+    static const auto* const gpu = for_good(restricted(false));
+    return is_cpu ? *cpu : *gpu;
 }
 
 /// A queue on the same device in a context of its own.

@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -20,8 +21,15 @@ namespace ndsafe::detail {
 
 /// What the macros record about a lambda. A captureless lambda, called `Source` below, returns it.
 struct lambda_source {
+    // As an aggregate, this crashes g++ 16 when a macro is used in a template.
+    constexpr lambda_source(front_end::word code, const char* path, std::initializer_list<front_end::word> names)
+        : text{code}, file{path} {
+        for (int next = 0; const front_end::word& name : names)
+            capture_names[next++] = name;
+    }
+
     front_end::word text;
-    const char* file = "";
+    const char* file;
     front_end::word capture_names[64]{};
 };
 
