@@ -25,7 +25,6 @@ if(MPI_CXX_FOUND)
     add_mpi_test(example.heat_equation_mpi 3 heat_equation_mpi 20)
 endif()
 
-
 add_example(volume_sums ARGUMENTS 70)
 add_example(volume_copy ARGUMENTS 3)
 add_example(lattice_gather ARGUMENTS 100003)
