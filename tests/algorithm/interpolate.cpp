@@ -51,8 +51,11 @@ using lane_of = typename std::conditional_t<std::is_same_v<T, color>, std::type_
                                             nd::detail::lane_of<T>>::type;
 
 template <class T>
+constexpr std::size_t lane_count = std::max(nd::detail::type_of<T>.count, 1);
+
+template <class T>
 std::vector<double> lanes_of(const std::vector<T>& elements) {
-    std::vector<lane_of<T>> lanes(elements.size() * (sizeof(T) / sizeof(lane_of<T>)));
+    std::vector<lane_of<T>> lanes(elements.size() * lane_count<T>);
     std::memcpy(lanes.data(), elements.data(), elements.size() * sizeof(T));
     return {lanes.begin(), lanes.end()};
 }
@@ -60,7 +63,7 @@ std::vector<double> lanes_of(const std::vector<T>& elements) {
 template <class T>
 T random_element(support::random_source& random) {
     using lane = lane_of<T>;
-    lane lanes[sizeof(T) / sizeof(lane)];
+    lane lanes[lane_count<T>];
     for (lane& value : lanes)
         value = std::is_integral_v<lane> ? static_cast<lane>(random.bits()) : static_cast<lane>(random.real(0, 1));
     T element;
@@ -97,7 +100,7 @@ void check_resize(const nd::queue& q, support::random_source& random, const nd::
                                 : nd::interpolate(source.view, to, method);
     nd::copy(q, is_fused ? fused(resize) : resize, destination.view);
 
-    constexpr nd::index_t lanes = sizeof(T) / sizeof(lane_of<T>);
+    constexpr nd::index_t lanes = lane_count<T>;
     check_close(destination.actual(),
                 support::resized(lanes_of(source.elements()), lanes, from.axes(), to.axes(), method.name, corners));
     destination.expect(destination.actual());

@@ -42,7 +42,7 @@ template <class T, int Rank>
 void resize(session& s, const char* kind, const nd::extent<Rank>& from, const nd::extent<Rank>& to,
             const nd::interpolation& method) {
     using lane = typename nd::detail::lane_of<T>::type;
-    constexpr index_t lanes = sizeof(T) / sizeof(lane);
+    constexpr index_t lanes = std::max(nd::detail::type_of<T>.count, 1);
     const std::string name =
         text(kind, " ", join(from.axes(), Rank, "x"), " to ", join(to.axes(), Rank, "x"), ", ", method.name);
     if (!s.wants(name)) return;

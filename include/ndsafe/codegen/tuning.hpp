@@ -65,6 +65,7 @@ inline constexpr index_t resize_group = 128;            // small groups fill a c
 inline constexpr index_t resize_registers = 96;         // for one work-item's window and weights
 inline constexpr index_t resize_loads = 16;           // per GPU work-item and source row; more overrun the first cache
 inline constexpr index_t resize_shuffled_vectors = 4; // per vector of a CPU row; more are no faster than single loads
+inline constexpr index_t resize_item_spacing = 32;    // source bytes between GPU neighbours; more splits each load
 inline constexpr index_t resize_band = 8;             // rows per GPU task and tap, to repay filling the window
 inline constexpr index_t resize_ring_bytes =
     65536; // a CPU's rows: about its first cache, as narrow tiles are mostly ends

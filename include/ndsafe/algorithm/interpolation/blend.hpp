@@ -102,7 +102,8 @@ inline std::string for_each_axis(int rank, const char* separator, const std::str
     return result;
 }
 
-/// The body of the innermost loop. The last of the sums is that of the weights.
+/// The body of the innermost loop. The last of the sums is that of the weights. A tap of no weight adds nothing, lest
+/// an infinity spread.
 inline std::string add_tap_text(const std::vector<scalar_part>& scalars, const blend_texts& texts) {
     std::string lanes;
     for (const scalar_part& part : scalars)
@@ -111,11 +112,11 @@ inline std::string add_tap_text(const std::vector<scalar_part>& scalars, const b
     const char* add = texts.is_compensated ? R"(const Real term = weight_x * lanes[k] - excess[k], next = sum[k] + term;
 excess[k] = std::isfinite(next) ? (next - sum[k]) - term : 0;
 sum[k] = next;)"
-                                           : "sum[k] += weight_x * lanes[k];";
+                                           : "sum[k] += weight_x * (weight_x == 0 ? 0 : lanes[k]);";
     return fill(R"(
 const T value = $fetch;
 if (is_first) result = value;
-is_first = false;
+is_first = is_first && weight_x == 0;
 const Real lanes[$count] = {$lanes Real(1)};
 for (int k = 0; k < $count; ++k) {
     $add
@@ -123,7 +124,7 @@ for (int k = 0; k < $count; ++k) {
                 {{"fetch", texts.fetch}, {"count", scalars.size() + 1}, {"lanes", lanes}, {"add", add}});
 }
 
-/// Wraps `body` in a loop over the taps of each axis. One of no weight is left out, lest an infinity spread.
+/// Wraps `body` in a loop over the taps of each axis. Short loops have no branch, so that their loads overlap.
 inline std::string tap_loops_text(int rank, const blend_texts& texts, std::string body) {
     for (int axis = 0; axis < rank; ++axis) {
         const auto along = [&](const std::string& piece) {
@@ -132,10 +133,9 @@ inline std::string tap_loops_text(int rank, const blend_texts& texts, std::strin
         body = fill(R"(
 for (nd::index_t tap_$a = 0; tap_$a < $taps; ++tap_$a) {
     const nd::index_t $a = $position;
-    const Real weight_$a = $outer filter($distance);
-    if (weight_$a != 0 && !($left_out)) {
-        $body
-    }
+    const Real weight_$a = $left_out ? 0 : $outer filter($distance);
+    $skip
+    $body
 })",
                     {{"a", axis_names[axis]},
                      {"taps", along(texts.taps)},
@@ -143,6 +143,7 @@ for (nd::index_t tap_$a = 0; tap_$a < $taps; ++tap_$a) {
                      {"outer", axis + 1 < rank ? text("weight_", axis_names[axis + 1], " *") : ""},
                      {"distance", along(texts.distance)},
                      {"left_out", along(texts.is_left_out)},
+                     {"skip", texts.is_compensated ? along("if (weight_$a == 0) continue;") : ""},
                      {"body", body}});
     }
     return body;

@@ -119,7 +119,7 @@ NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source,
     auto& cache = cache_in<resize_cache>(q.state().resize_cache, work);
     const resize_cache::device_tables& tables = cache.tables_for(q, {request, in_double});
     resize_plan job = describe_resize(source, destination, *format, tables);
-    job.accepts_ptx = work.features().nvidia;
+    job.variant.accepts_ptx = work.features().nvidia;
     while (const auto plan = plan_resize(job, limits)) {
         const skeleton_kernel& kernel = cache.kernels.get(work, q, plan->variant, "resize");
         limits.max_group_size = kernel.max_group_size;

@@ -27,7 +27,6 @@ struct resize_plan {
     // That the address of the first pixel of every row is a multiple of.
     index_t source_row_alignment = 1;
     index_t destination_row_alignment = 1;
-    bool accepts_ptx = false;
 
     index_t group = 1;
     index_t groups = 1;
@@ -67,13 +66,16 @@ inline std::int32_t band_height(const resize_geometry& g, index_t across, index_
 }
 
 /// The pixels of a row that one item takes: enough for the widest store, if its registers and loads allow.
-inline index_t column_run(const resize_variant& variant) {
+inline index_t column_run(const resize_plan& plan) {
+    const resize_variant& variant = plan.variant;
     const triple& taps = variant.taps;
     const index_t registers = (taps[1] * variant.lanes + taps[0]) * divide_up(variant.real_bytes(), 4);
     const index_t loads = taps[0] * taps[2] * (variant.pixel_bytes() / variant.alignment);
     const index_t whole_word = 4 / variant.alignment; // narrower stores cost more than any loads
+    const index_t nearby = tuning::resize_item_spacing /
+                           (std::max<index_t>(plan.step_numerator / plan.step_denominator, 1) * variant.pixel_bytes());
     const index_t run = std::min({tuning::load_bytes / variant.alignment, tuning::resize_registers / registers,
-                                  std::max(tuning::resize_loads / loads, whole_word)});
+                                  std::max(std::min(tuning::resize_loads / loads, nearby), whole_word)});
     return power_of_two_within(std::max<index_t>(run, 1));
 }
 
@@ -81,11 +83,11 @@ inline index_t column_run(const resize_variant& variant) {
 inline index_t plan_column_walk(resize_plan& plan, const device_limits& limits) {
     resize_variant& variant = plan.variant;
     resize_geometry& g = plan.geometry;
-    variant.run = column_run(variant);
+    variant.run = column_run(plan);
     variant.is_packed = variant.dense_destination && g.x.size % variant.run == 0 &&
                         plan.destination_row_alignment >= run_word_bytes(variant);
     variant.streams =
-        plan.accepts_ptx && variant.run * variant.pixel_bytes() == tuning::load_bytes && outgrows_cache(plan);
+        variant.accepts_ptx && variant.run * variant.pixel_bytes() == tuning::load_bytes && outgrows_cache(plan);
 
     const index_t across = divide_up(g.x.size, variant.run);
     g.y.tile = band_height(g, across, limits.compute_units * tuning::resident_items, tuning::resize_band * g.y.taps);

@@ -65,6 +65,9 @@ inline std::string resize_real_name(const resize_variant& variant) {
 /// which on a CPU is several times faster than a saturating conversion.
 inline std::string resize_rounding(const resize_variant& variant, const std::string& suffix) {
     if (!variant.blends || variant.lane_kind == type_kind::floating) return "return value;";
+    // NVIDIA's compiler packs bytes in fewer instructions if they are converted straight into 32-bit registers.
+    if (variant.accepts_ptx && suffix.empty() && resize_lane_name(variant) == "uchar")
+        return R"ptx(uint byte; asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(byte) : "f"(value)); return byte;)ptx";
     if (!variant.is_cpu) return text("return convert_", resize_lane_name(variant), suffix, "_sat_rte(value);");
     const bool is_signed = variant.lane_kind == type_kind::signed_integer;
     const index_t count = index_t{1} << (8 * variant.lane_bytes);

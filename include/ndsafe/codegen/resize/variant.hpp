@@ -19,6 +19,7 @@ enum class resize_schedule : std::uint8_t {
 struct resize_variant {
     resize_schedule schedule = resize_schedule::column_walk;
     bool is_cpu = false;
+    bool accepts_ptx = false;
     type_kind lane_kind = type_kind::floating;
     index_t lane_bytes = 4;
     index_t lanes = 1;
