@@ -136,6 +136,25 @@ TEST_CASE("a counter that wraps round is still checked") {
     CHECK(fault_of(q) == "out-of-bounds read: terms[-56] with extent 120, at item 0");
 }
 
+TEST_CASE("a counter that an earlier call has moved is still checked") {
+    constexpr auto walk = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> sums, nd::in<int> terms) {
+        int k = 0, sum = 0;
+        const auto advance = [&](int step) {
+            for (; k < 8; k += step) {
+                if (step > 0) sum += terms[k];
+                if (k == -3) break;
+            }
+        };
+        advance(-1);
+        advance(1);
+        sums[i] = sum;
+    });
+    const nd::queue& q = support::small_device();
+    nd::array<int> sums(q, {1});
+    nd::launch(q, nd::nd_range<1>{1}, walk, sums, nd::array<int>(q, {8}));
+    CHECK(fault_of(q) == "out-of-bounds read: terms[-3] with extent 8, at item 0");
+}
+
 TEST_CASE("checks that cannot fail are not emitted") {
     constexpr auto proved = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> to, nd::in<std::uint8_t> bytes) {
         int counts[16];
@@ -183,6 +202,22 @@ TEST_CASE("a loop that a bad read would keep going stops") {
     nd::array<int> ends(q, {1});
     nd::launch(q, nd::nd_range<1>{1}, follow, ends, nd::array<int>(q, std::vector{1, 99}));
     CHECK(fault_of(q) == "out-of-bounds read: next[99] with extent 2, at item 0");
+}
+
+TEST_CASE("a counted loop stops if a fault has spoiled its step or its limit") {
+    constexpr auto spoiled = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<std::uint64_t> to, int count, int parts) {
+        const int share = count / parts;
+        std::uint64_t mixed = 1;
+        for (int k = 0; k < count; k += share)
+            mixed = mixed * mixed + 1;
+        for (std::uint64_t k = 0; k < static_cast<std::uint64_t>(share) - 1; ++k)
+            mixed = mixed * mixed + k;
+        to[i] = mixed;
+    });
+    const nd::queue& q = support::small_device();
+    nd::array<std::uint64_t> to(q, {1});
+    nd::launch(q, nd::nd_range<1>{1}, spoiled, to, 8, 0);
+    CHECK(fault_of(q) == "integer division by zero: 8 / 0, at item 0");
 }
 
 TEST_CASE("a loop that an earlier kernel's fault would keep going stops, and others finish") {

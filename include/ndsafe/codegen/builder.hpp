@@ -62,6 +62,7 @@ public:
     bool is_interior = false;    // checks may become obligations instead
     bool shares_halts = false;   // the items of a group tell each other of their faults
     int conditions = 0;          // how many branches, loops and early returns could skip it
+    int call_depth = 0;          // how many inlined functions it is in
     std::size_t last_written = no_operand;
     bool blames_group = false;       // `item` is the group
     values item;                     // whom to blame for a fault

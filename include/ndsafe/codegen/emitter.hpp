@@ -71,7 +71,7 @@ public:
 
     value call(const value& callee, const values& arguments) override {
         const function& code = *callee.callee;
-        if (++depth_ > max_call_depth)
+        if (++kernel.call_depth > max_call_depth)
             throw limit_error{text(kernel.where, " nests calls and expressions more than ", max_call_depth, " deep")};
         frame* const outer_frame = std::exchange(frame_, callee.captured);
         const std::string outer_where = std::exchange(kernel.where, frame_->code->where());
@@ -83,7 +83,7 @@ public:
         value result = inline_body(code);
         kernel.where = outer_where;
         frame_ = outer_frame;
-        --depth_;
+        --kernel.call_depth;
         return result;
     }
 
@@ -258,7 +258,6 @@ private:
     frame* frame_ = nullptr;
     exit* exit_ = nullptr;
     loop_writer* loop_ = nullptr;
-    int depth_ = 0;
 };
 
 } // namespace ndsafe::detail::codegen

@@ -32,7 +32,6 @@ public:
     }
 
     void write() {
-        const std::size_t checks_before = kernel_.checks.size();
         const index_t operations_before = kernel_.found.operations;
         write_test_and_step();
 
@@ -42,7 +41,7 @@ public:
         if (counter != nullptr) counter->bound = term_id::none;
 
         const bool is_unrolled = decide_to_unroll(kernel_.found.operations - operations_before);
-        const std::string stop = kernel_.capture([&] { write_stop(kernel_.checks.size() > checks_before); });
+        const std::string stop = kernel_.capture([&] { write_stop(); });
         if (!label_.empty()) body = kernel_.capture([&] { kernel_.block("", body); }) + label_ + ":;\n";
 
         const bool is_test_inline = tests_first_ && test_lines_.empty();
@@ -105,7 +104,9 @@ private:
 
     void bound_counter(operation op, term_id limit, term_id step) {
         proof& bounds = kernel_.bounds;
-        const term_id first = walk_.binding(*counter_).initial;
+        const value& counter = walk_.binding(*counter_);
+        // An earlier call of this lambda may have left a captured counter anywhere.
+        const term_id first = counter.call_depth == kernel_.call_depth ? counter.initial : term_id::none;
         if (first == term_id::none || (bounds.always(step).low < 1 && bounds.is_from_data(step))) return;
         const bool rises = op == operation::add;
         const bool is_strict = test_.op == operation::less || test_.op == operation::greater;
@@ -117,6 +118,7 @@ private:
             bounds.either(inside, bounds.apply(rises ? operation::minimum : operation::maximum, stepped, last));
         const term_id advances = bounds.apply(operation::greater, step, bounds.constant(0));
         counter_bound_ = bounds.choice(advances, counter_bound_, bounds.unknown(*counter_->of, false));
+        may_stall_ = bounds.always(step).low < 1;
         // A counter that can wrap may never reach its limit.
         may_wrap_ = !is_strict || counter_->of->size < 4 || !interval{1, 1}.contains(bounds.always(step)) ||
                     counter_->of->size < test_.first->of->size;
@@ -138,14 +140,15 @@ private:
         return is_unrolled;
     }
 
-    void write_stop(bool has_checks) {
+    void write_stop() {
         constexpr wide soon_over = 1 << 16;
         if (is_counted_to(soon_over)) return;
         const bool is_counted = counter_bound_ != term_id::none;
-        const bool is_from_data = !is_counted || kernel_.bounds.is_from_data(counter_bound_);
+        // Data may have chosen a step of zero without being part of its bounds.
+        const bool is_from_data = !is_counted || may_stall_ || kernel_.bounds.is_from_data(counter_bound_);
         if (!is_from_data || (is_counted && !may_wrap_ && !kernel_.is_replicated())) {
-            const bool may_follow_fault = has_checks || (is_from_data && !kernel_.checks.empty());
-            if (may_follow_fault && !kernel_.is_replicated()) kernel_.line("if (nd_fault.site != 0) break;");
+            // Any earlier fault, such as a division by zero, may have made the limit enormous.
+            if (!kernel_.checks.empty() && !kernel_.is_replicated()) kernel_.line("if (nd_fault.site != 0) break;");
             return;
         }
         kernel_.found.has_open_loops = true;
@@ -173,6 +176,7 @@ private:
     const variable* counter_ = nullptr;
     term_id counter_bound_ = term_id::none; // within the body
     bool may_wrap_ = false;
+    bool may_stall_ = false;
     value condition_;
     std::string test_lines_;
     std::string step_lines_;

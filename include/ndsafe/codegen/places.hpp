@@ -104,7 +104,7 @@ inline void store(builder& kernel, const value& place, const value& v) {
 
 /// Declares a variable of data, index or extent. Without `first` it starts at zero.
 inline value new_variable(builder& kernel, const type& of, std::string_view hint, const value* first = nullptr) {
-    value place{.of = &of, .is_place = true};
+    value place{.of = &of, .is_place = true, .call_depth = kernel.call_depth};
     if (of.has_axes()) {
         const values numbers = first != nullptr ? coordinates(kernel, *first) : values{};
         for (std::size_t axis = 0; axis < static_cast<std::size_t>(of.count); ++axis)

@@ -36,8 +36,9 @@ struct value {
     bool is_place = false;
     /// Of an integer: its bounds. Of a constant array of integers: the bounds of its elements.
     term_id bound = term_id::none;
-    /// Of an integer variable: the bounds of its first value.
+    /// Of an integer variable: the bounds of its first value, and how many calls deep it is declared.
     term_id initial = term_id::none;
+    int call_depth = 0;
 
     /// Of a checked access: the condition under which `code` may be used, and the checks that make it up.
     std::string guard{};
