@@ -53,7 +53,9 @@ TEST_CASE("queues made for one device share a context but not their order") {
 }
 
 TEST_CASE("an adopted queue is given back, and is one queue however often it is adopted") {
-    const compute::command_queue commands = support::queue_in_another_context().native();
+    const compute::device device = support::queue().native().get_device();
+    const compute::context context{device};
+    const compute::command_queue commands{context, device};
     const nd::queue a{commands}, b{commands};
     CHECK(a.native() == commands);
     CHECK(&a.stream() == &b.stream());

@@ -17,9 +17,13 @@ class memory_history;
 
 /// What all the queues and memory of one OpenCL context share.
 struct context_state {
-    explicit context_state(cl_context context) : native{context} {}
+    // Intel's driver refuses a context whose handles have all been released, although a queue still uses it.
+    explicit context_state(cl_context context) {
+        check_status(clRetainContext(context), "clRetainContext");
+        native = compute::context{context, false};
+    }
 
-    const compute::context native;
+    compute::context native;
     program_cache programs;
     site_table sites;
 
