@@ -154,6 +154,14 @@ TEST_CASE("tiles of random shapes") {
     }
 }
 
+TEST_CASE("tiles may be larger than any extent") {
+    const nd::queue& q = support::small_device();
+    const nd::array<int, 3> volume(q, {2, 1, 3}, std::vector{1, 2, 3, 4, 5, 6});
+    const index_t huge = index_t{1} << 62;
+    CHECK(nd::reduce(q, volume, nd::sum, nd::tiles{huge, huge, 2}).to_vector() == std::vector<std::int64_t>{10, 11});
+    CHECK_THROWS_AS(nd::tiles(2, -1), nd::argument_error);
+}
+
 TEST_CASE("an axis drops out of the rank") {
     const nd::queue& q = support::small_device();
     const nd::extent extent{68, 40, 300};

@@ -60,13 +60,13 @@ class tiles {
 public:
     template <integer... Sizes>
         requires(sizeof...(Sizes) == Rank)
-    constexpr explicit tiles(Sizes... sizes) : tiles{extent<Rank>{sizes...}} {}
-
-    constexpr explicit tiles(const extent<Rank>& size) : size_{size.axes()} {
-        if (size_.empty())
-            throw argument_error{detail::text("tiles of ", detail::join(size_, Rank, "x"),
-                                              " hold nothing; each size must be at least 1")};
+    constexpr explicit tiles(Sizes... sizes) {
+        int axis = 0;
+        ((size_[axis++] = detail::to_index(sizes)), ...); // not through an extent, whose product must fit
+        check_size();
     }
+
+    constexpr explicit tiles(const extent<Rank>& size) : size_{size.axes()} { check_size(); }
 
     // For the library's own use.
     static constexpr bool suits(int rank) { return rank == Rank; }
@@ -74,7 +74,13 @@ public:
     constexpr detail::tiling tiling() const { return {size_}; }
 
 private:
-    detail::triple size_;
+    constexpr void check_size() const {
+        if (std::min({size_[0], size_[1], size_[2]}) < 1)
+            throw argument_error{detail::text("tiles of ", detail::join(size_, Rank, "x"),
+                                              " hold nothing; each size must be at least 1")};
+    }
+
+    detail::triple size_{1, 1, 1};
 };
 
 template <integer... Sizes>
