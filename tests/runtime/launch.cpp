@@ -137,4 +137,17 @@ TEST_CASE("a kernel with more local variables than a stack holds is refused") {
                    "800000 bytes of local variables"));
 }
 
+TEST_CASE("large local arrays work in the groups of a GPU's schedule") {
+    constexpr auto tabled = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> to, int first) {
+        int table[20'000];
+        for (int k = 0; k < 20'000; ++k)
+            table[k] = first + k;
+        to[i] = table[i.x()];
+    });
+    const nd::queue& q = support::queue_with_schedule(false);
+    nd::array<int> to(q, {300});
+    nd::launch(q, nd::nd_range<1>{300}, tabled, to, 7);
+    CHECK(to.to_vector().back() == 306);
+}
+
 } // namespace launch_tests

@@ -20,6 +20,7 @@ inline constexpr const char* generated_kernel_name = "nd_kernel";
 
 /// Drivers put a work-item's variables on a stack, and do not check that they fit.
 inline constexpr index_t max_private_bytes = index_t{512} << 10;
+inline constexpr index_t max_group_stack_bytes = 4 * max_private_bytes;
 
 /// A kernel's OpenCL C, and how to call it: first the argument block, then the buffers, then any fault claim and
 /// record.
@@ -34,6 +35,7 @@ struct generated_kernel {
     proof bounds;
     survey found;
     index_t shared_bytes = 0;
+    index_t private_bytes = 0;
     bool uses_doubles = false;
     bool uses_long_atomics = false;
 };
@@ -140,6 +142,7 @@ inline generated_kernel finish_kernel(builder& kernel, const std::string& body, 
     result.bounds = std::move(kernel.bounds);
     result.found = std::move(kernel.found);
     result.shared_bytes = kernel.shared_bytes;
+    result.private_bytes = kernel.private_bytes;
     result.uses_doubles = kernel.types.uses_doubles();
     result.uses_long_atomics = kernel.uses_long_atomics;
     return result;

@@ -98,6 +98,9 @@ private:
         const char* const options = is_fragile ? "-w -cl-opt-disable" : "-w";
         compute::kernel built = create_kernel(work.build(code.source, options), codegen::generated_kernel_name);
         max_group_size_ = kernel_group_limit(built.get(), q);
+        // A CPU keeps the variables of a whole group on one stack.
+        if (has_type(q.stream().device, CL_DEVICE_TYPE_CPU) && code.private_bytes > 0)
+            max_group_size_ = std::min(max_group_size_, codegen::max_group_stack_bytes / code.private_bytes);
         if (!code.sites.empty()) first_site_ = work.register_sites(code.sites);
         native_ = std::move(built);
     }
