@@ -154,6 +154,23 @@ TEST_CASE("groups keep their numbers when the range is split") {
     CHECK(sums.to_vector() == std::vector<float>{10, 35, 60, 85, 41});
 }
 
+TEST_CASE("items take their own branches in the phases of a group-level loop") {
+    constexpr auto prefix_sums = NDSAFE_LAMBDA([](nd::group<1> g, nd::out<int> sums, nd::in<int> terms) {
+        nd::shared<int, 48> now, next;
+        g.for_each([&](nd::item<1> i) { now[i.local()] = terms[i]; });
+        for (int gap = 1; gap < 48; gap *= 2) {
+            g.for_each([&](nd::item<1> i) {
+                const auto x = i.local().x();
+                next[x] = now[x] + (x >= gap ? now[x - gap] : 0);
+            });
+            g.for_each([&](nd::item<1> i) { now[i.local()] = next[i.local()]; });
+        }
+        g.for_each([&](nd::item<1> i) { sums[i] = now[i.local()]; });
+    });
+    const nd::nd_range<1> range{{100}, {48}};
+    check_against_host<int>(range, range.extent(), prefix_sums);
+}
+
 TEST_CASE("padding items stay idle in phases that a group may skip") {
     constexpr auto count = NDSAFE_LAMBDA([](nd::group<2> g, nd::out<int, 2> result, nd::in<int, 2> image) {
         nd::per_item<int> carried{g, 1};

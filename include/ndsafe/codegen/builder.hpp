@@ -100,7 +100,10 @@ public:
         lines(fill("$head{\n    $body\n}\n", {{"head", head.empty() ? head : head + ' '}, {"body", body}}));
     }
 
-    void barrier() { line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"); }
+    void barrier() {
+        found.may_skip_barriers |= conditions > 0;
+        line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
+    }
 
     /// Starts one of the copies of the kernel's body, which are measured separately.
     void start_body() {

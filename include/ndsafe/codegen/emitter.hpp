@@ -225,7 +225,6 @@ private:
         const node& yes = *n.first->next;
         if (kernel.is_always(condition, true)) return execute(yes);
         if (kernel.is_always(condition, false)) return yes.next != nullptr ? execute(*yes.next) : void();
-        kernel.found.may_skip_barriers |= kernel.is_replicated();
         kernel.block(text("if (", bare(condition.code), ")"), kernel.capture_conditional([&] { execute(yes); }));
         if (yes.next != nullptr) kernel.block("else", kernel.capture_conditional([&] { execute(*yes.next); }));
     }
@@ -240,7 +239,6 @@ private:
     void write_switch(const node& n) {
         const value selector = pinned(kernel, read(*n.first));
         const node& body = *n.first->next;
-        kernel.found.may_skip_barriers |= kernel.is_replicated();
         kernel.block(text("switch (", selector.code, ")"), kernel.capture_conditional([&] {
             for (const node* s = body.first; s != nullptr; s = s->next) {
                 if (s->kind == node_kind::case_label)

@@ -157,7 +157,7 @@ private:
                                 ") break;");
         // The whole group must leave together.
         value halted;
-        test_lines_ += kernel_.capture([&] {
+        test_lines_ += kernel_.capture_conditional([&] {
             kernel_.line("if (nd_halted(&nd_fault, nd_claim)) nd_halt = 1;");
             kernel_.barrier();
             halted = named(kernel_, rvalue(type_of<int>, "nd_halt", false), "halted");

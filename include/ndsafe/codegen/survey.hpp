@@ -34,7 +34,7 @@ struct survey {
     std::vector<extent_rule> extent_rules;
     bool reads_coordinates = false;
     bool has_long_loops = false;           // loops that are not unrolled
-    bool may_skip_barriers = false;        // every work-item runs a group-level `if` or `switch`
+    bool may_skip_barriers = false;        // some lie in a branch or a loop, or after an early return
     bool has_open_loops = false;           // loops that bad data could keep going
     bool may_access_after_writing = false; // one view after another, which matters if the two are the same
     index_t operations = 0;                // a rough measure of the work per item
