@@ -129,7 +129,8 @@ void move_block(element* to, global const element* from, long stride) {
 
 // Writes as much of a row as it can in whole cache lines.
 void write_row(global word* to, const word* from, int count) {
-    const int line = sizeof(uint16) / sizeof(word), begin = min((int)(-(size_t)to % sizeof(uint16) / sizeof(word)), count);
+    const int line = sizeof(uint16) / sizeof(word);
+    const int begin = min((int)(-(size_t)to % sizeof(uint16) / sizeof(word)), count);
     int k = 0;
     for (; k < begin; ++k) to[k] = from[k];
     for (; k + line <= count; k += line) {

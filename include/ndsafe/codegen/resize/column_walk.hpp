@@ -75,7 +75,8 @@ kernel void resize(PARAMETERS(pixel)) {
             if (IS_PACKED) {
                 EACH(w, sizeof result / sizeof($word)) nd_stream(result.words[w], (global $word*)output + w);
             } else {
-                EACH(p, RUN) if (left + p * spacing < g.x.size) output[p * spacing * DESTINATION_STEP(g)] = result.at[p];
+                EACH(p, RUN)
+                    if (left + p * spacing < g.x.size) output[p * spacing * DESTINATION_STEP(g)] = result.at[p];
             }
         }
     }
