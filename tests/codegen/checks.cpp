@@ -39,6 +39,18 @@ TEST_CASE("a bad read names the view, the index, the extent and the item" * doct
     }
 }
 
+TEST_CASE("items past the end of a short source read none of its neighbours") {
+    constexpr auto take = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> to, nd::in<int> from) { to[i] = from[i.x()]; });
+    const nd::queue& q = support::small_device();
+    const nd::array<int> whole(q, std::vector{1, 2, 3, 4, 5, 6, 7, 8});
+    nd::array<int> to(q, {8});
+    nd::launch(q, nd::nd_range<1>{8}, take, to, whole.slice({0}, {3}));
+    CHECK(fault_of(q).starts_with("out-of-bounds read: from["));
+    CHECK(to.to_vector() == std::vector{1, 2, 3, 0, 0, 0, 0, 0});
+    nd::launch(q, nd::nd_range<1>{8}, take, to, whole);
+    CHECK(to.to_vector() == whole.to_vector());
+}
+
 TEST_CASE("an empty view has no element to read") {
     const nd::queue& q = support::small_device();
     nd::array<float> next(q, {1});

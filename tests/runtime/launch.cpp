@@ -137,7 +137,7 @@ TEST_CASE("a kernel with more local variables than a stack holds is refused") {
                    "800000 bytes of local variables"));
 }
 
-TEST_CASE("large local arrays work in the groups of a GPU's schedule") {
+TEST_CASE("a kernel's own limit on groups guides the automatic size, and is blamed for a stated one") {
     constexpr auto tabled = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> to, int first) {
         int table[20'000];
         for (int k = 0; k < 20'000; ++k)
@@ -148,6 +148,13 @@ TEST_CASE("large local arrays work in the groups of a GPU's schedule") {
     nd::array<int> to(q, {300});
     nd::launch(q, nd::nd_range<1>{300}, tabled, to, 7);
     CHECK(to.to_vector().back() == 306);
+    // Only a CPU's stack is certain to hold this kernel to small groups.
+    if ((q.native().get_device().type() & CL_DEVICE_TYPE_CPU) == 0) return;
+    const std::string message = message_of<nd::limit_error>([&] {
+        nd::launch(q, nd::nd_range<1>{{300}, {64}}, tabled, to, 0);
+    });
+    CHECK(contains(message, "group size 64 exceeds the limit of 26"));
+    CHECK(contains(message, "the kernel at launch.cpp:"));
 }
 
 } // namespace launch_tests
