@@ -1,6 +1,6 @@
 // Expressions and destinations that do not suit each other.
 
-#include "prelude.hpp"
+#include "runtime_prelude.hpp"
 
 // Change: `nd::cast<double>(from)` to `from`
 // Error: element_types_differ_so_use_nd_cast<int, double>
@@ -48,4 +48,35 @@ void scatter_lanes(nd::queue& q, nd::array<color>& from, nd::array<nd::int2>& at
 // Error: coordinates_must_be_floating<int>
 void integer_coordinates(nd::array<color>& from, nd::array<float>& at) {
     nd::sample(from, at);
+}
+
+// Change: `std::int64_t` to `int`
+// Error: element_types_differ_so_use_nd_cast<.*long
+void sum_into(nd::queue& q, nd::array<int>& values, nd::array<std::int64_t>& total) {
+    nd::reduce(q, values, nd::sum, total);
+}
+
+// Change: `float x` to `float& x`
+// Error: function_cannot_change_its_input<float ?&>
+auto bumped(nd::array<float>& values) {
+    return nd::map(NDSAFE_LAMBDA([](float x) { return ++x; }), values);
+}
+
+// Change: `a, a + b` to `a + b, a`
+// Error: expression_cannot_be_written<.*argument<1>
+void into_expression(nd::queue& q, nd::array<float>& a, nd::array<float>& b) {
+    nd::launch(q, nd::nd_range<1>{8}, scale, a, a + b, 2.0f);
+}
+
+// Change: `item` to `group`
+// Error: a device group runs only item kernels
+void on_devices(nd::device_group& devices, nd::partitioned<float, 1>& field) {
+    nd::launch(devices, nd::nd_range{field.extent(), nd::local<8>},
+               NDSAFE_LAMBDA([](nd::item<1> i, nd::out<float> to) { to[i] = 1; }), field);
+}
+
+// Change: `float4` to `float3`
+// Error: pads three lanes to four
+auto packed(const char* source) {
+    return nd::opencl_kernel<nd::in<nd::float4>>{source, "shade"};
 }

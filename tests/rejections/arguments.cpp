@@ -1,6 +1,6 @@
 // Arguments that do not suit their kernel, and structs that a device cannot share.
 
-#include "prelude.hpp"
+#include "runtime_prelude.hpp"
 
 // Change: `b, 2.0f)` to `b)`
 // Error: wrong_argument_count<.*expected<3>.*given<2>

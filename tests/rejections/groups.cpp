@@ -1,6 +1,6 @@
 // Group kernels whose barriers could diverge, or whose phases race.
 
-#include "prelude.hpp"
+#include "language_prelude.hpp"
 
 // Change: `g.sum` to `1 + g.sum`
 // Error: phase_must_be_a_whole_statement_or_right_hand_side

@@ -1,6 +1,6 @@
 // C++ that the host compiles and a device cannot run.
 
-#include "prelude.hpp"
+#include "language_prelude.hpp"
 
 // Change: `float& r = x` to `float* r = &x`
 // Error: pointers_are_not_allowed.*"\*"
@@ -72,9 +72,9 @@ constexpr auto alias = NDSAFE_LAMBDA([](real x) {
     return half;
 });
 
-// Change: `std::abs` to `abs`
-// Error: math_name_needs_std_prefix.*"abs"
-constexpr auto magnitude = NDSAFE_LAMBDA([](float x) { return std::abs(x); });
+// Change: `std::sqrt` to `sqrt`
+// Error: math_name_needs_std_prefix.*"sqrt"
+constexpr auto root = NDSAFE_LAMBDA([](float x) { return std::sqrt(x); });
 
 // Change: `abs(k)` to `rand()`
 // Error: library_name_is_not_supported.*"rand"

@@ -1,6 +1,6 @@
 // Ranges that no device could run.
 
-#include "prelude.hpp"
+#include "language_prelude.hpp"
 
 // Change: `8, 8, 4` to `64, 64, 64`
 // Error: group_size_exceeds_limit<.*<64, 64, 64>.*total<262144>.*limit<1024>

@@ -1,6 +1,10 @@
 // All that a case may use besides its own paragraph. It is precompiled, and so has no `#pragma once`.
 
-#include <ndsafe.hpp>
+#include <ndsafe/core/struct.hpp>
+#include <ndsafe/language/accessor.hpp>
+#include <ndsafe/language/lambda.hpp>
+#include <ndsafe/language/per_item.hpp>
+#include <ndsafe/range/nd_range.hpp>
 
 #include <array>
 #include <cassert>
@@ -18,6 +22,3 @@ struct color {
 NDSAFE_STRUCT(color, r, g, b)
 
 inline constexpr auto square = NDSAFE_LAMBDA([](float x) { return x * x; });
-
-inline constexpr auto scale =
-    NDSAFE_LAMBDA([](nd::item<1> i, nd::out<float> to, nd::in<float> from, float by) { to[i] = by * from[i]; });
