@@ -51,8 +51,8 @@ TEST_CASE("a view of a Boost.Compute vector shares its buffer and keeps it alive
 
 TEST_CASE("a buffer can be read with no queue at hand, but not past its end") {
     std::vector<int> numbers = sequence(8);
-    const compute::buffer buffer{compute::context{support::queue().native().get_device()}, 32,
-                                 CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, numbers.data()};
+    const compute::context context{support::queue().native().get_device()};
+    const compute::buffer buffer{context, 32, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, numbers.data()};
     CHECK(nd::view_of<int>(buffer, nd::extent{7}).to_vector() == sequence(7));
     CHECK_THROWS_WITH_AS(nd::view_of<int>(buffer, nd::extent{9}), Contains("needs 36 bytes, but the buffer has 32"),
                          nd::argument_error);
