@@ -131,6 +131,19 @@ TEST_CASE("a fault in one item stops the loops of its whole group") {
     CHECK(support::message_of<nd::bounds_error>([&] { q.finish(); }).ends_with("data[3] with extent 3, at item 3"));
 }
 
+TEST_CASE("a group-level loop stops if a fault has made its limit enormous") {
+    constexpr auto rounds =
+        NDSAFE_LAMBDA([](nd::group<1> g, nd::out<std::size_t> to, std::size_t n, std::size_t parts) {
+            const std::size_t share = n / parts;
+            for (std::size_t k = 0; k < share - 1; ++k)
+                g.for_each([&](nd::item<1> i) { to[i] = k; });
+        });
+    const nd::queue& q = support::small_device();
+    nd::array<std::size_t> to(q, {10});
+    nd::launch(q, nd::nd_range<1>{{10}, {4}}, rounds, to, 8, 0);
+    CHECK_THROWS_AS(q.finish(), nd::bounds_error);
+}
+
 TEST_CASE("too much local memory is refused with both numbers") {
     constexpr auto greedy = NDSAFE_LAMBDA([](nd::group<1> g, nd::out<float> result) {
         nd::shared<float, 32768> tile;

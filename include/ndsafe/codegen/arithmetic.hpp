@@ -128,7 +128,7 @@ inline value checked_division(builder& kernel, operation op, const value& a, con
                                          " != ", integer_constant(kernel, *x.of, values_of(*x.of).low).code, "))"));
     const std::string ok = emit_check(kernel, bare(condition), fault_kind::division, "", {x, y}, {});
     return rvalue(*x.of, text("((", ok, " ? ", x.code, " : 0) ", symbol_of(op), " (", ok, " ? ", y.code, " : 1))"),
-                  true, kernel.bounds.apply(op, kernel.bound_of(x), divisor, values_of(*x.of)));
+                  true, kernel.bounds.fallible(kernel.bounds.apply(op, kernel.bound_of(x), divisor, values_of(*x.of))));
 }
 
 inline value all_equal(builder& kernel, const value& a, const value& b) {

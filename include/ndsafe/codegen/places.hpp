@@ -75,7 +75,8 @@ inline value load(builder& kernel, const value& place) {
     if (!place.guard.empty()) {
         if (place.is_readable) result = named(kernel, result, "t");
         result.code = text("(", place.guard, " ? ", result.code, " : ", kernel.types.zero(*place.of), ")");
-        if (place.bound != term_id::none) result.bound = kernel.bounds.either(place.bound, kernel.bounds.constant(0));
+        if (place.bound != term_id::none)
+            result.bound = kernel.bounds.fallible(kernel.bounds.either(place.bound, kernel.bounds.constant(0)));
     }
     if (place.space == memory_space::shared && kernel.is_replicated()) {
         result = named(kernel, result, "t");

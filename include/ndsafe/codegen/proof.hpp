@@ -82,6 +82,12 @@ public:
         return apply(operation::add, a, constant(number), limits);
     }
 
+    /// The same bounds, for a value that a fault could spoil, and that is therefore trusted no more than data.
+    term_id fallible(term_id a) {
+        const term_id nothing = add({.kind = kind::constant, .limits = {0, 0}, .from_data = true});
+        return apply(operation::add, a, nothing);
+    }
+
     term_id either(term_id a, term_id b) { return add({.kind = kind::either, .a = a, .b = b}); }
 
     /// `condition ? a : b`.
