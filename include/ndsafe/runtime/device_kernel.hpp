@@ -92,14 +92,16 @@ private:
 
     void build(submission& work, const queue& q) {
         check_features(work, q);
-        // Once PoCL has optimised barriers that a branch can skip, every item takes the first one's branches, so
-        // padding items run. A CPU meets barriers only when it rehearses the GPU schedule.
-        const bool is_fragile = work.features().pocl && code.found.may_skip_barriers;
+        const bool is_on_cpu = has_type(q.stream().device, CL_DEVICE_TYPE_CPU);
+        // Two drivers miscompile the GPU schedule, which a CPU only ever rehearses. After a barrier that a branch can
+        // skip, PoCL sends every item down the first one's branches. Intel's AVX-512 code gets strided sums wrong.
+        const bool is_fragile = (work.features().pocl && code.found.may_skip_barriers) ||
+                                (work.features().intel && is_on_cpu && !q.limits().is_cpu);
         const char* const options = is_fragile ? "-w -cl-opt-disable" : "-w";
         compute::kernel built = create_kernel(work.build(code.source, options), codegen::generated_kernel_name);
         max_group_size_ = kernel_group_limit(built.get(), q);
         // A CPU keeps the variables of a whole group on one stack.
-        if (has_type(q.stream().device, CL_DEVICE_TYPE_CPU) && code.private_bytes > 0)
+        if (is_on_cpu && code.private_bytes > 0)
             max_group_size_ = std::min(max_group_size_, codegen::max_group_stack_bytes / code.private_bytes);
         if (!code.sites.empty()) first_site_ = work.register_sites(code.sites);
         native_ = std::move(built);
