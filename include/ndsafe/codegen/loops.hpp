@@ -49,7 +49,8 @@ public:
         const std::string step =
             has_tail() || step_lines_.empty() ? "" : " " + step_lines_.substr(0, step_lines_.size() - 2);
         if (is_unrolled) kernel_.line("#pragma unroll");
-        if (kernel_.device.reorders_sums) kernel_.line("#pragma clang loop vectorize(disable)");
+        // Intel's compiler would otherwise reorder a floating sum.
+        if (kernel_.device.is_intel) kernel_.line("#pragma clang loop vectorize(disable)");
         kernel_.block(text("for (;", is_test_inline ? " " + bare(condition_.code) : "", ";", step, ")"),
                       stop + (tests_first_ ? test + body + (has_tail() ? step_lines_ : "") : body + test));
     }

@@ -113,7 +113,10 @@ inline void nest_loops(builder& kernel, const values& counters, const values& si
     for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
         const std::string& k = counters[axis].code;
         body = kernel.capture(
-            [&] { kernel.block(text("for (long ", k, " = 0; ", k, " < ", sizes[axis].code, "; ++", k, ")"), body); });
+            [&] { // Unrolling a whole group gains nothing, and has led Intel's compiler to emit an illegal instruction.
+                if (axis > 0 && kernel.device.is_intel) kernel.line("#pragma unroll 1");
+                kernel.block(text("for (long ", k, " = 0; ", k, " < ", sizes[axis].code, "; ++", k, ")"), body);
+            });
     }
     kernel.lines(body);
 }

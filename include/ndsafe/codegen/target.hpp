@@ -8,8 +8,8 @@ namespace ndsafe::detail::codegen {
 struct target {
     bool is_cpu = false; // which schedule
     bool has_doubles = true;
-    bool is_nvidia = false;     // accepts inline PTX
-    bool reorders_sums = false; // Intel's CPU compiler vectorises floating-point loops unasked
+    bool is_nvidia = false; // accepts inline PTX
+    bool is_intel = false;  // its compiler needs some loops left alone
     index_t max_parameter_bytes = 1024;
 };
 
