@@ -1,6 +1,7 @@
 #include "data.hpp"
 #include "harness.hpp"
 #include "peers.hpp"
+#include "support/random.hpp"
 #include "support/resize_oracle.hpp"
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <initializer_list>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 namespace bench::resizing {
 
@@ -87,6 +89,31 @@ void run(session& s) {
     resize<float, 1>(s, "float", {10'000'000}, {30'000'001}, nd::linear);
 }
 
-const suite registered{"resize", run};
+/// A resize by factors from a sixth to six on each axis, of about as many bytes as the rows above.
+template <class T, int Rank>
+void resize_at_random(session& s, const char* kind, support::random_source& random) {
+    const double side = std::pow(random.real(64e6, 256e6) / sizeof(T), 1.0 / Rank);
+    triple large{1, 1, 1}, small{1, 1, 1};
+    for (int axis = 0; axis < Rank; ++axis) {
+        large[axis] = std::llround(side * random.real(0.7, 1.4));
+        small[axis] = std::llround(static_cast<double>(large[axis]) / random.real(1, 6));
+    }
+    if (random.one_in(2)) std::swap(large, small);
+    resize<T>(s, kind, nd::extent<Rank>::from_axes(small), nd::extent<Rank>::from_axes(large),
+              random.one_of({nd::nearest, nd::linear, nd::cubic, nd::area, nd::antialiased_linear, nd::lanczos}));
+}
+
+void sweep(session& s) {
+    support::random_source random;
+    for (index_t k = 0; k < support::cases(5); ++k) {
+        resize_at_random<nd::uchar3, 2>(s, "RGB8", random);
+        resize_at_random<nd::uchar4, 2>(s, "RGBA8", random);
+        resize_at_random<float, 2>(s, "float", random);
+        resize_at_random<std::int16_t, 3>(s, "int16", random);
+    }
+    s.print_worst(5);
+}
+
+const suite registered{"resize", run}, registered_sweep{"sweep_resize", sweep, false};
 
 } // namespace bench::resizing
