@@ -30,7 +30,6 @@ inline constexpr index_t streamed_row_bytes = 4096;          // shorter rows are
 
 // Reductions.
 inline constexpr index_t reduce_batch_bytes = 64;      // loaded at once by a GPU work-item
-inline constexpr index_t reduce_batch = 8;             // CPU loads between compensated additions
 inline constexpr index_t reduce_batch_items = 32;      // the most in that batch, however narrow
 inline constexpr index_t reduce_single_items = 16;     // the same if each is a load of its own
 inline constexpr index_t reduce_unstaged_items = 8;    // the same if they come through a gather, which needs registers
@@ -40,6 +39,7 @@ inline constexpr index_t reduce_shortest_share = 12;   // coalescing is not wort
 inline constexpr index_t reduce_least_items = 16;      // per GPU work-item, to repay its share of the tree
 inline constexpr index_t reduce_row_bytes = 128;      // that neighbouring GPU work-items read together: one transaction
 inline constexpr index_t reduce_small_tile = 16;      // a tile of no more elements is one unrolled item
+inline constexpr index_t reduce_batch = 8;            // CPU loads between compensated additions
 inline constexpr index_t reduce_long_row = 64;        // a shorter CPU row does not repay merging its lanes
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
 
@@ -48,12 +48,19 @@ inline constexpr index_t transpose_tile_bytes = 16384;     // leaves room for se
 inline constexpr index_t transpose_group = 256;            // with the next, a tile of 64x64
 inline constexpr index_t transpose_in_flight = 16;         // elements that a GPU work-item loads at once
 inline constexpr index_t transpose_cpu_tile_bytes = 32768; // stays in the first cache
-inline constexpr index_t transpose_read_bytes =
-    256;                                          // from each source row on a CPU: enough to set its prefetcher going
-inline constexpr index_t transpose_thin_side = 8; // up to here, rounding a tile up would idle many work-items
-inline constexpr index_t least_transposed_tile = 64;    // a smaller one fills no transaction either way
-inline constexpr index_t least_transposed = 4096;       // fewer elements stay in the cache whatever their order
-inline constexpr index_t copy_staging_bytes = 16 << 20; // between strided device memory and the host
+inline constexpr index_t transpose_read_bytes = 256;       // per source row: starts a CPU's prefetcher
+inline constexpr index_t transpose_thin_side = 8;          // up to here, rounding a tile up would idle many work-items
+inline constexpr index_t least_transposed_tile = 64;       // a smaller one fills no transaction either way
+inline constexpr index_t least_transposed = 4096;          // fewer elements stay in the cache whatever their order
+inline constexpr index_t copy_staging_bytes = 16 << 20;    // between strided device memory and the host
+
+// Transfers to and from the host.
+inline constexpr index_t transfer_direct_bytes = 2 << 20;  // up to here the driver's own copy is as fast as ours
+inline constexpr index_t transfer_chunk_bytes = 256 << 10; // per thread at a time: all work on the next batch
+inline constexpr index_t transfer_batch_chunks = 16;       // each crossing of the bus costs as much as half a megabyte
+inline constexpr index_t transfer_batches = 6;             // two on the bus and the rest with the threads, in 24 MiB
+inline constexpr index_t transfer_threads = 12;            // at about 5 GB/s each, enough to keep up with the bus
+inline constexpr index_t transfer_thread_bytes = 2 << 20;  // starting a thread costs a tenth of copying this
 
 // Resizing.
 inline constexpr index_t resize_table_bytes = 4 << 20;  // beyond this, computing weights beats reading them
@@ -67,8 +74,7 @@ inline constexpr index_t resize_loads = 16;           // per GPU work-item and s
 inline constexpr index_t resize_shuffled_vectors = 4; // per vector of a CPU row; more are no faster than single loads
 inline constexpr index_t resize_item_spacing = 32;    // source bytes between GPU neighbours; more splits each load
 inline constexpr index_t resize_band = 8;             // rows per GPU task and tap, to repay filling the window
-inline constexpr index_t resize_ring_bytes =
-    65536; // a CPU's rows: about its first cache, as narrow tiles are mostly ends
+inline constexpr index_t resize_ring_bytes = 65536;   // a CPU's rows: about its first cache
 inline constexpr index_t resize_tile_bytes = 16384;   // leaves room for several groups on a compute unit
 inline constexpr index_t resize_tile_rows = 4;        // share each weight along x, and leave the tile wide
 inline constexpr index_t resize_taps_per_item = 4096; // beyond this, several launches cost less than one long loop

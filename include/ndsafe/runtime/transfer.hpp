@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/copy_crew.hpp>
 #include <ndsafe/runtime/device_bytes.hpp>
@@ -13,21 +14,6 @@
 #include <thread>
 
 namespace ndsafe::detail {
-
-struct transfer_tuning {
-    /// Up to here the driver's own copy from pageable memory is as fast as ours, and needs no threads.
-    static constexpr index_t direct_bytes = index_t{2} << 20U;
-    /// What a thread copies at a time: small, so that all threads work on the batch that the bus needs next.
-    static constexpr index_t chunk_bytes = index_t{256} << 10U;
-    /// What crosses the bus at a time. Each crossing costs as much again as half a megabyte.
-    static constexpr index_t most_chunks_per_batch = 16;
-    /// Two are on the bus, and the threads work on the rest. They take 24 MiB of pinned memory at most.
-    static constexpr index_t staged_batches = 6;
-    /// One core copies about 5 GB/s, so it takes this many to keep up with the bus.
-    static constexpr index_t most_threads = 12;
-    /// Starting a thread costs about as much as copying a tenth of this.
-    static constexpr index_t bytes_per_thread = index_t{2} << 20U;
-};
 
 /// One copy between a host view and adjacent device elements. Each way to run it returns the driver's status, once
 /// host memory is free again.
@@ -46,7 +32,7 @@ public:
         return device_.unmap(mapped);
     }
 
-    index_t staging_bytes() const { return bytes_before(transfer_tuning::staged_batches * batch_chunks_); }
+    index_t staging_bytes() const { return bytes_before(tuning::transfer_batches * batch_chunks_); }
 
     /// For devices across a bus: through a ring of batches in pinned memory.
     cl_int run_through(const pinned_memory& staging) {
@@ -60,8 +46,7 @@ public:
 
 private:
     index_t threads() const {
-        const index_t wanted =
-            std::min(host_.bytes() / transfer_tuning::bytes_per_thread, transfer_tuning::most_threads);
+        const index_t wanted = std::min(host_.bytes() / tuning::transfer_thread_bytes, tuning::transfer_threads);
         return wanted <= 1 ? 1 : std::clamp<index_t>(std::thread::hardware_concurrency(), 1, wanted);
     }
 
@@ -69,7 +54,7 @@ private:
     index_t bytes_before(index_t chunk) const { return elements_before(chunk) * host_.element_size(); }
 
     std::byte* staged(index_t chunk) const {
-        return staging_ + bytes_before(chunk % (transfer_tuning::staged_batches * batch_chunks_));
+        return staging_ + bytes_before(chunk % (tuning::transfer_batches * batch_chunks_));
     }
 
     void copy_chunk(index_t chunk, std::byte* place) const {
@@ -79,7 +64,7 @@ private:
 
     void send_batches(copy_crew& crew) {
         for (index_t batch = 0; batch < batches_ && status_ == CL_SUCCESS; ++batch) {
-            crew.release((batch - 1 + transfer_tuning::staged_batches) * batch_chunks_);
+            crew.release((batch - 1 + tuning::transfer_batches) * batch_chunks_);
             crew.await((batch + 1) * batch_chunks_);
             start_crossing(batch);
             if (batch > 0) await_crossing(batch - 1);
@@ -92,7 +77,7 @@ private:
         for (index_t batch = 0; batch < batches_; ++batch) {
             await_crossing(batch);
             if (status_ != CL_SUCCESS) return;
-            crew.await((batch + 3 - transfer_tuning::staged_batches) * batch_chunks_); // frees the place of batch + 2
+            crew.await((batch + 3 - tuning::transfer_batches) * batch_chunks_); // frees the place of batch + 2
             start_crossing(batch + 2);
             crew.release((batch + 1) * batch_chunks_);
         }
@@ -119,10 +104,10 @@ private:
     transfer_way way_;
     host_elements host_;
     device_bytes device_;
-    index_t chunk_size_ = std::max<index_t>(transfer_tuning::chunk_bytes / host_.element_size(), 1);
+    index_t chunk_size_ = std::max<index_t>(tuning::transfer_chunk_bytes / host_.element_size(), 1);
     index_t chunks_ = divide_up(host_.size(), chunk_size_);
     // Even a short transfer gets several batches, so that copying and crossing overlap.
-    index_t batch_chunks_ = std::clamp<index_t>(chunks_ / 8, 2, transfer_tuning::most_chunks_per_batch);
+    index_t batch_chunks_ = std::clamp<index_t>(chunks_ / 8, 2, tuning::transfer_batch_chunks);
     index_t batches_ = divide_up(chunks_, batch_chunks_);
 
     std::byte* staging_ = nullptr;
@@ -131,14 +116,14 @@ private:
 };
 
 inline cl_int run_transfer(const queue& q, transfer_way way, const host_elements& host, const device_bytes& device) {
-    if (host.contiguous() != nullptr && host.bytes() <= transfer_tuning::direct_bytes)
+    if (host.contiguous() != nullptr && host.bytes() <= tuning::transfer_direct_bytes)
         return run_to_completion(
             [&](cl_event* done) { return device.copy(way, host.contiguous(), 0, host.bytes(), done); });
 
     command_stream& stream = q.stream();
     if (const cl_int status = stream.drain(); status != CL_SUCCESS) return status; // or the crew would spin meanwhile
     transfer job{way, host, device};
-    if (q.limits().is_cpu || host.element_size() > transfer_tuning::chunk_bytes) return job.run_in_place();
+    if (q.limits().is_cpu || host.element_size() > tuning::transfer_chunk_bytes) return job.run_in_place();
 
     const std::lock_guard lock{stream.staging_mutex};
     if (!stream.staging || stream.staging->size() < job.staging_bytes()) {
