@@ -74,10 +74,10 @@ inline triple chunk_of(const triple& items, index_t wanted, const triple& unit) 
 
 /// How many items a CPU work-item should take.
 inline index_t items_per_chunk(const situation& s, index_t items) {
-    if (s.found.has_long_loops)
-        return std::max<index_t>(1, items / (s.limits.compute_units * tuning::chunks_per_core_with_loops));
-    const index_t least = tuning::chunk_operations / std::max<index_t>(s.found.operations, 1);
-    return std::max(least, items / (s.limits.compute_units * tuning::chunks_per_core));
+    const index_t share = items / (s.limits.compute_units * tuning::chunks_per_core);
+    const index_t least =
+        s.found.has_long_loops ? 1 : tuning::chunk_operations / std::max<index_t>(s.found.operations, 1);
+    return std::max({share, least, index_t{1}});
 }
 
 } // namespace ndsafe::detail::codegen

@@ -19,9 +19,9 @@ inline constexpr index_t warp = 32;            // work-items that pay for both s
 inline constexpr index_t diverging_width = 16; // of a group with open loops: items in a square loop most alike
 
 // CPU schedule.
-inline constexpr index_t chunks_per_core = 32;             // evens out items of unequal cost
-inline constexpr index_t chunks_per_core_with_loops = 512; // whose cost varies far more
-inline constexpr index_t chunk_operations = 200'000;       // less work than this does not repay waking another core
+inline constexpr index_t chunks_per_core = 32;         // evens out items of unequal cost
+inline constexpr index_t chunk_items_with_loops = 128; // their cost varies far more, and PoCL deals chunks in batches
+inline constexpr index_t chunk_operations = 200'000;   // less work than this does not repay waking another core
 inline constexpr index_t cache_line = 64;
 inline constexpr index_t prefetch_bytes = 4096; // the next page, which the hardware will not fetch by itself
 inline constexpr index_t streamed_items = 16;   // per store that bypasses the cache: a full vector of floats

@@ -64,7 +64,9 @@ inline std::size_t choose_streamed(const situation& s, const triple& items) {
 inline void place_chunks(const situation& s, const triple& items, placement& result) {
     const triple unit = s.shape.range.has_group_size() ? s.shape.range.group
                                                        : triple{s.found.has_long_loops ? 1 : tuning::cache_line, 1, 1};
-    result.span = result.numbers[setting::chunk] = chunk_of(items, items_per_chunk(s, items.product()), unit);
+    const index_t most = s.found.has_long_loops ? tuning::chunk_items_with_loops : items.product();
+    result.span = result.numbers[setting::chunk] =
+        chunk_of(items, std::min(items_per_chunk(s, items.product()), most), unit);
     result.form.streamed = choose_streamed(s, items);
     result.work_items.extent = count_groups(items, result.span);
     result.work_items.group = {1, 1, 1};
