@@ -74,15 +74,6 @@ concept expression_like = detail::is_lazy<std::remove_cvref_t<X>> || viewable<X>
 
 namespace detail {
 
-template <class T, int Rank>
-operand operand_of(const view<T, Rank>& elements) {
-    return {.kind = operand_kind::view,
-            .of = &type_of<T>,
-            .rank = Rank,
-            .shape = elements.shape(),
-            .memory = elements.memory()};
-}
-
 /// A view of a temporary host range that keeps the range alive.
 template <host_range Range>
 operand adopt(Range&& range) {

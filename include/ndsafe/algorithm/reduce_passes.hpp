@@ -2,6 +2,7 @@
 
 #include <ndsafe/algorithm/reduction_job.hpp>
 #include <ndsafe/algorithm/small_tiles.hpp>
+#include <ndsafe/codegen/builtin.hpp>
 #include <ndsafe/codegen/reduce_schedule.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/allocation.hpp>
@@ -18,15 +19,14 @@ namespace ndsafe::detail {
 inline operands pass_operands(const reduction_job& job, const reduction& steps, bool lifts) {
     operands all;
     all.reserve(job.source.size() + 12);
-    const auto append = [&](const operands& parts) { all.insert(all.end(), parts.begin(), parts.end()); };
-    append(job.source);
+    append_parts(all, job.source);
     all.push_back(job.results);
     all.push_back({.kind = operand_kind::view, .of = &steps.accumulator(), .rank = job.results.rank});
-    append(steps.identity);
-    append(lifts ? steps.lift : steps.identity);
-    append(lifts ? steps.merge : steps.combine);
-    append(steps.combine);
-    append(steps.finish.empty() ? steps.identity : steps.finish);
+    append_parts(all, steps.identity);
+    append_parts(all, lifts ? steps.lift : steps.identity);
+    append_parts(all, lifts ? steps.merge : steps.combine);
+    append_parts(all, steps.combine);
+    append_parts(all, steps.finish.empty() ? steps.identity : steps.finish);
     return all;
 }
 

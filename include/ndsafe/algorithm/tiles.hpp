@@ -37,7 +37,7 @@ struct tiling {
         return sizes;
     }
 
-    /// `destination` as one element for each tile of `source`. A plain host range needs only the right size.
+    /// `destination` as one element for each tile of `source`.
     operand results_in(operand destination, const operand& source) const {
         const triple expected = result_extent(source.shape.extent);
         if (destination.shape.extent != expected)

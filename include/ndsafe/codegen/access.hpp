@@ -125,6 +125,11 @@ inline values own_position(const builder& kernel, const value& item) {
     return {item.axes.begin(), item.axes.begin() + (kernel.is_flat ? 1 : item.of->count)};
 }
 
+/// The address of the item's own element of a view.
+inline std::string own_address(builder& kernel, std::size_t view, const value& item) {
+    return text(pointer_to(kernel, view), " + (", offset_in_view(kernel, view, own_position(kernel, item)), ")");
+}
+
 /// The element of a view at a position that is known to lie within an extent, which the view must then have.
 inline value element_within(walker& walk, const value& target, const value& position) {
     builder& kernel = walk.kernel;

@@ -22,14 +22,4 @@ void append_function(operands& all, const Function& function) {
     });
 }
 
-/// Appends an array or a view.
-template <class View>
-void append_view(operands& all, const View& view) {
-    all.push_back({.kind = operand_kind::view,
-                   .of = &type_of<typename View::value_type>,
-                   .rank = View::rank,
-                   .shape = view.shape(),
-                   .memory = view.memory()});
-}
-
 } // namespace ndsafe::detail

@@ -23,7 +23,7 @@ inline placement place_groups(const situation& s) {
     result.positions.end = count_groups(range.extent, range.group);
     result.form.is_narrow = can_narrow(s);
     result.span = {0, 0, 0}; // `first` counts groups
-    if (s.limits.is_cpu) result.work_items = {range.rank, count_groups(range.extent, range.group), {1, 1, 1}};
+    if (s.limits.is_cpu) result.work_items = {range.rank, result.positions.end, {1, 1, 1}};
     return result;
 }
 

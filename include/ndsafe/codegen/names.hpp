@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/text.hpp>
+#include <ndsafe/core/type.hpp>
 
 #include <map>
 #include <string>
@@ -10,6 +11,13 @@
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
+
+/// What OpenCL C calls a scalar. A bool is a byte.
+inline std::string scalar_name(type_kind kind, index_t bytes) {
+    if (kind == type_kind::floating) return bytes == 4 ? "float" : "double";
+    const char* name = bytes == 1 ? "char" : bytes == 2 ? "short" : bytes == 4 ? "int" : "long";
+    return text(kind == type_kind::signed_integer ? "" : "u", name);
+}
 
 /// Hands out identifiers that resemble the user's. Each ends in an underscore, as no keyword, built-in or macro of
 /// OpenCL C does, nor any fixed name in our skeletons.

@@ -55,6 +55,16 @@ inline index_t fixed_stride(const operand& view) {
     return stride >= -1 && stride <= 4 ? stride : 0;
 }
 
+/// An array or a view.
+template <class View>
+operand operand_of(const View& view) {
+    return {.kind = operand_kind::view,
+            .of = &type_of<typename View::value_type>,
+            .rank = View::rank,
+            .shape = view.shape(),
+            .memory = view.memory()};
+}
+
 /// Appends data, an index or an extent.
 template <described T>
 void append_value(operands& all, const T& value) {

@@ -28,8 +28,8 @@ public:
 
     /// The OpenCL C name of a data type.
     std::string name(const type& t) {
-        if (t.is_scalar()) return scalar_name(t);
-        return declared(t).name;
+        if (same_type(t, type_of<double>)) require_doubles();
+        return t.is_scalar() ? scalar_name(t.kind, t.size) : declared(t).name;
     }
 
     std::string member_name(const type& structure, index_t field) {
@@ -74,15 +74,6 @@ private:
         std::string name;
         std::vector<std::string> members;
     };
-
-    std::string scalar_name(const type& t) {
-        if (t.kind == type_kind::floating) {
-            if (t.size == 8) require_doubles();
-            return t.size == 8 ? "double" : "float";
-        }
-        const char* name = t.size == 1 ? "char" : t.size == 2 ? "short" : t.size == 4 ? "int" : "long";
-        return text(t.kind == type_kind::signed_integer ? "" : "u", name);
-    }
 
     const declaration& declared(const type& t) {
         for (const declaration& known : declarations_)

@@ -4,7 +4,6 @@
 #include <ndsafe/codegen/tuning.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 
 // How much one work-item takes on, in item kernels and reductions alike: a strip of a few items on a GPU, and on a CPU
@@ -54,8 +53,7 @@ inline int choose_lanes(const situation& s, std::size_t end, bool is_flat, index
             if (s.found.views[k].is_used() && !can_load_lanes(s.all[k], lanes, s.alignment, is_flat)) return false;
         return multiple_of % lanes == 0;
     };
-    auto lanes =
-        static_cast<index_t>(std::bit_floor(static_cast<std::size_t>(tuning::load_bytes / widest_element(s, end))));
+    index_t lanes = power_of_two_within(tuning::load_bytes / widest_element(s, end));
     while (lanes > 1 && !suits_every_view(lanes))
         lanes /= 2;
     return static_cast<int>(std::max<index_t>(lanes, 1));

@@ -66,8 +66,7 @@ std::string whole_strip(builder& kernel, const survey& known, const variant& for
         const index_t bytes = form.lanes * element.size;
         const index_t word = word_bytes(form.lanes > 1 ? bytes : element.alignment, tuning::load_bytes);
         const std::string name = kernel.fresh(known.views[view].name + "_strip");
-        const std::string address =
-            text(pointer_to(kernel, view), " + (", offset_in_view(kernel, view, own_position(kernel, item)), ")");
+        const std::string address = own_address(kernel, view, item);
         declarations += text(pack_type(kernel, element, form.lanes, word), " ", name, "[", form.repeats, "];\n");
         for (index_t k = 0; k < bytes / word; ++k) {
             const std::string here = text(name, "[nd_repeat].words[", k, "]");

@@ -51,6 +51,7 @@ public:
         case node_kind::update:
         case node_kind::post_update:
         case node_kind::swap:
+        case node_kind::atomic_update:
         case node_kind::call: return true;
         default: break;
         }

@@ -54,7 +54,7 @@ inline triple nearest_legal_group(const range_shape& range, const group_bounds& 
     triple group{};
     for (int axis = 0; axis < 3; ++axis) {
         const index_t wanted = range.group[axis] < bounds.per_axis[axis] ? range.group[axis] : bounds.per_axis[axis];
-        group[axis] = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(wanted)));
+        group[axis] = power_of_two_within(wanted);
         if (range.exact) group[axis] = std::gcd(group[axis], range.extent[axis]);
     }
     while (group.product() > bounds.total) {

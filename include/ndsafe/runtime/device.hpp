@@ -24,7 +24,6 @@ struct device_features {
     bool finish_reports_failure = false; // so a wait needs no event, which saves it two microseconds
     bool has_host_buffers = false;       // cl_nv_create_buffer: kernels can write straight to host memory
     index_t max_parameter_bytes = 0;
-    index_t global_cache_bytes = 0;
 };
 
 template <class Value>
@@ -76,8 +75,7 @@ inline device_features features_of(cl_device_id device) {
             .svm = has_svm(device),
             .finish_reports_failure = contains(platform, "NVIDIA"),
             .has_host_buffers = contains(device_text(device, CL_DEVICE_EXTENSIONS), "cl_nv_create_buffer"),
-            .max_parameter_bytes = device_number<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE),
-            .global_cache_bytes = device_number<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)};
+            .max_parameter_bytes = device_number<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE)};
 }
 
 /// OpenCL has no query for the number of groups in one enqueue, so these are the lowest figures known for each kind.

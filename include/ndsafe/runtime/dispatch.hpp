@@ -34,7 +34,7 @@ public:
 
     /// Builds the kernel, and places the launch within that kernel's own limit on groups.
     const codegen::placement& prepare() {
-        std::string_view blamed = cache_.device_name;
+        std::string_view blamed = queue_.stream().quoted_name;
         std::string kernel_name;
         for (;;) {
             place();
@@ -44,7 +44,7 @@ public:
             if (plan_.group.product() <= kernel_limit || (work_.features().nvidia && shape_.range.has_group_size()))
                 return placed_;
             limits_.max_group_size = kernel_limit;
-            blamed = kernel_name = text(kernel_->code.where, " on ", cache_.device_name);
+            blamed = kernel_name = text(kernel_->code.where, " on ", queue_.stream().quoted_name);
         }
     }
 
@@ -70,7 +70,8 @@ private:
     }
 
     kernel_family& checked_family(const codegen::schedule& plan) {
-        if (shape_.range.has_group_size()) check_group_fits(shape_.range, group_bounds_of(limits_), cache_.device_name);
+        if (shape_.range.has_group_size())
+            check_group_fits(shape_.range, group_bounds_of(limits_), queue_.stream().quoted_name);
         return cache_.family_for(plan, shape_, all_);
     }
 

@@ -60,15 +60,6 @@ public:
         return work_.stream && work_.last.get() == nullptr ? work_.stream->enqueue_marker() : work_.last;
     }
 
-    /// For the library's own use: the work from the start of `earlier`, on the same queue, to the end of this.
-    event since(const event& earlier) const {
-        if (!work_.stream) return earlier;
-        event both = *this;
-        if (earlier.work_.first.get() != nullptr) both.work_.first = earlier.work_.first;
-        if (work_.last.get() == nullptr) both.work_.last = earlier.work_.last;
-        return both;
-    }
-
 private:
     detail::submitted_work work_;
 };

@@ -33,15 +33,12 @@ struct kernel_family {
 class kernel_cache {
 public:
     explicit kernel_cache(const queue& q, const device_features& features)
-        : device_name{text("\"", q.name(), "\"")},
-          device_{q.limits().is_cpu, q.limits().fp64, features.nvidia, features.intel, features.max_parameter_bytes} {}
+        : device_{q.limits().is_cpu, q.limits().fp64, features.nvidia, features.intel, features.max_parameter_bytes} {}
 
     static kernel_cache& of(const submission& work, const queue& q) {
         if (!work.cache()) work.cache() = std::make_shared<kernel_cache>(q, work.features());
         return *static_cast<kernel_cache*>(work.cache().get());
     }
-
-    const std::string device_name; // as messages quote it
 
     kernel_family& family_for(const codegen::schedule& plan, const launch_shape& shape, const operands& all) {
         make_key(plan, shape, all);

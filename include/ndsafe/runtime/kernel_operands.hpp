@@ -18,9 +18,9 @@ void append_argument(operands& all, Argument& argument, std::size_t position) {
     else if constexpr (lazy_argument<Argument>)
         all.insert(all.end(), argument.parts().begin(), argument.parts().end());
     else if constexpr (requires { argument.memory(); })
-        append_view(all, argument);
+        all.push_back(operand_of(argument));
     else
-        append_view(all, ndsafe::view_of(argument));
+        all.push_back(operand_of(ndsafe::view_of(argument)));
 }
 
 /// A kernel followed by its arguments, which `launch_check` has accepted.

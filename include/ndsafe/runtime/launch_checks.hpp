@@ -87,7 +87,7 @@ inline overlap_finding find_overlap(const codegen::survey& found, const operands
     return finding;
 }
 
-/// Throws `argument_error` unless the views suit the kernel and the range. Returns whether any two are the same.
+/// Throws `argument_error` unless the views suit the kernel and the range. Returns whether a written one has an alias.
 inline bool check_views(const codegen::generated_kernel& kernel, const launch_shape& shape, const operands& all) {
     check_extents(kernel, shape, all);
     const overlap_finding overlap = find_overlap(kernel.found, all);

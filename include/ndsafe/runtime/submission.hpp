@@ -42,7 +42,7 @@ inline index_t kernel_group_limit(cl_kernel kernel, const queue& q) {
 }
 
 /// The one door to the driver for launches. While it lives, this thread has the queue and its kernels to itself.
-/// Submissions on one thread may nest. Launching allocates nothing, and makes no `cl_event` unless profiling.
+/// Submissions on one thread may nest. Launching allocates nothing, and seldom makes a `cl_event` unless profiling.
 class submission {
 public:
     /// `target` must outlive the submission.
@@ -105,8 +105,6 @@ public:
 
     /// The number of the first site. A kernel reports site k by writing that number plus k to `fault_record::site`.
     int register_sites(const std::vector<fault_site>& sites) const { return stream_.context->sites.add(sites); }
-
-    std::shared_ptr<storage> scratch(index_t bytes) const { return allocate_scratch(queue_, bytes); }
 
     /// Builds for this device, as OpenCL C 1.2 unless `options` names a version. The context keeps recent programs.
     compute::program build(const std::string& source, std::string options = {}) const {

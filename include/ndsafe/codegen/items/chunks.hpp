@@ -76,9 +76,7 @@ for (long nd_k = nd_from_x; nd_k < nd_to_x - (nd_fast_to - nd_fast_from); ++nd_k
         const type& element = *kernel_.all[view].of;
         const index_t count =
             std::max(tuning::streamed_items, tuning::cache_line / word_bytes(element.size, tuning::cache_line));
-        const std::string address =
-            text(pointer_to(kernel_, view), " + (",
-                 offset_in_view(kernel_, view, own_position(kernel_, current_item(kernel_, form_))), ")");
+        const std::string address = own_address(kernel_, view, current_item(kernel_, form_));
         kernel_.types.require(streaming_store);
         kernel_.staged[view] = "nd_lines.s[nd_lane]";
         const std::string body = item_body();

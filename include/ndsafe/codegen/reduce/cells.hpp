@@ -96,10 +96,8 @@ private:
         std::string fetches;
         for (std::size_t view = 0; view < roles_.results && repeats > 1; ++view) {
             if (!is_stageable(kernel_.all[view], known_.views[view])) continue;
-            const std::string offset =
-                offset_in_view(kernel_, view, own_position(kernel_, current_item(kernel_, form_)));
-            fetches += text("nd_prefetch((global const char*)(", pointer_to(kernel_, view), " + (", offset, ")) + ",
-                            tuning::prefetch_bytes, ");\n");
+            const std::string address = own_address(kernel_, view, current_item(kernel_, form_));
+            fetches += text("nd_prefetch((global const char*)(", address, ") + ", tuning::prefetch_bytes, ");\n");
         }
         if (form_.lanes == 1) return {};
         kernel_.types.require(prefetching);

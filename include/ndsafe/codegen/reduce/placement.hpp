@@ -28,7 +28,7 @@ struct reduction_roles {
 inline constexpr index_t longest_accumulation = 8192;
 
 inline index_t power_of_two_below(index_t n) {
-    return static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(std::max<index_t>(n, 1))));
+    return power_of_two_within(std::max<index_t>(n, 1));
 }
 
 inline index_t power_of_two_above(index_t n) {

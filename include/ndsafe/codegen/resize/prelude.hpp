@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/codegen/names.hpp>
 #include <ndsafe/codegen/resize/variant.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/core/cold.hpp>
@@ -47,18 +48,12 @@ typedef struct {
 $scalar_conversions
 )";
 
-inline std::string resize_scalar_name(type_kind kind, index_t bytes) {
-    if (kind == type_kind::floating) return bytes == 4 ? "float" : "double";
-    const char* name = bytes == 1 ? "char" : bytes == 2 ? "short" : bytes == 4 ? "int" : "long";
-    return text(kind == type_kind::signed_integer ? "" : "u", name);
-}
-
 inline std::string resize_lane_name(const resize_variant& variant) {
-    return resize_scalar_name(variant.lane_kind, variant.lane_bytes);
+    return codegen::scalar_name(variant.lane_kind, variant.lane_bytes);
 }
 
 inline std::string resize_real_name(const resize_variant& variant) {
-    return resize_scalar_name(variant.blends ? type_kind::floating : variant.lane_kind, variant.real_bytes());
+    return codegen::scalar_name(variant.blends ? type_kind::floating : variant.lane_kind, variant.real_bytes());
 }
 
 /// The body of `narrow`. Adding 1.5 times 2^23, or 2^52, rounds to nearest and leaves the integer in the low bits,

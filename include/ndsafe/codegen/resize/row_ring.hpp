@@ -189,7 +189,7 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
 )";
 
 inline std::string row_ring_source(const resize_variant& variant) {
-    const std::string pick = resize_scalar_name(type_kind::unsigned_integer, variant.real_bytes());
+    const std::string pick = codegen::scalar_name(type_kind::unsigned_integer, variant.real_bytes());
     const char* const filter = variant.run == 0 ? pixel_filter_skeleton : shuffle_filter_skeleton;
     return fill(row_ring_skeleton, {{"prelude", resize_prelude(variant)},
                                     {"pixel_vectors", resize_vectors(variant, "pixel", variant.lanes)},

@@ -63,7 +63,7 @@ inline prepared_kernel prepare(const queue& q, const submission& door,
             .kernel = kernel,
             .parameters = check_signature(door, code, described.get()),
             .obstacle = obstacle_to_splitting(code.source, code.options),
-            .max_group_size = to_index(kernel_info<std::size_t>(kernel, device, CL_KERNEL_WORK_GROUP_SIZE)),
+            .max_group_size = kernel_group_limit(kernel.get(), q),
             .required_group = {to_index(required[0]), to_index(required[1]), to_index(required[2])},
             .local_bytes = to_index(kernel_info<cl_ulong>(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE))};
 }

@@ -83,7 +83,7 @@ constexpr type parse_element_and_sizes(workspace& work, const token& name, type_
     work.expect(token_kind::comma);
     const std::int64_t count = parse_number_argument(work, expected.count);
     if (kind == type_kind::array) return make_array_type(work, element, count, false);
-    if (!is_lane_count(count)) work.fail_on(name, rule::array_size_is_out_of_range, numbers(16, count));
+    if (!is_lane_count(count)) work.fail_at(name.offset, rule::expected_token, "2, 3, 4, 8 or 16");
     return work.has_failed() ? type_of<int> : vector_type(element, static_cast<int>(count));
 }
 

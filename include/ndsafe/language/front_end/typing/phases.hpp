@@ -12,7 +12,7 @@
 
 namespace ndsafe::detail::front_end {
 
-/// Whether `work` is a function that takes `count` values of type `parameter`.
+/// Whether `callee` is a function that takes `count` values of type `parameter`.
 constexpr bool takes(workspace& work, const node& callee, const type& parameter, int count) {
     const type& signature = *callee.of;
     if (signature.kind != type_kind::function)
