@@ -220,6 +220,7 @@ TEST_CASE("reductions work under any legal limits") {
         CHECK(nd::reduce(q, std::vector<int>(1000, 1)) == 1000);
         CHECK(nd::reduce(q, std::vector<float>(1000, 0.5f)) == 500);
         check_tile_sums(q, {21, 10, 7}, {4, 3, 5});
+        check_tile_sums(q, {7, 9, 2}, {2, 9, 1}); // a pass that gave each column a work-item would never finish
     }
 }
 

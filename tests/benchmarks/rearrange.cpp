@@ -112,6 +112,8 @@ void run(session& s) {
     transpose<float>(s, "float", 8191, 4099);
     transpose<double>(s, "double", 4096, 4096);
     transpose<std::uint8_t>(s, "uchar", 8192, 16384);
+    transpose<std::uint8_t>(s, "uchar", 8191, 16387);
+    transpose<std::int16_t>(s, "short", 10'000, 6000);
     transpose<float>(s, "float", 3, 1'000'000);
     scatters(s);
     samples(s);

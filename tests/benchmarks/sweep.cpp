@@ -82,10 +82,24 @@ private:
         }
     }
 
-    /// The bytes that reading a view must touch: memory moves in whole sectors, so a short step along x saves none.
+    /// The bytes that reading a view must touch, going by its first rows. Memory moves in whole sectors or cache lines,
+    /// so a short gap between elements or rows saves none.
     template <class T>
-    static double bytes_of(const nd::view<const T, 3>& source) {
-        return static_cast<double>(source.size() * std::abs(source.shape().stride[0])) * sizeof(T);
+    double bytes_of(const nd::view<const T, 3>& source) const {
+        const nd::detail::layout shape = source.shape();
+        const index_t sector = (q_.limits().is_cpu ? 64 : 32) / index_t{sizeof(T)};
+        const index_t rows = shape.extent[1] * shape.extent[2], sampled = std::min<index_t>(rows, 1 << 16);
+        index_t sectors = 0;
+        for (index_t row = 0, next = 0; row < sampled; ++row) {
+            const auto at = [&](index_t x) {
+                return shape.offset_of({x, row % shape.extent[1], row / shape.extent[1]}) / sector;
+            };
+            const index_t first = std::max(next, std::min(at(0), at(shape.extent[0] - 1)));
+            next = std::max(at(0), at(shape.extent[0] - 1)) + 1;
+            sectors += next - first;
+        }
+        return static_cast<double>(sectors * sector) * sizeof(T) * static_cast<double>(rows) /
+               static_cast<double>(sampled);
     }
 
     template <class T>
@@ -127,6 +141,7 @@ private:
 
     template <class T>
     void reduce(const nd::view<const T, 3>& source, const nd::extent<3>& tile, const std::string& name) {
+        if (!s_.wants(name)) return;
         auto sums = nd::reduce(q_, source, nd::sum, nd::tiles{tile});
         const auto is_right_at = [&](const nd::index<3>& at) {
             const nd::index first{at.x() * tile.x(), at.y() * tile.y(), at.z() * tile.z()};

@@ -47,8 +47,11 @@ inline void order_axes(layout& source, triple& tile, layout& results) {
         if (pitch(axis + 1) < pitch(axis))
             for (triple* numbers : {&source.extent, &source.stride, &tile, &results.extent, &results.stride})
                 std::swap((*numbers)[axis], (*numbers)[axis + 1]);
-    for (int axis = 0; axis < 3; ++axis)
-        if (source.stride[axis] < 0 && tile[axis] == source.extent[axis]) source = flipped(source, 3, axis);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (source.stride[axis] >= 0 || source.extent[axis] % tile[axis] != 0) continue;
+        source = flipped(source, 3, axis);
+        results = flipped(results, 3, axis);
+    }
 }
 
 /// Makes one axis of `axis` and the next, if the tiles and the memory allow it.

@@ -14,7 +14,10 @@ namespace ndsafe::detail {
 
 inline bool has_small_tiles(const reduction_job& job, const reduction& steps) {
     const bool has_short_rows = job.tile[0] <= 4 || job.tile[0] * job.source[0].of->size <= 2 * tuning::load_bytes;
-    return has_short_rows && !steps.finish.empty() && job.tile.product() <= tuning::reduce_small_tile && job.base == 0;
+    const bool has_columns =
+        job.tile[0] == 1 && job.tile.product() > 1 && job.source[0].shape.extent[0] >= tuning::reduce_x_thin;
+    return has_short_rows && !has_columns && !steps.finish.empty() && job.tile.product() <= tuning::reduce_small_tile &&
+           job.base == 0;
 }
 
 inline std::string small_tile_text(int rank, const triple& tile) {

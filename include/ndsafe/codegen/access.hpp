@@ -35,12 +35,13 @@ inline const std::string& pointer_to(builder& kernel, std::size_t view) {
     return kernel.pointers[view];
 }
 
-/// How many elements lie between the first of a view and the one at `position`.
+/// How many elements lie between `pointer_to` a view and the one at `position`. That points to the view's first, but
+/// in a narrow kernel to the start of its memory, which saves a 64-bit addition at each access.
 inline std::string offset_in_view(builder& kernel, std::size_t view, const values& position) {
     const auto term = [&](const value& number) { return kernel.is_narrow ? as_int(number.code) : number.code; };
-    std::string sum;
+    std::string sum = kernel.is_narrow ? term(kernel.input(view, argument::source::offset, "offset")) : "";
     for (int axis = 0; axis < std::ssize(position); ++axis) {
-        sum += text(axis == 0 ? "" : " + ", term(position[static_cast<std::size_t>(axis)]));
+        sum += text(sum.empty() ? "" : " + ", term(position[static_cast<std::size_t>(axis)]));
         const index_t known = axis == 0 ? fixed_stride(kernel.all[view]) : 0;
         if (known != 0 && known != 1) sum += text(" * ", known);
         if (known == 0)

@@ -105,7 +105,8 @@ inline generated_kernel finish_kernel(builder& kernel, const std::string& body, 
         const bool is_exclusive = !has_aliases && (usage.is_only_at_item || !usage.is_read || !usage.is_written);
         parameters += text(",\nglobal ", usage.is_written ? "" : "const ", kernel.types.name(*kernel.all[view].of),
                            is_exclusive ? "* restrict " : "* ", pointer);
-        offsets += text(pointer, " += ", kernel.input(view, argument::source::offset, "offset").code, ";\n");
+        if (!kernel.is_narrow)
+            offsets += text(pointer, " += ", kernel.input(view, argument::source::offset, "offset").code, ";\n");
     }
     if (result.takes_fault_record) {
         parameters += ",\nvolatile global int* nd_claim,\nglobal nd_fault_record* nd_record";

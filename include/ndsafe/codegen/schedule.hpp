@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 
 // A schedule maps items onto a device's work-items. It has two halves: one decides how a given launch should run, and
 // the other writes the variant of the kernel that runs that way.
@@ -28,13 +29,16 @@ struct variant {
     int lanes = 1;
     int repeats = 1;
     int axis = 0;
-    bool is_staged = false;            // the strip's own elements are loaded before its items run, and stored after
+    bool is_staged = false; // the strip's own elements are loaded before its items run, and stored after
+    bool is_loose = false;  // the lanes of a view that is only read need not be aligned, adjacent or in order
     std::size_t streamed = no_operand; // the view that a CPU writes past its cache
     triple group{0, 0, 0};             // where the text depends on it
     triple team{1, 1, 1};              // of a reduction: the work-items of a group that share a tile
     triple is_split{0, 0, 0};          // of a reduction: whether several work-items share a tile along each axis
 
-    bool is_last_pass = true; // of a reduction: each tile comes down to one value
+    bool has_tile_per_lane = false; // of a reduction: its tiles are one element wide, and a work-item has several
+    bool is_ragged = false;         // of a reduction: most strips would pass the end of their tile
+    bool is_last_pass = true;       // of a reduction: each tile comes down to one value
 
     /// The number of axes that the kernel's loops have.
     int axes() const { return is_flat ? 1 : rank; }
@@ -81,7 +85,8 @@ inline bool can_narrow(const situation& s) {
     constexpr index_t most = (index_t{1} << 31) - (index_t{1} << 26);
     const auto is_small = [](const operand& part) {
         const layout& shape = part.shape;
-        return shape.extent.empty() || (shape.size() < most && shape.highest() - shape.lowest() < most);
+        return shape.extent.empty() || (shape.size() < most && std::abs(shape.lowest()) < most &&
+                                        shape.highest() < most && shape.highest() - shape.lowest() < most);
     };
     return s.may_narrow && !s.limits.is_cpu && s.shape.full_extent().product() < most &&
            std::all_of(s.all.begin(), s.all.end(), is_small);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 
 // How much one work-item takes on, in item kernels and reductions alike: a strip of a few items on a GPU, and on a CPU
 // a chunk, which is a box of items that it runs in loops of its own.
@@ -15,6 +16,10 @@ namespace ndsafe::detail::codegen {
 inline bool is_stageable(const operand& view, const view_usage& usage) {
     return usage.is_used() && usage.is_only_at_item && usage.is_read == usage.is_always_read &&
            usage.is_written == usage.is_always_written && view.of->size <= tuning::cache_line;
+}
+
+inline index_t power_of_two_below(index_t n) {
+    return power_of_two_within(std::max<index_t>(n, 1));
 }
 
 /// The widest word, up to `limit`, that `bytes` is a multiple of.
@@ -45,18 +50,47 @@ inline bool is_all_stageable(const situation& s, std::size_t end) {
     return true;
 }
 
-/// How many neighbours along x a work-item should take. Each has to start at a multiple of that, as `multiple_of` does.
-inline int choose_lanes(const situation& s, std::size_t end, bool is_flat, index_t multiple_of) {
-    if (!is_all_stageable(s, end)) return 1;
-    const auto suits_every_view = [&](index_t lanes) {
-        for (std::size_t k = 0; k < end; ++k)
-            if (s.found.views[k].is_used() && !can_load_lanes(s.all[k], lanes, s.alignment, is_flat)) return false;
-        return multiple_of % lanes == 0;
-    };
-    index_t lanes = power_of_two_within(tuning::load_bytes / widest_element(s, end));
-    while (lanes > 1 && !suits_every_view(lanes))
-        lanes /= 2;
-    return static_cast<int>(std::max<index_t>(lanes, 1));
+/// Whether elements can lie anywhere within a GPU's 32-bit word, so that loading them singly wastes most of each load.
+inline bool is_below_word(const type& element) {
+    return element.alignment < 4;
+}
+
+/// The size of the fewest equal pieces of at most `most` that cover `size`.
+inline index_t even_piece(index_t size, index_t most) {
+    return divide_up(size, divide_up(size, most));
+}
+
+/// How many neighbours along x a work-item could take, going by the views before position `end`.
+struct lane_choice {
+    index_t aligned = 1; // which start at a multiple of that, as `multiple_of` does
+    index_t loose = 1;   // or 1 if no element is narrow
+    bool is_aligned_enough = true;
+};
+
+inline lane_choice choose_lanes(const situation& s, std::size_t end, bool is_flat, index_t multiple_of,
+                                index_t loose_bytes) {
+    if (!is_all_stageable(s, end)) return {};
+    const index_t widest = widest_element(s, end);
+    lane_choice lanes{power_of_two_below(tuning::load_bytes / widest), std::max<index_t>(loose_bytes / widest, 1)};
+    index_t narrowest = tuning::load_bytes;
+    for (std::size_t k = 0; k < end; ++k) {
+        const operand& view = s.all[k];
+        if (!s.found.views[k].is_used()) continue;
+        const auto aligned_up_to = [&](index_t most) {
+            while (most > 1 && (multiple_of % most != 0 || !can_load_lanes(view, most, s.alignment, is_flat)))
+                most /= 2;
+            return most;
+        };
+        const index_t step = std::abs(fixed_stride(view));
+        lanes.aligned = aligned_up_to(lanes.aligned);
+        lanes.loose = s.found.views[k].is_written ? aligned_up_to(power_of_two_below(lanes.loose))
+                      : step == 0                 ? 1
+                                  : std::min(lanes.loose, power_of_two_below(2 * loose_bytes / (step * view.of->size)));
+        if (is_below_word(*view.of)) narrowest = std::min(narrowest, view.of->size);
+    }
+    if (narrowest == tuning::load_bytes) lanes.loose = 1;
+    lanes.is_aligned_enough = lanes.loose <= lanes.aligned || lanes.aligned * narrowest >= tuning::strip_least_aligned;
+    return lanes;
 }
 
 /// The extent of a chunk of about `wanted` of these items. Each size is a multiple of the one in `unit`.

@@ -17,8 +17,9 @@ namespace ndsafe::detail {
 struct transpose_variant {
     bool is_cpu = false;
     index_t word_bytes = 4;
-    index_t words = 1; // in an element
-    index_t width = 1; // of a tile
+    index_t words = 1;  // in an element
+    index_t square = 1; // on a GPU, the side of the squares of narrow elements that move together, a word to a row
+    index_t width = 1;  // of a tile
     index_t height = 1;
     index_t group = 1;
     bool is_dense = true; // `to` along x, and `from` along y
@@ -67,9 +68,31 @@ kernel void transpose(global element* restrict to, global const element* restric
 )";
 
 /// An odd pitch spreads each column of the tile over the banks of local memory.
-inline constexpr const char* gpu_transpose_tile = "local element tile[WIDTH][HEIGHT | 1];";
+inline constexpr const char* gpu_transpose_tile = "local cell tile[WIDTH][HEIGHT | 1];";
 
 inline constexpr const char* gpu_transpose_helpers = R"(
+#define SQUARE $square
+typedef struct __attribute__((aligned(SQUARE * sizeof(word)))) { element rows[SQUARE]; } cell;
+
+cell read_cell(global const element* first, long stride) {
+    cell held;
+    EACH(row, SQUARE) held.rows[row] = first[row * (stride / SQUARE)];
+#if SQUARE > 1 // swap the quarters off the diagonal, and then theirs
+    EACH(round, SQUARE / 2) EACH(row, SQUARE) {
+        const int gap = SQUARE / 2 >> round, bits = 16 >> round;
+        const word mask = round == 0 ? 0x0000ffff : 0x00ff00ff, upper = held.rows[row], lower = held.rows[row | gap];
+        if (row & gap) continue;
+        held.rows[row] = (upper & mask) | (lower << bits & ~mask);
+        held.rows[row | gap] = (upper >> bits & mask) | (lower & ~mask);
+    }
+#endif
+    return held;
+}
+
+void write_cell(global element* first, long stride, cell held) {
+    EACH(row, SQUARE) first[row * (stride / SQUARE)] = held.rows[row];
+}
+
 #define TURNS ((WIDTH * HEIGHT + GROUP - 1) / GROUP)
 
 // Deals out the tile with `fast` varying fastest. Spelt like this, most of the arithmetic is constant.
@@ -81,11 +104,11 @@ inline constexpr const char* gpu_transpose_helpers = R"(
 
 // All loads are in flight before the first is used.
 #define MOVE_TILE { \
-    element held[TURNS]; \
-    FOR_TURNS(y, x, HEIGHT, held[turn] = FROM(x, y)) \
+    cell held[TURNS]; \
+    FOR_TURNS(y, x, HEIGHT, held[turn] = read_cell(&FROM(x, y), g.from.stride[0])) \
     FOR_TURNS(y, x, HEIGHT, tile[x][y] = held[turn]) \
     barrier(CLK_LOCAL_MEM_FENCE); \
-    FOR_TURNS(x, y, WIDTH, TO(x, y) = tile[x][y]) }
+    FOR_TURNS(x, y, WIDTH, write_cell(&TO(x, y), g.to.stride[1], tile[x][y])) }
 )";
 
 inline constexpr const char* gpu_transpose_move = R"(
@@ -175,6 +198,7 @@ inline std::string transpose_source(const transpose_variant& variant) {
     const std::string helpers = fill(variant.is_cpu ? cpu_transpose_helpers : gpu_transpose_helpers,
                                      {{"stream", variant.streams ? codegen::streaming_store : codegen::cached_store},
                                       {"has_blocks", has_blocks},
+                                      {"square", variant.square},
                                       {"word", variant.word_bytes == 8 ? "ulong" : word}});
     return fill(transpose_skeleton,
                 {{"width", variant.width},

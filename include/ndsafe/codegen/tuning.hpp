@@ -18,6 +18,8 @@ inline constexpr index_t group_items = 256;    // no device runs fewer at full s
 inline constexpr index_t warp = 32;            // work-items that pay for both sides if they branch apart
 inline constexpr index_t diverging_width = 16; // of a group with open loops: items in a square loop most alike
 
+inline constexpr index_t strip_least_aligned = 8;
+
 // CPU schedule.
 inline constexpr index_t chunks_per_core = 32;         // evens out items of unequal cost
 inline constexpr index_t chunk_items_with_loops = 128; // their cost varies far more, and PoCL deals chunks in batches
@@ -42,6 +44,16 @@ inline constexpr index_t reduce_small_tile = 16;      // a tile of no more eleme
 inline constexpr index_t reduce_batch = 8;            // CPU loads between compensated additions
 inline constexpr index_t reduce_long_row = 64;        // a shorter CPU row does not repay merging its lanes
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
+
+inline constexpr index_t reduce_total_bytes = 64;
+inline constexpr index_t reduce_loose_bytes = 16;
+inline constexpr index_t reduce_short_row = 32;
+inline constexpr index_t reduce_ragged_items = 64;
+inline constexpr index_t reduce_thin_waves = 2;
+inline constexpr index_t reduce_x_waves = 1;
+inline constexpr index_t reduce_x_least = 1;
+inline constexpr index_t reduce_x_share = 3;
+inline constexpr index_t reduce_x_thin = 64;
 
 // Copies.
 inline constexpr index_t transpose_tile_bytes = 16384;     // leaves room for several groups on a compute unit

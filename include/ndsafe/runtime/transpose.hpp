@@ -50,6 +50,25 @@ inline index_t transpose_capacity(index_t element_size, const device_limits& lim
                     items * tuning::transpose_in_flight);
 }
 
+/// Restates views of narrow elements as the first words of squares of them, if every row of a square is an aligned
+/// word. Returns the side of a square, or 1.
+inline index_t recast_as_squares(view_pair& views) {
+    layout &from = views.from.shape, &to = views.to.shape;
+    const index_t side = views.to.of->size <= 2 ? 4 / views.to.of->size : 1;
+    const index_t bits = to.extent[0] | to.extent[1] | to.offset | from.offset | to.stride[1] | from.stride[0] |
+                         (to.extent[2] > 1 ? to.stride[2] | from.stride[2] : 0);
+    const bool is_aligned =
+        bits % side == 0 && (views.to.memory->alignment() | views.from.memory->alignment()) % 4 == 0;
+    if (side == 1 || !is_aligned || to.stride[0] != 1 || from.stride[1] != 1) return 1;
+    for (operand* view : {&views.from, &views.to}) {
+        view->of = &word_type(4);
+        for (index_t* number :
+             {&view->shape.offset, &view->shape.extent[0], &view->shape.extent[1], &view->shape.stride[2]})
+            *number /= side;
+    }
+    return side;
+}
+
 /// Copies simplified views whose fastest axes differ. Returns false, having done nothing, if tiles would not pay.
 inline bool copy_transposed(const queue& q, view_pair views) {
     const int across = fastest_axis(views.from);
@@ -58,7 +77,10 @@ inline bool copy_transposed(const queue& q, view_pair views) {
         return false;
     views.swap_axes(1, across);
 
-    const transpose_variant variant = choose_transpose(views, elements, q.limits());
+    const index_t side = q.limits().is_cpu ? 1 : recast_as_squares(views);
+    transpose_variant variant =
+        choose_transpose(views, transpose_capacity(side * views.to.of->size, q.limits()), q.limits());
+    variant.square = side;
     const triple& extent = views.to.shape.extent;
     const triple tiles{divide_up(extent[0], variant.width), divide_up(extent[1], variant.height), extent[2]};
     if (tiles.product() > INT32_MAX) return false;

@@ -32,9 +32,11 @@ inline void place_strips(const situation& s, const triple& items, placement& res
     if (is_light(s.found) && fills_device) {
         form.is_staged = !s.has_aliases || !s.found.may_access_after_writing;
         const bool has_long_rows = items[0] >= 4 * tuning::load_bytes;
-        if (form.is_staged)
-            form.lanes =
-                choose_lanes(s, s.all.size(), form.is_flat, result.provable.first[0] | (has_long_rows ? 0 : items[0]));
+        const index_t starts = result.provable.first[0] | (has_long_rows ? 0 : items[0]);
+        const lane_choice lanes =
+            form.is_staged ? choose_lanes(s, s.all.size(), form.is_flat, starts, tuning::load_bytes) : lane_choice{};
+        form.is_loose = !lanes.is_aligned_enough;
+        form.lanes = static_cast<int>(form.is_loose ? lanes.loose : lanes.aligned);
         const index_t widest = widest_element(s, s.all.size());
         const index_t wanted = std::min(tuning::load_bytes / widest, tuning::items_in_flight);
         form.repeats = static_cast<int>(std::max<index_t>(wanted / form.lanes, 1));

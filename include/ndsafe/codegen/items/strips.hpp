@@ -26,7 +26,8 @@ private:
         const std::string in_range = each_axis(kernel_, form_, " && ", "($int)nd_$a < $end");
 
         kernel_.is_interior = true;
-        const std::string fast = whole_strip(kernel_, known_, form_, step, [&](const value& item) { run_item(item); });
+        const std::string fast =
+            whole_strip(kernel_, known_, {form_, step}, [&](const value& item) { run_item(item); });
         kernel_.is_interior = false;
         const bool has_edges = kernel_.bounds.has_obligations();
         const std::string is_fast =
@@ -37,7 +38,7 @@ private:
 
         const std::string guarded = kernel_.capture([&] { kernel_.block(text("if (", in_range, ")"), item_body()); });
         return result + fill(" else {\n    $checked\n}",
-                             {{"checked", over_strip(kernel_, form_, form_.lanes, step, guarded, form_.lanes == 1)}});
+                             {{"checked", over_strip(kernel_, {form_, step}, form_.lanes, guarded, form_.lanes == 1)}});
     }
 
     /// Whether a group takes its repeats as whole boxes, so that neighbouring work-items stay neighbours in memory.

@@ -101,7 +101,7 @@ private:
         }
         if (form_.lanes == 1) return {};
         kernel_.types.require(prefetching);
-        return (fetches.empty() ? "" : over_strip(kernel_, form_, 1, text(form_.lanes), fetches)) +
+        return (fetches.empty() ? "" : over_strip(kernel_, {form_, text(form_.lanes)}, 1, fetches)) +
                text("#pragma clang loop vectorize_width(", form_.lanes, ") interleave_count(1)");
     }
 
@@ -123,7 +123,7 @@ for (long nd_column = 0, nd_row_x = $x; nd_column < $width; ++nd_column) {
                      {"hints", form_.axis == 0 ? row_hints(repeats) : ""},
                      {"width", width},
                      {"read", read_column("nd_total", "nd_column")},
-                     {"batch", batch(repeats, over_strip(kernel_, strip, 1, text(form_.lanes), body))},
+                     {"batch", batch({.rows = repeats}, over_strip(kernel_, {strip, text(form_.lanes)}, 1, body))},
                      {"write", write_column("nd_total")}});
     }
 
@@ -136,7 +136,7 @@ for (long nd_column = 0, nd_row_x = $x; nd_column < $width; ++nd_column) {
             loops += inner_loop(text(reach - 1), text(reach), add_to_columns(form_.repeats, "nd_width"));
         loops += inner_loop("0", text(form_.lanes),
                             add_to_columns(1, is_along_x ? "min(nd_width, nd_stop_x - nd_row_x)" : "nd_width"));
-        return outer_loops(loops, 1, [](int) { return "1"; });
+        return outer_loops(loops, [](int) { return "1"; });
     }
 
     std::string collect_columns() {

@@ -27,10 +27,6 @@ struct reduction_roles {
 /// The error of a compensated sum grows with the square of its length, so no accumulator takes more terms than this.
 inline constexpr index_t longest_accumulation = 8192;
 
-inline index_t power_of_two_below(index_t n) {
-    return power_of_two_within(std::max<index_t>(n, 1));
-}
-
 inline index_t power_of_two_above(index_t n) {
     return static_cast<index_t>(std::bit_ceil(static_cast<std::uint64_t>(n)));
 }
@@ -53,9 +49,7 @@ inline triple interleaved_parts(const triple& steps, index_t wanted, index_t lea
         index_t count = std::min(power_of_two_below(steps[axis]), std::max<index_t>(wanted / parts.product(), 1));
         // With few steps each, an uneven share would leave many work-items idle.
         if (steps[axis] % count != 0 && steps[axis] < 4 * count) count = std::max<index_t>(count / 4, 1);
-        // A short row is read in one go, even if that idles some: coming back to it would fetch it again.
-        const index_t whole_row = power_of_two_above(steps[0]);
-        parts[axis] = axis > 0 ? count : whole_row <= 2 * least_along_x ? whole_row : std::max(count, least_along_x);
+        parts[axis] = axis > 0 ? count : std::max(count, least_along_x);
     }
     return parts;
 }
@@ -72,7 +66,7 @@ inline triple reduction_group(const situation& s, const triple& parts, const tri
             std::min({ceiling, power_of_two_below(bounds.per_axis[axis]), group[axis] * (room / group.product())});
         group[axis] = std::max(group[axis], std::min(most, power_of_two_above(work_items[axis])));
     };
-    grow(0, std::max(tuning::warp, least_width));
+    grow(0, least_width);
     for (int axis = 0; axis < 3; ++axis)
         grow(axis, parts[axis]);
     for (int axis = 0; axis < 3; ++axis)
@@ -80,43 +74,83 @@ inline triple reduction_group(const situation& s, const triple& parts, const tri
     return group;
 }
 
-inline void place_teams(const situation& s, const triple& extent, const triple& tile, placement& result) {
+/// Chooses the lanes of the strip that a work-item loads at once, and the most repeats.
+inline void choose_strip(const situation& s, const triple& extent, const triple& tile, variant& form) {
+    const reduction_roles roles{s.all};
+    const bool is_thin = tile[0] == 1 && form.axes() > 1;
+    const index_t width = is_thin ? extent[0] : tile[0];
+    const index_t starts = is_thin               ? extent[0]
+                           : form.axes() > 1     ? tile[0] | extent[0]
+                           : tile[0] < extent[0] ? tile[0]
+                                                 : 0;
+    const index_t most = std::min(width, is_thin ? tuning::reduce_total_bytes / s.all[roles.identity].of->size : width);
+    lane_choice lanes = choose_lanes(s, roles.results, form.is_flat, starts, tuning::reduce_loose_bytes);
+    lanes.aligned = std::min(lanes.aligned, power_of_two_below(most));
+    lanes.loose = std::min(lanes.loose, most);
+    const bool is_short = width <= tuning::reduce_short_row * lanes.loose;
+    const bool is_uneven =
+        is_short && !is_thin &&
+        (width % lanes.aligned != 0 || !std::has_single_bit(static_cast<std::uint64_t>(width / lanes.aligned)));
+    form.is_staged = true;
+    form.is_loose = lanes.is_aligned_enough ? is_uneven && lanes.loose > 1 : lanes.loose > lanes.aligned;
+    form.is_ragged = form.is_loose && is_short && !is_thin;
+    // A short row is cut into as many strips as a team can share evenly.
+    const index_t strips = divide_up(width, lanes.loose);
+    lanes.loose =
+        is_short ? divide_up(width, is_thin ? strips : power_of_two_above(strips)) : power_of_two_below(lanes.loose);
+    form.lanes = static_cast<int>(form.is_loose ? lanes.loose : lanes.aligned);
+    form.has_tile_per_lane = is_thin && form.lanes > 1;
+    const index_t items = form.lanes > 1                       ? tuning::reduce_batch_items
+                          : is_all_stageable(s, roles.results) ? tuning::reduce_single_items
+                                                               : tuning::reduce_unstaged_items;
+    const index_t batch = std::min(form.is_ragged ? tuning::reduce_ragged_items : items,
+                                   tuning::reduce_batch_bytes / widest_element(s, roles.results));
+    form.repeats = static_cast<int>(power_of_two_below(batch / form.lanes));
+}
+
+inline void place_teams(const situation& s, const triple& extent, const triple& own_tile, placement& result) {
     const reduction_roles roles{s.all};
     variant& form = result.form;
-    const index_t widest = widest_element(s, roles.results);
-    if (is_light(s.found)) {
-        form.is_staged = true;
-        const index_t starts = form.axes() > 1 ? tile[0] | extent[0] : tile[0] < extent[0] ? tile[0] : 0;
-        form.lanes = choose_lanes(s, roles.results, form.is_flat, starts);
-        const index_t most = form.lanes > 1                       ? tuning::reduce_batch_items / form.lanes
-                             : is_all_stageable(s, roles.results) ? tuning::reduce_single_items
-                                                                  : tuning::reduce_unstaged_items;
-        form.repeats =
-            static_cast<int>(std::min(most, power_of_two_below(tuning::reduce_batch_bytes / (form.lanes * widest))));
-    }
+    if (is_light(s.found)) choose_strip(s, extent, own_tile, form);
+    const index_t totals = form.has_tile_per_lane ? form.lanes : 1;
+    const triple tile = times(own_tile, {totals, 1, 1});
+
     // Equal shares of one tile finish together, and are best run in one wave. Otherwise more, smaller shares even out.
-    const index_t waves = tile != extent ? tuning::reduce_uneven_waves : form.lanes == 1 ? 2 : 1;
+    const index_t waves = form.has_tile_per_lane ? tuning::reduce_thin_waves
+                          : tile != extent       ? tuning::reduce_uneven_waves
+                          : form.lanes == 1      ? 2
+                                                 : tuning::reduce_x_waves;
     const index_t workers = s.limits.compute_units * tuning::reduce_resident_items * waves;
-    const index_t least = std::max<index_t>(tuning::reduce_least_items, index_t{form.lanes} * form.repeats);
+    const index_t least =
+        std::max<index_t>(tuning::reduce_least_items, index_t{form.lanes} * form.repeats * tuning::reduce_x_least);
     const index_t each = std::clamp(extent.product() / workers, least, longest_accumulation / 2);
-    const index_t per_row = power_of_two_below(tuning::reduce_row_bytes / (form.lanes * widest));
-    const index_t coalescing = std::min(per_row, tile.product() / tuning::reduce_shortest_share);
+    const index_t per_row =
+        power_of_two_below(tuning::reduce_row_bytes / (form.lanes * widest_element(s, roles.results)));
+    const index_t most_sharing = power_of_two_below(
+        tile.product() / std::max<index_t>(tuning::reduce_shortest_share, form.lanes * tuning::reduce_x_share));
     const triple steps{divide_up(tile[0], form.lanes), tile[1], tile[2]};
-    const triple parts =
-        interleaved_parts(steps, power_of_two_below(tile.product() / each), power_of_two_below(coalescing));
-    form.axis = longest_axis(count_groups(steps, parts));
-    form.repeats = static_cast<int>(
-        std::min<index_t>(form.repeats, power_of_two_below(divide_up(steps[form.axis], parts[form.axis]))));
+    // A short row is read in one go, even if that idles some.
+    const index_t whole_row = power_of_two_above(steps[0]);
+    const index_t along_x = std::min(whole_row <= 2 * per_row ? whole_row : per_row, most_sharing);
+    const triple parts = interleaved_parts(steps, power_of_two_below(tile.product() / each), along_x);
+    form.axis = longest_axis(count_groups(steps, parts), form.has_tile_per_lane ? 1 : 0);
+    form.is_ragged |= form.is_loose && form.axis > 0 && !form.has_tile_per_lane;
+    const index_t turns = divide_up(steps[form.axis], parts[form.axis]);
+    form.repeats = static_cast<int>(turns > 2 * form.repeats ? form.repeats : even_piece(turns, form.repeats));
 
     const triple work_items = times(count_groups(extent, tile), parts);
-    form.group = reduction_group(s, parts, work_items, per_row, s.all[roles.identity].of->size);
+    form.group =
+        reduction_group(s, parts, work_items, form.has_tile_per_lane ? per_row : std::max(per_row, tuning::warp),
+                        totals * s.all[roles.identity].of->size);
     for (int axis = 0; axis < 3; ++axis) {
         form.team[axis] = std::min(form.group[axis], parts[axis]);
         form.is_split[axis] = parts[axis] > 1 ? 1 : 0;
     }
     form.is_last_pass = form.team == parts;
     result.partials = count_groups(work_items, form.team);
+    if (form.has_tile_per_lane) result.partials[0] = extent[0];
     result.work_items = {form.axes(), work_items, form.group};
+    result.numbers[setting::tile] = tile;
     result.numbers[setting::parts] = parts;
     result.numbers[setting::end] = work_items;
 }

@@ -14,7 +14,8 @@ namespace ndsafe::detail::codegen {
 
 inline constexpr const char* team_reduction = R"(
 $position
-$type nd_total = $identity;
+$type nd_totals[$count];
+$clear
 $loops
 $trees
 if ($is_leader) {
@@ -34,9 +35,16 @@ inline constexpr const char* team_tree = R"(
 for (int nd_half = $half; nd_half > 0; nd_half /= 2) {
     if (((int)get_local_id($n) & $mask) < nd_half) {
         $combine
-        nd_shared[nd_rank] = nd_total;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+}
+)";
+
+// The last work-item of a row steps back, and stores only the totals that no other has.
+inline constexpr const char* tiles_side_by_side = R"(
+const $int nd_at_x = min(nd_begin_x, nd_stop_x - $lanes);
+if (nd_begin_x < nd_stop_x) {
+    $loops
 }
 )";
 
@@ -52,55 +60,77 @@ private:
                     axis == 0 ? text(" * ", form_.lanes) : "");
     }
 
-    /// What is left after the whole strips, as one more batch, so that its loads are still in flight together.
-    std::string last_strip(const std::string& step) {
-        const std::string body =
-            along(kernel_, form_.axis, "nd_batch[nd_slot] = $identity;\nif (($int)nd_$a < nd_stop_$a) {\n    $lift\n}",
-                  {{"identity", emit_.operand_value(roles_.identity).code},
-                   {"lift", kernel_.capture([&] { lift(current_item(kernel_, form_), "nd_slot"); })}});
-        return along(kernel_, form_.axis, "if (nd_at_$a < nd_stop_$a) {\n    $batch\n}",
-                     {{"batch", batch(form_.repeats, over_strip(kernel_, form_, 1, step, body))}});
+    int totals() const { return form_.has_tile_per_lane ? form_.lanes : 1; }
+    const char* total() const { return form_.has_tile_per_lane ? "nd_totals[nd_total_number]" : "nd_totals[0]"; }
+
+    /// Adds a strip as one batch, so that its loads are in flight together.
+    std::string add(strip_shape strip) {
+        // An integer identity is also an element that changes nothing.
+        const operand& source = kernel_.all[roles_.source];
+        if (strip.steps_back && strip.form.is_loose && source.kind == operand_kind::view && source.of->is_integer() &&
+            is_below_word(*source.of) && accumulator_.is_integer())
+            strip.blank = emit_.operand_value(roles_.identity).code;
+        const batch_shape shape{form_.repeats * form_.lanes / totals(), totals(), total(),
+                                strip.steps_back && strip.form.is_loose};
+        const std::string slot = slot_in(shape);
+        return batch(shape, whole_strip(kernel_, known_, strip, [&](const value& item) {
+                         if (!strip.steps_back || !strip.blank.empty()) return lift(item, slot);
+                         kernel_.line("nd_batch[", slot, "] = ", emit_.operand_value(roles_.identity).code, ";");
+                         kernel_.block("if (nd_lane >= nd_old && !nd_is_past)",
+                                       kernel_.capture([&] { lift(item, slot); }));
+                     }));
     }
 
+    /// The loops over whole strips, and then over the rest. A work-item finishes a row before it leaves it, as coming
+    /// back would fetch the same cache lines again.
     std::string team_loops() {
-        const std::string step = text("(", team_step(form_.axis), ")");
-        const int ragged = form_.axis == 0 ? form_.lanes - 1 : 0;
-        const auto strips = [&](variant strip) {
-            const std::string loads =
-                whole_strip(kernel_, known_, strip, step, [&](const value& item) { lift(item, "nd_slot"); });
-            return inner_loop(text(strip.repeats - 1, " * ", step, " + ", strip.lanes > 1 ? ragged : 0),
-                              strip.lanes < form_.lanes ? "1" : text(strip.repeats, " * ", step),
-                              batch(strip.repeats * strip.lanes, loads));
+        strip_shape strip{form_, text("(", team_step(form_.axis), ")")};
+        const auto loop = [&](const std::string& reach) {
+            std::string body = add(strip);
+            if (form_.axis > 0 && !form_.has_tile_per_lane) body = loop_along(0, team_step(0), body);
+            return inner_loop(reach, text(form_.repeats, " * ", strip.step), body);
         };
-        variant strip = form_;
-        std::string loops = along(kernel_, form_.axis, "$int nd_at_$a = nd_begin_$a;\n") + strips(strip);
-        if (form_.lanes == 1 && form_.repeats > 1)
-            return outer_loops(loops + last_strip(step), 0, [&](int axis) { return team_step(axis); });
-        strip.repeats = 1;
-        if (form_.repeats > 1) loops += strips(strip);
-        strip.lanes = 1;
-        strip.is_staged = false;
-        if (ragged > 0) loops += strips(strip);
-        return outer_loops(loops, 0, [&](int axis) { return team_step(axis); });
+        std::string loops = along(kernel_, form_.axis, "$int nd_at_$a = nd_begin_$a;\n");
+        if (!form_.is_ragged)
+            loops += loop(text(form_.repeats - 1, " * ", strip.step, " + ", form_.axis == 0 ? form_.lanes - 1 : 0));
+        strip.steps_back = true;
+        strip.form.is_loose |= form_.axes() == 1 && form_.lanes > 1; // only there may aligned lanes not divide the row
+        if (form_.is_ragged || form_.repeats > 1 || (strip.form.is_loose && form_.axis == 0)) loops += loop("0");
+        loops = outer_loops(loops, [&](int axis) { return team_step(axis); });
+        if (!form_.has_tile_per_lane) return loops;
+        return along(kernel_, 0, tiles_side_by_side, {{"lanes", form_.lanes}, {"loops", loops}});
     }
 
     std::string team_trees() {
         if (form_.team.product() == 1) return {};
-        kernel_.declarations +=
-            text("local ", kernel_.types.name(accumulator_), " nd_shared[", form_.group.product(), "];\n");
-        kernel_.shared_bytes = accumulator_.size * form_.group.product();
+        kernel_.declarations += text("local ", kernel_.types.name(accumulator_), " nd_shared[", totals(), "][",
+                                     form_.group.product(), "];\n");
+        kernel_.shared_bytes = totals() * accumulator_.size * form_.group.product();
+        const char* const number = form_.has_tile_per_lane ? "nd_total_number" : "0";
+        const std::string share = text("nd_shared[", number, "][nd_rank] = ", total(), ";\n");
         std::string trees =
-            rank_in_group(form_.group) + "nd_shared[nd_rank] = nd_total;\nbarrier(CLK_LOCAL_MEM_FENCE);\n";
+            rank_in_group(form_.group) + each_total(totals(), share) + "barrier(CLK_LOCAL_MEM_FENCE);\n";
         for (int axis = 0; axis < 3; ++axis) {
             if (form_.team[axis] == 1) continue;
             const std::string other =
-                text("nd_shared[nd_rank + nd_half * ", layout::dense(form_.group).stride[axis], "]");
+                text("nd_shared[", number, "][nd_rank + nd_half * ", layout::dense(form_.group).stride[axis], "]");
             trees += along(kernel_, axis, team_tree,
                            {{"half", form_.team[axis] / 2},
                             {"mask", form_.team[axis] - 1},
-                            {"combine", combine_into("nd_total", other, roles_.combine)}});
+                            {"combine", each_total(totals(), combine_into(total(), other, roles_.combine) + share)}});
         }
         return trees;
+    }
+
+    std::string store_totals() {
+        const std::string store =
+            text("const ", kernel_.types.name(accumulator_), " nd_total = ", total(), ";\n", store_total([&](int axis) {
+                     if (axis == 0 && form_.has_tile_per_lane) return std::string{"(nd_at_x + nd_total_number)"};
+                     return text("(nd_worker_", axis_names[axis], " / ", form_.team[axis], ")");
+                 }));
+        if (!form_.has_tile_per_lane) return store;
+        return each_total(totals(),
+                          fill("if (nd_at_x + nd_total_number >= nd_begin_x) {\n    $store\n}", {{"store", store}}));
     }
 
     std::string teams() {
@@ -108,7 +138,7 @@ private:
             if (form_.is_split[axis] == 0)
                 return along(kernel_, axis, team_position, {{"divided", ""}, {"skipped", ""}});
             return along(kernel_, axis, team_position,
-                         {{"divided", along(kernel_, axis, " / $parts")},
+                         {{"divided", along(kernel_, axis, " >> popcount($parts - 1)")},
                           {"skipped", along(kernel_, axis, " + (nd_worker_$a & ($parts - 1)) * $lanes",
                                             {{"lanes", axis == 0 ? form_.lanes : 1}})}});
         });
@@ -118,15 +148,16 @@ private:
             return along(kernel_, axis, "nd_worker_$a < $end && (nd_worker_$a & $mask) == 0",
                          {{"mask", form_.team[axis] - 1}});
         });
-        return fill(team_reduction, {{"position", position},
-                                     {"type", kernel_.types.name(accumulator_)},
-                                     {"identity", emit_.operand_value(roles_.identity).code},
-                                     {"loops", loops},
-                                     {"trees", team_trees()},
-                                     {"is_leader", is_leader},
-                                     {"store", store_total([&](int axis) {
-                                          return text("(nd_worker_", axis_names[axis], " / ", form_.team[axis], ")");
-                                      })}});
+        return fill(
+            team_reduction,
+            {{"position", position},
+             {"type", kernel_.types.name(accumulator_)},
+             {"count", totals()},
+             {"clear", each_total(totals(), text(total(), " = ", emit_.operand_value(roles_.identity).code, ";"))},
+             {"loops", loops},
+             {"trees", team_trees()},
+             {"is_leader", is_leader},
+             {"store", store_totals()}});
     }
 };
 

@@ -49,7 +49,7 @@ protected:
     }
 
     /// Lifts the item's element into its slot of the batch.
-    void lift(const value& item, const char* slot) {
+    void lift(const value& item, const std::string& slot) {
         value lifted = load(kernel_, element_within(emit_, emit_.operand_value(roles_.source), item));
         operations_ = kernel_.found.operations + 1;
         if (has(roles_.lift)) {
@@ -63,28 +63,48 @@ protected:
         store(kernel_, accumulator(text("nd_batch[", slot, "]")), lifted);
     }
 
-    /// Runs `loads`, which fill a batch of `count`, merges that pairwise in order, and adds it to `nd_total`.
-    std::string batch(int count, const std::string& loads) {
-        const std::string merge = count == 1 ? "" : kernel_.capture([&] {
-            store(
-                kernel_, accumulator(text("nd_batch[", count, " + nd_pair]")),
-                apply(roles_.merge, {accumulator("nd_batch[2 * nd_pair]"), accumulator("nd_batch[2 * nd_pair + 1]")}));
+    struct batch_shape {
+        int rows;
+        int columns = 1; // each has a total of its own
+        const char* total = "nd_total";
+        bool may_start_empty = false; // with identities
+    };
+
+    /// The slot of a batch for the element `nd_slot`. Pairs are merged from the front and go to the back, so they keep
+    /// their order if the last rows, which a power of two has no room for, go first.
+    static std::string slot_in(const batch_shape& shape) {
+        const index_t surplus = shape.rows - power_of_two_below(shape.rows);
+        return surplus == 0 ? "nd_slot"
+                            : text("(nd_slot + ", 2 * surplus * shape.columns, ") % ", shape.rows * shape.columns);
+    }
+
+    /// Runs `loads`, which fill a batch, merges its rows pairwise in order, and adds them to the totals.
+    std::string batch(const batch_shape& shape, const std::string& loads) {
+        // A struct may hold a position, and on a tie `merge` would keep the identity's.
+        const bool is_ordered = !shape.may_start_empty || accumulator_.kind != type_kind::structure;
+        const auto row = [&](const std::string& k) {
+            return accumulator(text(
+                "nd_batch[", shape.columns == 1 ? k : text("(", k, ") * ", shape.columns, " + nd_total_number"), "]"));
+        };
+        const std::string merge = shape.rows == 1 ? "" : kernel_.capture([&] {
+            store(kernel_, row(text(shape.rows, " + nd_pair")),
+                  apply(is_ordered ? roles_.merge : roles_.combine, {row("2 * nd_pair"), row("2 * nd_pair + 1")}));
         });
-        return fill(R"(
-$type nd_batch[$size];
-$loads
-#pragma unroll
-for (int nd_pair = 0; nd_pair < $pairs; ++nd_pair) {
-    $merge
-}
-$add
-)",
-                    {{"type", kernel_.types.name(accumulator_)},
-                     {"size", 2 * count - 1},
-                     {"loads", loads},
-                     {"pairs", count - 1},
-                     {"merge", merge},
-                     {"add", combine_into("nd_total", text("nd_batch[", 2 * count - 2, "]"), roles_.combine)}});
+        const std::string add =
+            fill("#pragma unroll\nfor (int nd_pair = 0; nd_pair < $pairs; ++nd_pair) {\n    $merge\n}\n$add",
+                 {{"pairs", shape.rows - 1},
+                  {"merge", merge},
+                  {"add", combine_into(shape.total, row(text(2 * shape.rows - 2)).code, roles_.combine)}});
+        return text(kernel_.types.name(accumulator_), " nd_batch[", (2 * shape.rows - 1) * shape.columns, "];\n", loads,
+                    each_total(shape.columns, add), "\n");
+    }
+
+    /// Repeats `body` for each `nd_total_number`, if there are several.
+    static std::string each_total(int count, const std::string& body) {
+        if (count == 1) return body;
+        return fill("#pragma unroll\nfor (int nd_total_number = 0; nd_total_number < $count; ++nd_total_number) {\n    "
+                    "$body\n}\n",
+                    {{"count", count}, {"body", body}});
     }
 
     /// Writes `nd_total` to the results or the partial results, at the position that `coordinate` gives for each axis.
@@ -102,15 +122,17 @@ $add
         });
     }
 
-    /// Wraps `inner` in a loop over each axis, but for the innermost and those before `first_axis`.
+    std::string loop_along(int axis, const std::string& step, const std::string& inner) {
+        return along(kernel_, axis,
+                     "for ($int nd_at_$a = nd_begin_$a; nd_at_$a < nd_stop_$a; nd_at_$a += $step) {\n    $inner\n}",
+                     {{"step", step}, {"inner", inner}});
+    }
+
+    /// Wraps `inner` in a loop over each axis, but for x and the one that strips repeat along.
     template <class Step>
-    std::string outer_loops(std::string inner, int first_axis, Step step) {
-        for (int axis = first_axis; axis < form_.axes(); ++axis)
-            if (axis != form_.axis)
-                inner = along(
-                    kernel_, axis,
-                    "for ($int nd_at_$a = nd_begin_$a; nd_at_$a < nd_stop_$a; nd_at_$a += $step) {\n    $inner\n}",
-                    {{"step", step(axis)}, {"inner", inner}});
+    std::string outer_loops(std::string inner, Step step) {
+        for (int axis = 1; axis < form_.axes(); ++axis)
+            if (axis != form_.axis) inner = loop_along(axis, step(axis), inner);
         return inner;
     }
 

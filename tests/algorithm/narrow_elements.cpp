@@ -1,0 +1,131 @@
+// Elements smaller than a word are loaded many at a time, whatever the alignment, direction and step of their rows.
+
+#include <ndsafe.hpp>
+
+#include <support/guarded_view.hpp>
+#include <support/random.hpp>
+#include <support/sequences.hpp>
+#include <support/small_device.hpp>
+
+#include <doctest/doctest.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+namespace narrow_element_tests {
+
+namespace nd = ndsafe;
+using nd::index_t;
+
+index_t any_size(support::random_source& random, index_t most) {
+    return random.one_of({index_t{1}, random.between(1, 9), random.between(1, 50), random.between(1, most), most});
+}
+
+nd::extent<3> any_extent(support::random_source& random, index_t size) {
+    const index_t x = any_size(random, 1500), y = any_size(random, size / x);
+    return {x, y, size / x / y + 1};
+}
+
+/// The sum of each tile, and the position of its first maximum, against plain loops.
+template <class T>
+void check_tiles(const nd::queue& q, const nd::view<T, 3>& view, const std::vector<T>& elements,
+                 const nd::extent<3>& tile) {
+    INFO(sizeof(T), " bytes, ", view.extent(), " by ", tile);
+    const auto count = [&](int axis) { return (view.extent(axis) + tile[axis] - 1) / tile[axis]; };
+    std::vector<std::int64_t> sums(static_cast<std::size_t>(count(0) * count(1) * count(2)));
+    std::vector<nd::extremum<T, 3>> peaks(sums.size());
+    const T* next = elements.data();
+    for (index_t z = 0; z < view.extent(2); ++z)
+        for (index_t y = 0; y < view.extent(1); ++y)
+            for (index_t x = 0; x < view.extent(0); ++x, ++next) {
+                const index_t at = x / tile.x() + count(0) * (y / tile.y() + count(1) * (z / tile.z()));
+                const bool is_first = x % tile.x() == 0 && y % tile.y() == 0 && z % tile.z() == 0;
+                sums.data()[at] += *next;
+                if (is_first || *next > peaks.data()[at].value) peaks.data()[at] = {*next, {x, y, z}};
+            }
+    const auto found = nd::reduce(q, view, nd::sum, nd::tiles{tile}).to_vector();
+    CHECK(std::vector<std::int64_t>(found.begin(), found.end()) == sums);
+    CHECK(nd::reduce(q, view, nd::arg_max, nd::tiles{tile}).to_vector() == peaks);
+}
+
+template <class T>
+void check_random_tiles(support::random_source& random) {
+    const nd::queue q = support::random_device(random);
+    const nd::extent<3> extent = any_extent(random, 30'000);
+    const support::guarded_view<T, 3> source{q, random, extent, [&] { return static_cast<T>(random.bits()); }};
+    check_tiles(q, source.view, source.elements(),
+                {any_size(random, extent.x()), any_size(random, extent.y()), any_size(random, extent.z())});
+}
+
+TEST_CASE("narrow elements reduce by any tiles of any view") {
+    support::random_source random;
+    for (index_t k = 0; k < support::cases(3); ++k) {
+        check_random_tiles<std::uint8_t>(random);
+        check_random_tiles<std::int16_t>(random);
+    }
+}
+
+TEST_CASE("rows of bytes that are not aligned reduce along, across and by odd tiles" * doctest::test_suite("small")) {
+    const nd::queue& q = support::small_device();
+    const nd::extent extent{77, 45, 2};
+    const std::vector<std::int8_t> elements =
+        support::tabulate<std::int8_t>(extent.size(), [](index_t k) { return k * k / 7; });
+    nd::array<std::int8_t, 3> volume(q, extent, elements);
+    for (const nd::extent<3>& tile : {nd::extent{77, 1, 1}, nd::extent{1, 45, 1}, nd::extent{13, 21, 2}})
+        check_tiles<std::int8_t>(q, volume, elements, tile);
+}
+
+TEST_CASE("the greatest and least narrow integers add up exactly") {
+    const nd::queue& q = support::small_device();
+    constexpr index_t count = 300'001;
+    CHECK(nd::reduce(q, std::vector<std::uint16_t>(count, 65535)) == 65535 * count);
+    CHECK(nd::reduce(q, std::vector<std::int16_t>(count, -32768)) == -32768 * count);
+}
+
+template <class T>
+void check_random_sum(support::random_source& random, T (*make)(std::uint64_t)) {
+    const nd::queue q = support::random_device(random);
+    const nd::extent<3> extent = any_extent(random, 20'000);
+    INFO(sizeof(T), " bytes, ", extent);
+    const auto any = [&] { return make(random.bits()); };
+    const support::guarded_view<T, 3> a{q, random, extent, any}, b{q, random, extent, any};
+    support::guarded_view<T, 3> c{q, random, extent, any};
+    constexpr auto add = NDSAFE_LAMBDA(
+        [](nd::item<3> i, nd::out<T, 3> sum, nd::in<T, 3> x, nd::in<T, 3> y) { sum[i] = static_cast<T>(x[i] + y[i]); });
+    nd::launch(q, nd::nd_range{extent}, add, c.view, a.view, b.view);
+    const std::vector<T> x = a.elements(), y = b.elements();
+    c.expect(support::tabulate<T>(extent.size(), [&](index_t k) { return x.data()[k] + y.data()[k]; }));
+    CHECK(c.matches_model());
+}
+
+TEST_CASE("a kernel adds narrow elements of any views, and touches nothing else") {
+    support::random_source random;
+    for (index_t k = 0; k < support::cases(3); ++k) {
+        check_random_sum<std::uint8_t>(random, [](std::uint64_t bits) { return static_cast<std::uint8_t>(bits); });
+        check_random_sum<std::int16_t>(random, [](std::uint64_t bits) { return static_cast<std::int16_t>(bits); });
+        check_random_sum<nd::uchar3>(random, [](std::uint64_t bits) {
+            return nd::uchar3{bits % 99, bits % 98, bits % 97};
+        });
+    }
+}
+
+TEST_CASE("bytes copy from any offset, backwards and by steps" * doctest::test_suite("small")) {
+    const nd::queue& q = support::small_device();
+    constexpr index_t count = 2100;
+    const std::vector<std::uint8_t> bytes = support::scrambled<std::uint8_t>(3 * count);
+    const nd::array<std::uint8_t> all(q, bytes);
+    const auto check = [&](const nd::view<const std::uint8_t>& view, index_t first, index_t step) {
+        INFO("from ", first, " by ", step);
+        CHECK(nd::evaluate(q, view).to_vector() ==
+              support::tabulate<std::uint8_t>(view.size(), [&](index_t k) { return bytes.data()[first + k * step]; }));
+    };
+    for (index_t first = 0; first < 9; ++first) {
+        check(all.slice({first}, {count}), first, 1);
+        check(all.slice({first}, {count}).flip(0), first + count - 1, -1);
+        check(all.slice({first}, {3 * count - first}).step({3}), first, 3);
+    }
+}
+
+} // namespace narrow_element_tests
