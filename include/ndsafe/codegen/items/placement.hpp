@@ -16,10 +16,12 @@ namespace ndsafe::detail::codegen {
 inline triple choose_group(const situation& s, const triple& work_items) {
     group_bounds bounds = group_bounds_of(s.limits);
     const index_t room = std::min(bounds.total, tuning::group_items);
-    if (!s.found.reads_coordinates && work_items[0] <= std::min(room, bounds.per_axis[0])) {
-        // Short rows are taken whole, so that no memory transaction is split between groups.
-        const index_t height = std::min({room / work_items[0], work_items[1], bounds.per_axis[1]});
-        return {work_items[0], height, std::min({room / work_items[0] / height, work_items[2], bounds.per_axis[2]})};
+    const index_t widest = std::min(room, bounds.per_axis[0]);
+    if (!s.found.reads_coordinates && work_items[0] <= 4 * widest) {
+        // Short rows are taken whole, so that no memory transaction is split between groups, or in even pieces.
+        const index_t width = work_items[0] <= widest ? work_items[0] : even_piece(work_items[0], divide_up(widest, 3));
+        const index_t height = std::min({room / width, work_items[1], bounds.per_axis[1]});
+        return {width, height, std::min({room / width / height, work_items[2], bounds.per_axis[2]})};
     }
     if (s.found.has_open_loops && work_items[1] >= tuning::diverging_width)
         bounds.per_axis[0] = std::min(bounds.per_axis[0], tuning::diverging_width);

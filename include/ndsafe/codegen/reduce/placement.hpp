@@ -54,19 +54,26 @@ inline triple interleaved_parts(const triple& steps, index_t wanted, index_t lea
     return parts;
 }
 
-/// A group is wide enough to coalesce; after that, as much of it as possible works on one tile.
-inline triple reduction_group(const situation& s, const triple& parts, const triple& work_items, index_t least_width,
+/// A group first takes `least_width` neighbours in memory, to coalesce; after that, as much of it as possible works on
+/// one tile. Along each axis it has a power of two of a tile's `parts`, or all the parts of several `tiles`.
+inline triple reduction_group(const situation& s, const triple& parts, const triple& tiles, index_t least_width,
                               index_t accumulator_bytes) {
     const group_bounds bounds = group_bounds_of(s.limits);
     const index_t room =
-        power_of_two_below(std::min({tuning::group_items, bounds.total, s.limits.local_memory / accumulator_bytes}));
+        std::max<index_t>(std::min({tuning::group_items, bounds.total, s.limits.local_memory / accumulator_bytes}), 1);
     triple group{1, 1, 1};
     const auto grow = [&](int axis, index_t ceiling) {
-        const index_t most =
-            std::min({ceiling, power_of_two_below(bounds.per_axis[axis]), group[axis] * (room / group.product())});
-        group[axis] = std::max(group[axis], std::min(most, power_of_two_above(work_items[axis])));
+        const index_t most = std::min({ceiling, bounds.per_axis[axis], room / (group.product() / group[axis])});
+        const index_t together = most / parts[axis];
+        // A few tiles are shared evenly, as the last group would be a large part of them all.
+        const index_t size = together == 0
+                                 ? power_of_two_below(most)
+                                 : parts[axis] * (tiles[axis] < 4 * together ? even_piece(tiles[axis], together)
+                                                                             : power_of_two_below(together));
+        group[axis] = std::max(group[axis], size);
     };
     grow(0, least_width);
+    if (2 * group[0] <= least_width) grow(1, tuning::reduce_x_block * least_width / group[0]);
     for (int axis = 0; axis < 3; ++axis)
         grow(axis, parts[axis]);
     for (int axis = 0; axis < 3; ++axis)
@@ -139,9 +146,9 @@ inline void place_teams(const situation& s, const triple& extent, const triple& 
     form.repeats = static_cast<int>(turns > 2 * form.repeats ? form.repeats : even_piece(turns, form.repeats));
 
     const triple work_items = times(count_groups(extent, tile), parts);
-    form.group =
-        reduction_group(s, parts, work_items, form.has_tile_per_lane ? per_row : std::max(per_row, tuning::warp),
-                        totals * s.all[roles.identity].of->size);
+    form.group = reduction_group(s, parts, count_groups(extent, tile),
+                                 form.has_tile_per_lane ? per_row : std::max(per_row, tuning::warp),
+                                 totals * s.all[roles.identity].of->size);
     for (int axis = 0; axis < 3; ++axis) {
         form.team[axis] = std::min(form.group[axis], parts[axis]);
         form.is_split[axis] = parts[axis] > 1 ? 1 : 0;
