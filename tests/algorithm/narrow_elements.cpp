@@ -73,7 +73,8 @@ TEST_CASE("rows of bytes that are not aligned reduce along, across and by odd ti
     const std::vector<std::int8_t> elements =
         support::tabulate<std::int8_t>(extent.size(), [](index_t k) { return k * k / 7; });
     nd::array<std::int8_t, 3> volume(q, extent, elements);
-    for (const nd::extent<3>& tile : {nd::extent{77, 1, 1}, nd::extent{1, 45, 1}, nd::extent{13, 21, 2}})
+    for (const nd::extent<3>& tile :
+         {nd::extent{77, 1, 1}, nd::extent{1, 45, 1}, nd::extent{3, 40, 2}, nd::extent{13, 21, 2}})
         check_tiles<std::int8_t>(q, volume, elements, tile);
 }
 
@@ -126,6 +127,16 @@ TEST_CASE("bytes copy from any offset, backwards and by steps" * doctest::test_s
         check(all.slice({first}, {count}).flip(0), first + count - 1, -1);
         check(all.slice({first}, {3 * count - first}).step({3}), first, 3);
     }
+}
+
+TEST_CASE("bytes copy into rows of every alignment" * doctest::test_suite("small")) {
+    const nd::queue& q = support::small_device();
+    const std::vector<std::uint8_t> bytes = support::scrambled<std::uint8_t>(index_t{70} * 33);
+    nd::array<std::uint8_t, 2> framed(q, {73, 33});
+    nd::copy(q, nd::array<std::uint8_t, 2>(q, {70, 33}, bytes).flip(0), framed.slice({1, 0}, {70, 33}));
+    CHECK(framed.to_vector() == support::tabulate<std::uint8_t>(framed.size(), [&](index_t k) {
+              return k % 73 < 1 || k % 73 > 70 ? 0 : bytes.data()[70 - k % 73 + k / 73 * 70];
+          }));
 }
 
 } // namespace narrow_element_tests

@@ -31,14 +31,15 @@ struct variant {
     int axis = 0;
     bool is_staged = false; // the strip's own elements are loaded before its items run, and stored after
     bool is_loose = false;  // the lanes of a view that is only read need not be aligned, adjacent or in order
-    std::size_t streamed = no_operand; // the view that a CPU writes past its cache
-    triple group{0, 0, 0};             // where the text depends on it
-    triple team{1, 1, 1};              // of a reduction: the work-items of a group that share a tile
-    triple is_split{0, 0, 0};          // of a reduction: whether several work-items share a tile along each axis
+    std::size_t realigned = no_operand; // the written view to whose alignment the strips of each row are shifted
+    std::size_t streamed = no_operand;  // the view that a CPU writes past its cache
+    triple group{0, 0, 0};              // where the text depends on it
+    triple team{1, 1, 1};               // of a reduction: the work-items of a group that share a tile
+    triple is_split{0, 0, 0};           // of a reduction: whether several work-items share a tile along each axis
 
-    bool has_tile_per_lane = false; // of a reduction: its tiles are one element wide, and a work-item has several
-    bool is_ragged = false;         // of a reduction: most strips would pass the end of their tile
-    bool is_last_pass = true;       // of a reduction: each tile comes down to one value
+    int tile_width = 0;       // of a reduction, if its tiles are so thin that a strip covers several
+    bool is_ragged = false;   // of a reduction: most strips would pass the end of their tile
+    bool is_last_pass = true; // of a reduction: each tile comes down to one value
 
     /// The number of axes that the kernel's loops have.
     int axes() const { return is_flat ? 1 : rank; }

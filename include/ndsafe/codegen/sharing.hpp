@@ -60,36 +60,33 @@ inline index_t even_piece(index_t size, index_t most) {
     return divide_up(size, divide_up(size, most));
 }
 
-/// How many neighbours along x a work-item could take, going by the views before position `end`.
+/// How many neighbours along x a work-item could take.
 struct lane_choice {
-    index_t aligned = 1; // which start at a multiple of that, as `multiple_of` does
-    index_t loose = 1;   // or 1 if no element is narrow
-    bool is_aligned_enough = true;
+    index_t aligned = 1;
+    index_t loose = 1;
+    index_t narrowest = tuning::load_bytes; // the size of the smallest element that is below a word
+
+    bool prefers_loose() const { return loose > aligned && aligned * narrowest < tuning::strip_least_aligned; }
 };
 
+/// Goes by the views before position `end`. Aligned lanes start at a multiple of their number, as `multiple_of` does.
+/// Loose ones are for narrow elements, and leave written views to the caller.
 inline lane_choice choose_lanes(const situation& s, std::size_t end, bool is_flat, index_t multiple_of,
                                 index_t loose_bytes) {
     if (!is_all_stageable(s, end)) return {};
     const index_t widest = widest_element(s, end);
-    lane_choice lanes{power_of_two_below(tuning::load_bytes / widest), std::max<index_t>(loose_bytes / widest, 1)};
-    index_t narrowest = tuning::load_bytes;
+    lane_choice lanes{word_bytes(multiple_of | tuning::load_bytes, power_of_two_below(tuning::load_bytes / widest)),
+                      std::max<index_t>(loose_bytes / widest, 1)};
     for (std::size_t k = 0; k < end; ++k) {
         const operand& view = s.all[k];
         if (!s.found.views[k].is_used()) continue;
-        const auto aligned_up_to = [&](index_t most) {
-            while (most > 1 && (multiple_of % most != 0 || !can_load_lanes(view, most, s.alignment, is_flat)))
-                most /= 2;
-            return most;
-        };
-        const index_t step = std::abs(fixed_stride(view));
-        lanes.aligned = aligned_up_to(lanes.aligned);
-        lanes.loose = s.found.views[k].is_written ? aligned_up_to(power_of_two_below(lanes.loose))
-                      : step == 0                 ? 1
-                                  : std::min(lanes.loose, power_of_two_below(2 * loose_bytes / (step * view.of->size)));
-        if (is_below_word(*view.of)) narrowest = std::min(narrowest, view.of->size);
+        while (lanes.aligned > 1 && !can_load_lanes(view, lanes.aligned, s.alignment, is_flat))
+            lanes.aligned /= 2;
+        const index_t pitch = std::abs(fixed_stride(view)) * view.of->size;
+        lanes.loose = pitch == 0 ? 1 : std::min(lanes.loose, power_of_two_below(2 * loose_bytes / pitch));
+        if (is_below_word(*view.of)) lanes.narrowest = std::min(lanes.narrowest, view.of->size);
     }
-    if (narrowest == tuning::load_bytes) lanes.loose = 1;
-    lanes.is_aligned_enough = lanes.loose <= lanes.aligned || lanes.aligned * narrowest >= tuning::strip_least_aligned;
+    if (lanes.narrowest == tuning::load_bytes) lanes.loose = 1;
     return lanes;
 }
 

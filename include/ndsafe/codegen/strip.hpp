@@ -40,7 +40,8 @@ struct strip_shape {
     /// Whether a repeat that would pass `nd_stop_x` and so on steps back. Its first `nd_old` lanes then repeat
     /// what comes before, or all of them if `nd_is_past`.
     bool steps_back = false;
-    std::string blank{}; // if there is one, the narrow integer that those lanes of a loose view are given
+    std::string is_own{}; // if not every lane is to be stored, the test for those that are
+    std::string blank{};  // if there is one, the narrow integer that those lanes of a loose view are given
 };
 
 inline constexpr const char* stepped_back_position = R"(
@@ -55,7 +56,7 @@ inline std::string over_strip(builder& kernel, const strip_shape& strip, int lan
     const variant& form = strip.form;
     const std::string position = for_axes(form.axes(), "", [&](int axis) {
         const bool is_repeated = axis == form.axis && form.repeats > 1;
-        const bool may_pass = is_repeated || (axis == 0 && form.is_loose && !form.has_tile_per_lane);
+        const bool may_pass = is_repeated || (axis == 0 && form.is_loose && form.tile_width == 0);
         return along(
             kernel, axis,
             strip.steps_back && may_pass ? stepped_back_position : "const long nd_$a = nd_at_$a$repeat$lane;\n",
@@ -121,6 +122,16 @@ for (int nd_word = 0; nd_word < $words; ++nd_word) {
 }
 )";
 
+inline constexpr const char* partial_store = R"(
+if (nd_skew == 0) {
+    $whole
+} else {
+    #pragma unroll
+    for (int nd_lane = 0; nd_lane < $lanes; ++nd_lane)
+        if ($is_own) ($address)[nd_lane] = $name[nd_repeat].s[nd_lane];
+}
+)";
+
 /// How the own elements of a strip get into registers, and back.
 struct strip_moves {
     std::string declarations, loads, stores;
@@ -135,12 +146,19 @@ inline std::string stage_aligned(builder& kernel, std::size_t view, const view_u
     const index_t word = word_bytes(form.lanes > 1 ? bytes : element.alignment, tuning::load_bytes);
     const std::string name = kernel.fresh(usage.name + "_strip");
     moves.declarations += text(pack_type(kernel, element, form.lanes, word), " ", name, "[", form.repeats, "];\n");
+    std::string stores;
     for (index_t k = 0; k < bytes / word; ++k) {
         const std::string here = text(name, "[nd_repeat].words[", k, "]");
         const std::string there = text("((global ", word_name(word), "*)(", address, "))[", k, "]");
         if (usage.is_read) moves.loads += text(here, " = ", there, ";\n");
-        if (usage.is_written) moves.stores += text(there, " = ", here, ";\n");
+        if (usage.is_written) stores += text(there, " = ", here, ";\n");
     }
+    moves.stores += strip.is_own.empty() ? stores
+                                         : fill(partial_store, {{"whole", stores},
+                                                                {"lanes", form.lanes},
+                                                                {"is_own", strip.is_own},
+                                                                {"address", address},
+                                                                {"name", name}});
     return name + "[nd_repeat].s[nd_lane]";
 }
 

@@ -19,6 +19,7 @@ inline constexpr index_t warp = 32;            // work-items that pay for both s
 inline constexpr index_t diverging_width = 16; // of a group with open loops: items in a square loop most alike
 
 inline constexpr index_t strip_least_aligned = 8;
+inline constexpr index_t strip_realigned_row = 4;
 
 // CPU schedule.
 inline constexpr index_t chunks_per_core = 32;         // evens out items of unequal cost
@@ -36,7 +37,7 @@ inline constexpr index_t reduce_batch_items = 32;      // the most in that batch
 inline constexpr index_t reduce_single_items = 16;     // the same if each is a load of its own
 inline constexpr index_t reduce_unstaged_items = 8;    // the same if they come through a gather, which needs registers
 inline constexpr index_t reduce_resident_items = 1024; // per compute unit: few enough to run in one wave
-inline constexpr index_t reduce_uneven_waves = 8;      // partial tiles leave some work-items idle
+inline constexpr index_t reduce_uneven_waves = 16;     // partial tiles leave some work-items idle
 inline constexpr index_t reduce_shortest_share = 12;   // coalescing is not worth a tree over fewer elements each
 inline constexpr index_t reduce_least_items = 16;      // per GPU work-item, to repay its share of the tree
 inline constexpr index_t reduce_row_bytes = 256;      // that neighbouring GPU work-items read together: one transaction
@@ -45,14 +46,15 @@ inline constexpr index_t reduce_batch = 8;            // CPU loads between compe
 inline constexpr index_t reduce_long_row = 64;        // a shorter CPU row does not repay merging its lanes
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
 
-inline constexpr index_t reduce_total_bytes = 32;
+inline constexpr index_t reduce_total_bytes = 64;
 inline constexpr index_t reduce_loose_bytes = 24;
 inline constexpr index_t reduce_short_row = 32;
 inline constexpr index_t reduce_ragged_items = 64;
 inline constexpr index_t reduce_thin_waves = 2;
-inline constexpr index_t reduce_x_waves = 1;
-inline constexpr index_t reduce_x_least = 2;
-inline constexpr index_t reduce_x_share = 3;
+inline constexpr index_t reduce_least_batches = 4;
+inline constexpr index_t reduce_shortest_strips = 3;
+inline constexpr index_t reduce_far_axis_gain = 16;
+inline constexpr index_t reduce_thin_items = 32;
 inline constexpr index_t reduce_x_block = 2;
 inline constexpr index_t reduce_x_thin = 64;
 

@@ -6,6 +6,7 @@
 #include <ndsafe/range/plan.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 
 // How the items of one launch are shared out among work-items.
@@ -17,15 +18,38 @@ inline triple choose_group(const situation& s, const triple& work_items) {
     group_bounds bounds = group_bounds_of(s.limits);
     const index_t room = std::min(bounds.total, tuning::group_items);
     const index_t widest = std::min(room, bounds.per_axis[0]);
-    if (!s.found.reads_coordinates && work_items[0] <= 4 * widest) {
-        // Short rows are taken whole, so that no memory transaction is split between groups, or in even pieces.
-        const index_t width = work_items[0] <= widest ? work_items[0] : even_piece(work_items[0], divide_up(widest, 3));
+    if (!s.found.reads_coordinates && work_items[0] <= widest) {
+        // Short rows are taken whole, so that no memory transaction is split between groups.
+        const index_t width = work_items[0];
         const index_t height = std::min({room / width, work_items[1], bounds.per_axis[1]});
         return {width, height, std::min({room / width / height, work_items[2], bounds.per_axis[2]})};
     }
     if (s.found.has_open_loops && work_items[1] >= tuning::diverging_width)
         bounds.per_axis[0] = std::min(bounds.per_axis[0], tuning::diverging_width);
     return pick_group(work_items, bounds);
+}
+
+/// Takes loose lanes if the written views allow it. They must be aligned, unless there is only one, whose own rows can
+/// then say where strips start.
+inline void try_loose_lanes(const situation& s, index_t lanes, index_t starts, const box& items, variant& form) {
+    std::size_t written = no_operand, count = 0;
+    bool is_aligned = starts % lanes == 0;
+    for (std::size_t k = 0; k < s.all.size(); ++k) {
+        if (!s.found.views[k].is_written) continue;
+        is_aligned &= can_load_lanes(s.all[k], lanes, s.alignment, form.is_flat);
+        written = k;
+        ++count;
+    }
+    if (!is_aligned) {
+        if (count != 1 || s.has_aliases || s.found.views[written].is_read || fixed_stride(s.all[written]) != 1 ||
+            !std::has_single_bit(static_cast<std::size_t>(s.all[written].of->size)) ||
+            s.all[written].of->size != s.all[written].of->alignment || items.first[0] != 0 ||
+            items.end[0] < tuning::strip_realigned_row * lanes)
+            return;
+        form.realigned = written;
+    }
+    form.is_loose = true;
+    form.lanes = static_cast<int>(lanes);
 }
 
 inline void place_strips(const situation& s, const triple& items, placement& result) {
@@ -37,18 +61,19 @@ inline void place_strips(const situation& s, const triple& items, placement& res
         const index_t starts = result.provable.first[0] | (has_long_rows ? 0 : items[0]);
         const lane_choice lanes =
             form.is_staged ? choose_lanes(s, s.all.size(), form.is_flat, starts, tuning::load_bytes) : lane_choice{};
-        form.is_loose = !lanes.is_aligned_enough;
-        form.lanes = static_cast<int>(form.is_loose ? lanes.loose : lanes.aligned);
+        form.lanes = static_cast<int>(lanes.aligned);
+        if (lanes.prefers_loose()) try_loose_lanes(s, power_of_two_below(lanes.loose), starts, result.provable, form);
         const index_t widest = widest_element(s, s.all.size());
         const index_t wanted = std::min(tuning::load_bytes / widest, tuning::items_in_flight);
-        form.repeats = static_cast<int>(std::max<index_t>(wanted / form.lanes, 1));
+        if (form.realigned == no_operand) form.repeats = static_cast<int>(std::max<index_t>(wanted / form.lanes, 1));
         // Along the slowest axis, neighbouring items of a stencil share their loads.
         for (int axis = 1; axis < form.axes() && form.repeats > 1; ++axis)
             if (items[axis] >= 4 * form.repeats || items[axis] > items[form.axis]) form.axis = axis;
     }
     result.span[0] = form.lanes;
     result.span[form.axis] *= form.repeats;
-    result.work_items.extent = count_groups(items, result.span);
+    result.work_items.extent =
+        count_groups({items[0] + (form.realigned == no_operand ? 0 : form.lanes - 1), items[1], items[2]}, result.span);
     if (form.axes() > 1 && !s.shape.range.has_group_size())
         result.work_items.group = choose_group(s, result.work_items.extent);
 }

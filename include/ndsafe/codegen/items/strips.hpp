@@ -12,11 +12,27 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
+// The strips of a row are shifted until their stores are aligned. Those that then stick out at its ends are loaded from
+// further in, and store only their own lanes.
+inline constexpr const char* realigned_strip = R"(
+$origin
+const long nd_x = 0;
+$others
+const $int nd_wanted_x = nd_at_x - (int)((size_t)($address) / sizeof *($address) % $lanes);
+if (nd_wanted_x < $end$in_range) {
+    const $int nd_at_x = max(min(nd_wanted_x, $end - $lanes), ($int)0);
+    const uint nd_skew = nd_at_x - nd_wanted_x;
+    $strip
+}
+)";
+
 class strip_writer : item_writer {
 public:
     using item_writer::item_writer;
 
-    generated_kernel write() { return finish_kernel(kernel_, strips(), form_.has_aliases); }
+    generated_kernel write() {
+        return finish_kernel(kernel_, form_.realigned == no_operand ? strips() : realigned_strips(), form_.has_aliases);
+    }
 
 private:
     std::string strips() {
@@ -39,6 +55,25 @@ private:
         const std::string guarded = kernel_.capture([&] { kernel_.block(text("if (", in_range, ")"), item_body()); });
         return result + fill(" else {\n    $checked\n}",
                              {{"checked", over_strip(kernel_, {form_, step}, form_.lanes, guarded, form_.lanes == 1)}});
+    }
+
+    std::string realigned_strips() {
+        const std::string address = own_address(kernel_, form_.realigned, current_item(kernel_, form_));
+        const std::string is_own = text("nd_skew + nd_lane < ", form_.lanes);
+        const std::string strip =
+            whole_strip(kernel_, known_, {.form = form_, .step = "", .is_own = is_own}, [&](const value& item) {
+                const std::string body = kernel_.capture([&] { run_item(item); });
+                // Every lane is an item of the launch, so only printing would show that one has run twice.
+                kernel_.block(contains(body, "printf(") ? text("if (", is_own, ")") : "", body);
+            });
+        return along(kernel_, 0, realigned_strip,
+                     {{"origin", for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); })},
+
+                      {"others", each_axis(kernel_, form_, "\n", "const long nd_$a = nd_at_$a;", 1)},
+                      {"address", address},
+                      {"lanes", form_.lanes},
+                      {"in_range", each_axis(kernel_, form_, "", " && nd_at_$a < $end", 1)},
+                      {"strip", strip}});
     }
 
     /// Whether a group takes its repeats as whole boxes, so that neighbouring work-items stay neighbours in memory.

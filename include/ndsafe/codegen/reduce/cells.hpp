@@ -136,7 +136,9 @@ for (long nd_column = 0, nd_row_x = $x; nd_column < $width; ++nd_column) {
             loops += inner_loop(text(reach - 1), text(reach), add_to_columns(form_.repeats, "nd_width"));
         loops += inner_loop("0", text(form_.lanes),
                             add_to_columns(1, is_along_x ? "min(nd_width, nd_stop_x - nd_row_x)" : "nd_width"));
-        return outer_loops(loops, [](int) { return "1"; });
+        for (int axis = 1; axis < form_.axes(); ++axis)
+            if (axis != form_.axis) loops = loop_along(axis, "1", loops);
+        return loops;
     }
 
     std::string collect_columns() {

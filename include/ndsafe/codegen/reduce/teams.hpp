@@ -48,6 +48,18 @@ if (nd_begin_x < nd_stop_x) {
 }
 )";
 
+inline constexpr const char* store_columns = R"(
+const $int nd_x = nd_at_x + nd_total_number;
+if (nd_x % $width == 0) {
+    nd_total = nd_totals[nd_total_number];
+} else {
+    $combine
+}
+if (nd_x >= nd_begin_x && ((nd_x + 1) % $width == 0 || nd_x + 1 == nd_stop_x)) {
+    $store
+}
+)";
+
 class team_writer : reduction_writer {
 public:
     using reduction_writer::reduction_writer;
@@ -60,8 +72,9 @@ private:
                     axis == 0 ? text(" * ", form_.lanes) : "");
     }
 
-    int totals() const { return form_.has_tile_per_lane ? form_.lanes : 1; }
-    const char* total() const { return form_.has_tile_per_lane ? "nd_totals[nd_total_number]" : "nd_totals[0]"; }
+    bool is_thin() const { return form_.tile_width > 0; }
+    int totals() const { return is_thin() ? form_.lanes : 1; }
+    const char* total() const { return is_thin() ? "nd_totals[nd_total_number]" : "nd_totals[0]"; }
 
     /// Adds a strip as one batch, so that its loads are in flight together.
     std::string add(strip_shape strip) {
@@ -81,13 +94,14 @@ private:
                      }));
     }
 
-    /// The loops over whole strips, and then over the rest. A work-item finishes a row before it leaves it, as coming
+    /// The loops over whole strips, and then over the rest. They nest in the order of memory, as coming
     /// back would fetch the same cache lines again.
     std::string team_loops() {
         strip_shape strip{form_, text("(", team_step(form_.axis), ")")};
         const auto loop = [&](const std::string& reach) {
             std::string body = add(strip);
-            if (form_.axis > 0 && !form_.has_tile_per_lane) body = loop_along(0, team_step(0), body);
+            for (int axis = is_thin() ? 1 : 0; axis < form_.axis; ++axis)
+                body = loop_along(axis, team_step(axis), body);
             return inner_loop(reach, text(form_.repeats, " * ", strip.step), body);
         };
         std::string loops = along(kernel_, form_.axis, "$int nd_at_$a = nd_begin_$a;\n");
@@ -96,8 +110,9 @@ private:
         strip.steps_back = true;
         strip.form.is_loose |= form_.axes() == 1 && form_.lanes > 1; // only there may aligned lanes not divide the row
         if (form_.is_ragged || form_.repeats > 1 || (strip.form.is_loose && form_.axis == 0)) loops += loop("0");
-        loops = outer_loops(loops, [&](int axis) { return team_step(axis); });
-        if (!form_.has_tile_per_lane) return loops;
+        for (int axis = form_.axis + 1; axis < form_.axes(); ++axis)
+            loops = loop_along(axis, team_step(axis), loops);
+        if (!is_thin()) return loops;
         return along(kernel_, 0, tiles_side_by_side, {{"lanes", form_.lanes}, {"loops", loops}});
     }
 
@@ -106,7 +121,7 @@ private:
         kernel_.declarations += text("local ", kernel_.types.name(accumulator_), " nd_shared[", totals(), "][",
                                      form_.group.product(), "];\n");
         kernel_.shared_bytes = totals() * accumulator_.size * form_.group.product();
-        const char* const number = form_.has_tile_per_lane ? "nd_total_number" : "0";
+        const char* const number = is_thin() ? "nd_total_number" : "0";
         const std::string share = text("nd_shared[", number, "][nd_rank] = ", total(), ";\n");
         std::string trees =
             rank_in_group(form_.group) + each_total(totals(), share) + "barrier(CLK_LOCAL_MEM_FENCE);\n";
@@ -123,14 +138,16 @@ private:
     }
 
     std::string store_totals() {
-        const std::string store =
-            text("const ", kernel_.types.name(accumulator_), " nd_total = ", total(), ";\n", store_total([&](int axis) {
-                     if (axis == 0 && form_.has_tile_per_lane) return std::string{"(nd_at_x + nd_total_number)"};
-                     return text("(nd_worker_", axis_names[axis], " / ", form_.team[axis], ")");
-                 }));
-        if (!form_.has_tile_per_lane) return store;
-        return each_total(totals(),
-                          fill("if (nd_at_x + nd_total_number >= nd_begin_x) {\n    $store\n}", {{"store", store}}));
+        const std::string store = store_total([&](int axis) {
+            if (axis == 0 && is_thin()) return text("(nd_x / ", form_.tile_width, ")");
+            return text("(nd_worker_", axis_names[axis], " / ", form_.team[axis], ")");
+        });
+        const std::string start = text(kernel_.types.name(accumulator_), " nd_total = nd_totals[0];\n");
+        if (!is_thin()) return start + store;
+        return start + each_total(totals(), along(kernel_, 0, store_columns,
+                                                  {{"width", form_.tile_width},
+                                                   {"combine", combine_into("nd_total", total(), roles_.combine)},
+                                                   {"store", store}}));
     }
 
     std::string teams() {

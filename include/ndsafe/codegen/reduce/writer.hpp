@@ -123,20 +123,13 @@ protected:
     }
 
     std::string loop_along(int axis, const std::string& step, const std::string& inner) {
-        return along(kernel_, axis,
-                     "for ($int nd_at_$a = nd_begin_$a; nd_at_$a < nd_stop_$a; nd_at_$a += $step) {\n    $inner\n}",
-                     {{"step", step}, {"inner", inner}});
+        return along(
+            kernel_, axis,
+            "$unroll\nfor ($int nd_at_$a = nd_begin_$a; nd_at_$a < nd_stop_$a; nd_at_$a += $step) {\n    $inner\n}",
+            {{"unroll", kernel_.device.is_cpu ? "" : "#pragma unroll 1"}, {"step", step}, {"inner", inner}});
     }
 
-    /// Wraps `inner` in a loop over each axis, but for x and the one that strips repeat along.
-    template <class Step>
-    std::string outer_loops(std::string inner, Step step) {
-        for (int axis = 1; axis < form_.axes(); ++axis)
-            if (axis != form_.axis) inner = loop_along(axis, step(axis), inner);
-        return inner;
-    }
-
-    /// A loop along the innermost axis that runs `body` while `reach` past its position is within the tile.
+    /// A loop along the axis of repeats that runs `body` while `reach` past its position is within the tile.
     std::string inner_loop(const std::string& reach, const std::string& step, const std::string& body) {
         return along(kernel_, form_.axis, "for (; nd_at_$a + $reach < nd_stop_$a; nd_at_$a += $step) {\n    $body\n}\n",
                      {{"reach", reach}, {"step", step}, {"body", body}});

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <ndsafe/codegen/schedule.hpp>
+
+#include <cstddef>
+
+// What placing a reduction takes on any device.
+
+namespace ndsafe::detail::codegen {
+
+/// The positions of a reduction's operands. A value in place of `lift` or `finish` means that there is none.
+struct reduction_roles {
+    std::size_t source = 0, results, partials, identity, lift, merge, combine, finish;
+
+    explicit reduction_roles(const operands& all)
+        : results{next_sibling(all, 0)}, partials{results + 1}, identity{partials + 1}, lift{identity + 1},
+          merge{next_sibling(all, lift)}, combine{next_sibling(all, merge)}, finish{next_sibling(all, combine)} {}
+};
+
+/// The error of a compensated sum grows with the square of its length, so no accumulator takes more terms than this.
+inline constexpr index_t longest_accumulation = 8192;
+
+inline triple times(const triple& a, const triple& b) {
+    return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
+}
+
+inline int longest_axis(const triple& sizes, int from = 0) {
+    int longest = from;
+    for (int axis = from + 1; axis < 3; ++axis)
+        if (sizes[axis] > sizes[longest]) longest = axis;
+    return longest;
+}
+
+} // namespace ndsafe::detail::codegen
