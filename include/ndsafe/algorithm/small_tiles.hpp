@@ -15,7 +15,7 @@ namespace ndsafe::detail {
 inline bool has_small_tiles(const reduction_job& job, const reduction& steps) {
     const bool has_short_rows = job.tile[0] <= 4 || job.tile[0] * job.source[0].of->size <= 2 * tuning::load_bytes;
     const bool has_columns =
-        job.tile[0] == 1 && job.tile.product() > 1 && job.source[0].shape.extent[0] >= tuning::reduce_x_thin;
+        job.tile[0] == 1 && job.tile.product() > 1 && job.source[0].shape.extent[0] >= tuning::reduce_many_columns;
     return has_short_rows && !has_columns && !steps.finish.empty() && job.tile.product() <= tuning::reduce_small_tile &&
            job.base == 0;
 }

@@ -18,8 +18,9 @@ inline constexpr index_t group_items = 256;    // no device runs fewer at full s
 inline constexpr index_t warp = 32;            // work-items that pay for both sides if they branch apart
 inline constexpr index_t diverging_width = 16; // of a group with open loops: items in a square loop most alike
 
-inline constexpr index_t strip_least_aligned = 8;
-inline constexpr index_t strip_realigned_row = 4;
+inline constexpr index_t strip_least_aligned = 8; // bytes: narrower aligned loads lose to wide ones that are shifted
+inline constexpr index_t strip_realigned_row =
+    12; // strips: in a shorter row, storing its ends by bytes swamps the cache
 
 // CPU schedule.
 inline constexpr index_t chunks_per_core = 32;         // evens out items of unequal cost
@@ -31,32 +32,32 @@ inline constexpr index_t streamed_items = 16;   // per store that bypasses the c
 inline constexpr index_t streamed_bytes = index_t{16} << 20; // a smaller output is likely to be read from the cache
 inline constexpr index_t streamed_row_bytes = 4096;          // shorter rows are mostly their unaligned ends
 
-// Reductions.
-inline constexpr index_t reduce_batch_bytes = 64;      // loaded at once by a GPU work-item
+// Reductions on a GPU.
+inline constexpr index_t reduce_batch_bytes = 64;      // loaded at once by a work-item
 inline constexpr index_t reduce_batch_items = 32;      // the most in that batch, however narrow
+inline constexpr index_t reduce_ragged_items = 64;     // the same if it is masked, which takes more setting up
 inline constexpr index_t reduce_single_items = 16;     // the same if each is a load of its own
 inline constexpr index_t reduce_unstaged_items = 8;    // the same if they come through a gather, which needs registers
+inline constexpr index_t reduce_loose_bytes = 24;      // of an unaligned strip: repays its extra word and its shifts
+inline constexpr index_t reduce_short_row = 32;        // strips: in a longer row, a half-empty one wastes little
+inline constexpr index_t reduce_total_bytes = 64;      // for the totals of thin tiles, which stay in registers
 inline constexpr index_t reduce_resident_items = 1024; // per compute unit: few enough to run in one wave
 inline constexpr index_t reduce_uneven_waves = 16;     // partial tiles leave some work-items idle
+inline constexpr index_t reduce_thin_waves = 2;        // each work-item leaves several partial results
+inline constexpr index_t reduce_least_items = 16;      // per work-item, to repay its share of the tree
+inline constexpr index_t reduce_least_batches = 4;     // the same where there are many tiles, and so many trees
 inline constexpr index_t reduce_shortest_share = 12;   // coalescing is not worth a tree over fewer elements each
-inline constexpr index_t reduce_least_items = 16;      // per GPU work-item, to repay its share of the tree
-inline constexpr index_t reduce_row_bytes = 256;      // that neighbouring GPU work-items read together: one transaction
-inline constexpr index_t reduce_small_tile = 16;      // a tile of no more elements is one unrolled item
+inline constexpr index_t reduce_shortest_strips = 3;   // or fewer strips each
+inline constexpr index_t reduce_row_bytes = 256; // that neighbours read together: an unaligned run splits a third line
+inline constexpr double reduce_far_axis_gain =
+    1.0625; // that splitting a far axis must bring, as its reads are scattered
+
+// Reductions on a CPU, and on either.
 inline constexpr index_t reduce_batch = 8;            // CPU loads between compensated additions
 inline constexpr index_t reduce_long_row = 64;        // a shorter CPU row does not repay merging its lanes
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
-
-inline constexpr index_t reduce_total_bytes = 64;
-inline constexpr index_t reduce_loose_bytes = 24;
-inline constexpr index_t reduce_short_row = 32;
-inline constexpr index_t reduce_ragged_items = 64;
-inline constexpr index_t reduce_thin_waves = 2;
-inline constexpr index_t reduce_least_batches = 4;
-inline constexpr index_t reduce_shortest_strips = 3;
-inline constexpr index_t reduce_far_axis_gain = 16;
-inline constexpr index_t reduce_thin_items = 32;
-inline constexpr index_t reduce_x_block = 2;
-inline constexpr index_t reduce_x_thin = 64;
+inline constexpr index_t reduce_small_tile = 16;      // a tile of no more elements is one unrolled item
+inline constexpr index_t reduce_many_columns = 64; // unless it is one wide, and this many side by side fill the loads
 
 // Copies.
 inline constexpr index_t transpose_tile_bytes = 16384;     // leaves room for several groups on a compute unit

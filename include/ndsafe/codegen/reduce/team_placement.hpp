@@ -53,8 +53,8 @@ inline void choose_strip(const situation& s, const triple& extent, const triple&
     const lane_choice lanes =
         choose_lanes(s, end, form.is_flat, form.axes() > 1 ? extent[0] : 0, tuning::reduce_loose_bytes);
     if (!choose_thin_lanes(s, extent[0], tile, lanes, form)) choose_row_lanes(extent[0], tile[0], lanes, form);
-    const index_t items = form.is_ragged             ? tuning::reduce_ragged_items
-                          : form.tile_width > 0      ? tuning::reduce_thin_items
+    const index_t items = form.is_ragged ? tuning::reduce_ragged_items
+
                           : form.lanes > 1           ? tuning::reduce_batch_items
                           : is_all_stageable(s, end) ? tuning::reduce_single_items
                                                      : tuning::reduce_unstaged_items;
@@ -92,7 +92,7 @@ inline triple interleaved_parts(const triple& steps, triple parts, index_t wante
             const double merit = parts[axis] < steps[axis] ? merit_of(steps, doubled, form) : 0;
             if (merit <= to_beat) continue;
             best = doubled;
-            to_beat = merit * (1 + 1.0 / static_cast<double>(tuning::reduce_far_axis_gain));
+            to_beat = merit * tuning::reduce_far_axis_gain;
         }
         if (best == parts) break;
         parts = best;
@@ -127,7 +127,7 @@ inline triple reduction_group(const situation& s, const triple& parts, const tri
         group[axis] = std::max(group[axis], size);
     };
     grow(0, least_width);
-    if (2 * group[0] <= least_width) grow(1, tuning::reduce_x_block * least_width / group[0]);
+    if (2 * group[0] <= least_width) grow(1, 2 * least_width / group[0]);
     for (int axis = 0; axis < 3; ++axis)
         grow(axis, parts[axis]);
     for (int axis = 0; axis < 3; ++axis)
