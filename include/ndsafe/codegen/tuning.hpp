@@ -28,7 +28,9 @@ inline constexpr index_t chunk_items_with_loops = 128; // their cost varies far 
 inline constexpr index_t chunk_operations = 200'000;   // less work than this does not repay waking another core
 inline constexpr index_t cache_line = 64;
 inline constexpr index_t prefetch_bytes = 4096; // the next page, which the hardware will not fetch by itself
-inline constexpr index_t streamed_items = 16;   // per store that bypasses the cache: a full vector of floats
+inline constexpr index_t prefetch_band_bytes = 128
+                                               << 10; // of rows that are read together: two bands fit the second cache
+inline constexpr index_t streamed_items = 16;         // per store that bypasses the cache: a full vector of floats
 inline constexpr index_t streamed_bytes = index_t{16} << 20; // a smaller output is likely to be read from the cache
 inline constexpr index_t streamed_row_bytes = 4096;          // shorter rows are mostly their unaligned ends
 
@@ -58,6 +60,13 @@ inline constexpr index_t reduce_long_row = 64;        // a shorter CPU row does 
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
 inline constexpr index_t reduce_small_tile = 16;      // a tile of no more elements is one unrolled item
 inline constexpr index_t reduce_many_columns = 64; // unless it is one wide, and this many side by side fill the loads
+
+inline constexpr index_t x_rest = 16;
+inline constexpr index_t x_few_rows = 8;
+inline constexpr index_t x_least_unrolled = 4;
+inline constexpr index_t x_unrolled = 128;
+inline constexpr index_t x_ahead_x = 1024;
+inline constexpr index_t x_gaps = 0;
 
 // Copies.
 inline constexpr index_t transpose_tile_bytes = 16384;     // leaves room for several groups on a compute unit

@@ -17,18 +17,6 @@ using wide_integer = std::conditional_t<std::is_signed_v<T> || std::same_as<T, b
 template <class T>
 inline constexpr auto add = NDSAFE_LAMBDA([](T a, T b) -> T { return a + b; });
 
-/// A few narrow integers add up within 32 bits, which takes a device half the instructions.
-template <class T>
-auto integer_merge() {
-    if constexpr (sizeof(T) > 2)
-        return add<std::uint64_t>;
-    else
-        return NDSAFE_LAMBDA([](std::uint64_t a, std::uint64_t b) -> std::uint64_t {
-            const auto sum = static_cast<std::int32_t>(static_cast<std::uint32_t>(a) + static_cast<std::uint32_t>(b));
-            return static_cast<std::uint64_t>(sum);
-        });
-}
-
 /// A floating sum is a pair: the plain sum, and the rounding errors that it has made. The plain sum never takes the
 /// errors back in, so infinities and NaN behave in it as they always do.
 template <class T>
@@ -63,8 +51,20 @@ struct sum_t : detail::lane_wise_operation<sum_t> {
             return detail::compensated_sum<T>();
         else
             return detail::reduce_steps{std::uint64_t{0}, detail::lift_by_cast<T, std::uint64_t>,
-                                        detail::integer_merge<T>(), detail::add<std::uint64_t>,
+                                        detail::add<std::uint64_t>, detail::add<std::uint64_t>,
                                         detail::finish_by_cast<std::uint64_t, detail::wide_integer<T>>};
+    }
+
+    /// A batch of narrow integers adds up within 32 bits, which takes a device far fewer instructions.
+    template <class T, int Rank>
+        requires(scalar<T> || detail::is_vec<T>)
+    static auto steps(const extent<Rank>& elements) {
+        const auto wide = lane_wise_operation::steps<T>(elements);
+        if constexpr (std::integral<T> && sizeof(T) <= 2)
+            return detail::reduce_steps{wide.identity, detail::lift_by_cast<T, std::int32_t>, detail::add<std::int32_t>,
+                                        wide.combine, wide.finish};
+        else
+            return wide;
     }
 };
 

@@ -18,6 +18,7 @@ class reduction_writer {
 public:
     reduction_writer(const operands& all, const target& device, const survey& known, const variant& form)
         : kernel_{all, device}, known_{known}, form_{form}, roles_{all}, accumulator_{*all[roles_.identity].of},
+          lifted_{has(roles_.lift) ? *all[roles_.lift].of->element : accumulator_},
           source_type_{.kind = type_kind::in, .element = all[0].of, .count = form.rank} {
         adopt(kernel_, form);
         kernel_.where = "nd::reduce";
@@ -60,7 +61,7 @@ protected:
                            {lifted, rvalue(type_of<index_t>,
                                            text("(", kernel_.input(setting::base, 0).code, " + ", number, ")"), true)});
         }
-        store(kernel_, accumulator(text("nd_batch[", slot, "]")), lifted);
+        store(kernel_, rvalue(lifted_, text("nd_batch[", slot, "]"), false), lifted);
     }
 
     struct batch_shape {
@@ -83,8 +84,10 @@ protected:
         // A struct may hold a position, and on a tie `merge` would keep the identity's.
         const bool is_ordered = !shape.may_start_empty || accumulator_.kind != type_kind::structure;
         const auto row = [&](const std::string& k) {
-            return accumulator(text(
-                "nd_batch[", shape.columns == 1 ? k : text("(", k, ") * ", shape.columns, " + nd_total_number"), "]"));
+            return rvalue(lifted_,
+                          text("nd_batch[",
+                               shape.columns == 1 ? k : text("(", k, ") * ", shape.columns, " + nd_total_number"), "]"),
+                          false);
         };
         const std::string merge = shape.rows == 1 ? "" : kernel_.capture([&] {
             store(kernel_, row(text(shape.rows, " + nd_pair")),
@@ -94,8 +97,9 @@ protected:
             fill("#pragma unroll\nfor (int nd_pair = 0; nd_pair < $pairs; ++nd_pair) {\n    $merge\n}\n$add",
                  {{"pairs", shape.rows - 1},
                   {"merge", merge},
-                  {"add", combine_into(shape.total, row(text(2 * shape.rows - 2)).code, roles_.combine)}});
-        return text(kernel_.types.name(accumulator_), " nd_batch[", (2 * shape.rows - 1) * shape.columns, "];\n", loads,
+                  {"add", combine_into(shape.total, convert(kernel_, row(text(2 * shape.rows - 2)), accumulator_).code,
+                                       roles_.combine)}});
+        return text(kernel_.types.name(lifted_), " nd_batch[", (2 * shape.rows - 1) * shape.columns, "];\n", loads,
                     each_total(shape.columns, add), "\n");
     }
 
@@ -141,6 +145,7 @@ protected:
     const variant& form_;
     const reduction_roles roles_;
     const type& accumulator_;
+    const type& lifted_; // what a batch holds
     const type source_type_;
     index_t operations_ = 0; // for one element
 };
