@@ -42,6 +42,16 @@ struct triple {
     constexpr bool operator==(const triple&) const = default;
 };
 
+/// Calls `visit` with each position in `extent`, in memory order.
+template <class Visit>
+constexpr void for_each_position(const triple& extent, Visit visit) {
+    if (extent.empty()) return;
+    for (index_t z = 0; z < extent[2]; ++z)
+        for (index_t y = 0; y < extent[1]; ++y)
+            for (index_t x = 0; x < extent[0]; ++x)
+                visit(triple{x, y, z});
+}
+
 /// The first `rank` numbers, as in "20x40" or "3, 5".
 inline std::string join(const triple& numbers, int rank, std::string_view separator) {
     std::string result = text(numbers[0]);

@@ -35,14 +35,4 @@ auto run_item(Work& work, Item item) {
     }
 }
 
-/// Calls `visit` with each position in `extent`, in memory order.
-template <class Visit>
-constexpr void for_each_position(const triple& extent, Visit visit) {
-    if (extent.empty()) return;
-    for (index_t z = 0; z < extent[2]; ++z)
-        for (index_t y = 0; y < extent[1]; ++y)
-            for (index_t x = 0; x < extent[0]; ++x)
-                visit(triple{x, y, z});
-}
-
 } // namespace ndsafe::detail

@@ -36,8 +36,7 @@ public:
         : device_{q.limits().is_cpu, q.limits().fp64, features.nvidia, features.intel, features.max_parameter_bytes} {}
 
     static kernel_cache& of(const submission& work, const queue& q) {
-        if (!work.cache()) work.cache() = std::make_shared<kernel_cache>(q, work.features());
-        return *static_cast<kernel_cache*>(work.cache().get());
+        return cache_in<kernel_cache>(q.state().kernel_cache, work, q, work.features());
     }
 
     kernel_family& family_for(const codegen::schedule& plan, const launch_shape& shape, const operands& all) {

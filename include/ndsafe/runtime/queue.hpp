@@ -24,7 +24,8 @@ namespace detail {
 struct queue_state {
     std::shared_ptr<command_stream> stream;
     device_limits limits;
-    // The stream's mutex guards these. Their types belong to the code that launches each kind of kernel.
+    // The stream's mutex guards these. Their types belong to the code that launches each kind of kernel. They
+    // must not own storage, which owns the queue.
     std::shared_ptr<void> kernel_cache{};
     std::shared_ptr<void> raw_kernels{};
     std::shared_ptr<void> resize_cache{};

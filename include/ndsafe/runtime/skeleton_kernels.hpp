@@ -4,19 +4,11 @@
 
 #include <algorithm>
 #include <list>
-#include <memory>
 #include <string>
 
 // What the hand-scheduled kernels share. Each loops over numbered tasks, so any number of groups can run them.
 
 namespace ndsafe::detail {
-
-/// The `Cache` in one of a queue's slots, which a submission guards.
-template <class Cache>
-Cache& cache_in(std::shared_ptr<void>& slot, const submission& /*held*/) {
-    if (!slot) slot = std::make_shared<Cache>();
-    return *static_cast<Cache*>(slot.get());
-}
 
 struct skeleton_kernel {
     compute::kernel native;

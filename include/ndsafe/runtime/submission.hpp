@@ -52,9 +52,6 @@ public:
 
     const device_features& features() const { return stream_.features; }
 
-    /// Where the kernels generated for this queue's limits are kept. They must not own storage, which owns the queue.
-    std::shared_ptr<void>& cache() const { return queue_.state().kernel_cache; }
-
     /// Refuses memory that this device cannot use.
     void check_reachable(const storage& memory) const {
         if (memory.is_on_host())
@@ -202,5 +199,12 @@ private:
     std::shared_ptr<lane> lane_;
     compute::event first_, last_;
 };
+
+/// The `Cache` in one of a queue's slots, which a submission guards. The first call makes it from `arguments`.
+template <class Cache, class... Arguments>
+Cache& cache_in(std::shared_ptr<void>& slot, const submission& /*held*/, Arguments&&... arguments) {
+    if (!slot) slot = std::make_shared<Cache>(std::forward<Arguments>(arguments)...);
+    return *static_cast<Cache*>(slot.get());
+}
 
 } // namespace ndsafe::detail

@@ -84,6 +84,7 @@ constexpr const char* sentence_for(rule broken) {
     case rule::every_item_writes_the_same_element:
         return "every item writes the same element of $@; index it by the item, or use nd::atomic or nd::reduce";
     case rule::break_or_continue_outside_a_loop: return "$@ has no loop to leave";
+    case rule::switch_needs_an_integer: return "a switch needs an integer, not $>; use `if`, or cast it";
     case rule::case_label_must_be_directly_in_its_switch: return "a label must be directly inside its switch";
     case rule::duplicate_case_label: return "the switch already has this label";
     case rule::jump_past_a_declaration: return "a label jumps past the declaration of $@; put braces around it";

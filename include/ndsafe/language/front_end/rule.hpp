@@ -80,6 +80,7 @@ enum class kernel_rule : std::uint8_t {
     every_item_writes_the_same_element,
     // Control flow.
     break_or_continue_outside_a_loop,
+    switch_needs_an_integer,
     case_label_must_be_directly_in_its_switch,
     duplicate_case_label,
     jump_past_a_declaration,

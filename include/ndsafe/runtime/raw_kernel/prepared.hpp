@@ -72,9 +72,7 @@ inline prepared_kernel prepare(const queue& q, const submission& door,
 /// nothing to give back to a driver that has shut down.
 inline const prepared_kernel& prepared_for(const queue& q, const submission& door,
                                            const std::shared_ptr<const raw_definition>& code) {
-    std::shared_ptr<void>& slot = q.state().raw_kernels;
-    if (!slot) slot = std::make_shared<std::vector<prepared_kernel>>();
-    auto& kernels = *static_cast<std::vector<prepared_kernel>*>(slot.get());
+    auto& kernels = cache_in<std::vector<prepared_kernel>>(q.state().raw_kernels, door);
     for (const prepared_kernel& candidate : kernels)
         if (is_same_object(candidate.code, code)) return candidate;
     std::erase_if(kernels, [](const prepared_kernel& old) { return old.code.expired(); });

@@ -20,7 +20,7 @@ TEST_CASE("jumps and labels stay where a device can follow them") {
             {jump_past_a_declaration, "switch (n) { case 0: int k = 1; case 1:; }",
              "switch (n) { case 0: { int k = 1; } case 1:; }"},
             {expected_an_integer_constant, "switch (n) { case n:; }", "switch (n) { case 'n':; }"},
-            {index_must_be_an_integer, "switch (x) {}", "switch (n) {}"},
+            {switch_needs_an_integer, "switch (x) {}", "switch (n) {}"},
             {type_is_not_allowed_here, "for (auto v : image) n += 1;", "for (auto v : table) n += 1;"},
         });
 }

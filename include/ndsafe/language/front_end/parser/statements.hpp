@@ -118,7 +118,7 @@ constexpr node* parse_switch(workspace& work) {
     node_list outer;
     node* selector = typed_value_of(work, parse_header(work, outer));
     if (!is_integral(*selector->of))
-        selector = refuse(work, *selector, rule::index_must_be_an_integer, given(*selector->of));
+        selector = refuse(work, *selector, rule::switch_needs_an_integer, given(*selector->of));
     selector = convert_scalar(work, selector, promoted(*selector->of));
     work.expect(token_kind::left_brace);
     open_scope(work);
