@@ -38,7 +38,7 @@ inline detail::operands operands_for(const std::shared_ptr<const detail::definit
     static const auto twice = detail::define("[](float x) { return 2 * x; }", "twice", detail::type_of<float(float)>);
     static const auto bump = detail::define("[](int& k) { ++k; }", "bump", detail::type_of<void(int&)>);
     detail::operands all;
-    detail::append_parent(all, function_operand(kernel), [&] {
+    detail::append_code(all, kernel->signature(), kernel, [&] {
         all.insert(all.end(),
                    {stand_in_for(*support::sample_captures[0].of), function_operand(twice), function_operand(bump)});
     });

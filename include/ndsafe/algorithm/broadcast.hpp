@@ -56,7 +56,7 @@ inline domain broadcast(const char* where, std::span<operands> inputs) {
     };
     const domain common = domain_of(*std::max_element(inputs.begin(), inputs.end(), is_weaker));
     for (operands& input : inputs) {
-        if (input[0].rank == common.rank && input[0].shape.extent == common.extent) continue;
+        if (domain_of(input) == common) continue;
         if (!is_single(input[0]))
             throw argument_error{text(where, " needs equal extents, but has ", join(common.extent, common.rank, "x"),
                                       " and ", extent_text(input[0]),

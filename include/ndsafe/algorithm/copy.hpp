@@ -7,6 +7,7 @@
 #include <ndsafe/runtime/array.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -29,6 +30,7 @@ inline void copy_on_host(const operand& source, const operand& destination) {
 
 inline void compute_into(const queue& q, const operands& source, const operand& destination, const shortcut& faster) {
     if (faster) return faster(q, destination);
+    if (std::none_of(source.begin(), source.end(), is_host_view)) return copy_device(q, source, destination);
     copy_device(q, on_device(q, source), destination);
 }
 
@@ -79,9 +81,11 @@ inline void match_extents(operand& source, operand& destination, plain_range fle
                                   " and the destination ", extent_text(destination), "; slice or reshape one of them")};
 }
 
-NDSAFE_DETAIL_ENTRY void checked_copy(const queue& q, operands source, operand destination, const shortcut& faster,
-                                      plain_range flexible) {
-    match_extents(source[0], destination, flexible);
+NDSAFE_DETAIL_ENTRY void checked_copy(const queue& q, const operands& source, operand destination,
+                                      const shortcut& faster, plain_range flexible) {
+    operand root = source[0];
+    match_extents(root, destination, flexible);
+    if (flexible == plain_range::source) return copy_parts(q, sole_part(root), destination);
     copy_parts(q, source, destination, faster);
 }
 
@@ -93,8 +97,8 @@ NDSAFE_DETAIL_ENTRY void checked_copy(const queue& q, operands source, operand d
 template <expression_like Source, viewable Destination>
 void copy(const queue& q, Source&& source, Destination&& destination) {
     if constexpr (detail::copy_check<Source, Destination>::value) {
-        const auto elements = detail::as_expression(source);
-        detail::checked_copy(q, elements.parts(), detail::operand_of(view_of(destination)), elements.faster(),
+        const auto& elements = detail::as_expression(source);
+        detail::checked_copy(q, elements.parts(), detail::destination_operand(destination), elements.faster(),
                              detail::plain_range_of<Source, Destination>);
     }
 }
@@ -102,9 +106,9 @@ void copy(const queue& q, Source&& source, Destination&& destination) {
 /// A new array of the elements of `source`.
 template <expression_like Source>
 array<detail::element_of<Source>, detail::rank_of<Source>> evaluate(const queue& q, Source&& source) {
-    const auto elements = detail::as_expression(source);
+    const auto& elements = detail::as_expression(source);
     array<detail::element_of<Source>, detail::rank_of<Source>> result{q, elements.extent(), detail::uninitialized};
-    detail::copy_parts(q, elements.parts(), detail::operand_of(view_of(result)), elements.faster());
+    detail::copy_parts(q, elements.parts(), detail::destination_operand(result), elements.faster());
     return result;
 }
 

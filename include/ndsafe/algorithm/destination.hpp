@@ -39,6 +39,18 @@ constexpr auto destination_problem() {
 template <class T, int Rank, viewable Destination>
 using destination_check = check<decltype(destination_problem<T, Rank, Destination>())>;
 
+/// A destination as an operand, which must not be kept beyond the call that was given it.
+template <viewable Destination>
+operand destination_operand(Destination& destination) {
+    if constexpr (array_or_view<Destination>) {
+        operand result;
+        borrow_view(result, destination);
+        return result;
+    } else {
+        return operand_of(view_of(destination));
+    }
+}
+
 } // namespace detail
 
 } // namespace ndsafe

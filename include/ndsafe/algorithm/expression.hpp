@@ -107,14 +107,26 @@ using element_of = typename expression_type<X>::value_type;
 template <expression_like X>
 inline constexpr int rank_of = expression_type<X>::rank;
 
+/// The parts of an expression: a reference to its own, or else one new part.
 template <expression_like X>
-expression_type<X> as_expression(X&& source) {
+decltype(auto) parts_of(X&& source) {
     if constexpr (is_lazy<std::remove_cvref_t<X>>)
-        return source;
+        return source.parts();
     else if constexpr (host_range<X> && !lasting_host_range<X>)
-        return expression_type<X>{{adopt(std::forward<X>(source))}};
+        return sole_part(adopt(std::forward<X>(source)));
+    else if constexpr (array_or_view<std::remove_cvref_t<X>>)
+        return sole_part(operand_of(source));
     else
-        return expression_type<X>{{operand_of(view_of(source))}};
+        return sole_part(operand_of(view_of(source)));
+}
+
+/// A reference to `source` if it is an expression already.
+template <expression_like X>
+decltype(auto) as_expression(X&& source) {
+    if constexpr (is_lazy<std::remove_cvref_t<X>>)
+        return std::as_const(source);
+    else
+        return expression_type<X>{parts_of(std::forward<X>(source))};
 }
 
 /// The extent of a view or a computed view, for messages.
@@ -126,6 +138,8 @@ inline std::string extent_text(const operand& part) {
 struct domain {
     int rank;
     triple extent;
+
+    bool operator==(const domain&) const = default;
 };
 
 inline domain domain_of(const operands& parts) {
@@ -144,12 +158,14 @@ inline operands computed_view(const builtin& element_at, const type& element, co
 
     operands parts;
     parts.reserve(count);
-    const operand root{
-        .kind = operand_kind::computed, .of = &element, .rank = over.rank, .shape = layout::dense(over.extent)};
-    append_parent(parts, root, [&] {
-        append_builtin(parts, element_at, {element, position_type(type_kind::index, over.rank)}, captures,
-                       {{"T", &element}, {"Real", &real}});
-    });
+    operand& root = parts.emplace_back();
+    root.kind = operand_kind::computed;
+    root.of = &element;
+    root.rank = over.rank;
+    root.descendants = static_cast<int>(count - 1);
+    root.shape = layout::dense(over.extent);
+    append_builtin(parts, element_at, {element, position_type(type_kind::index, over.rank)}, captures,
+                   {{"T", &element}, {"Real", &real}});
     return parts;
 }
 

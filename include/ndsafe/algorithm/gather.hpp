@@ -35,9 +35,8 @@ using gather_expression = expression<element_of<Source>, rank_of<Indices>>;
 template <class Source, class Indices, class... Filler>
 gather_expression<Source, Indices> checked_gather(Source&& source, Indices&& indices, const Filler&... filler) {
     static_cast<void>(check<decltype(indices_problem<element_of<Indices>, rank_of<Source>>())>::value);
-    return gather_expression<Source, Indices>{gathered(as_expression(std::forward<Source>(source)).parts(),
-                                                       as_expression(std::forward<Indices>(indices)).parts(),
-                                                       filler...)};
+    return gather_expression<Source, Indices>{
+        gathered(parts_of(std::forward<Source>(source)), parts_of(std::forward<Indices>(indices)), filler...)};
 }
 
 } // namespace detail

@@ -28,16 +28,15 @@ namespace detail {
 
 inline operands mapped(const operands& function, std::span<operands> inputs) {
     const domain over = broadcast("nd::map", inputs);
-    std::vector<std::string> names(inputs.size());
-    std::vector<capture> captures{{"function", function}};
-    for (std::size_t k = 0; k < inputs.size(); ++k) {
-        names[k] = text("input", k + 1);
-        captures.push_back({names[k], inputs[k]});
-    }
+    std::vector<capture> captures;
+    captures.reserve(1 + inputs.size());
+    captures.push_back({"function", function});
+    for (const operands& input : inputs)
+        captures.push_back({"input", input, static_cast<int>(captures.size())});
     const auto source = [&] {
         std::string arguments;
-        for (const std::string& name : names)
-            arguments += text(arguments.empty() ? "" : ", ", name, "[i]");
+        for (std::size_t k = 1; k <= inputs.size(); ++k)
+            arguments += text(k == 1 ? "" : ", ", "input", k, "[i]");
         return text("[](nd::index<Rank> i) { return function(", arguments, "); }");
     };
     return computed_view({"nd::map", source}, *function[0].of->element, over, captures);
@@ -74,9 +73,9 @@ constexpr auto map_problem(Result (* /*function*/)(Parameters...)) {
 
 /// A single value takes the type `Value` here, so that a device without doubles never meets the 2.0 in `x * 2.0`.
 template <class Value, pointwise_input Input>
-operands input_parts(Input&& input, [[maybe_unused]] std::size_t position) {
+decltype(auto) input_parts(Input&& input, [[maybe_unused]] std::size_t position) {
     if constexpr (expression_like<Input>)
-        return as_expression(std::forward<Input>(input)).parts();
+        return parts_of(std::forward<Input>(input));
     else if constexpr (std::floating_point<Value>)
         return value_parts(static_cast<Value>(input));
     else

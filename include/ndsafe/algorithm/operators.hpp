@@ -44,10 +44,12 @@ struct arithmetic_outcome {
 template <class Left, class Right>
 using arithmetic_expression = typename arithmetic_outcome<Left, Right>::type;
 
-inline operands combined(const builtin& operation, const type& result, operands left, operands right) {
-    operands inputs[]{std::move(left), std::move(right)};
-    const domain over = broadcast(operation.where(), inputs);
-    return computed_view(operation, result, over, {{"left", inputs[0]}, {"right", inputs[1]}});
+inline operands combined(const builtin& operation, const type& result, const operands& left, const operands& right) {
+    if (domain_of(left) == domain_of(right))
+        return computed_view(operation, result, domain_of(left), {{"left", left}, {"right", right}});
+    operands inputs[]{left, right};
+    broadcast(operation.where(), inputs);
+    return combined(operation, result, inputs[0], inputs[1]);
 }
 
 template <class Left, class Right>
@@ -99,9 +101,8 @@ detail::arithmetic_expression<Left, Right> operator/(Left&& left, Right&& right)
 template <detail::own_expression Source>
     requires detail::arithmetic_input<Source>
 detail::arithmetic_expression<Source, Source> operator-(Source&& source) {
-    return detail::arithmetic_expression<Source, Source>{
-        detail::negated(detail::type_of<detail::arithmetic_result<Source, Source>>,
-                        detail::as_expression(std::forward<Source>(source)).parts())};
+    return detail::arithmetic_expression<Source, Source>{detail::negated(
+        detail::type_of<detail::arithmetic_result<Source, Source>>, detail::parts_of(std::forward<Source>(source)))};
 }
 
 } // namespace ndsafe

@@ -95,7 +95,7 @@ void reduce_into(const queue& q, const expression<T, Rank>& source, const Operat
 /// Reduces all of `source` to one value, in one pass over memory, and waits for it.
 template <expression_like Source, reduces<detail::element_of<Source>> Operation = sum_t>
 reduce_result<Source, Operation> reduce(const queue& q, Source&& source, const Operation& operation = {}) {
-    const detail::expression_type<Source> elements = detail::as_expression(std::forward<Source>(source));
+    const detail::expression_type<Source>& elements = detail::as_expression(std::forward<Source>(source));
     detail::check_not_empty(Operation::traits, elements.parts()[0]);
     const auto steps = operation.template steps<detail::element_of<Source>>(elements.extent());
     if (elements.size() == 0) q.finish();
@@ -111,7 +111,7 @@ void reduce(const queue& q, Source&& source, const Operation& operation, Destina
     if constexpr (detail::destination_check<reduce_result<Source, Operation>, view_type<Destination>::rank,
                                             Destination>::value)
         detail::reduce_into(q, detail::as_expression(std::forward<Source>(source)), operation, detail::tiling::whole(),
-                            detail::operand_of(view_of(destination)));
+                            detail::destination_operand(destination));
 }
 
 /// Reduces each of `nd::tiles{...}`, or along `nd::axis<k>`, into `destination`, without waiting if that is on the
@@ -123,7 +123,7 @@ void reduce(const queue& q, Source&& source, const Operation& operation, const D
     constexpr int rank = Division::result_rank(detail::rank_of<Source>);
     if constexpr (detail::destination_check<reduce_result<Source, Operation>, rank, Destination>::value)
         detail::reduce_into(q, detail::as_expression(std::forward<Source>(source)), operation, division.tiling(),
-                            detail::operand_of(view_of(destination)));
+                            detail::destination_operand(destination));
 }
 
 /// Reduces each of `nd::tiles{...}`, or along `nd::axis<k>`, into a new array, without waiting.
@@ -132,7 +132,7 @@ template <expression_like Source, reduces<detail::element_of<Source>> Operation,
 array<reduce_result<Source, Operation>, Division::result_rank(detail::rank_of<Source>)>
 reduce(const queue& q, Source&& source, const Operation& operation, const Division& division) {
     constexpr int rank = Division::result_rank(detail::rank_of<Source>);
-    const detail::expression_type<Source> elements = detail::as_expression(std::forward<Source>(source));
+    const detail::expression_type<Source>& elements = detail::as_expression(std::forward<Source>(source));
     const detail::triple sizes = division.tiling().result_extent(elements.extent().axes());
     array<reduce_result<Source, Operation>, rank> results{q, extent<rank>::from_axes(sizes), detail::uninitialized};
     ndsafe::reduce(q, elements, operation, division, results);

@@ -57,7 +57,7 @@ inline void run_passes(const queue& q, reduction_job job, const reduction& steps
         if (stops) return;
 
         job.tile = count_groups(placed.partials, job.results.shape.extent);
-        job.source = {partials};
+        job.source = sole_part(partials);
     }
 }
 

@@ -1,18 +1,19 @@
 #pragma once
 
 #include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/core/borrowed.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/hash_chains.hpp>
 #include <ndsafe/language/definition.hpp>
 
-#include <algorithm>
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 #include <initializer_list>
-#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 // The library's own kernels and functions are texts in the kernel language. They take their types from the operands
@@ -36,6 +37,8 @@ public:
     const char* where() const { return where_; }
     std::string source() const { return literal_ != nullptr ? literal_ : call_(writer_); }
 
+    std::uint64_t hash() const { return mix(mix(static_cast<std::uint64_t>(variant_), where_), literal_); }
+
     bool operator==(const builtin& other) const {
         return literal_ == other.literal_ && call_ == other.call_ && where_ == other.where_ &&
                variant_ == other.variant_;
@@ -53,6 +56,13 @@ private:
 struct capture {
     std::string_view name;
     const operands& parts;
+    int number = 0; // follows the name, unless it is 0
+};
+
+/// What a kernel's parameter is given. `access` matters only for a view.
+struct builtin_argument {
+    type_kind access;
+    operand_span parts;
 };
 
 /// The type under which a text sees an operand.
@@ -61,90 +71,121 @@ inline type seen_as(const operand& part, type_kind access = type_kind::in) {
     return {.kind = access, .element = part.of, .count = part.rank};
 }
 
-/// A checked text, with the types that its tree points to.
-struct checked_builtin {
-    builtin origin;          // only compared: its writer is gone
-    std::vector<type> types; // the result, the parameters, the captures, then the aliases
-    std::vector<field> parameters{};
-    type signature{};
-    std::shared_ptr<const definition> code{};
+/// A text and the types that it meets.
+struct builtin_use {
+    const builtin& origin;
+    std::span<const type> signature;               // the result, then the first parameters
+    std::span<const builtin_argument> arguments{}; // for the other parameters
+    std::span<const capture> captures{};
+    std::span<const named_type> aliases{};
+
+    /// Visits the result, the parameters, the captures, then the aliases.
+    template <class Visit>
+    void for_each_type(Visit visit) const {
+        for (const type& given : signature)
+            visit(given);
+        for (const builtin_argument& argument : arguments)
+            visit(seen_as(argument.parts[0], argument.access));
+        for (const capture& captured : captures)
+            visit(seen_as(captured.parts[0]));
+        for (const named_type& alias : aliases)
+            visit(*alias.of);
+    }
 };
 
-inline std::unique_ptr<checked_builtin> check_builtin(const builtin& origin, std::vector<type> types,
-                                                      std::span<const capture> captures,
-                                                      std::initializer_list<named_type> aliases) {
-    auto result = std::make_unique<checked_builtin>(checked_builtin{origin, std::move(types)});
-    const std::size_t parameter_count = result->types.size() - 1 - captures.size() - aliases.size();
-    const type* next = &result->types[1];
-    while (result->parameters.size() < parameter_count)
-        result->parameters.push_back({{}, next++});
-    std::vector<named_type> named_captures;
-    for (const capture& captured : captures)
-        named_captures.push_back({captured.name, next++});
+/// A checked text, with the types that its tree points to.
+class checked_builtin {
+public:
+    explicit checked_builtin(const builtin_use& use) : origin_{use.origin} {
+        use.for_each_type([&](const type& met) { types_.push_back(met); });
+        const type* next_type = &types_[1];
+        while (parameters_.size() + 1 < use.signature.size() + use.arguments.size())
+            parameters_.push_back({{}, next_type++});
+        for (const capture& captured : use.captures)
+            names_.push_back(captured.number == 0 ? text(captured.name) : text(captured.name, captured.number));
+        std::vector<named_type> captures;
+        for (const std::string& name : names_)
+            captures.push_back({name, next_type++});
 
-    result->signature = {.kind = type_kind::function,
-                         .element = result->types.data(),
-                         .count = static_cast<int>(parameter_count),
-                         .fields = result->parameters.data()};
-    result->code = std::make_shared<const definition>(origin.source(), origin.where(), result->signature,
-                                                      named_captures, std::span{aliases.begin(), aliases.size()});
-    return result;
-}
+        signature_ = {.kind = type_kind::function,
+                      .element = types_.data(),
+                      .count = static_cast<int>(parameters_.size()),
+                      .fields = parameters_.data()};
+        code_ = new definition{use.origin.source(), use.origin.where(), signature_, captures, use.aliases};
+    }
 
-inline const checked_builtin* find_builtin(const builtin& origin, std::vector<type> types,
-                                           std::span<const capture> captures,
-                                           std::initializer_list<named_type> aliases) {
+    checked_builtin* next = nullptr;
+
+    bool serves(const builtin_use& use) const {
+        bool is_same = origin_ == use.origin && types_.size() == use.signature.size() + use.arguments.size() +
+                                                                     use.captures.size() + use.aliases.size();
+        const type* known = types_.data();
+        use.for_each_type([&](const type& met) {
+            is_same = is_same && met.fields == known->fields && same_type(met, *known);
+            if (is_same) ++known;
+        });
+        return is_same;
+    }
+
+    const type& signature() const { return signature_; }
+    const definition& code() const { return *code_; }
+
+private:
+    builtin origin_; // only compared: its writer is gone
+    std::vector<type> types_;
+    std::vector<field> parameters_;
+    std::vector<std::string> names_;
+    type signature_;
+    const definition* code_;
+};
+
+inline const checked_builtin& find_builtin(const builtin_use& use) {
     struct registry {
-        std::mutex mutex;
-        std::vector<std::unique_ptr<checked_builtin>> entries;
+        std::mutex mutex; // taken only to add
+        hash_chains<checked_builtin> entries;
     };
     static auto* const known = new registry; // never freed, so that the destructor of a static object can still copy
 
-    const auto is_same = [](const type& a, const type& b) { return same_type(a, b) && a.fields == b.fields; };
+    std::uint64_t hash = use.origin.hash();
+    use.for_each_type([&](const type& met) {
+        hash = mix(hash, static_cast<std::uint64_t>(met.count + (met.is_accessor() ? met.element->size : met.size)));
+    });
+    const auto serves = [&](const checked_builtin& entry) { return entry.serves(use); };
+    if (const checked_builtin* const found = known->entries.find(hash, serves)) return *found;
+
     const std::lock_guard lock{known->mutex};
-    for (const auto& entry : known->entries)
-        if (entry->origin == origin &&
-            std::equal(types.begin(), types.end(), entry->types.begin(), entry->types.end(), is_same))
-            return entry.get();
-    return known->entries.emplace_back(check_builtin(origin, std::move(types), captures, aliases)).get();
+    const checked_builtin* const found = known->entries.find(hash, serves);
+    return found != nullptr ? *found : known->entries.add(hash, new checked_builtin{use});
 }
 
-inline void append_parts(operands& all, const operands& parts) {
-    all.insert(all.end(), parts.begin(), parts.end());
-}
-
-/// Appends a function and its captures. `types` holds the result, then the parameters.
-NDSAFE_DETAIL_ENTRY void append_builtin(operands& all, const builtin& origin, std::vector<type> types,
-                                        std::span<const capture> captures = {},
-                                        std::initializer_list<named_type> aliases = {}) {
-    for (const capture& captured : captures)
-        types.push_back(seen_as(captured.parts[0]));
-    for (const named_type& alias : aliases)
-        types.push_back(*alias.of);
-    const checked_builtin* checked = find_builtin(origin, std::move(types), captures, aliases);
-    append_parent(all, {.kind = operand_kind::function, .of = &checked->signature, .code = checked->code}, [&] {
-        for (const capture& captured : captures)
+/// Appends a function and its captures, and then any arguments.
+NDSAFE_DETAIL_ENTRY void append_builtin(operands& all, const builtin_use& use) {
+    const checked_builtin& checked = find_builtin(use);
+    append_code(all, checked.signature(), borrowed(&checked.code()), [&] {
+        for (const capture& captured : use.captures)
             append_parts(all, captured.parts);
     });
+    for (const builtin_argument& argument : use.arguments)
+        append_parts(all, argument.parts);
 }
 
-/// What a kernel's parameter is given. `access` matters only for a view.
-struct builtin_argument {
-    type_kind access;
-    const operands& parts;
-};
+/// `types` holds the result, then the parameters.
+inline void append_builtin(operands& all, const builtin& origin, std::initializer_list<type> types,
+                           std::span<const capture> captures = {}, std::initializer_list<named_type> aliases = {}) {
+    append_builtin(all, {origin, types, {}, captures, aliases});
+}
 
 /// A kernel whose first parameter is `position`, followed by its arguments: what `dispatch` takes.
 inline operands bind_kernel(const builtin& origin, const type& position,
                             std::initializer_list<builtin_argument> arguments,
                             std::initializer_list<named_type> aliases = {}) {
-    std::vector<type> types{type_of<void>, position};
+    std::size_t count = 1;
     for (const builtin_argument& argument : arguments)
-        types.push_back(seen_as(argument.parts[0], argument.access));
+        count += argument.parts.size();
     operands all;
-    append_builtin(all, origin, std::move(types), {}, aliases);
-    for (const builtin_argument& argument : arguments)
-        append_parts(all, argument.parts);
+    all.reserve(count);
+    const type signature[]{type_of<void>, position};
+    append_builtin(all, {origin, signature, arguments, {}, aliases});
     return all;
 }
 

@@ -17,7 +17,7 @@ void append_function(operands& all, const Function& function) {
         else
             append_value(all, capture);
     };
-    append_parent(all, {.kind = operand_kind::function, .of = &type_of<Function>, .code = function.definition()}, [&] {
+    append_code(all, type_of<Function>, function.definition(), [&] {
         std::apply([&](const auto&... captures) { (append_capture(captures), ...); }, function.captures());
     });
 }

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <ndsafe/core/borrowed.hpp>
 #include <ndsafe/core/layout.hpp>
 #include <ndsafe/core/type.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace ndsafe::detail {
@@ -39,9 +42,17 @@ struct operand {
     std::shared_ptr<storage> memory{};
     std::shared_ptr<const definition> code{};
     std::string bytes{};
+
+    bool has_shape() const { return kind == operand_kind::view || kind == operand_kind::computed; }
 };
 
 using operands = std::vector<operand>;
+
+/// A tree of operands, or a single one, for the length of a call.
+struct operand_span : std::span<const operand> {
+    operand_span(const operands& all) : span{all.data(), all.size()} {}
+    operand_span(const operand& only) : span{&only, 1} {}
+};
 
 /// The position after the operand at `position` and all that is part of it.
 inline std::size_t next_sibling(const operands& all, std::size_t position) {
@@ -55,28 +66,54 @@ inline index_t fixed_stride(const operand& view) {
     return stride >= -1 && stride <= 4 ? stride : 0;
 }
 
-/// An array or a view.
+/// Makes a blank operand stand for an array or a view, for as long as that lasts.
+template <class View>
+void borrow_view(operand& part, const View& view) {
+    part.kind = operand_kind::view;
+    part.of = &type_of<typename View::value_type>;
+    part.rank = View::rank;
+    part.shape = view.shape();
+    part.memory = borrowed(view.memory().get());
+}
+
+/// An array or a view, whose memory it keeps alive.
 template <class View>
 operand operand_of(const View& view) {
-    return {.kind = operand_kind::view,
-            .of = &type_of<typename View::value_type>,
-            .rank = View::rank,
-            .shape = view.shape(),
-            .memory = view.memory()};
+    operand result;
+    borrow_view(result, view);
+    result.memory = view.memory();
+    return result;
+}
+
+inline void append_parts(operands& all, operand_span parts) {
+    for (const operand& part : parts)
+        all.push_back(part);
+}
+
+inline operands sole_part(operand part) {
+    operands parts;
+    parts.push_back(std::move(part));
+    return parts;
 }
 
 /// Appends data, an index or an extent.
 template <described T>
 void append_value(operands& all, const T& value) {
-    all.push_back({.of = &type_of<T>, .bytes = {reinterpret_cast<const char*>(&value), sizeof value}});
+    operand& part = all.emplace_back();
+    part.of = &type_of<T>;
+    part.bytes.assign(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
-/// Appends `parent`, then calls `append_children`; what that appends becomes part of the parent.
-template <class AppendChildren>
-void append_parent(operands& all, operand parent, AppendChildren append_children) {
+/// Appends a function, then calls `append_captures`; what that appends becomes part of it.
+template <class AppendCaptures>
+void append_code(operands& all, const type& signature, std::shared_ptr<const definition> code,
+                 AppendCaptures append_captures) {
     const std::size_t position = all.size();
-    all.push_back(std::move(parent));
-    append_children();
+    operand& part = all.emplace_back();
+    part.kind = operand_kind::function;
+    part.of = &signature;
+    part.code = std::move(code);
+    append_captures();
     all[position].descendants = static_cast<int>(all.size() - position - 1);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/borrowed.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
@@ -44,9 +45,8 @@ NDSAFE_DETAIL_ENTRY const std::shared_ptr<const definition>*
 define_for_good(const lambda_source& source, int line, const type& signature, std::span<const named_type> captures) {
     std::string_view file = source.file;
     file.remove_prefix(file.find_last_of("/\\") + 1);
-    return new std::shared_ptr<const definition>{
-        std::make_shared<const definition>(std::string{source.text.view()}, text("the kernel at ", file, ":", line),
-                                           signature, captures, std::span<const named_type>{})};
+    return new std::shared_ptr<const definition>{borrowed(new definition{
+        std::string{source.text.view()}, text("the kernel at ", file, ":", line), signature, captures, {}})};
 }
 
 /// What NDSAFE_LAMBDA and NDSAFE_CLOSURE make: a host lambda, its text and the values that it captures.

@@ -25,7 +25,7 @@ class allocation {
 public:
     allocation(const queue& home, index_t bytes) {
         memory.bytes = bytes;
-        memory.context = home.stream().context;
+        memory.join_context(home.stream().context);
         memory.home = home;
         if (bytes == 0) return;
         check_size(home, bytes);

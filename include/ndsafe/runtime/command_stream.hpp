@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstdio>
 #include <exception>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -70,8 +71,8 @@ public:
     /// it over several launches.
     std::recursive_mutex mutex;
 
-    /// The caller holds `mutex`.
-    std::shared_ptr<lane> lane_of_this_thread() {
+    /// The caller holds `mutex`. The result lasts as long as the stream.
+    const std::shared_ptr<lane>& lane_of_this_thread() {
         for (const std::shared_ptr<lane>& each : lanes_)
             if (each->belongs_to_this_thread()) return each;
         for (const std::shared_ptr<lane>& each : lanes_)
@@ -110,8 +111,8 @@ public:
     /// Throws a fault of this thread, or of one that has ended. Returns whether it had to wait to find out.
     bool raise_faults() {
         const waiter_lanes lanes = lanes_to_answer_for();
-        bool has_waited = lanes.own && lanes.own->try_to_collect();
-        for (const std::shared_ptr<lane>& each : lanes.abandoned)
+        bool has_waited = lanes.own != nullptr && lanes.own->try_to_collect();
+        for (lane* const each : lanes.abandoned)
             has_waited = each->try_to_collect() || has_waited;
         return has_waited;
     }
@@ -131,27 +132,27 @@ public:
     /// Throws unless `status`, which came from a blocking call, is success.
     void check_wait(cl_int status) {
         if (status == CL_SUCCESS) return;
-        if (const std::shared_ptr<lane> own = lanes_to_answer_for().own) own->check_wait(status);
+        if (const lane* const own = lanes_to_answer_for().own) own->check_wait(status);
         raise_driver_failure(status, "a wait");
     }
 
 private:
     struct waiter_lanes {
-        std::shared_ptr<lane> own;
-        std::vector<std::shared_ptr<lane>> abandoned;
+        lane* own = nullptr;
+        std::vector<lane*> abandoned;
     };
 
     waiter_lanes lanes_to_answer_for() {
         const std::lock_guard lock{mutex};
         waiter_lanes found;
         for (const std::shared_ptr<lane>& each : lanes_) {
-            if (each->belongs_to_this_thread()) found.own = each;
-            if (each->is_abandoned() && each->is_unchecked()) found.abandoned.push_back(each);
+            if (each->belongs_to_this_thread()) found.own = each.get();
+            if (each->is_abandoned() && each->is_unchecked()) found.abandoned.push_back(each.get());
         }
         return found;
     }
 
-    std::vector<std::shared_ptr<lane>> lanes_;
+    std::list<std::shared_ptr<lane>> lanes_; // none is ever removed
     compute::buffer placeholder_;
     compute::event marker_;
     int launches_since_marker_ = 0;

@@ -4,6 +4,7 @@
 #include <ndsafe/runtime/program_cache.hpp>
 #include <ndsafe/runtime/site_table.hpp>
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -26,6 +27,7 @@ struct context_state {
     compute::context native;
     program_cache programs;
     site_table sites;
+    std::atomic<index_t> storages = 0; // how many have been made
 
     std::mutex mutex; // guards the rest
     std::vector<std::weak_ptr<command_stream>> streams;

@@ -6,7 +6,6 @@
 #include <ndsafe/runtime/submission.hpp>
 
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,30 +21,31 @@ public:
     const codegen::variant form;
     const codegen::generated_kernel code;
 
-    /// The largest group that the driver says this kernel can run in.
-    index_t max_group_size(submission& work, const queue& q) {
-        if (native_.get() == nullptr) build(work, q);
-        return max_group_size_;
-    }
-
-    /// Works out the interior for the next `run`. Returns false if this variant's 32-bit integers could overflow.
-    bool prove(const operands& all, const codegen::placement& placed) {
-        if (!code.bounds.depends_on_arguments()) return true;
-        code.arguments.pack(all, placed.numbers, block_);
-        // A loop of launches mostly repeats its arguments, so the last answer is kept.
-        if (block_ != proved_block_ || placed.positions != proved_for_) {
-            proved_block_.clear();
-            fits_ = code.bounds.fits_32_bits(placed.positions, block_);
-            interior_ =
-                extent_of(placed.provable).empty() ? codegen::box{} : code.bounds.interior(placed.provable, block_);
-            proved_for_ = placed.positions;
-            proved_block_ = block_;
+    /// Sets the launch's interior. Returns false, changing nothing, if this variant's 32-bit integers could overflow.
+    bool prove(const operands& all, codegen::placement& placed) {
+        codegen::box interior = placed.provable;
+        if (code.bounds.depends_on_arguments()) {
+            code.arguments.pack(all, placed.numbers, block_);
+            if (!code.bounds.fits_32_bits(placed.positions, block_)) return false;
+            if (code.bounds.has_obligations())
+                interior = extent_of(interior).empty() ? codegen::box{} : code.bounds.interior(interior, block_);
         }
-        return fits_;
+        placed.numbers[codegen::setting::interior_first] = interior.first;
+        placed.numbers[codegen::setting::interior_end] = interior.end;
+        return true;
     }
 
-    /// Enqueues a kernel that has been built. A view with no memory stands for the submission's results.
-    void run(submission& work, const queue& q, const operands& all, codegen::placement& placed,
+    /// Builds the kernel if this is its first launch, and tells the launch the numbers of its checks.
+    void ready(submission& work, const queue& q, codegen::placement& placed) {
+        if (native_.get() == nullptr) build(work, q);
+        placed.numbers[codegen::setting::first_site][0] = first_site_;
+    }
+
+    /// The largest group that the driver says this kernel can run in, once it is ready.
+    index_t max_group_size() const { return max_group_size_; }
+
+    /// Enqueues a kernel that is ready. A view with no memory stands for the submission's results.
+    void run(submission& work, const queue& q, const operands& all, const codegen::placement& placed,
              const range_plan& plan) {
         cl_uint index = 1;
         for (const std::size_t position : code.buffers)
@@ -55,19 +55,14 @@ public:
             bind_buffer(index + 1, work.report_buffer());
         }
 
-        codegen::settings& numbers = placed.numbers;
-        numbers[codegen::setting::first_site][0] = first_site_;
-        const codegen::box interior = code.bounds.has_obligations() ? interior_ : placed.provable;
-        numbers[codegen::setting::interior_first] = interior.first;
-        numbers[codegen::setting::interior_end] = interior.end;
-
-        const triple first = numbers[codegen::setting::first];
+        codegen::settings numbers = placed.numbers;
         for (index_t k = 0; k < plan.enqueues; ++k) {
             const enqueue_box piece = plan.enqueue(k);
             grid items{.rank = plan.rank, .local = plan.group};
             for (int axis = 0; axis < 3; ++axis) {
                 const index_t per_group = placed.span[axis] == 0 ? 1 : plan.group[axis] * placed.span[axis];
-                numbers[codegen::setting::first][axis] = first[axis] + piece.first_group[axis] * per_group;
+                numbers[codegen::setting::first][axis] =
+                    placed.numbers[codegen::setting::first][axis] + piece.first_group[axis] * per_group;
                 items.global[axis] = piece.groups[axis] * plan.group[axis];
             }
             code.arguments.pack(all, numbers, block_);
@@ -114,13 +109,14 @@ private:
     // A kernel keeps its arguments, and setting one again costs a tenth of a microsecond.
 
     void bind_view(submission& work, cl_uint index, const operand& view) {
-        std::weak_ptr<storage>& bound = bound_memory_[index - 1];
-        const bool has_elements = view.memory && view.shape.size() > 0;
-        if (has_elements && bound.lock() == view.memory) return;
-        bound.reset();
+        index_t& bound = bound_serials_[index - 1];
+        const index_t serial = view.memory && !view.shape.extent.empty() ? view.memory->serial : 0;
+        // Another context has its own serial numbers, but `submission::use` has refused its memory.
+        if (serial != 0 && serial == bound) return;
+        bound = 0;
         if (!view.memory) return bind_buffer(index, work.report_buffer());
-        work.bind(native_.get(), index, has_elements ? *view.memory : *no_storage());
-        if (has_elements) bound = view.memory;
+        work.bind(native_.get(), index, view.shape.extent.empty() ? *no_storage() : *view.memory);
+        bound = serial;
     }
 
     void bind_block(const queue& q) {
@@ -141,12 +137,7 @@ private:
     int first_site_ = 0;
     std::string block_;
 
-    std::string proved_block_;
-    codegen::box proved_for_;
-    bool fits_ = false;
-    codegen::box interior_;
-
-    std::vector<std::weak_ptr<storage>> bound_memory_{code.buffers.size()};
+    std::vector<index_t> bound_serials_ = std::vector<index_t>(code.buffers.size());
     std::string bound_block_;
     compute::buffer uploaded_;
 };

@@ -20,73 +20,95 @@ namespace ndsafe::detail {
 class pending_launch {
 public:
     pending_launch(const queue& q, const codegen::schedule& plan, const launch_shape& shape, const operands& all)
-        : queue_{q}, shape_{shape}, all_{all}, work_{q}, cache_{kernel_cache::of(work_, q)}, limits_{q.limits()},
-          family_{checked_family(plan)}, has_aliases_{check_views(family_.surveyed, shape, all)} {}
+        : queue_{q}, shape_{shape}, all_{all}, work_{q}, family_{checked_family(plan)},
+          has_aliases_{check_views(family_.surveyed, shape, all)} {}
 
     submission& work() { return work_; }
     const codegen::survey& found() const { return family_.surveyed.found; }
 
     std::string source() {
         if (shape_.range.extent.empty()) return family_.surveyed.source;
-        place();
-        return kernel_->code.source;
+        return place(current_situation(queue_.limits())).kernel->code.source;
     }
 
-    /// Builds the kernel, and places the launch within that kernel's own limit on groups.
+    /// Builds the kernel, and places the launch. The result lasts until the next launch on the queue.
     const codegen::placement& prepare() {
-        std::string_view blamed = queue_.stream().quoted_name;
-        std::string kernel_name;
-        for (;;) {
-            place();
-            plan_ = make_plan(placed_.work_items, limits_, blamed);
-            const index_t kernel_limit = kernel_->max_group_size(work_, queue_);
-            // NVIDIA's driver understates the limit, so it is left to judge a size that the user has stated.
-            if (plan_.group.product() <= kernel_limit || (work_.features().nvidia && shape_.range.has_group_size()))
-                return placed_;
-            limits_.max_group_size = kernel_limit;
-            blamed = kernel_name = text(kernel_->code.where, " on ", queue_.stream().quoted_name);
+        const codegen::situation now = current_situation(queue_.limits());
+        remembered_launch* launch = family_.recent.find(now);
+        if (launch == nullptr || (!launch->has_integers(all_) && !prove_again(*launch))) {
+            const prepared_launch fresh = prepare_afresh();
+            if (launch == nullptr) launch = &family_.recent.oldest();
+            launch->assign(now, fresh);
         }
+        prepared_ = &launch->prepared;
+        return prepared_->placed;
     }
 
     /// Enqueues what has been prepared, with operands of the same structure.
     void enqueue(const operands& all) {
         for (std::size_t k = 0; k < all.size(); ++k)
             if (all[k].memory) work_.use(*all[k].memory, family_.surveyed.found.views[k].is_written);
-        if (kernel_ != nullptr) kernel_->run(work_, queue_, all, placed_, plan_);
+        if (prepared_ != nullptr) prepared_->kernel->run(work_, queue_, all, prepared_->placed, prepared_->plan);
     }
 
 private:
-    /// Picks the variant of the kernel, and how it runs.
-    void place() {
+    codegen::situation current_situation(const device_limits& limits) const {
         index_t alignment = tuning::cache_line;
         for (const operand& part : all_)
             if (part.memory) alignment = std::min(alignment, part.memory->alignment());
-        for (const bool may_narrow : {true, false}) {
-            placed_ = family_.plan->place({all_, found(), shape_, limits_, has_aliases_, alignment, may_narrow});
-            placed_.numbers[codegen::setting::whole] = shape_.full_extent();
-            kernel_ = &family_.variant_for(all_, placed_.form);
-            if (kernel_->prove(all_, placed_)) return;
+        return {all_, found(), shape_, limits, has_aliases_, alignment, true};
+    }
+
+    /// Picks the variant of the kernel, and how it runs.
+    prepared_launch place(codegen::situation now) {
+        for (;; now.may_narrow = false) {
+            prepared_launch launch{.placed = family_.plan.place(now), .has_overflowed = !now.may_narrow};
+            launch.placed.numbers[codegen::setting::whole] = shape_.full_extent();
+            launch.kernel = &family_.variant_for(all_, launch.placed.form);
+            if (launch.kernel->prove(all_, launch.placed) || !now.may_narrow) return launch;
         }
+    }
+
+    /// Keeps within the kernel's own limit on groups, which is known only once it is built.
+    prepared_launch prepare_afresh() {
+        device_limits limits = queue_.limits();
+        std::string_view blamed = queue_.stream().quoted_name;
+        std::string kernel_name;
+        for (;;) {
+            prepared_launch launch = place(current_situation(limits));
+            launch.plan = make_plan(launch.placed.work_items, limits, blamed);
+            launch.kernel->ready(work_, queue_, launch.placed);
+            const index_t kernel_limit = launch.kernel->max_group_size();
+            // NVIDIA's driver understates the limit, so it is left to judge a size that the user has stated.
+            if (launch.plan.group.product() <= kernel_limit ||
+                (work_.features().nvidia && shape_.range.has_group_size()))
+                return launch;
+            limits.max_group_size = kernel_limit;
+            blamed = kernel_name = text(launch.kernel->code.where, " on ", queue_.stream().quoted_name);
+        }
+    }
+
+    /// Adapts a launch to new integer arguments. Returns false if they may call for another variant.
+    bool prove_again(remembered_launch& launch) {
+        prepared_launch& known = launch.prepared;
+        if (known.has_overflowed || !known.kernel->prove(all_, known.placed)) return false;
+        launch.note_integers(all_);
+        return true;
     }
 
     kernel_family& checked_family(const codegen::schedule& plan) {
         if (shape_.range.has_group_size())
-            check_group_fits(shape_.range, group_bounds_of(limits_), queue_.stream().quoted_name);
-        return cache_.family_for(plan, shape_, all_);
+            check_group_fits(shape_.range, group_bounds_of(queue_.limits()), queue_.stream().quoted_name);
+        return kernel_cache::of(work_, queue_).family_for(plan, shape_, all_);
     }
 
     const queue& queue_;
     const launch_shape& shape_;
     const operands& all_;
     submission work_;
-    kernel_cache& cache_;
-    device_limits limits_;
     kernel_family& family_;
     bool has_aliases_;
-
-    codegen::placement placed_;
-    device_kernel* kernel_ = nullptr;
-    range_plan plan_;
+    const prepared_launch* prepared_ = nullptr;
 };
 
 /// Runs the kernel at position 0 of `all`, with the operands that follow it as its arguments.

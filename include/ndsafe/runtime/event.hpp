@@ -15,7 +15,7 @@ namespace detail {
 /// What an event stands for.
 struct submitted_work {
     std::shared_ptr<command_stream> stream{};
-    std::shared_ptr<lane> author{};
+    lane* author = nullptr;         // which the stream owns
     index_t launch = 0;             // the last, as its lane numbers them
     compute::event first{}, last{}; // only on a profiling queue
 };

@@ -1,32 +1,76 @@
 #pragma once
 
 #include <ndsafe/codegen/schedule.hpp>
+#include <ndsafe/core/hash_chains.hpp>
 #include <ndsafe/runtime/device_kernel.hpp>
 #include <ndsafe/runtime/launch_checks.hpp>
+#include <ndsafe/runtime/recent_launches.hpp>
 #include <ndsafe/runtime/submission.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <memory>
-#include <string>
-#include <unordered_map>
 #include <vector>
 
 namespace ndsafe::detail {
 
+/// All that a kernel's text depends on, of one operand.
+struct operand_structure {
+    const void* identity; // of a function's definition, or else of the type
+    std::uint64_t traits;
+
+    explicit operand_structure(const operand& part)
+        : identity{part.code ? static_cast<const void*>(part.code.get()) : part.of},
+          traits{static_cast<std::uint64_t>(part.kind)} {
+        if (!part.has_shape()) return;
+        const index_t of_view = 4 * part.rank + (part.is_slab ? 16 : 0) + (part.shape.extent.empty() ? 32 : 0);
+        traits += static_cast<std::uint64_t>(of_view + 64 * fixed_stride(part));
+    }
+
+    bool operator==(const operand_structure&) const = default;
+};
+
 /// The kernels that one queue has made from operands of one structure.
-struct kernel_family {
-    const codegen::schedule* plan;
-    codegen::target device;
-    codegen::generated_kernel surveyed;
-    std::vector<std::shared_ptr<const definition>> pinned; // so that no other definition takes an address in the key
-    std::list<device_kernel> variants{};
+class kernel_family {
+public:
+    kernel_family(const codegen::schedule& made_by, const codegen::target& device, const launch_shape& shape,
+                  const operands& all)
+        : plan{made_by}, surveyed{survey_kernel(made_by, shape, all, device)}, device_{device},
+          group_{shape.range.group} {
+        for (const operand& part : all)
+            parts_.push_back({operand_structure{part}, part.code});
+    }
+
+    const codegen::schedule& plan;
+    const codegen::generated_kernel surveyed;
+    recent_launches recent;
+    kernel_family* next = nullptr;
+
+    bool serves(const codegen::schedule& wanted, const launch_shape& shape, const operands& all) const {
+        if (&wanted != &plan || all.size() != parts_.size() || (plan.depends_on_group && shape.range.group != group_))
+            return false;
+        for (std::size_t k = 0; k < all.size(); ++k)
+            if (operand_structure{all[k]} != parts_[k].structure) return false;
+        return true;
+    }
 
     device_kernel& variant_for(const operands& all, const codegen::variant& form) {
-        for (device_kernel& known : variants)
+        for (device_kernel& known : variants_)
             if (known.form == form) return known;
-        return variants.emplace_back(form, plan->generate(all, device, surveyed.found, form));
+        return variants_.emplace_back(form, plan.generate(all, device_, surveyed.found, form));
     }
+
+private:
+    struct known_part {
+        operand_structure structure;
+        std::shared_ptr<const definition> pinned; // so that no other definition takes its address
+    };
+
+    codegen::target device_;
+    triple group_;
+    std::vector<known_part> parts_;
+    std::list<device_kernel> variants_;
 };
 
 /// Finds a launch's kernel without looking at any text. Below it, the context shares programs by their source.
@@ -40,39 +84,21 @@ public:
     }
 
     kernel_family& family_for(const codegen::schedule& plan, const launch_shape& shape, const operands& all) {
-        make_key(plan, shape, all);
-        if (const auto known = families_.find(key_); known != families_.end()) return known->second;
+        std::uint64_t hash = 0;
+        for (const operand& part : all)
+            hash = mix(hash, operand_structure{part}.identity);
+        const auto serves = [&](const kernel_family& family) { return family.serves(plan, shape, all); };
+        if (kernel_family* const known = families_.find(hash, serves)) return *known;
 
         if (families_.size() >= capacity) families_.clear();
-        kernel_family fresh{&plan, device_, survey_kernel(plan, shape, all, device_), {}};
-        for (const operand& part : all)
-            if (part.code) fresh.pinned.push_back(part.code);
-        return families_.emplace(key_, std::move(fresh)).first->second;
+        return families_.add(hash, new kernel_family{plan, device_, shape, all});
     }
 
 private:
     static constexpr std::size_t capacity = 1024; // only run-time text can make kernels without end
 
-    template <class Word>
-    void add_to_key(const Word& word) {
-        key_.append(reinterpret_cast<const char*>(&word), sizeof(Word)); // NOLINT(bugprone-sizeof-expression)
-    }
-
-    void make_key(const codegen::schedule& plan, const launch_shape& shape, const operands& all) {
-        key_.clear();
-        add_to_key(&plan);
-        if (plan.depends_on_group) add_to_key(shape.range.group);
-        for (const operand& part : all) {
-            add_to_key(part.code ? static_cast<const void*>(part.code.get()) : part.of);
-            key_ += static_cast<char>(static_cast<int>(part.kind) + 4 * part.rank + (part.is_slab ? 16 : 0) +
-                                      (part.shape.extent.empty() ? 32 : 0));
-            key_ += static_cast<char>(fixed_stride(part));
-        }
-    }
-
     codegen::target device_;
-    std::string key_;
-    std::unordered_map<std::string, kernel_family> families_;
+    hash_chains<kernel_family> families_;
 };
 
 } // namespace ndsafe::detail

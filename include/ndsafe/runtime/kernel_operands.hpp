@@ -16,14 +16,14 @@ void append_argument(operands& all, Argument& argument, std::size_t position) {
     if constexpr (!accessor_parameter<Parameter>)
         append_value(all, convert_argument<Parameter>(argument, position));
     else if constexpr (lazy_argument<Argument>)
-        all.insert(all.end(), argument.parts().begin(), argument.parts().end());
-    else if constexpr (requires { argument.memory(); })
-        all.push_back(operand_of(argument));
+        append_parts(all, argument.parts());
+    else if constexpr (array_or_view<Argument>)
+        borrow_view(all.emplace_back(), argument);
     else
         all.push_back(operand_of(ndsafe::view_of(argument)));
 }
 
-/// A kernel followed by its arguments, which `launch_check` has accepted.
+/// A kernel followed by its arguments, which `launch_check` has accepted. They must outlive the result.
 template <device_function Kernel, class... Arguments>
 operands kernel_operands(const Kernel& kernel, Arguments&... arguments) {
     operands all;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/borrowed.hpp>
 #include <ndsafe/runtime/memory_history.hpp>
 #include <ndsafe/runtime/queue.hpp>
 
@@ -8,6 +9,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 
 namespace ndsafe::detail {
 
@@ -32,10 +34,16 @@ struct storage {
 
     std::shared_ptr<context_state> context{};  // null for host memory
     std::shared_ptr<memory_history> history{}; // null if no device can touch it
+    index_t serial = 0;                        // no other storage of the context has had this number; 0 if it has none
     std::optional<queue> home{};               // the queue that allocated it, if one did
     std::atomic<bool> is_exposed = false;      // users have its buffer, and may keep that longer than the storage
 
     bool is_on_host() const { return kind == storage_kind::host; }
+
+    void join_context(std::shared_ptr<context_state> owner) {
+        context = std::move(owner);
+        serial = ++context->storages;
+    }
 
     /// The largest power of two, up to 128, that the address of its first byte is known to be a multiple of.
     index_t alignment() const {
@@ -48,7 +56,7 @@ struct storage {
 inline std::shared_ptr<storage> no_storage() noexcept {
     alignas(storage) static std::byte place[sizeof(storage)]; // never destroyed, as static arrays may outlive it
     static auto* const nothing = new (place) storage{};
-    return {std::shared_ptr<void>{}, nothing};
+    return borrowed(nothing);
 }
 
 inline index_t address_of(const void* pointer) {
@@ -74,7 +82,7 @@ inline std::shared_ptr<storage> wrap_svm(const compute::context& context, const 
     if (pointer == nullptr || context.get() == nullptr)
         throw argument_error{text("a view of ", bytes, " bytes cannot be made from a null SVM pointer")};
     auto memory = wrap_pointer(storage_kind::svm, pointer, bytes);
-    memory->context = context_registry::instance().state_of(context.get());
+    memory->join_context(context_registry::instance().state_of(context.get()));
     memory->history = shared_history(*memory->context, pointer);
     return memory;
 }
@@ -95,7 +103,7 @@ inline std::shared_ptr<storage> wrap_buffer(const compute::buffer& buffer) {
     cl_mem root = parent != nullptr ? parent : buffer.get();
     memory->root = root;
     memory->origin = static_cast<index_t>(buffer_info<std::size_t>(buffer.get(), CL_MEM_OFFSET));
-    memory->context = context_registry::instance().state_of(buffer_info<cl_context>(buffer.get(), CL_MEM_CONTEXT));
+    memory->join_context(context_registry::instance().state_of(buffer_info<cl_context>(buffer.get(), CL_MEM_CONTEXT)));
     memory->history = shared_history(*memory->context, memory->root);
     if ((buffer_info<cl_mem_flags>(root, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0) {
         memory->origin += address_of(buffer_info<void*>(root, CL_MEM_HOST_PTR));

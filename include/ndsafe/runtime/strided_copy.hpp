@@ -33,16 +33,16 @@ inline launch_shape items_of(const operand& view) {
     return {{view.rank, view.shape.extent}};
 }
 
-inline operands copy_kernel(const operands& source, const operand& destination) {
+inline operands copy_kernel(operand_span source, const operand& destination) {
     return bind_kernel(
         {"nd::copy", "[](nd::item<Rank> i, nd::out<T, Rank> to, nd::in<T, Rank> from) { to[i] = from[i]; }"},
-        position_type(type_kind::item, destination.rank), {{type_kind::out, {destination}}, {type_kind::in, source}});
+        position_type(type_kind::item, destination.rank), {{type_kind::out, destination}, {type_kind::in, source}});
 }
 
 /// The views must not overlap.
 NDSAFE_DETAIL_ENTRY void copy_view(const queue& q, const operand& source, const operand& destination) {
     const view_pair views = simplified({source, destination});
-    if (!copy_transposed(q, views)) dispatch(q, items_of(views.to), copy_kernel({views.from}, views.to));
+    if (!copy_transposed(q, views)) dispatch(q, items_of(views.to), copy_kernel(views.from, views.to));
 }
 
 /// Writes a device view or a computed view to a device view, as if it were read first. It does not wait.

@@ -7,6 +7,7 @@
 #include <ndsafe/runtime/storage.hpp>
 #include <ndsafe/runtime/trace.hpp>
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -136,7 +137,8 @@ public:
                                                      0, nullptr, stream_.is_profiling ? &profiled.get() : nullptr);
         if (status != CL_SUCCESS) raise_refusal(status, items, name);
         lane_->note_launch(name, may_fault);
-        stream_.counters.launches.fetch_add(1, std::memory_order_relaxed);
+        std::atomic<index_t>& launches = stream_.counters.launches; // written only under the lock
+        launches.store(launches.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
         if (stream_.is_profiling) note_profiled(std::move(profiled));
         if (timer) timer->print(text("launch of ", name, ": ", describe(items)));
     }
@@ -157,7 +159,7 @@ public:
 
     /// Stands for all that this submission has enqueued.
     event finish_event() const {
-        return event{{queue_.state().stream, lane_, lane_->next_launch() - 1, first_, last_}};
+        return event{{queue_.state().stream, lane_.get(), lane_->next_launch() - 1, first_, last_}};
     }
 
 private:
@@ -196,7 +198,7 @@ private:
     const queue& queue_;
     command_stream& stream_;
     std::unique_lock<std::recursive_mutex> lock_;
-    std::shared_ptr<lane> lane_;
+    const std::shared_ptr<lane>& lane_;
     compute::event first_, last_;
 };
 
