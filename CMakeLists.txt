@@ -20,6 +20,7 @@ add_library(ndsafe::ndsafe ALIAS ndsafe)
 target_compile_features(ndsafe INTERFACE cxx_std_20)
 target_include_directories(ndsafe INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(ndsafe INTERFACE ndsafe::dependencies)
+include(.cmake/compiled.cmake)
 
 if(NDSAFE_INSTALL)
     include(.cmake/install.cmake)

@@ -23,7 +23,7 @@ inline device_group world() {
     const auto ranks = detail::mpi_network::world();
     std::optional<queue> own;
     ranks->agree({"choice of a device"}, detail::failure_of([&] {
-                     const std::vector<cl_device_id> devices = detail::preferred_devices();
+                     const auto devices = detail::preferred_devices();
                      own.emplace(
                          boost::compute::device{devices[detail::to_size(ranks->rank_on_node()) % devices.size()]});
                  }));

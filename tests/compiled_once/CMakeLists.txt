@@ -1,5 +1,5 @@
-# A program links and runs with the library compiled in one of its files.
-add_executable(compiled_once library.cpp ../benchmarks/build_time/with_ndsafe.cpp)
-target_link_libraries(compiled_once PRIVATE ndsafe_strict)
-target_compile_definitions(compiled_once PRIVATE NDSAFE_COMPILED_ELSEWHERE)
+# A program links and runs with the library compiled apart from it.
+add_executable(compiled_once ../benchmarks/build_time/with_ndsafe.cpp)
+target_link_libraries(compiled_once PRIVATE ndsafe::compiled ndsafe_strict)
+target_link_libraries(ndsafe_compiled PRIVATE ndsafe_strict)
 add_test(NAME compiled_once COMMAND compiled_once)

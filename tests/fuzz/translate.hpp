@@ -39,8 +39,9 @@ inline detail::operands operands_for(const std::shared_ptr<const detail::definit
     static const auto bump = detail::define("[](int& k) { ++k; }", "bump", detail::type_of<void(int&)>);
     detail::operands all;
     detail::append_code(all, kernel->signature(), kernel, [&] {
-        all.insert(all.end(),
-                   {stand_in_for(*support::sample_captures[0].of), function_operand(twice), function_operand(bump)});
+        all.push_back(stand_in_for(*support::sample_captures[0].of));
+        all.push_back(function_operand(twice));
+        all.push_back(function_operand(bump));
     });
     for (int k = 1; k < kernel->signature().count; ++k)
         all.push_back(stand_in_for(*kernel->signature().fields[k].of));

@@ -28,14 +28,15 @@ inline void copy_on_host(const operand& source, const operand& destination) {
     to.unpack(0, to.size(), packed.data());
 }
 
-inline void compute_into(const queue& q, const operands& source, const operand& destination, const shortcut& faster) {
+NDSAFE_DETAIL_ENTRY void compute_into(const queue& q, const operands& source, const operand& destination,
+                                      const shortcut& faster) {
     if (faster) return faster(q, destination);
     if (std::none_of(source.begin(), source.end(), is_host_view)) return copy_device(q, source, destination);
     copy_device(q, on_device(q, source), destination);
 }
 
 /// A new dense device view of the elements.
-inline operand evaluated(const queue& q, const operands& source, const shortcut& faster = {}) {
+NDSAFE_DETAIL_ENTRY operand evaluated(const queue& q, const operands& source, const shortcut& faster = {}) {
     if (is_host_view(source[0])) return uploaded(q, source[0]);
     operand result = temporary_like(q, source[0]);
     compute_into(q, source, result, faster);
@@ -43,8 +44,8 @@ inline operand evaluated(const queue& q, const operands& source, const shortcut&
 }
 
 /// Copies between any mix of host and device. The extents and types are equal.
-inline void copy_parts(const queue& q, const operands& source, const operand& destination,
-                       const shortcut& faster = {}) {
+NDSAFE_DETAIL_ENTRY void copy_parts(const queue& q, const operands& source, const operand& destination,
+                                    const shortcut& faster = {}) {
     const operand& root = source[0];
     if (is_host_view(root))
         return is_host_view(destination) ? copy_on_host(root, destination) : copy_to_device(q, root, destination);

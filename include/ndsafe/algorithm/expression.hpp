@@ -2,6 +2,8 @@
 
 #include <ndsafe/codegen/builtin.hpp>
 #include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/runtime/view_of.hpp>
 
 #include <functional>
@@ -81,7 +83,7 @@ operand adopt(Range&& range) {
         std::remove_cvref_t<Range> elements;
         std::shared_ptr<storage> memory{};
     };
-    const auto kept = std::make_shared<owner>(owner{std::forward<Range>(range)});
+    const auto kept = share(new owner{std::forward<Range>(range)});
     operand result = operand_of(view_of(kept->elements));
     kept->memory = std::move(result.memory);
     result.memory = {kept, kept->memory.get()};
@@ -147,8 +149,8 @@ inline domain domain_of(const operands& parts) {
 }
 
 /// The view whose element at an index is what the text `element_at` returns for it. The text may call that type `T`.
-inline operands computed_view(const builtin& element_at, const type& element, const domain& over,
-                              std::span<const capture> captures, const type& real = type_of<float>) {
+NDSAFE_DETAIL_ENTRY operands computed_view(const builtin& element_at, const type& element, const domain& over,
+                                           std::span<const capture> captures, const type& real = type_of<float>) {
     std::size_t count = 2;
     for (const capture& captured : captures)
         count += captured.parts.size();

@@ -4,6 +4,7 @@
 #include <ndsafe/algorithm/coordinates.hpp>
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/core/entry.hpp>
 
 #include <utility>
 
@@ -11,7 +12,7 @@ namespace ndsafe {
 
 namespace detail {
 
-inline operands gathered(const operands& source, const operands& indices) {
+NDSAFE_DETAIL_ENTRY operands gathered(const operands& source, const operands& indices) {
     const auto lookup = [&] {
         return text("[](nd::index<Rank> i) { const auto at = indices[i]; return source(",
                     coordinates_text("at", source[0].rank), "); }");
@@ -20,7 +21,7 @@ inline operands gathered(const operands& source, const operands& indices) {
                          {{"source", source}, {"indices", indices}});
 }
 
-inline operands gathered(const operands& source, const operands& indices, const operands& filler) {
+NDSAFE_DETAIL_ENTRY operands gathered(const operands& source, const operands& indices, const operands& filler) {
     const auto lookup = [&] {
         return text("[](nd::index<Rank> i) { const auto at = indices[i]; return source.value_or(filler, ",
                     coordinates_text("at", source[0].rank), "); }");

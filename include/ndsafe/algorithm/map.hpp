@@ -3,6 +3,8 @@
 #include <ndsafe/algorithm/broadcast.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/function_parts.hpp>
+#include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/arguments.hpp>
 
 #include <concepts>
@@ -11,7 +13,6 @@
 #include <string>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace ndsafe {
 
@@ -26,9 +27,9 @@ struct function_cannot_change_its_input;
 
 namespace detail {
 
-inline operands mapped(const operands& function, std::span<operands> inputs) {
+NDSAFE_DETAIL_ENTRY operands mapped(const operands& function, std::span<operands> inputs) {
     const domain over = broadcast("nd::map", inputs);
-    std::vector<capture> captures;
+    lean_vector<capture> captures;
     captures.reserve(1 + inputs.size());
     captures.push_back({"function", function});
     for (const operands& input : inputs)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/transfer.hpp>
 
@@ -20,7 +21,7 @@ inline operand uploaded(const queue& q, const operand& host) {
 }
 
 /// The same tree with each host view replaced by a copy on the device, so that `dispatch` can take it.
-inline operands on_device(const queue& q, operands parts) {
+NDSAFE_DETAIL_ENTRY operands on_device(const queue& q, operands parts) {
     for (operand& part : parts)
         if (is_host_view(part)) part = uploaded(q, part);
     return parts;

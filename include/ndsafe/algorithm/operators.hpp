@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/broadcast.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/map.hpp>
+#include <ndsafe/core/entry.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -44,7 +45,8 @@ struct arithmetic_outcome {
 template <class Left, class Right>
 using arithmetic_expression = typename arithmetic_outcome<Left, Right>::type;
 
-inline operands combined(const builtin& operation, const type& result, const operands& left, const operands& right) {
+NDSAFE_DETAIL_ENTRY operands combined(const builtin& operation, const type& result, const operands& left,
+                                      const operands& right) {
     if (domain_of(left) == domain_of(right))
         return computed_view(operation, result, domain_of(left), {{"left", left}, {"right", right}});
     operands inputs[]{left, right};

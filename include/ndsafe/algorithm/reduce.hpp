@@ -43,7 +43,7 @@ using reduce_result = typename detail::reduced<Operation, detail::element_of<Sou
 
 namespace detail {
 
-inline void check_not_empty(const reduce_traits& traits, const operand& source) {
+NDSAFE_DETAIL_ENTRY void check_not_empty(const reduce_traits& traits, const operand& source) {
     if (traits.needs_elements && source.shape.size() == 0)
         throw argument_error{text(traits.name, " of no elements has no answer, and the extent is ", extent_text(source),
                                   "; test for that first")};

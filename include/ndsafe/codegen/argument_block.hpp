@@ -3,13 +3,13 @@
 #include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/codegen/preamble.hpp>
 #include <ndsafe/core/index.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <string>
-#include <vector>
 
 namespace ndsafe::detail::codegen {
 
@@ -64,7 +64,7 @@ public:
         index_t at;
     };
 
-    const std::vector<member>& members() const { return members_; }
+    const lean_vector<member>& members() const { return members_; }
     index_t size() const { return round_up(end_, alignment_); }
 
     const member* find(const argument& source) const {
@@ -77,7 +77,7 @@ public:
         const index_t at = round_up(end_, of.alignment);
         end_ = at + of.size;
         alignment_ = std::max(alignment_, of.alignment);
-        return members_.emplace_back(member{source, &of, std::move(name), at});
+        return members_.push_back({source, &of, std::move(name), at});
     }
 
     void pack(const operands& all, const settings& numbers, std::string& block) const {
@@ -106,7 +106,7 @@ private:
         }
     }
 
-    std::vector<member> members_;
+    lean_vector<member> members_;
     index_t end_ = 0;
     index_t alignment_ = 1;
 };

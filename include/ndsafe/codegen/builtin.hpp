@@ -1,9 +1,11 @@
 #pragma once
 
 #include <ndsafe/codegen/operand.hpp>
-#include <ndsafe/core/borrowed.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/hash_chains.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/language/definition.hpp>
 
 #include <concepts>
@@ -14,7 +16,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 // The library's own kernels and functions are texts in the kernel language. They take their types from the operands
 // that they are bound to, so that the code which uses them need not be a template.
@@ -96,14 +97,14 @@ struct builtin_use {
 /// A checked text, with the types that its tree points to.
 class checked_builtin {
 public:
-    explicit checked_builtin(const builtin_use& use) : origin_{use.origin} {
+    NDSAFE_DETAIL_COLD explicit checked_builtin(const builtin_use& use) : origin_{use.origin} {
         use.for_each_type([&](const type& met) { types_.push_back(met); });
         const type* next_type = &types_[1];
         while (parameters_.size() + 1 < use.signature.size() + use.arguments.size())
             parameters_.push_back({{}, next_type++});
         for (const capture& captured : use.captures)
             names_.push_back(captured.number == 0 ? text(captured.name) : text(captured.name, captured.number));
-        std::vector<named_type> captures;
+        lean_vector<named_type> captures;
         for (const std::string& name : names_)
             captures.push_back({name, next_type++});
 
@@ -132,9 +133,9 @@ public:
 
 private:
     builtin origin_; // only compared: its writer is gone
-    std::vector<type> types_;
-    std::vector<field> parameters_;
-    std::vector<std::string> names_;
+    lean_vector<type> types_;
+    lean_vector<field> parameters_;
+    lean_vector<std::string> names_;
     type signature_;
     const definition* code_;
 };

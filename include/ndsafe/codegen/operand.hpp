@@ -1,7 +1,8 @@
 #pragma once
 
-#include <ndsafe/core/borrowed.hpp>
 #include <ndsafe/core/layout.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/core/type.hpp>
 
 #include <cstddef>
@@ -10,7 +11,6 @@
 #include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace ndsafe::detail {
 
@@ -46,7 +46,7 @@ struct operand {
     bool has_shape() const { return kind == operand_kind::view || kind == operand_kind::computed; }
 };
 
-using operands = std::vector<operand>;
+using operands = lean_vector<operand>;
 
 /// A tree of operands, or a single one, for the length of a call.
 struct operand_span : std::span<const operand> {
@@ -86,8 +86,7 @@ operand operand_of(const View& view) {
 }
 
 inline void append_parts(operands& all, operand_span parts) {
-    for (const operand& part : parts)
-        all.push_back(part);
+    all.append(parts.data(), parts.data() + parts.size());
 }
 
 inline operands sole_part(operand part) {

@@ -3,13 +3,12 @@
 #include <ndsafe/codegen/names.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <string>
-#include <vector>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -40,14 +39,15 @@ public:
 
     /// Adds a definition, unless it is there already.
     void require(const std::string& definition) {
-        if (std::find(definitions_.begin(), definitions_.end(), definition) == definitions_.end())
-            definitions_.push_back(definition);
+        for (const std::string& known : definitions_)
+            if (known == definition) return;
+        definitions_.push_back(definition);
     }
 
     bool defines(const std::string& function) const {
-        return std::any_of(definitions_.begin(), definitions_.end(), [&](const std::string& definition) {
-            return definition.find(function + '(') != std::string::npos;
-        });
+        for (const std::string& definition : definitions_)
+            if (definition.find(function + '(') != std::string::npos) return true;
+        return false;
     }
 
     void require_extension(const char* extension) {
@@ -72,7 +72,7 @@ private:
     struct declaration {
         const type* of;
         std::string name;
-        std::vector<std::string> members;
+        lean_vector<std::string> members;
     };
 
     const declaration& declared(const type& t) {
@@ -95,11 +95,11 @@ typedef struct __attribute__((aligned($alignment))) {
 } $name;
 )",
                      {{"alignment", t.alignment}, {"members", members}, {"name", fresh.name}}));
-        return declarations_.emplace_back(std::move(fresh));
+        return declarations_.push_back(std::move(fresh));
     }
 
     /// Lays the members out at the host's offsets.
-    std::string declare_members(const type& structure, std::vector<std::string>& member_names) {
+    std::string declare_members(const type& structure, lean_vector<std::string>& member_names) {
         name_pool scope;
         std::string members;
         index_t end = 0;
@@ -118,8 +118,8 @@ typedef struct __attribute__((aligned($alignment))) {
         return members;
     }
 
-    std::vector<declaration> declarations_;
-    std::vector<std::string> definitions_;
+    lean_vector<declaration> declarations_;
+    lean_vector<std::string> definitions_;
     bool uses_doubles_ = false;
 };
 

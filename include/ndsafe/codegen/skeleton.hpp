@@ -4,7 +4,6 @@
 #include <ndsafe/core/text.hpp>
 
 #include <cstddef>
-#include <functional>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
@@ -26,8 +25,8 @@ inline std::string filling_of(std::string_view name, std::initializer_list<hole>
 
 /// Replaces each `$name` in a piece of OpenCL C with `lookup(name)`. A name is lower-case letters and underscores.
 /// A filling of several lines is indented like the line that it lands in, and a line that ends up blank is dropped.
-inline std::string fill_with_lookup(std::string_view skeleton,
-                                    const std::function<std::string(std::string_view)>& lookup) {
+template <class Lookup>
+std::string fill_with_lookup(std::string_view skeleton, const Lookup& lookup) {
     std::string result;
     std::size_t line_start = 0;
     bool line_has_hole = false;

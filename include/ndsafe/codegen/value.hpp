@@ -2,6 +2,7 @@
 
 #include <ndsafe/codegen/proof.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/tree.hpp>
 
@@ -9,7 +10,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -42,7 +42,7 @@ struct value {
 
     /// Of a checked access: the condition under which `code` may be used, and the checks that make it up.
     std::string guard{};
-    std::vector<std::size_t> sites{};
+    lean_vector<std::size_t> sites{};
     /// Whether `code` is harmless to read even where `guard` fails.
     bool is_readable = true;
     memory_space space = memory_space::own;
@@ -52,7 +52,7 @@ struct value {
 
     /// Of an index, extent, item or group: its numbers. After them, an item in a phase has its local index, and a
     /// group has its origin and then its extent.
-    std::vector<value> axes{};
+    lean_vector<value> axes{};
     /// Of a position that is known to lie within some extent: whose extent that is.
     std::size_t within = no_operand;
 
@@ -60,7 +60,7 @@ struct value {
     frame* captured = nullptr;
 };
 
-using values = std::vector<value>;
+using values = lean_vector<value>;
 
 /// `code` without the parentheses around all of it.
 inline std::string bare(const std::string& code) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/text.hpp>
 
@@ -53,7 +54,7 @@ constexpr void for_each_position(const triple& extent, Visit visit) {
 }
 
 /// The first `rank` numbers, as in "20x40" or "3, 5".
-inline std::string join(const triple& numbers, int rank, std::string_view separator) {
+NDSAFE_DETAIL_COLD inline std::string join(const triple& numbers, int rank, std::string_view separator) {
     std::string result = text(numbers[0]);
     for (int axis = 1; axis < rank; ++axis)
         result += text(separator, numbers[axis]);

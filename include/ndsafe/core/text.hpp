@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
+
 #include <concepts>
 #include <initializer_list>
 #include <string>
@@ -41,10 +43,14 @@ private:
     return result;
 }
 
+NDSAFE_DETAIL_COLD_BEGIN
+
 /// Concatenates strings and integers.
 template <class... Pieces>
 std::string text(const Pieces&... pieces) {
     return join_pieces({text_piece{pieces}...});
 }
+
+NDSAFE_DETAIL_COLD_END
 
 } // namespace ndsafe::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/copy.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/distributed/group_state.hpp>
 #include <ndsafe/runtime/array.hpp>
 #include <ndsafe/runtime/queue.hpp>
@@ -65,7 +66,7 @@ public:
     /// With equal weights.
     device_group(std::initializer_list<queue> queues) : device_group{std::vector<queue>{queues}} {}
     explicit device_group(std::vector<queue> queues)
-        : device_group{std::make_shared<detail::network>(), std::move(queues)} {}
+        : device_group{detail::share(new detail::network), std::move(queues)} {}
 
     device_group(std::vector<queue> queues, std::vector<double> weights) : device_group{std::move(queues)} {
         set_weights(std::move(weights));
@@ -73,7 +74,7 @@ public:
 
     /// For the library's own use.
     device_group(std::shared_ptr<detail::network> processes, std::vector<queue> own)
-        : state_{std::make_shared<detail::group_state>(std::move(processes), std::move(own))} {}
+        : state_{detail::share(new detail::group_state{std::move(processes), std::move(own)})} {}
 
     // Moving copies, so that no group is ever empty.
     device_group(const device_group&) = default;

@@ -2,6 +2,7 @@
 
 #include <ndsafe/algorithm/on_device.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/distributed/pieces.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
 
@@ -9,7 +10,6 @@
 #include <cstddef>
 #include <memory>
 #include <string>
-#include <vector>
 
 namespace ndsafe::detail {
 
@@ -39,7 +39,7 @@ inline void rehearse(const local_piece& local) {
 inline void dispatch_pieces(const group_state& group, const range_shape& range, const operands& all) {
     const std::string& where = all[0].code->where();
     codegen::survey found;
-    std::vector<local_piece> pieces;
+    lean_vector<local_piece> pieces;
     group.together({"launch", range.extent}, [&] {
         found = survey_of(group.queues.front(), {range}, all);
         check_writes_are_partitioned(all, found, where);

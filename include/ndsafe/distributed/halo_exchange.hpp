@@ -1,11 +1,10 @@
 #pragma once
 
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/distributed/network.hpp>
 #include <ndsafe/distributed/slab_storage.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 #include <ndsafe/runtime/transfer.hpp>
-
-#include <vector>
 
 namespace ndsafe::detail {
 
@@ -57,7 +56,7 @@ private:
 
     slab_storage& array_;
     const group_state& group_;
-    std::vector<message> sends_, receives_;
+    lean_vector<message> sends_, receives_;
 };
 
 } // namespace ndsafe::detail

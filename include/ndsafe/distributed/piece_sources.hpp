@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/distributed/pieces.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
@@ -9,7 +10,6 @@
 #include <cstddef>
 #include <string>
 #include <utility>
-#include <vector>
 
 // Turns an expression over partitioned arrays into ordinary expressions, which the algorithms take as they are.
 namespace ndsafe::detail {
@@ -68,8 +68,8 @@ public:
         refresh_halos(all, found);
     }
 
-    const std::vector<piece>& all() const { return all_; }
-    std::vector<piece_source>& local() { return local_; }
+    const lean_vector<piece>& all() const { return all_; }
+    lean_vector<piece_source>& local() { return local_; }
 
     /// Whether each element comes from the same position of each array, without the position itself being used.
     bool is_pointwise() const { return is_pointwise_; }
@@ -94,8 +94,8 @@ private:
         local_.push_back({on, covered, needs_window ? window(parts, covered) : std::move(parts)});
     }
 
-    std::vector<piece> all_;
-    std::vector<piece_source> local_;
+    lean_vector<piece> all_;
+    lean_vector<piece_source> local_;
     bool is_pointwise_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/codegen/survey.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/distributed/halo_exchange.hpp>
 #include <ndsafe/distributed/slab_storage.hpp>
 
@@ -35,7 +36,7 @@ inline void check_partitioned(const group_state& group, const operand& part, con
 }
 
 /// The largest piece that starts at `layer`.
-inline piece piece_at(index_t layer, const std::vector<const slab_storage*>& arrays, const std::string& where) {
+inline piece piece_at(index_t layer, const lean_vector<const slab_storage*>& arrays, const std::string& where) {
     const slab& leader = arrays.front()->owner_of(layer);
     piece found{leader.member, {layer, leader.owned.end}};
     for (const slab_storage* array : arrays) {
@@ -49,9 +50,9 @@ inline piece piece_at(index_t layer, const std::vector<const slab_storage*>& arr
 }
 
 /// The pieces of all processes, in order. Arrays too large for one allocation may be cut at different layers.
-inline std::vector<piece> cut_into_pieces(const group_state& group, const range_shape& range, const operands& all,
+inline lean_vector<piece> cut_into_pieces(const group_state& group, const range_shape& range, const operands& all,
                                           const std::string& where) {
-    std::vector<const slab_storage*> arrays;
+    lean_vector<const slab_storage*> arrays;
     for (const operand& part : all) {
         if (slabs_of(part) == nullptr) continue;
         check_partitioned(group, part, range, where);
@@ -59,7 +60,7 @@ inline std::vector<piece> cut_into_pieces(const group_state& group, const range_
     }
     if (range.extent.empty()) return {};
 
-    std::vector<piece> pieces;
+    lean_vector<piece> pieces;
     const index_t depth = range.extent[range.rank - 1];
     if (arrays.empty()) {
         const std::vector<layers> shares = shares_by_weight(depth, group.weights);
@@ -96,9 +97,9 @@ inline local_piece localize(const group_state& group, const piece& part, const r
     return local;
 }
 
-inline std::vector<local_piece> local_pieces(const group_state& group, const range_shape& range, const operands& all,
+inline lean_vector<local_piece> local_pieces(const group_state& group, const range_shape& range, const operands& all,
                                              const std::string& where) {
-    std::vector<local_piece> local;
+    lean_vector<local_piece> local;
     for (const piece& part : cut_into_pieces(group, range, all, where))
         if (group.is_local(part.member)) local.push_back(localize(group, part, range, all));
     return local;

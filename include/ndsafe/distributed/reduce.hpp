@@ -36,7 +36,7 @@ NDSAFE_DETAIL_ENTRY std::string accumulate(const group_state& group, const opera
         source,
         {.kind = operand_kind::view, .of = source[0].of, .rank = source[0].rank, .shape = source[0].shape},
         steps.traits.name};
-    const std::vector<piece_source>& local = pieces.local();
+    const lean_vector<piece_source>& local = pieces.local();
     if (group.weights.size() == 1 && local.size() == 1)
         return accumulate(local[0].on, on_device(local[0].on, local[0].parts), steps);
 
@@ -50,7 +50,7 @@ NDSAFE_DETAIL_ENTRY std::string accumulate(const group_state& group, const opera
         own.insert(own.end(), identity.begin(), identity.end());
 
     group.together({"the pieces of a reduction"}, [&] {
-        std::vector<operand> totals;
+        operands totals;
         for (const piece_source& each : local)
             totals.push_back(start_piece(each, steps));
         for (std::size_t k = 0; k < local.size(); ++k)

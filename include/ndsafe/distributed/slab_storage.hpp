@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/distributed/group_state.hpp>
 #include <ndsafe/distributed/partition.hpp>
 #include <ndsafe/runtime/allocation.hpp>
@@ -98,7 +99,7 @@ inline void add_slabs(slab_storage& array, index_t halo) {
 /// Filled with zeros.
 inline std::shared_ptr<slab_storage> allocate_slabs(const std::shared_ptr<group_state>& group, const type& element,
                                                     int rank, const triple& extent, index_t halo) {
-    auto array = std::make_shared<slab_storage>();
+    auto array = share(new slab_storage);
     array->kind = storage_kind::partitioned;
     array->root = array.get();
     array->home = group->queues.front();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ndsafe/core/borrowed.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/definition.hpp>

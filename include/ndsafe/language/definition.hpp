@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/error.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/tree.hpp>
@@ -28,8 +29,8 @@ namespace ndsafe::detail {
 class definition {
 public:
     /// Throws `source_error` unless `text` is a lambda of the kernel language with that signature.
-    definition(std::string text, std::string where, const type& signature, std::span<const named_type> captures,
-               std::span<const named_type> aliases)
+    NDSAFE_DETAIL_COLD definition(std::string text, std::string where, const type& signature,
+                                  std::span<const named_type> captures, std::span<const named_type> aliases)
         : text_{std::move(text)}, where_{std::move(where)}, signature_{&signature},
           analysis_{text_.c_str(), text_.size(), signature, captures, aliases} {
         if (analysis_.failure().broken != kernel_rule::none)
@@ -54,9 +55,7 @@ private:
 NDSAFE_DETAIL_ENTRY std::shared_ptr<const definition> define(std::string text, std::string where, const type& signature,
                                                              std::initializer_list<named_type> captures = {},
                                                              std::initializer_list<named_type> aliases = {}) {
-    return std::make_shared<const definition>(std::move(text), std::move(where), signature,
-                                              std::span<const named_type>{captures.begin(), captures.size()},
-                                              std::span<const named_type>{aliases.begin(), aliases.size()});
+    return share(new definition{std::move(text), std::move(where), signature, captures, aliases});
 }
 
 } // namespace ndsafe::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/text.hpp>
@@ -52,7 +53,7 @@ inline std::ostream& operator<<(std::ostream& out, const device_limits& limits) 
 
 namespace detail {
 
-[[noreturn, gnu::noinline]] inline void refuse_limit(const char* name, index_t value) {
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_limit(const char* name, index_t value) {
     throw argument_error{text("device_limits::", name, " is ", value, ", which lets nothing run; the least is 1")};
 }
 

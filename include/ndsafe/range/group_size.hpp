@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/text.hpp>
@@ -50,7 +51,7 @@ constexpr int first_padded_axis(const triple& extent, const triple& group) {
 }
 
 /// The largest legal group of powers of two, near in shape to the one that the range states.
-inline triple nearest_legal_group(const range_shape& range, const group_bounds& bounds) {
+NDSAFE_DETAIL_COLD inline triple nearest_legal_group(const range_shape& range, const group_bounds& bounds) {
     triple group{};
     for (int axis = 0; axis < 3; ++axis) {
         const index_t wanted = range.group[axis] < bounds.per_axis[axis] ? range.group[axis] : bounds.per_axis[axis];
@@ -64,8 +65,8 @@ inline triple nearest_legal_group(const range_shape& range, const group_bounds& 
     return group;
 }
 
-[[noreturn, gnu::noinline]] inline void refuse_large_group(const range_shape& range, const group_bounds& bounds,
-                                                           std::string_view blamed) {
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_large_group(const range_shape& range, const group_bounds& bounds,
+                                                               std::string_view blamed) {
     std::string problem = text("group size ", join(range.group, range.rank, "x"));
     if (range.group.product() > bounds.total) {
         if (range.rank > 1) problem += text(" = ", range.group.product());
@@ -79,7 +80,7 @@ inline triple nearest_legal_group(const range_shape& range, const group_bounds& 
                            " would fit, or leave the group size out")};
 }
 
-[[noreturn, gnu::noinline]] inline void refuse_inexact_group(const range_shape& range, int axis) {
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_inexact_group(const range_shape& range, int axis) {
     triple divisors{};
     for (int k = 0; k < 3; ++k)
         divisors[k] = std::gcd(range.group[k], range.extent[k]);

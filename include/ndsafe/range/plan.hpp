@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/extent.hpp>
 #include <ndsafe/core/text.hpp>
@@ -60,7 +61,7 @@ constexpr group_bounds group_bounds_of(const device_limits& limits) {
             {limits.max_local_size[0], limits.max_local_size[1], limits.max_local_size[2]}};
 }
 
-[[noreturn, gnu::noinline]] inline void refuse_padding(const range_shape& range, const triple& group) {
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_padding(const range_shape& range, const triple& group) {
     throw limit_error{text("extent ", join(range.extent, range.rank, "x"), " padded to groups of ",
                            join(group, range.rank, "x"), " has more than 2^63 - 1 items; use a smaller range")};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/runtime/buffers.hpp>
 #include <ndsafe/runtime/queue.hpp>
 #include <ndsafe/runtime/storage.hpp>
@@ -29,7 +30,7 @@ public:
         memory.home = home;
         if (bytes == 0) return;
         check_size(home, bytes);
-        memory.history = std::make_shared<memory_history>();
+        memory.history = share(new memory_history);
         memory.history->note_write(home.stream()); // a spare buffer may have work pending
         memory.buffer = home.stream().spare_buffers.take(capacity());
         if (memory.buffer.get() == nullptr) memory.buffer = create_buffer(memory.context->native.get(), capacity());
@@ -45,7 +46,7 @@ public:
         if (!memory.is_exposed && memory.history->is_used_only_on(stream))
             stream.spare_buffers.keep(std::move(memory.buffer), capacity());
         const std::lock_guard lock{memory.context->mutex};
-        memory.context->allocated_bytes[stream.device] -= memory.bytes;
+        memory.context->allocated_bytes(stream.device) -= memory.bytes;
     }
 
     storage memory;
@@ -64,7 +65,7 @@ private:
     // Drivers put off the real allocation until first use, where a failure is obscure or kills the process.
     void account(const queue& home, index_t bytes) const {
         const std::lock_guard lock{memory.context->mutex};
-        index_t& in_use = memory.context->allocated_bytes[home.stream().device];
+        index_t& in_use = memory.context->allocated_bytes(home.stream().device);
         if (bytes > home.limits().global_memory - in_use)
             throw limit_error{text("an array of ", bytes, " bytes does not fit beside the ", in_use,
                                    " bytes in use on \"", home.name(), "\", which has ", home.limits().global_memory,
@@ -74,7 +75,7 @@ private:
 };
 
 NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> make_allocation(const queue& home, index_t bytes) {
-    const auto owner = std::make_shared<allocation>(home, bytes);
+    const auto owner = share(new allocation{home, bytes});
     return {owner, &owner->memory};
 }
 
@@ -85,7 +86,7 @@ inline std::shared_ptr<storage> allocate(const queue& home, index_t bytes) {
     return memory;
 }
 
-inline std::shared_ptr<storage> allocate_zeroed(const queue& home, index_t bytes) {
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> allocate_zeroed(const queue& home, index_t bytes) {
     auto memory = allocate(home, bytes);
     enqueue_zero_fill(home.stream().native.get(), memory->buffer.get(), bytes);
     return memory;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/refused.hpp>
 #include <ndsafe/core/text.hpp>
@@ -182,7 +183,8 @@ using launch_check = check<decltype(launch_problem<Where, Rank, Arguments...>(pr
 template <runs_on Where, class Signature, class... Arguments>
 using arguments_check = check<decltype(arguments_problem<Where, Arguments...>(problem<Signature>))>;
 
-[[noreturn, gnu::noinline]] inline void refuse_value(std::size_t position, text_piece value, const type& parameter) {
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_value(std::size_t position, text_piece value,
+                                                         const type& parameter) {
     throw argument_error{text("argument ", position, " is ", value, ", which its parameter's type ", name_of(parameter),
                               " cannot hold; widen the parameter, or cast the argument")};
 }

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/opencl.hpp>
 
 #include <cstddef>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 namespace ndsafe::detail {
 
@@ -50,12 +50,12 @@ private:
     compute::buffer remove(std::size_t position) {
         compute::buffer removed = std::move(spares_[position].buffer);
         bytes_ -= spares_[position].bytes;
-        spares_.erase(spares_.begin() + static_cast<std::ptrdiff_t>(position));
+        spares_.erase_if([](const spare& each) { return each.buffer.get() == nullptr; });
         return removed;
     }
 
     std::mutex mutex_;
-    std::vector<spare> spares_; // oldest first
+    lean_vector<spare> spares_; // oldest first
     index_t bytes_ = 0;
 };
 

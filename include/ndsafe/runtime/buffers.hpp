@@ -1,11 +1,13 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/runtime/opencl.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <utility>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 inline compute::buffer create_buffer(cl_context context, index_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
@@ -83,3 +85,4 @@ private:
 };
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/runtime/buffer_pool.hpp>
 #include <ndsafe/runtime/buffers.hpp>
 #include <ndsafe/runtime/context_state.hpp>
@@ -14,7 +17,6 @@
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace ndsafe::detail {
 
@@ -33,13 +35,13 @@ Value queue_info(const compute::command_queue& commands, cl_command_queue_info n
 /// One OpenCL command queue and what ndsafe keeps beside it. Every `nd::queue` on it shares this.
 class command_stream {
 public:
-    command_stream(std::shared_ptr<context_state> shared, const compute::command_queue& commands)
+    NDSAFE_DETAIL_COLD command_stream(std::shared_ptr<context_state> shared, const compute::command_queue& commands)
         : context{std::move(shared)}, native{commands}, device{queue_info<cl_device_id>(commands, CL_QUEUE_DEVICE)},
           is_profiling{(queue_info<cl_bitfield>(commands, CL_QUEUE_PROPERTIES) & CL_QUEUE_PROFILING_ENABLE) != 0} {}
     command_stream(const command_stream&) = delete;
     command_stream& operator=(const command_stream&) = delete;
 
-    ~command_stream() {
+    NDSAFE_DETAIL_COLD ~command_stream() {
         for (const std::shared_ptr<lane>& each : lanes_) {
             try {
                 if (each->is_unchecked()) each->collect();
@@ -54,7 +56,7 @@ public:
     const compute::command_queue native;
     compute::command_queue exposed = native; // users get a mutable reference, so they get one of their own
     /// Expires only once the destructor has waited for all work, whereas a weak pointer to the stream expires before.
-    const shared_commands pending_work = std::make_shared<compute::command_queue>(native);
+    const shared_commands pending_work = share(new compute::command_queue{native});
     cl_device_id device;
     const std::string name = device_text(device, CL_DEVICE_NAME);
     const std::string quoted_name = text("\"", name, "\"");
@@ -75,9 +77,7 @@ public:
     const std::shared_ptr<lane>& lane_of_this_thread() {
         for (const std::shared_ptr<lane>& each : lanes_)
             if (each->belongs_to_this_thread()) return each;
-        for (const std::shared_ptr<lane>& each : lanes_)
-            if (each->is_abandoned() && each->try_to_adopt()) return each;
-        return lanes_.emplace_back(std::make_shared<lane>(context, pending_work, features));
+        return new_lane();
     }
 
     /// Stands in for memory without elements, so that a kernel's guarded load has something to load. The caller holds
@@ -137,9 +137,15 @@ public:
     }
 
 private:
+    NDSAFE_DETAIL_COLD const std::shared_ptr<lane>& new_lane() {
+        for (const std::shared_ptr<lane>& each : lanes_)
+            if (each->is_abandoned() && each->try_to_adopt()) return each;
+        return lanes_.emplace_back(share(new lane{context, pending_work, features}));
+    }
+
     struct waiter_lanes {
         lane* own = nullptr;
-        std::vector<lane*> abandoned;
+        lean_vector<lane*> abandoned;
     };
 
     waiter_lanes lanes_to_answer_for() {
@@ -159,8 +165,8 @@ private:
 };
 
 /// The streams of a context that are in use, oldest first.
-inline std::vector<std::shared_ptr<command_stream>> live_streams(context_state& context) {
-    std::vector<std::shared_ptr<command_stream>> live;
+inline lean_vector<std::shared_ptr<command_stream>> live_streams(context_state& context) {
+    lean_vector<std::shared_ptr<command_stream>> live;
     const std::lock_guard lock{context.mutex};
     for (const std::weak_ptr<command_stream>& candidate : context.streams)
         if (auto stream = candidate.lock()) live.push_back(std::move(stream));
@@ -168,7 +174,7 @@ inline std::vector<std::shared_ptr<command_stream>> live_streams(context_state& 
 }
 
 /// The one stream of a command queue, however often it is adopted.
-inline std::shared_ptr<command_stream> stream_of(const compute::command_queue& commands) {
+NDSAFE_DETAIL_COLD inline std::shared_ptr<command_stream> stream_of(const compute::command_queue& commands) {
     if (commands.get() == nullptr) throw argument_error{"the command queue is null; construct it with a device"};
     if ((queue_info<cl_bitfield>(commands, CL_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
         throw argument_error{"the command queue is out-of-order, but ndsafe relies on commands running in order; "
@@ -179,10 +185,10 @@ inline std::shared_ptr<command_stream> stream_of(const compute::command_queue& c
     const std::lock_guard adopting{adoption};
     for (std::shared_ptr<command_stream>& stream : live_streams(*context))
         if (stream->native.get() == commands.get()) return std::move(stream);
-    auto stream = std::make_shared<command_stream>(context, commands);
+    auto stream = share(new command_stream{context, commands});
     const std::lock_guard lock{context->mutex};
-    std::erase_if(context->streams, [](const std::weak_ptr<command_stream>& old) { return old.expired(); });
-    context->streams.emplace_back(stream);
+    context->streams.erase_if([](const std::weak_ptr<command_stream>& old) { return old.expired(); });
+    context->streams.push_back(stream);
     return stream;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/index.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/opencl.hpp>
 
 #include <algorithm>
@@ -10,8 +12,8 @@
 #include <memory>
 #include <thread>
 #include <utility>
-#include <vector>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 /// Threads that copy numbered chunks of host memory, as far as their leader has released them.
@@ -46,11 +48,13 @@ public:
 private:
     void start_helpers() {
         try {
-            while (std::ssize(helpers_) + 1 < threads_)
-                helpers_.emplace_back([this] {
+            while (std::ssize(helpers_) + 1 < threads_) {
+                helpers_.reserve(to_size(threads_)); // so that a thread, once started, has its place
+                helpers_.push_back(std::thread{[this] {
                     while (!is_dismissed_ && next_ < chunks_)
                         take_turn();
-                });
+                }});
+            }
         } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the threads that did start do all the work
         }
     }
@@ -71,7 +75,8 @@ private:
     std::atomic<index_t> released_ = 0;
     std::atomic<index_t> next_ = 0;
     std::atomic<bool> is_dismissed_ = false;
-    std::vector<std::thread> helpers_;
+    lean_vector<std::thread> helpers_;
 };
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

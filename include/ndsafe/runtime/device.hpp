@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/range/device_limits.hpp>
 #include <ndsafe/runtime/opencl.hpp>
 
@@ -8,7 +9,6 @@
 #include <cstdint>
 #include <limits>
 #include <string>
-#include <vector>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
@@ -97,7 +97,7 @@ inline device_limits limits_of(cl_device_id device, const device_features& featu
     limits.is_cpu = has_type(device, CL_DEVICE_TYPE_CPU) && !has_type(device, CL_DEVICE_TYPE_GPU);
     limits.compute_units = static_cast<int>(device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
 
-    std::vector<std::size_t> local(std::max(3U, device_info<cl_uint>(device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)), 1);
+    lean_vector<std::size_t> local(std::max(3U, device_info<cl_uint>(device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)), 1);
     check_status(
         clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, local.size() * sizeof local[0], local.data(), nullptr),
         "clGetDeviceInfo");

@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/device.hpp>
 
 #include <algorithm>
@@ -17,18 +18,18 @@ namespace detail {
 
 /// Calls a function that lists handles. A platform whose driver cannot list its devices has none.
 template <class Handle, class List, class... Arguments>
-std::vector<Handle> list_handles(List list, Arguments... arguments) {
+lean_vector<Handle> list_handles(List list, Arguments... arguments) {
     cl_uint count = 0;
     if (list(arguments..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-    std::vector<Handle> handles(count);
+    lean_vector<Handle> handles(count);
     check_status(list(arguments..., count, handles.data(), nullptr), "listing the devices");
     return handles;
 }
 
-inline std::vector<cl_device_id> usable_devices() {
+inline lean_vector<cl_device_id> usable_devices() {
     static std::mutex mutex; // drivers start up in the first of these calls, and some cannot do so on two threads
     const std::lock_guard lock{mutex};
-    std::vector<cl_device_id> found;
+    lean_vector<cl_device_id> found;
     for (cl_platform_id platform : list_handles<cl_platform_id>(clGetPlatformIDs))
         for (cl_device_id device : list_handles<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
             if (device_info<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_TRUE &&
@@ -60,13 +61,13 @@ inline std::pair<int, cl_uint> merit(cl_device_id device) {
 }
 
 /// The devices that NDSAFE_DEVICE allows and that are of the best kind among those, best first. Never empty.
-NDSAFE_DETAIL_ENTRY std::vector<cl_device_id> preferred_devices() {
-    const std::vector<cl_device_id> all = usable_devices();
+NDSAFE_DETAIL_ENTRY lean_vector<cl_device_id> preferred_devices() {
+    const lean_vector<cl_device_id> all = usable_devices();
     if (all.empty())
         throw device_error{"no OpenCL device was found; install your GPU's OpenCL driver, or PoCL to use the CPU "
                            "(Debian and Ubuntu: apt install pocl-opencl-icd)"};
     const std::string_view wanted = environment("NDSAFE_DEVICE");
-    std::vector<cl_device_id> found;
+    lean_vector<cl_device_id> found;
     std::string names;
     for (cl_device_id device : all) {
         names += text(names.empty() ? "\"" : ", \"", device_text(device, CL_DEVICE_NAME), "\"");

@@ -2,51 +2,49 @@
 
 #include <ndsafe/codegen/generated_kernel.hpp>
 #include <ndsafe/codegen/schedule.hpp>
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/range/plan.hpp>
 #include <ndsafe/runtime/submission.hpp>
 
 #include <cstddef>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace ndsafe::detail {
 
 /// One variant of a generated kernel, which is built when it is first needed. A submission guards it.
 class device_kernel {
 public:
-    device_kernel(const codegen::variant& made_as, codegen::generated_kernel generated)
+    NDSAFE_DETAIL_COLD device_kernel(const codegen::variant& made_as, codegen::generated_kernel generated)
         : form{made_as}, code{std::move(generated)} {}
 
     const codegen::variant form;
     const codegen::generated_kernel code;
 
-    /// Sets the launch's interior. Returns false, changing nothing, if this variant's 32-bit integers could overflow.
-    bool prove(const operands& all, codegen::placement& placed) {
-        codegen::box interior = placed.provable;
+    /// The largest group that the driver says this kernel can run in.
+    index_t max_group_size(submission& work, const queue& q) {
+        if (native_.get() == nullptr) build(work, q);
+        return max_group_size_;
+    }
+
+    /// Works out the interior of a launch. Returns false, leaving it, if this variant's 32-bit integers could overflow.
+    bool prove(const operands& all, const codegen::placement& placed, codegen::box& interior) {
         if (code.bounds.depends_on_arguments()) {
             code.arguments.pack(all, placed.numbers, block_);
             if (!code.bounds.fits_32_bits(placed.positions, block_)) return false;
-            if (code.bounds.has_obligations())
-                interior = extent_of(interior).empty() ? codegen::box{} : code.bounds.interior(interior, block_);
         }
-        placed.numbers[codegen::setting::interior_first] = interior.first;
-        placed.numbers[codegen::setting::interior_end] = interior.end;
+        if (!code.bounds.has_obligations())
+            interior = placed.provable;
+        else
+            interior =
+                extent_of(placed.provable).empty() ? codegen::box{} : code.bounds.interior(placed.provable, block_);
         return true;
     }
 
-    /// Builds the kernel if this is its first launch, and tells the launch the numbers of its checks.
-    void ready(submission& work, const queue& q, codegen::placement& placed) {
-        if (native_.get() == nullptr) build(work, q);
-        placed.numbers[codegen::setting::first_site][0] = first_site_;
-    }
-
-    /// The largest group that the driver says this kernel can run in, once it is ready.
-    index_t max_group_size() const { return max_group_size_; }
-
-    /// Enqueues a kernel that is ready. A view with no memory stands for the submission's results.
+    /// Enqueues a kernel that has been built. A view with no memory stands for the submission's results.
     void run(submission& work, const queue& q, const operands& all, const codegen::placement& placed,
-             const range_plan& plan) {
+             const range_plan& plan, const codegen::box& interior) {
         cl_uint index = 1;
         for (const std::size_t position : code.buffers)
             bind_view(work, index++, all[position]);
@@ -56,6 +54,9 @@ public:
         }
 
         codegen::settings numbers = placed.numbers;
+        numbers[codegen::setting::first_site][0] = first_site_;
+        numbers[codegen::setting::interior_first] = interior.first;
+        numbers[codegen::setting::interior_end] = interior.end;
         for (index_t k = 0; k < plan.enqueues; ++k) {
             const enqueue_box piece = plan.enqueue(k);
             grid items{.rank = plan.rank, .local = plan.group};
@@ -72,7 +73,7 @@ public:
     }
 
 private:
-    void check_features(const submission& work, const queue& q) const {
+    NDSAFE_DETAIL_COLD void check_features(const submission& work, const queue& q) const {
         if (code.uses_doubles && !q.limits().fp64)
             throw limit_error{text(code.where, " uses double, which \"", q.name(),
                                    "\" does not have; use float, with literals such as 0.5f")};
@@ -85,7 +86,7 @@ private:
                                    q.name(), "\"; use smaller shared arrays or groups")};
     }
 
-    void build(submission& work, const queue& q) {
+    NDSAFE_DETAIL_COLD void build(submission& work, const queue& q) {
         check_features(work, q);
         const bool is_on_cpu = has_type(q.stream().device, CL_DEVICE_TYPE_CPU);
         // Two drivers miscompile the GPU schedule, which a CPU only ever rehearses. After a barrier that a branch can
@@ -137,7 +138,7 @@ private:
     int first_site_ = 0;
     std::string block_;
 
-    std::vector<index_t> bound_serials_ = std::vector<index_t>(code.buffers.size());
+    lean_vector<index_t> bound_serials_ = lean_vector<index_t>(code.buffers.size());
     std::string bound_block_;
     compute::buffer uploaded_;
 };

@@ -48,7 +48,8 @@ public:
     void enqueue(const operands& all) {
         for (std::size_t k = 0; k < all.size(); ++k)
             if (all[k].memory) work_.use(*all[k].memory, family_.surveyed.found.views[k].is_written);
-        if (prepared_ != nullptr) prepared_->kernel->run(work_, queue_, all, prepared_->placed, prepared_->plan);
+        if (prepared_ != nullptr)
+            prepared_->kernel->run(work_, queue_, all, prepared_->placed, prepared_->plan, prepared_->interior);
     }
 
 private:
@@ -65,7 +66,7 @@ private:
             prepared_launch launch{.placed = family_.plan.place(now), .has_overflowed = !now.may_narrow};
             launch.placed.numbers[codegen::setting::whole] = shape_.full_extent();
             launch.kernel = &family_.variant_for(all_, launch.placed.form);
-            if (launch.kernel->prove(all_, launch.placed) || !now.may_narrow) return launch;
+            if (launch.kernel->prove(all_, launch.placed, launch.interior) || !now.may_narrow) return launch;
         }
     }
 
@@ -77,8 +78,7 @@ private:
         for (;;) {
             prepared_launch launch = place(current_situation(limits));
             launch.plan = make_plan(launch.placed.work_items, limits, blamed);
-            launch.kernel->ready(work_, queue_, launch.placed);
-            const index_t kernel_limit = launch.kernel->max_group_size();
+            const index_t kernel_limit = launch.kernel->max_group_size(work_, queue_);
             // NVIDIA's driver understates the limit, so it is left to judge a size that the user has stated.
             if (launch.plan.group.product() <= kernel_limit ||
                 (work_.features().nvidia && shape_.range.has_group_size()))
@@ -91,7 +91,7 @@ private:
     /// Adapts a launch to new integer arguments. Returns false if they may call for another variant.
     bool prove_again(remembered_launch& launch) {
         prepared_launch& known = launch.prepared;
-        if (known.has_overflowed || !known.kernel->prove(all_, known.placed)) return false;
+        if (known.has_overflowed || !known.kernel->prove(all_, known.placed, known.interior)) return false;
         launch.note_integers(all_);
         return true;
     }

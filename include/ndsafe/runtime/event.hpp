@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/command_stream.hpp>
 #include <ndsafe/runtime/lane.hpp>
 
@@ -24,6 +25,15 @@ inline cl_ulong profiled_time(const compute::event& command, cl_profiling_info m
     return query<cl_ulong>(clGetEventProfilingInfo, command.get(), moment);
 }
 
+NDSAFE_DETAIL_ENTRY void wait_for(const submitted_work& work) {
+    work.stream->wait();
+    if (const std::optional<bounds_error> fault = work.author->fault_of(work.launch)) throw bounds_error{*fault};
+    if (work.last.get() == nullptr) return;
+    const auto status =
+        query<cl_int>(clGetEventInfo, work.last.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
+    if (status < 0) work.author->check_wait(status);
+}
+
 } // namespace detail
 
 /// Work that has been submitted. Making one costs nothing, so ignoring it does not either.
@@ -35,13 +45,7 @@ public:
 
     /// Waits for the work, and throws its fault or that of any earlier kernel that this thread launched on the queue.
     void wait() const {
-        if (!work_.stream) return;
-        work_.stream->wait();
-        if (const std::optional<bounds_error> fault = work_.author->fault_of(work_.launch)) throw bounds_error{*fault};
-        if (work_.last.get() == nullptr) return;
-        const auto status =
-            detail::query<cl_int>(clGetEventInfo, work_.last.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
-        if (status < 0) work_.author->check_wait(status);
+        if (work_.stream) detail::wait_for(work_);
     }
 
     /// Waits, then gives the time that the work took on the device. It needs a queue made with `nd::profiling`.

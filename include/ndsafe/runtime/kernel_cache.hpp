@@ -1,7 +1,9 @@
 #pragma once
 
 #include <ndsafe/codegen/schedule.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/hash_chains.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/device_kernel.hpp>
 #include <ndsafe/runtime/launch_checks.hpp>
 #include <ndsafe/runtime/recent_launches.hpp>
@@ -11,7 +13,6 @@
 #include <cstdint>
 #include <list>
 #include <memory>
-#include <vector>
 
 namespace ndsafe::detail {
 
@@ -34,8 +35,8 @@ struct operand_structure {
 /// The kernels that one queue has made from operands of one structure.
 class kernel_family {
 public:
-    kernel_family(const codegen::schedule& made_by, const codegen::target& device, const launch_shape& shape,
-                  const operands& all)
+    NDSAFE_DETAIL_COLD kernel_family(const codegen::schedule& made_by, const codegen::target& device,
+                                     const launch_shape& shape, const operands& all)
         : plan{made_by}, surveyed{survey_kernel(made_by, shape, all, device)}, device_{device},
           group_{shape.range.group} {
         for (const operand& part : all)
@@ -69,7 +70,7 @@ private:
 
     codegen::target device_;
     triple group_;
-    std::vector<known_part> parts_;
+    lean_vector<known_part> parts_;
     std::list<device_kernel> variants_;
 };
 

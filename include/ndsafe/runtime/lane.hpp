@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/language/fault.hpp>
 #include <ndsafe/runtime/buffers.hpp>
 #include <ndsafe/runtime/context_state.hpp>
@@ -27,7 +28,8 @@ public:
     static constexpr index_t results_offset = 128;
     static constexpr index_t results_capacity = index_t{64} * 1024;
 
-    lane(std::shared_ptr<context_state> context, shared_commands commands, const device_features& features)
+    NDSAFE_DETAIL_COLD lane(std::shared_ptr<context_state> context, shared_commands commands,
+                            const device_features& features)
         : context_{std::move(context)}, commands_{std::move(commands)}, trusts_finish_{features.finish_reports_failure},
           claim_{create_buffer(context_->native.get(), claim_bytes)},
           report_{features.has_host_buffers && trusts_finish_
@@ -57,7 +59,7 @@ public:
     index_t next_launch() const { return launches_; }
 
     /// Gives an abandoned lane to this thread, unless it holds a fault, which is the next waiter's to collect.
-    bool try_to_adopt() {
+    NDSAFE_DETAIL_COLD bool try_to_adopt() {
         const std::lock_guard lock{mutex_};
         if (is_unchecked() && read_report(0).site != 0) return false;
         first_unchecked_ = none;

@@ -4,6 +4,7 @@
 #include <ndsafe/codegen/item_schedule.hpp>
 #include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/codegen/survey.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/overlap.hpp>
 #include <ndsafe/runtime/storage.hpp>
@@ -32,8 +33,9 @@ NDSAFE_DETAIL_ENTRY codegen::generated_kernel survey_kernel(const codegen::sched
                          {.rank = shape.range.rank, .group = plan.depends_on_group ? shape.range.group : triple{}});
 }
 
-[[noreturn, gnu::noinline]] inline void refuse_extent(const std::string& where, const std::string& name,
-                                                      const operand& view, std::size_t within, const triple& expected) {
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_extent(const std::string& where, const std::string& name,
+                                                          const operand& view, std::size_t within,
+                                                          const triple& expected) {
     const bool by_group = within == codegen::the_groups;
     throw argument_error{text(where, " indexes `", name, "` by the ", by_group ? "group" : "item", ", so its extent ",
                               join(view.shape.extent, view.rank, "x"), " must be ",

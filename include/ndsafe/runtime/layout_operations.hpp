@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/layout.hpp>
 #include <ndsafe/core/text.hpp>
@@ -9,7 +10,7 @@
 // What `slice`, `step` and the rest do to a view, with every check and without its type.
 namespace ndsafe::detail {
 
-inline layout sliced(layout shape, int rank, const triple& origin, const triple& extent) {
+NDSAFE_DETAIL_ENTRY layout sliced(layout shape, int rank, const triple& origin, const triple& extent) {
     for (int axis = 0; axis < rank; ++axis)
         if (origin[axis] < 0 || origin[axis] > shape.extent[axis] - extent[axis])
             throw argument_error{text("a slice of extent ", join(extent, rank, "x"), " at (", join(origin, rank, ", "),
@@ -20,7 +21,7 @@ inline layout sliced(layout shape, int rank, const triple& origin, const triple&
     return shape;
 }
 
-inline layout stepped(layout shape, int rank, const triple& steps) {
+NDSAFE_DETAIL_ENTRY layout stepped(layout shape, int rank, const triple& steps) {
     for (int axis = 0; axis < rank; ++axis) {
         if (steps[axis] < 1)
             throw argument_error{text("the step on axis ", axis, " is ", steps[axis],
@@ -31,7 +32,7 @@ inline layout stepped(layout shape, int rank, const triple& steps) {
     return shape;
 }
 
-inline layout permuted(const layout& shape, int rank, const triple& order) {
+NDSAFE_DETAIL_ENTRY layout permuted(const layout& shape, int rank, const triple& order) {
     layout result = shape;
     for (int axis = 0; axis < rank; ++axis) {
         if (std::count(order.values, order.values + rank, axis) != 1)
@@ -66,7 +67,7 @@ inline layout coalesced(const layout& shape) {
     return result;
 }
 
-inline layout reshaped(const layout& shape, int rank, const triple& extent, int new_rank) {
+NDSAFE_DETAIL_ENTRY layout reshaped(const layout& shape, int rank, const triple& extent, int new_rank) {
     const auto refuse = [&](const std::string& reason) {
         return argument_error{text("cannot reshape extent ", join(shape.extent, rank, "x"), " to ",
                                    join(extent, new_rank, "x"), ": ", reason)};
@@ -93,7 +94,7 @@ inline layout reshaped(const layout& shape, int rank, const triple& extent, int 
 }
 
 /// The same lanes, taken `to` at a time instead of `from`.
-inline layout regrouped(const layout& shape, index_t from, index_t to) {
+NDSAFE_DETAIL_ENTRY layout regrouped(const layout& shape, index_t from, index_t to) {
     if (from == to) return shape;
     const auto refuse = [&](const std::string& reason) {
         return argument_error{text("cannot regroup the view into elements of ", to, " lanes: ", reason)};

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/runtime/command_stream.hpp>
 #include <ndsafe/runtime/lane.hpp>
 
@@ -9,7 +12,6 @@
 #include <mutex>
 #include <optional>
 #include <thread>
-#include <vector>
 
 namespace ndsafe::detail {
 
@@ -30,7 +32,7 @@ public:
         const bool writes = how == memory_use::upload || how == memory_use::kernel_write;
         std::unique_lock lock{mutex_};
         if (writer_.launch >= 0 && !is_same_object(writer_.author, user)) raise_fault_of_writer(lock);
-        wait_for_others(lock, stream.pending_work, writes);
+        if (find_conflict(stream.pending_work, writes) != nullptr) wait_for_others(lock, stream.pending_work, writes);
         add_use(stream.pending_work, writes);
         if (how != memory_use::kernel_write) return;
         if (!is_same_object(writer_.author, user)) writer_.author = user;
@@ -46,8 +48,7 @@ public:
 
     bool is_used_only_on(const command_stream& stream) const {
         const std::lock_guard lock{mutex_};
-        const auto is_there = [&](const use& each) { return is_same_object(each.commands, stream.pending_work); };
-        return std::all_of(uses_.begin(), uses_.end(), is_there);
+        return find_conflict(stream.pending_work, true) == nullptr;
     }
 
     /// Waits for all work on the memory. Returns whether the history may now be forgotten.
@@ -67,10 +68,10 @@ private:
     struct last_write {
         std::weak_ptr<lane> author;
         index_t launch = -1;               // negative once the write is known to be sound
-        std::vector<std::thread::id> told; // each thread hears of a fault once, so that it can go on to repair it
+        lean_vector<std::thread::id> told; // each thread hears of a fault once, so that it can go on to repair it
     };
 
-    void raise_fault_of_writer(std::unique_lock<std::mutex>& lock) {
+    NDSAFE_DETAIL_COLD void raise_fault_of_writer(std::unique_lock<std::mutex>& lock) {
         const std::thread::id self = std::this_thread::get_id();
         if (std::find(writer_.told.begin(), writer_.told.end(), self) != writer_.told.end()) return;
         const std::shared_ptr<lane> author = writer_.author.lock();
@@ -85,20 +86,22 @@ private:
         if (writer_.launch == launch && writer_.author.lock() == author) writer_.launch = -1;
     }
 
-    void wait_for_others(std::unique_lock<std::mutex>& lock, const shared_commands& own, bool writes) {
-        const auto conflicts = [&](const use& each) {
-            return (writes || each.writes) && !is_same_object(each.commands, own);
-        };
-        while (true) {
-            const auto found = std::find_if(uses_.begin(), uses_.end(), conflicts);
-            if (found == uses_.end()) return;
+    const use* find_conflict(const shared_commands& own, bool writes) const {
+        for (const use& each : uses_)
+            if ((writes || each.writes) && !is_same_object(each.commands, own)) return &each;
+        return nullptr;
+    }
+
+    NDSAFE_DETAIL_COLD void wait_for_others(std::unique_lock<std::mutex>& lock, const shared_commands& own,
+                                            bool writes) {
+        while (const use* const found = find_conflict(own, writes)) {
             const shared_commands other = found->commands.lock();
             lock.unlock();
             if (other) check_status(clFinish(other->get()), "waiting for another queue");
             lock.lock();
             // Beside a reader, another thread may have begun to read on that queue meanwhile, so it stays on the list.
             const auto is_other = [&](const use& each) { return each.commands.lock() == other; };
-            if (writes) std::erase_if(uses_, is_other);
+            if (writes) uses_.erase_if(is_other);
             for (use& each : uses_)
                 each.writes = each.writes && !is_other(each);
         }
@@ -110,12 +113,12 @@ private:
             each.writes = each.writes || writes;
             return;
         }
-        std::erase_if(uses_, [](const use& each) { return each.commands.expired(); });
+        uses_.erase_if([](const use& each) { return each.commands.expired(); });
         uses_.push_back({commands, writes});
     }
 
     mutable std::mutex mutex_;
-    std::vector<use> uses_;
+    lean_vector<use> uses_;
     last_write writer_;
 };
 
@@ -132,7 +135,7 @@ inline std::shared_ptr<memory_history> shared_history(context_state& context, co
     }
     std::shared_ptr<memory_history>& history = context.histories[handle];
     if (known) history = known;
-    if (!history) history = std::make_shared<memory_history>();
+    if (!history) history = share(new memory_history);
     return history;
 }
 

@@ -14,6 +14,7 @@
 // This brings buffers, contexts, devices, events, kernels and programs, and not the SHA-1 header that Boost 1.86 broke.
 #include <boost/compute/command_queue.hpp>
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/text.hpp>
@@ -33,7 +34,7 @@ constexpr std::size_t to_size(index_t count) {
     return static_cast<std::size_t>(count);
 }
 
-inline std::string status_name(cl_int status) {
+NDSAFE_DETAIL_COLD inline std::string status_name(cl_int status) {
     const bool is_of_a_command = status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST; // Boost has no name for it
     return text(is_of_a_command ? "Command Failed" : compute::opencl_error::to_string(status), " (", status, ")");
 }
@@ -69,7 +70,7 @@ Value query(Query get_info, Arguments... arguments) {
 
 /// Calls one of the clGet...Info functions for a string.
 template <class Query, class... Arguments>
-std::string query_text(Query get_info, Arguments... arguments) {
+NDSAFE_DETAIL_COLD std::string query_text(Query get_info, Arguments... arguments) {
     std::size_t size = 0;
     check_status(get_info(arguments..., 0, nullptr, &size), "a query");
     std::string value(size, '\0');

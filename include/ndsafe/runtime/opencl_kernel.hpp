@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/range/nd_range.hpp>
 #include <ndsafe/runtime/arguments.hpp>
 #include <ndsafe/runtime/raw_kernel/arguments.hpp>
@@ -98,14 +99,14 @@ class opencl_kernel {
 public:
     /// The kernel `name` in `source`, which is OpenCL C 1.2 unless `options` has a -cl-std.
     opencl_kernel(std::string source, std::string name, std::string options = {})
-        : code_{std::make_shared<detail::raw_definition>(detail::raw_definition{.name = std::move(name),
-                                                                                .source = std::move(source),
-                                                                                .options = std::move(options),
-                                                                                .parameters = parameters})} {}
+        : code_{detail::share(new detail::raw_definition{.name = std::move(name),
+                                                         .source = std::move(source),
+                                                         .options = std::move(options),
+                                                         .parameters = parameters})} {}
 
     /// A kernel that is already built, for the queues of its context. The arguments set on it are left alone.
     explicit opencl_kernel(const boost::compute::kernel& built)
-        : code_{std::make_shared<detail::raw_definition>(detail::define_from(built, parameters))} {}
+        : code_{detail::share(new detail::raw_definition{detail::define_from(built, parameters)})} {}
 
     // Moving copies, so that no kernel is ever empty.
     opencl_kernel(const opencl_kernel&) = default;

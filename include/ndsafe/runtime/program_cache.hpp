@@ -1,13 +1,15 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/opencl.hpp>
 
 #include <algorithm>
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 inline std::string build_log(const compute::program& program, cl_device_id device) {
@@ -75,8 +77,9 @@ private:
     };
 
     std::mutex mutex_;
-    std::vector<entry> entries_;
+    lean_vector<entry> entries_;
     index_t clock_ = 0;
 };
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

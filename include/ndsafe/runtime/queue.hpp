@@ -1,5 +1,8 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/range/device_limits.hpp>
 #include <ndsafe/runtime/command_stream.hpp>
 #include <ndsafe/runtime/device_choice.hpp>
@@ -32,7 +35,8 @@ struct queue_state {
     std::shared_ptr<void> transpose_kernels{};
 };
 
-inline compute::command_queue create_command_queue(cl_context context, cl_device_id device, cl_bitfield properties) {
+NDSAFE_DETAIL_COLD inline compute::command_queue create_command_queue(cl_context context, cl_device_id device,
+                                                                      cl_bitfield properties) {
     cl_int status = CL_SUCCESS;
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations" // its successor does not exist in OpenCL 1.2
@@ -42,12 +46,12 @@ inline compute::command_queue create_command_queue(cl_context context, cl_device
     return commands;
 }
 
-inline compute::command_queue create_command_queue(cl_device_id device, cl_bitfield properties) {
+NDSAFE_DETAIL_ENTRY compute::command_queue create_command_queue(cl_device_id device, cl_bitfield properties) {
     if (device == nullptr) throw argument_error{"the device is null; take one from nd::devices()"};
     return create_command_queue(context_registry::instance().default_for(device)->native.get(), device, properties);
 }
 
-inline device_limits with_forced_schedule(device_limits limits) {
+NDSAFE_DETAIL_COLD inline device_limits with_forced_schedule(device_limits limits) {
     const std::string_view schedule = environment("NDSAFE_SCHEDULE");
     if (schedule.empty()) return limits;
     if (schedule != "gpu" && schedule != "cpu")
@@ -73,6 +77,15 @@ inline device_limits restrict_limits(const device_limits& actual, device_limits 
     return wanted;
 }
 
+NDSAFE_DETAIL_ENTRY std::shared_ptr<queue_state> adopt_queue(const compute::command_queue& commands) {
+    const auto stream = stream_of(commands);
+    return share(new queue_state{stream, with_forced_schedule(limits_of(stream->device, stream->features))});
+}
+
+NDSAFE_DETAIL_ENTRY void wait_for(command_stream& stream) {
+    stream.wait();
+}
+
 } // namespace detail
 
 /// Where work runs: an in-order queue on one device. Copies are cheap and are the same queue. Threads may share one.
@@ -89,11 +102,7 @@ public:
         : queue{detail::create_command_queue(device.id(), CL_QUEUE_PROFILING_ENABLE)} {}
 
     /// Adopts an in-order Boost.Compute queue, so that work from both libraries runs in order.
-    explicit queue(const boost::compute::command_queue& commands) {
-        const auto stream = detail::stream_of(commands);
-        const device_limits limits = detail::with_forced_schedule(detail::limits_of(stream->device, stream->features));
-        state_ = std::make_shared<detail::queue_state>(detail::queue_state{stream, limits});
-    }
+    explicit queue(const boost::compute::command_queue& commands) : state_{detail::adopt_queue(commands)} {}
 
     // Moving copies, so that no queue is ever empty.
     queue(const queue&) = default;
@@ -112,8 +121,8 @@ public:
     /// The same queue, behaving like a smaller device. A limit above this queue's own stays at this queue's.
     [[nodiscard]] queue restricted_to(const device_limits& smaller) const {
         queue restricted = *this;
-        restricted.state_ = std::make_shared<detail::queue_state>(
-            detail::queue_state{state_->stream, detail::restrict_limits(limits(), smaller)});
+        restricted.state_ =
+            detail::share(new detail::queue_state{state_->stream, detail::restrict_limits(limits(), smaller)});
         return restricted;
     }
 
@@ -121,7 +130,7 @@ public:
     boost::compute::command_queue& native() const { return stream().exposed; }
 
     /// Waits for all work, and throws the fault of any kernel that this thread launched.
-    void finish() const { stream().wait(); }
+    void finish() const { detail::wait_for(stream()); }
 
     // For the library's own use.
     detail::queue_state& state() const { return *state_; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 
@@ -9,8 +10,8 @@
 namespace ndsafe::detail {
 
 /// Copies the elements of any view to adjacent places in host memory, x fastest.
-inline void read_back(const std::shared_ptr<storage>& memory, const layout& shape, const type& elements, int rank,
-                      void* to) {
+NDSAFE_DETAIL_ENTRY void read_back(const std::shared_ptr<storage>& memory, const layout& shape, const type& elements,
+                                   int rank, void* to) {
     if (memory->is_on_host())
         return host_elements{*memory, shape, elements.size}.pack(0, shape.size(), static_cast<std::byte*>(to));
     if (!memory->context) return;

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <ndsafe/codegen/schedule.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/range/plan.hpp>
 #include <ndsafe/runtime/device_kernel.hpp>
 
 #include <cstddef>
 #include <cstring>
 #include <string>
-#include <vector>
 
 // A loop of launches mostly repeats its sizes, even if it swaps arrays or changes values, so what was worked out from
 // the sizes is kept.
@@ -19,6 +19,7 @@ struct prepared_launch {
     codegen::placement placed{};
     device_kernel* kernel = nullptr;
     range_plan plan{};
+    codegen::box interior{};
     bool has_overflowed = false; // it fell back on a 64-bit variant, because of its arguments
 };
 
@@ -103,8 +104,8 @@ private:
     launch_shape shape_;
     bool has_aliases_ = false;
     index_t alignment_ = 0;
-    std::vector<view_geometry> views_;
-    std::vector<std::size_t> integer_positions_;
+    lean_vector<view_geometry> views_;
+    lean_vector<std::size_t> integer_positions_;
     std::string integers_;
 };
 

@@ -2,12 +2,13 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/language/fault.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <mutex>
-#include <vector>
+#include <span>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
@@ -16,12 +17,13 @@ namespace ndsafe::detail {
 class site_table {
 public:
     /// The number of the first; the rest follow in order. No site is number 0.
-    int add(const std::vector<fault_site>& sites) {
+    int add(std::span<const fault_site> sites) {
         const std::lock_guard lock{mutex_};
         // Kernels are generated again for each new queue handle, which must not make the table grow.
-        const auto known = std::search(sites_.begin(), sites_.end(), sites.begin(), sites.end());
+        const fault_site *const added = sites.data(), *const end = added + sites.size();
+        const fault_site* const known = std::search(sites_.begin(), sites_.end(), added, end);
         const auto first = known - sites_.begin();
-        if (known == sites_.end()) sites_.insert(known, sites.begin(), sites.end());
+        if (known == sites_.end()) sites_.append(added, end);
         return static_cast<int>(first) + 1;
     }
 
@@ -35,7 +37,7 @@ public:
 
 private:
     mutable std::mutex mutex_;
-    std::vector<fault_site> sites_;
+    lean_vector<fault_site> sites_;
 };
 
 } // namespace ndsafe::detail

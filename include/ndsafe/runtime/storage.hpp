@@ -1,6 +1,8 @@
 #pragma once
 
-#include <ndsafe/core/borrowed.hpp>
+#include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/runtime/memory_history.hpp>
 #include <ndsafe/runtime/queue.hpp>
 
@@ -63,8 +65,8 @@ inline index_t address_of(const void* pointer) {
     return static_cast<index_t>(reinterpret_cast<std::uintptr_t>(pointer));
 }
 
-inline std::shared_ptr<storage> wrap_pointer(storage_kind kind, const void* pointer, index_t bytes) {
-    auto memory = std::make_shared<storage>();
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> wrap_pointer(storage_kind kind, const void* pointer, index_t bytes) {
+    auto memory = share(new storage);
     memory->kind = kind;
     memory->bytes = bytes;
     // The element type of each view says whether it may be written.
@@ -77,7 +79,8 @@ inline std::shared_ptr<storage> wrap_host(const void* pointer, index_t bytes) {
     return wrap_pointer(storage_kind::host, pointer, bytes);
 }
 
-inline std::shared_ptr<storage> wrap_svm(const compute::context& context, const void* pointer, index_t bytes) {
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> wrap_svm(const compute::context& context, const void* pointer,
+                                                      index_t bytes) {
     if (bytes == 0) return no_storage();
     if (pointer == nullptr || context.get() == nullptr)
         throw argument_error{text("a view of ", bytes, " bytes cannot be made from a null SVM pointer")};
@@ -92,9 +95,9 @@ Value buffer_info(cl_mem buffer, cl_mem_info name) {
     return query<Value>(clGetMemObjectInfo, buffer, name);
 }
 
-inline std::shared_ptr<storage> wrap_buffer(const compute::buffer& buffer) {
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> wrap_buffer(const compute::buffer& buffer) {
     if (buffer.get() == nullptr) return no_storage();
-    auto memory = std::make_shared<storage>();
+    auto memory = share(new storage);
     memory->buffer = buffer;
     memory->bytes = static_cast<index_t>(buffer_info<std::size_t>(buffer.get(), CL_MEM_SIZE));
     const auto access = buffer_info<cl_mem_flags>(buffer.get(), CL_MEM_FLAGS) & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
@@ -113,7 +116,7 @@ inline std::shared_ptr<storage> wrap_buffer(const compute::buffer& buffer) {
 }
 
 /// Hands an array's buffer to the user, who may write it on the array's queue, wrap it again, or keep it.
-inline const compute::buffer& expose(storage& memory) {
+NDSAFE_DETAIL_ENTRY const compute::buffer& expose(storage& memory) {
     if (memory.history && memory.home) {
         if (!memory.is_exposed.exchange(true)) shared_history(*memory.context, memory.root, memory.history);
         memory.history->note_write(memory.home->stream());
@@ -125,12 +128,12 @@ inline const compute::buffer& expose(storage& memory) {
 inline queue queue_for(const storage& memory) {
     if (memory.home) return *memory.home;
     // It is the user's memory, so any queue of its context may have work pending on it that ndsafe has not seen.
-    const std::vector<std::shared_ptr<command_stream>> streams = live_streams(*memory.context);
+    const lean_vector<std::shared_ptr<command_stream>> streams = live_streams(*memory.context);
     for (const std::shared_ptr<command_stream>& stream : streams)
         check_status(clFinish(stream->native.get()), "clFinish");
     if (!streams.empty()) return queue{streams.front()->native};
     const compute::context& context = memory.context->native;
-    std::vector<cl_device_id> devices(query<cl_uint>(clGetContextInfo, context.get(), cl_uint{CL_CONTEXT_NUM_DEVICES}));
+    lean_vector<cl_device_id> devices(query<cl_uint>(clGetContextInfo, context.get(), cl_uint{CL_CONTEXT_NUM_DEVICES}));
     check_status(clGetContextInfo(context.get(), CL_CONTEXT_DEVICES, devices.size() * sizeof(cl_device_id),
                                   devices.data(), nullptr),
                  "clGetContextInfo");

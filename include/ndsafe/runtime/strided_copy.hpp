@@ -16,12 +16,12 @@
 
 namespace ndsafe::detail {
 
-inline bool views_overlap(const operand& a, const operand& b) {
+NDSAFE_DETAIL_ENTRY bool views_overlap(const operand& a, const operand& b) {
     return a.memory && b.memory && overlaps(*a.memory, a.shape, a.of->size, *b.memory, b.shape, b.of->size);
 }
 
 /// A dense device view with the type and extent of `model`, and unspecified contents.
-inline operand temporary_like(const queue& q, const operand& model) {
+NDSAFE_DETAIL_ENTRY operand temporary_like(const queue& q, const operand& model) {
     return {.kind = operand_kind::view,
             .of = model.of,
             .rank = model.rank,
@@ -46,7 +46,7 @@ NDSAFE_DETAIL_ENTRY void copy_view(const queue& q, const operand& source, const 
 }
 
 /// Writes a device view or a computed view to a device view, as if it were read first. It does not wait.
-inline void copy_device(const queue& q, const operands& source, const operand& destination) {
+NDSAFE_DETAIL_ENTRY void copy_device(const queue& q, const operands& source, const operand& destination) {
     if (destination.shape.size() == 0) return;
     const auto is_touched = [&](const operand& part) { return views_overlap(part, destination); };
     const bool has_overlap = std::any_of(source.begin(), source.end(), is_touched);
@@ -61,9 +61,8 @@ inline void copy_device(const queue& q, const operands& source, const operand& d
     dispatch(q, items_of(destination), kernel);
 }
 
-/// Calls `visit(device_piece, staged, host_piece)` for boxes that cover two views. `staged` is dense device memory.
-template <class Visit>
-void for_each_staged_box(const queue& q, const operand& device, const operand& host, Visit visit) {
+/// Moves a device view that has gaps box by box, through dense device memory.
+inline void transfer_in_boxes(const queue& q, transfer_way way, const operand& device, const operand& host) {
     const triple& extent = device.shape.extent;
     const index_t size = device.of->size;
     const index_t most = std::max<index_t>(std::min(tuning::copy_staging_bytes, q.limits().max_allocation) / size, 1);
@@ -80,7 +79,10 @@ void for_each_staged_box(const queue& q, const operand& device, const operand& h
                                    std::min(box[2], extent[2] - z)};
                 piece.shape = {device.shape.offset_of({x, y, z}), sizes, device.shape.stride};
                 staged.shape = layout::dense(sizes);
-                visit(piece, staged, layout{host.shape.offset_of({x, y, z}), sizes, host.shape.stride});
+                const layout host_piece{host.shape.offset_of({x, y, z}), sizes, host.shape.stride};
+                if (way == transfer_way::to_host) copy_view(q, piece, staged);
+                transfer_elements(q, way, {*host.memory, host_piece, size}, *staged.memory, staged.shape);
+                if (way == transfer_way::to_device) copy_view(q, staged, piece);
             }
 }
 
@@ -88,20 +90,14 @@ void for_each_staged_box(const queue& q, const operand& device, const operand& h
 inline void copy_to_device(const queue& q, const operand& host, const operand& device) {
     const index_t size = device.of->size;
     if (device.shape.is_dense()) return upload(q, *host.memory, host.shape, *device.memory, device.shape, size);
-    for_each_staged_box(q, device, host, [&](const operand& piece, const operand& staged, const layout& host_piece) {
-        upload(q, *host.memory, host_piece, *staged.memory, staged.shape, size);
-        copy_view(q, staged, piece);
-    });
+    transfer_in_boxes(q, transfer_way::to_device, device, host);
 }
 
 /// It is a wait, so it throws this thread's fault.
-inline void copy_to_host(const queue& q, const operand& device, const operand& host) {
+NDSAFE_DETAIL_ENTRY void copy_to_host(const queue& q, const operand& device, const operand& host) {
     const index_t size = device.of->size;
     if (device.shape.is_dense()) return download(q, *device.memory, device.shape, *host.memory, host.shape, size);
-    for_each_staged_box(q, device, host, [&](const operand& piece, const operand& staged, const layout& host_piece) {
-        copy_view(q, piece, staged);
-        download(q, *staged.memory, staged.shape, *host.memory, host_piece, size);
-    });
+    transfer_in_boxes(q, transfer_way::to_host, device, host);
 }
 
 } // namespace ndsafe::detail

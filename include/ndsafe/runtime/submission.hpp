@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/language/fault.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/event.hpp>
@@ -11,9 +13,9 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace ndsafe::detail {
 
@@ -25,7 +27,7 @@ struct grid {
     triple offset{0, 0, 0};
 };
 
-inline compute::kernel create_kernel(const compute::program& program, const char* name) {
+NDSAFE_DETAIL_COLD inline compute::kernel create_kernel(const compute::program& program, const char* name) {
     cl_int status = CL_SUCCESS;
     compute::kernel kernel{clCreateKernel(program.get(), name, &status), false};
     if (status == CL_INVALID_KERNEL_NAME) throw source_error{text("the source has no kernel named \"", name, "\"")};
@@ -102,10 +104,10 @@ public:
     cl_mem claim_buffer() const { return lane_->claim_buffer(); }
 
     /// The number of the first site. A kernel reports site k by writing that number plus k to `fault_record::site`.
-    int register_sites(const std::vector<fault_site>& sites) const { return stream_.context->sites.add(sites); }
+    int register_sites(std::span<const fault_site> sites) const { return stream_.context->sites.add(sites); }
 
     /// Builds for this device, as OpenCL C 1.2 unless `options` names a version. The context keeps recent programs.
-    compute::program build(const std::string& source, std::string options = {}) const {
+    NDSAFE_DETAIL_COLD compute::program build(const std::string& source, std::string options = {}) const {
         if (!contains(options, "-cl-std=")) options += " -cl-std=CL1.2";
         if (features().exact_divide_sqrt) options += " -cl-fp32-correctly-rounded-divide-sqrt";
         ++stream_.counters.builds;
@@ -180,12 +182,13 @@ private:
         last_ = std::move(command);
     }
 
-    static std::string describe(const grid& items) {
+    NDSAFE_DETAIL_COLD static std::string describe(const grid& items) {
         return text(join(items.global, items.rank, "x"), " items in groups of ", join(items.local, items.rank, "x"),
                     items.offset == triple{0, 0, 0} ? "" : text(" from ", join(items.offset, items.rank, ", ")));
     }
 
-    [[noreturn]] void raise_refusal(cl_int status, const grid& items, const std::string& name) const {
+    [[noreturn]] NDSAFE_DETAIL_COLD void raise_refusal(cl_int status, const grid& items,
+                                                       const std::string& name) const {
         if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
             status == CL_OUT_OF_RESOURCES)
             throw limit_error{text("\"", stream_.name, "\" cannot run ", name, " as ", describe(items), ": ",
@@ -205,7 +208,7 @@ private:
 /// The `Cache` in one of a queue's slots, which a submission guards. The first call makes it from `arguments`.
 template <class Cache, class... Arguments>
 Cache& cache_in(std::shared_ptr<void>& slot, const submission& /*held*/, Arguments&&... arguments) {
-    if (!slot) slot = std::make_shared<Cache>(std::forward<Arguments>(arguments)...);
+    if (!slot) slot = share(new Cache(std::forward<Arguments>(arguments)...));
     return *static_cast<Cache*>(slot.get());
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/runtime/opencl.hpp>
 
 #include <atomic>
 #include <memory>
 #include <thread>
-#include <vector>
 
 namespace ndsafe::detail {
 
@@ -19,6 +21,8 @@ struct thread_life {
 
     bool is_this_thread() const { return id == std::this_thread::get_id() && !has_ended; }
 };
+
+NDSAFE_DETAIL_COLD_BEGIN
 
 /// Ends a thread's life, once the queues that it used have finished. That wait cannot be left to the destructor of a
 /// static queue: by then the driver's own statics have gone, and PoCL crashes if it still has a kernel to compile.
@@ -41,22 +45,24 @@ public:
         if (is_past_the_end) return ended_life();
         clFlush(commands->get()); // the driver's thread-local objects come first, and so outlast the keeper
         thread_local thread_keeper current;
-        std::erase_if(current.used_, [](const shared_commands::weak_type& used) { return used.expired(); });
-        current.used_.emplace_back(commands);
+        current.used_.erase_if([](const shared_commands::weak_type& used) { return used.expired(); });
+        current.used_.push_back(commands);
         return current.life_;
     }
 
 private:
     static std::shared_ptr<const thread_life> ended_life() {
-        auto life = std::make_shared<thread_life>();
+        auto life = share(new thread_life);
         life->has_ended = true;
         return life;
     }
 
     static inline thread_local bool is_past_the_end = false;
 
-    std::shared_ptr<thread_life> life_ = std::make_shared<thread_life>();
-    std::vector<shared_commands::weak_type> used_;
+    std::shared_ptr<thread_life> life_ = share(new thread_life);
+    lean_vector<shared_commands::weak_type> used_;
 };
+
+NDSAFE_DETAIL_COLD_END
 
 } // namespace ndsafe::detail

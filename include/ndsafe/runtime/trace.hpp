@@ -1,11 +1,13 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/runtime/command_stream.hpp>
 
 #include <chrono>
 #include <cstdio>
 #include <string>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 /// Times one build or launch for NDSAFE_TRACE, with the queue idle before and after.
@@ -29,3 +31,4 @@ private:
 };
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

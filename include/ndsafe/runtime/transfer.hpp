@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/copy_crew.hpp>
 #include <ndsafe/runtime/device_bytes.hpp>
@@ -14,6 +15,8 @@
 #include <thread>
 
 namespace ndsafe::detail {
+
+NDSAFE_DETAIL_COLD_BEGIN
 
 /// One copy between a host view and adjacent device elements. Each way to run it returns the driver's status, once
 /// host memory is free again.
@@ -115,11 +118,7 @@ private:
     cl_int status_ = CL_SUCCESS;
 };
 
-inline cl_int run_transfer(const queue& q, transfer_way way, const host_elements& host, const device_bytes& device) {
-    if (host.contiguous() != nullptr && host.bytes() <= tuning::transfer_direct_bytes)
-        return run_to_completion(
-            [&](cl_event* done) { return device.copy(way, host.contiguous(), 0, host.bytes(), done); });
-
+inline cl_int run_in_chunks(const queue& q, transfer_way way, const host_elements& host, const device_bytes& device) {
     command_stream& stream = q.stream();
     if (const cl_int status = stream.drain(); status != CL_SUCCESS) return status; // or the crew would spin meanwhile
     transfer job{way, host, device};
@@ -132,6 +131,15 @@ inline cl_int run_transfer(const queue& q, transfer_way way, const host_elements
             std::make_unique<pinned_memory>(stream.native, stream.context->native.get(), job.staging_bytes());
     }
     return job.run_through(*stream.staging);
+}
+
+NDSAFE_DETAIL_COLD_END
+
+inline cl_int run_transfer(const queue& q, transfer_way way, const host_elements& host, const device_bytes& device) {
+    if (host.contiguous() != nullptr && host.bytes() <= tuning::transfer_direct_bytes)
+        return run_to_completion(
+            [&](cl_event* done) { return device.copy(way, host.contiguous(), 0, host.bytes(), done); });
+    return run_in_chunks(q, way, host, device);
 }
 
 NDSAFE_DETAIL_ENTRY void transfer_elements(const queue& q, transfer_way way, const host_elements& host,

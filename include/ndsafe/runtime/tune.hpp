@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/range/nd_range.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
@@ -9,20 +11,19 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
-#include <vector>
 
 namespace ndsafe {
 
 namespace detail {
 
 /// The legal group sizes that are worth timing: powers of two of at least a warp, with rows that can coalesce.
-inline std::vector<triple> group_candidates(const range_shape& range, const device_limits& limits) {
+inline lean_vector<triple> group_candidates(const range_shape& range, const device_limits& limits) {
     const group_bounds bounds = group_bounds_of(limits);
     const auto fits = [&](int axis, index_t size) {
         return size <= bounds.per_axis[axis] && size / 2 < range.extent[axis] &&
                (!range.exact || range.extent[axis] % size == 0);
     };
-    std::vector<triple> all;
+    lean_vector<triple> all;
     for (index_t z = 1; fits(2, z); z *= 4)
         for (index_t y = 1; fits(1, y); y *= 2)
             for (index_t x = 1; fits(0, x) && x * y * z <= std::min<index_t>(bounds.total, 1024); x *= 2)
@@ -32,7 +33,7 @@ inline std::vector<triple> group_candidates(const range_shape& range, const devi
         most_items = std::max(most_items, group.product());
         widest = std::max(widest, group[0]);
     }
-    std::erase_if(all, [&](const triple& group) {
+    all.erase_if([&](const triple& group) {
         return group.product() < std::min(tuning::warp, most_items) || group[0] < std::min(tuning::warp / 2, widest);
     });
     return all;
@@ -74,11 +75,11 @@ private:
     const queue& queue_;
     const operands& originals_;
     operands all_;
-    std::vector<std::size_t> written_;
+    lean_vector<std::size_t> written_;
 };
 
-inline triple fastest_group(const queue& q, range_shape range, const operands& all) {
-    const std::vector<triple> candidates = group_candidates(range, q.limits());
+NDSAFE_DETAIL_ENTRY triple fastest_group(const queue& q, range_shape range, const operands& all) {
+    const lean_vector<triple> candidates = group_candidates(range, q.limits());
     range.group = {0, 0, 0};
     const rehearsal trial{q, range, all};
     triple fastest{1, 1, 1};

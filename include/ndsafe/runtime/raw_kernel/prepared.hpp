@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/raw_kernel/signature.hpp>
 #include <ndsafe/runtime/raw_kernel/source_scan.hpp>
 #include <ndsafe/runtime/submission.hpp>
@@ -9,7 +10,6 @@
 #include <memory>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace ndsafe::detail {
 
@@ -17,7 +17,7 @@ namespace ndsafe::detail {
 struct prepared_kernel {
     std::weak_ptr<const raw_definition> code;
     compute::kernel kernel; // never the user's own object, whose arguments the user may be setting
-    std::vector<driver_parameter> parameters;
+    lean_vector<driver_parameter> parameters;
     std::string obstacle; // to running it as several enqueues
     index_t max_group_size;
     triple required_group; // all 0 if it has none
@@ -72,11 +72,11 @@ inline prepared_kernel prepare(const queue& q, const submission& door,
 /// nothing to give back to a driver that has shut down.
 inline const prepared_kernel& prepared_for(const queue& q, const submission& door,
                                            const std::shared_ptr<const raw_definition>& code) {
-    auto& kernels = cache_in<std::vector<prepared_kernel>>(q.state().raw_kernels, door);
+    auto& kernels = cache_in<lean_vector<prepared_kernel>>(q.state().raw_kernels, door);
     for (const prepared_kernel& candidate : kernels)
         if (is_same_object(candidate.code, code)) return candidate;
-    std::erase_if(kernels, [](const prepared_kernel& old) { return old.code.expired(); });
-    return kernels.emplace_back(prepare(q, door, code));
+    kernels.erase_if([](const prepared_kernel& old) { return old.code.expired(); });
+    return kernels.push_back(prepare(q, door, code));
 }
 
 } // namespace ndsafe::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/runtime/submission.hpp>
 
@@ -7,7 +8,6 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <vector>
 
 // Compares the parameters that an `nd::opencl_kernel` declares with those that the driver found in the source.
 namespace ndsafe::detail {
@@ -124,16 +124,16 @@ inline bool has_type(const submission& door, const raw_definition& code, const d
 }
 
 /// Throws unless `kernel`, which has argument info, takes what `code` declares.
-inline std::vector<driver_parameter> check_signature(const submission& door, const raw_definition& code,
+inline lean_vector<driver_parameter> check_signature(const submission& door, const raw_definition& code,
                                                      cl_kernel kernel) {
     const auto count = query<cl_uint>(clGetKernelInfo, kernel, cl_uint{CL_KERNEL_NUM_ARGS});
     if (count != code.parameters.size())
         throw argument_error{text(code.where, " has ", count, " parameters, but its nd::opencl_kernel declares ",
                                   code.parameters.size())};
-    std::vector<driver_parameter> all;
+    lean_vector<driver_parameter> all;
     for (cl_uint index = 0; index < count; ++index) {
         const raw_parameter& declared = code.parameters[index];
-        const driver_parameter& actual = all.emplace_back(describe_parameter(kernel, index));
+        const driver_parameter& actual = all.push_back(describe_parameter(kernel, index));
         if (!is_passed_alike(declared, actual) || !has_type(door, code, actual, *declared.of))
             throw argument_error{
                 text("parameter ", index + 1, " of ", code.where, " is \"", spelling_of(actual),
