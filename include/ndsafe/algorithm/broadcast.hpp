@@ -4,7 +4,6 @@
 #include <ndsafe/algorithm/expression.hpp>
 
 #include <algorithm>
-#include <span>
 #include <type_traits>
 
 // Brings the inputs of an element-wise operation to one extent.
@@ -48,22 +47,19 @@ inline operands repeated_element(const domain& over, const operands& single) {
     return computed_view({"nd::map", source}, *single[0].of, over, {{"single", single}});
 }
 
-/// Replaces each value and one-element input by a view that repeats it, and refuses any other difference in extent.
-inline domain broadcast(const char* where, std::span<operands> inputs) {
-    // An input of the highest rank decides, and among those one that has more than one element.
-    const auto is_weaker = [](const operands& a, const operands& b) {
-        return a[0].rank != b[0].rank ? a[0].rank < b[0].rank : is_single(a[0]) && !is_single(b[0]);
-    };
-    const domain common = domain_of(*std::max_element(inputs.begin(), inputs.end(), is_weaker));
-    for (operands& input : inputs) {
-        if (domain_of(input) == common) continue;
-        if (!is_single(input[0]))
-            throw argument_error{text(where, " needs equal extents, but has ", join(common.extent, common.rank, "x"),
-                                      " and ", extent_text(input[0]),
-                                      "; slice or reshape one, as only scalars and one-element arrays broadcast")};
-        input = repeated_element(common, input);
-    }
-    return common;
+/// The input of the highest rank decides the extent, and among those one that has more than one element.
+inline const operands& decisive(const operands& a, const operands& b) {
+    const bool is_weaker = a[0].rank != b[0].rank ? a[0].rank < b[0].rank : is_single(a[0]) && !is_single(b[0]);
+    return is_weaker ? b : a;
+}
+
+/// A view that repeats a value or a one-element input. It refuses any other input.
+inline operands broadcast(const char* where, const domain& common, const operands& input) {
+    if (!is_single(input[0]))
+        throw argument_error{text(where, " needs equal extents, but has ", join(common.extent, common.rank, "x"),
+                                  " and ", extent_text(input[0]),
+                                  "; slice or reshape one, as only scalars and one-element arrays broadcast")};
+    return repeated_element(common, input);
 }
 
 } // namespace ndsafe::detail

@@ -74,20 +74,27 @@ using copy_check =
                                                                                   : view_type<Destination>::rank,
                       Destination>;
 
-inline void match_extents(operand& source, operand& destination, plain_range flexible) {
-    if (flexible == plain_range::source) adopt_extent(source, destination);
-    if (flexible == plain_range::destination) adopt_extent(destination, source);
+inline void check_equal_extents(const operand& source, const operand& destination) {
     if (source.shape.extent != destination.shape.extent)
         throw argument_error{text("nd::copy needs equal extents, but the source has ", extent_text(source),
                                   " and the destination ", extent_text(destination), "; slice or reshape one of them")};
 }
 
+inline void match_extents(operand& source, operand& destination, plain_range flexible) {
+    if (flexible == plain_range::source) adopt_extent(source, destination);
+    if (flexible == plain_range::destination) adopt_extent(destination, source);
+    check_equal_extents(source, destination);
+}
+
 NDSAFE_DETAIL_ENTRY void checked_copy(const queue& q, const operands& source, operand destination,
                                       const shortcut& faster, plain_range flexible) {
-    operand root = source[0];
-    match_extents(root, destination, flexible);
-    if (flexible == plain_range::source) return copy_parts(q, sole_part(root), destination);
-    copy_parts(q, source, destination, faster);
+    if (flexible == plain_range::neither) {
+        check_equal_extents(source[0], destination);
+        return copy_parts(q, source, destination, faster);
+    }
+    operands matched = source;
+    match_extents(matched[0], destination, flexible);
+    copy_parts(q, matched, destination, faster);
 }
 
 } // namespace detail

@@ -117,9 +117,9 @@ decltype(auto) parts_of(X&& source) {
     else if constexpr (host_range<X> && !lasting_host_range<X>)
         return sole_part(adopt(std::forward<X>(source)));
     else if constexpr (array_or_view<std::remove_cvref_t<X>>)
-        return sole_part(operand_of(source));
+        return view_parts(source);
     else
-        return sole_part(operand_of(view_of(source)));
+        return view_parts(view_of(source));
 }
 
 /// A reference to `source` if it is an expression already.
@@ -160,7 +160,7 @@ NDSAFE_DETAIL_ENTRY operands computed_view(const builtin& element_at, const type
 
     operands parts;
     parts.reserve(count);
-    operand& root = parts.emplace_back();
+    operand& root = parts.push_default();
     root.kind = operand_kind::computed;
     root.of = &element;
     root.rank = over.rank;

@@ -28,7 +28,13 @@ struct function_cannot_change_its_input;
 namespace detail {
 
 NDSAFE_DETAIL_ENTRY operands mapped(const operands& function, std::span<operands> inputs) {
-    const domain over = broadcast("nd::map", inputs);
+    const operands* largest = inputs.data();
+    for (const operands& input : inputs)
+        largest = &decisive(*largest, input);
+    const domain over = domain_of(*largest);
+    for (operands& input : inputs)
+        if (domain_of(input) != over) input = broadcast("nd::map", over, input);
+
     lean_vector<capture> captures;
     captures.reserve(1 + inputs.size());
     captures.push_back({"function", function});

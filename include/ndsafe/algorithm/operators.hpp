@@ -47,11 +47,10 @@ using arithmetic_expression = typename arithmetic_outcome<Left, Right>::type;
 
 NDSAFE_DETAIL_ENTRY operands combined(const builtin& operation, const type& result, const operands& left,
                                       const operands& right) {
-    if (domain_of(left) == domain_of(right))
-        return computed_view(operation, result, domain_of(left), {{"left", left}, {"right", right}});
-    operands inputs[]{left, right};
-    broadcast(operation.where(), inputs);
-    return combined(operation, result, inputs[0], inputs[1]);
+    const domain over = domain_of(decisive(left, right));
+    if (domain_of(left) != over) return combined(operation, result, broadcast(operation.where(), over, left), right);
+    if (domain_of(right) != over) return combined(operation, result, left, broadcast(operation.where(), over, right));
+    return computed_view(operation, result, over, {{"left", left}, {"right", right}});
 }
 
 template <class Left, class Right>

@@ -85,6 +85,15 @@ operand operand_of(const View& view) {
     return result;
 }
 
+/// The same as a tree of one operand.
+template <class View>
+operands view_parts(const View& view) {
+    operands parts;
+    borrow_view(parts.push_default(), view);
+    parts[0].memory = view.memory();
+    return parts;
+}
+
 inline void append_parts(operands& all, operand_span parts) {
     all.append(parts.data(), parts.data() + parts.size());
 }
@@ -98,7 +107,7 @@ inline operands sole_part(operand part) {
 /// Appends data, an index or an extent.
 template <described T>
 void append_value(operands& all, const T& value) {
-    operand& part = all.emplace_back();
+    operand& part = all.push_default();
     part.of = &type_of<T>;
     part.bytes.assign(reinterpret_cast<const char*>(&value), sizeof value);
 }
@@ -108,7 +117,7 @@ template <class AppendCaptures>
 void append_code(operands& all, const type& signature, std::shared_ptr<const definition> code,
                  AppendCaptures append_captures) {
     const std::size_t position = all.size();
-    operand& part = all.emplace_back();
+    operand& part = all.push_default();
     part.kind = operand_kind::function;
     part.of = &signature;
     part.code = std::move(code);

@@ -65,9 +65,10 @@ public:
         return *end_++;
     }
 
-    T& emplace_back() {
+    /// Only the members that have initialisers get a value, as clearing a large item first costs more than the rest.
+    T& push_default() {
         if (end_ == limit_) grow(size() + 1);
-        new (end_) T{};
+        new (end_) T;
         return *end_++;
     }
 
@@ -92,8 +93,8 @@ public:
         reserve(count);
         while (size() > count)
             pop_back();
-        while (size() < count)
-            emplace_back();
+        for (; size() < count; ++end_)
+            new (end_) T{};
     }
 
     void resize(std::size_t count, T item) {

@@ -18,7 +18,7 @@ void append_argument(operands& all, Argument& argument, std::size_t position) {
     else if constexpr (lazy_argument<Argument>)
         append_parts(all, argument.parts());
     else if constexpr (array_or_view<Argument>)
-        borrow_view(all.emplace_back(), argument);
+        borrow_view(all.push_default(), argument);
     else
         all.push_back(operand_of(ndsafe::view_of(argument)));
 }

@@ -76,9 +76,10 @@ private:
 inline bool overlaps(const storage& memory_a, const layout& a, index_t element_size_a, const storage& memory_b,
                      const layout& b, index_t element_size_b) {
     if (memory_a.root != memory_b.root || a.size() == 0 || b.size() == 0) return false;
+    const index_t start_a = memory_a.origin + a.lowest() * element_size_a;
+    if (start_a == memory_b.origin + b.lowest() * element_size_b) return true;
     // Elements of `a` start a sum of its strides above its lowest, and those of `b` a sum of its own below its highest.
-    const index_t distance =
-        (memory_b.origin + b.highest() * element_size_b) - (memory_a.origin + a.lowest() * element_size_a);
+    const index_t distance = memory_b.origin + b.highest() * element_size_b - start_a;
     stride_sums sums;
     sums.add_axes(a, element_size_a);
     sums.add_axes(b, element_size_b);

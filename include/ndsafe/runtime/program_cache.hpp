@@ -64,7 +64,7 @@ public:
     void insert(key built_from, compute::program program) {
         const std::lock_guard lock{mutex_};
         const auto is_older = [](const entry& a, const entry& b) { return a.last_use < b.last_use; };
-        entry& place = entries_.size() < capacity ? entries_.emplace_back()
+        entry& place = entries_.size() < capacity ? entries_.push_back({})
                                                   : *std::min_element(entries_.begin(), entries_.end(), is_older);
         place = {std::move(built_from), std::move(program), ++clock_};
     }
