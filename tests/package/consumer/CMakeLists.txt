@@ -17,3 +17,7 @@ endif()
 
 add_executable(main main.cpp)
 target_link_libraries(main PRIVATE ndsafe::ndsafe)
+
+add_executable(main_compiled EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(main_compiled PRIVATE ndsafe::compiled)
+target_precompile_headers(main_compiled PRIVATE <ndsafe.hpp>)
