@@ -7,6 +7,7 @@
 #include <ndsafe/runtime/array.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -27,13 +28,15 @@ inline void copy_on_host(const operand& source, const operand& destination) {
     to.unpack(0, to.size(), packed.data());
 }
 
-inline void compute_into(const queue& q, const operands& source, const operand& destination, const shortcut& faster) {
+NDSAFE_DETAIL_ENTRY void compute_into(const queue& q, const operands& source, const operand& destination,
+                                      const shortcut& faster) {
     if (faster) return faster(q, destination);
+    if (std::none_of(source.begin(), source.end(), is_host_view)) return copy_device(q, source, destination);
     copy_device(q, on_device(q, source), destination);
 }
 
 /// A new dense device view of the elements.
-inline operand evaluated(const queue& q, const operands& source, const shortcut& faster = {}) {
+NDSAFE_DETAIL_ENTRY operand evaluated(const queue& q, const operands& source, const shortcut& faster = {}) {
     if (is_host_view(source[0])) return uploaded(q, source[0]);
     operand result = temporary_like(q, source[0]);
     compute_into(q, source, result, faster);
@@ -41,8 +44,8 @@ inline operand evaluated(const queue& q, const operands& source, const shortcut&
 }
 
 /// Copies between any mix of host and device. The extents and types are equal.
-inline void copy_parts(const queue& q, const operands& source, const operand& destination,
-                       const shortcut& faster = {}) {
+NDSAFE_DETAIL_ENTRY void copy_parts(const queue& q, const operands& source, const operand& destination,
+                                    const shortcut& faster = {}) {
     const operand& root = source[0];
     if (is_host_view(root))
         return is_host_view(destination) ? copy_on_host(root, destination) : copy_to_device(q, root, destination);
@@ -71,18 +74,27 @@ using copy_check =
                                                                                   : view_type<Destination>::rank,
                       Destination>;
 
-inline void match_extents(operand& source, operand& destination, plain_range flexible) {
-    if (flexible == plain_range::source) adopt_extent(source, destination);
-    if (flexible == plain_range::destination) adopt_extent(destination, source);
+inline void check_equal_extents(const operand& source, const operand& destination) {
     if (source.shape.extent != destination.shape.extent)
         throw argument_error{text("nd::copy needs equal extents, but the source has ", extent_text(source),
                                   " and the destination ", extent_text(destination), "; slice or reshape one of them")};
 }
 
-NDSAFE_DETAIL_ENTRY void checked_copy(const queue& q, operands source, operand destination, const shortcut& faster,
-                                      plain_range flexible) {
-    match_extents(source[0], destination, flexible);
-    copy_parts(q, source, destination, faster);
+inline void match_extents(operand& source, operand& destination, plain_range flexible) {
+    if (flexible == plain_range::source) adopt_extent(source, destination);
+    if (flexible == plain_range::destination) adopt_extent(destination, source);
+    check_equal_extents(source, destination);
+}
+
+NDSAFE_DETAIL_ENTRY void checked_copy(const queue& q, const operands& source, operand destination,
+                                      const shortcut& faster, plain_range flexible) {
+    if (flexible == plain_range::neither) {
+        check_equal_extents(source[0], destination);
+        return copy_parts(q, source, destination, faster);
+    }
+    operands matched = source;
+    match_extents(matched[0], destination, flexible);
+    copy_parts(q, matched, destination, faster);
 }
 
 } // namespace detail
@@ -93,8 +105,8 @@ NDSAFE_DETAIL_ENTRY void checked_copy(const queue& q, operands source, operand d
 template <expression_like Source, viewable Destination>
 void copy(const queue& q, Source&& source, Destination&& destination) {
     if constexpr (detail::copy_check<Source, Destination>::value) {
-        const auto elements = detail::as_expression(source);
-        detail::checked_copy(q, elements.parts(), detail::operand_of(view_of(destination)), elements.faster(),
+        const auto& elements = detail::as_expression(source);
+        detail::checked_copy(q, elements.parts(), detail::destination_operand(destination), elements.faster(),
                              detail::plain_range_of<Source, Destination>);
     }
 }
@@ -102,9 +114,9 @@ void copy(const queue& q, Source&& source, Destination&& destination) {
 /// A new array of the elements of `source`.
 template <expression_like Source>
 array<detail::element_of<Source>, detail::rank_of<Source>> evaluate(const queue& q, Source&& source) {
-    const auto elements = detail::as_expression(source);
+    const auto& elements = detail::as_expression(source);
     array<detail::element_of<Source>, detail::rank_of<Source>> result{q, elements.extent(), detail::uninitialized};
-    detail::copy_parts(q, elements.parts(), detail::operand_of(view_of(result)), elements.faster());
+    detail::copy_parts(q, elements.parts(), detail::destination_operand(result), elements.faster());
     return result;
 }
 

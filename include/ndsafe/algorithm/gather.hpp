@@ -4,6 +4,7 @@
 #include <ndsafe/algorithm/coordinates.hpp>
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/core/entry.hpp>
 
 #include <utility>
 
@@ -11,7 +12,7 @@ namespace ndsafe {
 
 namespace detail {
 
-inline operands gathered(const operands& source, const operands& indices) {
+NDSAFE_DETAIL_ENTRY operands gathered(const operands& source, const operands& indices) {
     const auto lookup = [&] {
         return text("[](nd::index<Rank> i) { const auto at = indices[i]; return source(",
                     coordinates_text("at", source[0].rank), "); }");
@@ -20,7 +21,7 @@ inline operands gathered(const operands& source, const operands& indices) {
                          {{"source", source}, {"indices", indices}});
 }
 
-inline operands gathered(const operands& source, const operands& indices, const operands& filler) {
+NDSAFE_DETAIL_ENTRY operands gathered(const operands& source, const operands& indices, const operands& filler) {
     const auto lookup = [&] {
         return text("[](nd::index<Rank> i) { const auto at = indices[i]; return source.value_or(filler, ",
                     coordinates_text("at", source[0].rank), "); }");
@@ -35,9 +36,8 @@ using gather_expression = expression<element_of<Source>, rank_of<Indices>>;
 template <class Source, class Indices, class... Filler>
 gather_expression<Source, Indices> checked_gather(Source&& source, Indices&& indices, const Filler&... filler) {
     static_cast<void>(check<decltype(indices_problem<element_of<Indices>, rank_of<Source>>())>::value);
-    return gather_expression<Source, Indices>{gathered(as_expression(std::forward<Source>(source)).parts(),
-                                                       as_expression(std::forward<Indices>(indices)).parts(),
-                                                       filler...)};
+    return gather_expression<Source, Indices>{
+        gathered(parts_of(std::forward<Source>(source)), parts_of(std::forward<Indices>(indices)), filler...)};
 }
 
 } // namespace detail

@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/broadcast.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/map.hpp>
+#include <ndsafe/core/entry.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -44,10 +45,12 @@ struct arithmetic_outcome {
 template <class Left, class Right>
 using arithmetic_expression = typename arithmetic_outcome<Left, Right>::type;
 
-inline operands combined(const builtin& operation, const type& result, operands left, operands right) {
-    operands inputs[]{std::move(left), std::move(right)};
-    const domain over = broadcast(operation.where(), inputs);
-    return computed_view(operation, result, over, {{"left", inputs[0]}, {"right", inputs[1]}});
+NDSAFE_DETAIL_ENTRY operands combined(const builtin& operation, const type& result, const operands& left,
+                                      const operands& right) {
+    const domain over = domain_of(decisive(left, right));
+    if (domain_of(left) != over) return combined(operation, result, broadcast(operation.where(), over, left), right);
+    if (domain_of(right) != over) return combined(operation, result, left, broadcast(operation.where(), over, right));
+    return computed_view(operation, result, over, {{"left", left}, {"right", right}});
 }
 
 template <class Left, class Right>
@@ -99,9 +102,8 @@ detail::arithmetic_expression<Left, Right> operator/(Left&& left, Right&& right)
 template <detail::own_expression Source>
     requires detail::arithmetic_input<Source>
 detail::arithmetic_expression<Source, Source> operator-(Source&& source) {
-    return detail::arithmetic_expression<Source, Source>{
-        detail::negated(detail::type_of<detail::arithmetic_result<Source, Source>>,
-                        detail::as_expression(std::forward<Source>(source)).parts())};
+    return detail::arithmetic_expression<Source, Source>{detail::negated(
+        detail::type_of<detail::arithmetic_result<Source, Source>>, detail::parts_of(std::forward<Source>(source)))};
 }
 
 } // namespace ndsafe

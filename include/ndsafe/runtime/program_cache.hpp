@@ -1,13 +1,15 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/opencl.hpp>
 
 #include <algorithm>
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 inline std::string build_log(const compute::program& program, cl_device_id device) {
@@ -62,7 +64,7 @@ public:
     void insert(key built_from, compute::program program) {
         const std::lock_guard lock{mutex_};
         const auto is_older = [](const entry& a, const entry& b) { return a.last_use < b.last_use; };
-        entry& place = entries_.size() < capacity ? entries_.emplace_back()
+        entry& place = entries_.size() < capacity ? entries_.push_back({})
                                                   : *std::min_element(entries_.begin(), entries_.end(), is_older);
         place = {std::move(built_from), std::move(program), ++clock_};
     }
@@ -75,8 +77,9 @@ private:
     };
 
     std::mutex mutex_;
-    std::vector<entry> entries_;
+    lean_vector<entry> entries_;
     index_t clock_ = 0;
 };
 
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/runtime/memory_history.hpp>
 #include <ndsafe/runtime/queue.hpp>
 
@@ -8,6 +11,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 
 namespace ndsafe::detail {
 
@@ -32,10 +36,16 @@ struct storage {
 
     std::shared_ptr<context_state> context{};  // null for host memory
     std::shared_ptr<memory_history> history{}; // null if no device can touch it
+    index_t serial = 0;                        // no other storage of the context has had this number; 0 if it has none
     std::optional<queue> home{};               // the queue that allocated it, if one did
     std::atomic<bool> is_exposed = false;      // users have its buffer, and may keep that longer than the storage
 
     bool is_on_host() const { return kind == storage_kind::host; }
+
+    void join_context(std::shared_ptr<context_state> owner) {
+        context = std::move(owner);
+        serial = ++context->storages;
+    }
 
     /// The largest power of two, up to 128, that the address of its first byte is known to be a multiple of.
     index_t alignment() const {
@@ -48,15 +58,15 @@ struct storage {
 inline std::shared_ptr<storage> no_storage() noexcept {
     alignas(storage) static std::byte place[sizeof(storage)]; // never destroyed, as static arrays may outlive it
     static auto* const nothing = new (place) storage{};
-    return {std::shared_ptr<void>{}, nothing};
+    return borrowed(nothing);
 }
 
 inline index_t address_of(const void* pointer) {
     return static_cast<index_t>(reinterpret_cast<std::uintptr_t>(pointer));
 }
 
-inline std::shared_ptr<storage> wrap_pointer(storage_kind kind, const void* pointer, index_t bytes) {
-    auto memory = std::make_shared<storage>();
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> wrap_pointer(storage_kind kind, const void* pointer, index_t bytes) {
+    auto memory = share(new storage);
     memory->kind = kind;
     memory->bytes = bytes;
     // The element type of each view says whether it may be written.
@@ -69,12 +79,13 @@ inline std::shared_ptr<storage> wrap_host(const void* pointer, index_t bytes) {
     return wrap_pointer(storage_kind::host, pointer, bytes);
 }
 
-inline std::shared_ptr<storage> wrap_svm(const compute::context& context, const void* pointer, index_t bytes) {
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> wrap_svm(const compute::context& context, const void* pointer,
+                                                      index_t bytes) {
     if (bytes == 0) return no_storage();
     if (pointer == nullptr || context.get() == nullptr)
         throw argument_error{text("a view of ", bytes, " bytes cannot be made from a null SVM pointer")};
     auto memory = wrap_pointer(storage_kind::svm, pointer, bytes);
-    memory->context = context_registry::instance().state_of(context.get());
+    memory->join_context(context_registry::instance().state_of(context.get()));
     memory->history = shared_history(*memory->context, pointer);
     return memory;
 }
@@ -84,9 +95,9 @@ Value buffer_info(cl_mem buffer, cl_mem_info name) {
     return query<Value>(clGetMemObjectInfo, buffer, name);
 }
 
-inline std::shared_ptr<storage> wrap_buffer(const compute::buffer& buffer) {
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> wrap_buffer(const compute::buffer& buffer) {
     if (buffer.get() == nullptr) return no_storage();
-    auto memory = std::make_shared<storage>();
+    auto memory = share(new storage);
     memory->buffer = buffer;
     memory->bytes = static_cast<index_t>(buffer_info<std::size_t>(buffer.get(), CL_MEM_SIZE));
     const auto access = buffer_info<cl_mem_flags>(buffer.get(), CL_MEM_FLAGS) & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
@@ -95,7 +106,7 @@ inline std::shared_ptr<storage> wrap_buffer(const compute::buffer& buffer) {
     cl_mem root = parent != nullptr ? parent : buffer.get();
     memory->root = root;
     memory->origin = static_cast<index_t>(buffer_info<std::size_t>(buffer.get(), CL_MEM_OFFSET));
-    memory->context = context_registry::instance().state_of(buffer_info<cl_context>(buffer.get(), CL_MEM_CONTEXT));
+    memory->join_context(context_registry::instance().state_of(buffer_info<cl_context>(buffer.get(), CL_MEM_CONTEXT)));
     memory->history = shared_history(*memory->context, memory->root);
     if ((buffer_info<cl_mem_flags>(root, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0) {
         memory->origin += address_of(buffer_info<void*>(root, CL_MEM_HOST_PTR));
@@ -105,7 +116,7 @@ inline std::shared_ptr<storage> wrap_buffer(const compute::buffer& buffer) {
 }
 
 /// Hands an array's buffer to the user, who may write it on the array's queue, wrap it again, or keep it.
-inline const compute::buffer& expose(storage& memory) {
+NDSAFE_DETAIL_ENTRY const compute::buffer& expose(storage& memory) {
     if (memory.history && memory.home) {
         if (!memory.is_exposed.exchange(true)) shared_history(*memory.context, memory.root, memory.history);
         memory.history->note_write(memory.home->stream());
@@ -117,12 +128,12 @@ inline const compute::buffer& expose(storage& memory) {
 inline queue queue_for(const storage& memory) {
     if (memory.home) return *memory.home;
     // It is the user's memory, so any queue of its context may have work pending on it that ndsafe has not seen.
-    const std::vector<std::shared_ptr<command_stream>> streams = live_streams(*memory.context);
+    const lean_vector<std::shared_ptr<command_stream>> streams = live_streams(*memory.context);
     for (const std::shared_ptr<command_stream>& stream : streams)
         check_status(clFinish(stream->native.get()), "clFinish");
     if (!streams.empty()) return queue{streams.front()->native};
     const compute::context& context = memory.context->native;
-    std::vector<cl_device_id> devices(query<cl_uint>(clGetContextInfo, context.get(), cl_uint{CL_CONTEXT_NUM_DEVICES}));
+    lean_vector<cl_device_id> devices(query<cl_uint>(clGetContextInfo, context.get(), cl_uint{CL_CONTEXT_NUM_DEVICES}));
     check_status(clGetContextInfo(context.get(), CL_CONTEXT_DEVICES, devices.size() * sizeof(cl_device_id),
                                   devices.data(), nullptr),
                  "clGetContextInfo");

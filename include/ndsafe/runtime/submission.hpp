@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/language/fault.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/event.hpp>
@@ -7,12 +9,13 @@
 #include <ndsafe/runtime/storage.hpp>
 #include <ndsafe/runtime/trace.hpp>
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace ndsafe::detail {
 
@@ -24,7 +27,7 @@ struct grid {
     triple offset{0, 0, 0};
 };
 
-inline compute::kernel create_kernel(const compute::program& program, const char* name) {
+NDSAFE_DETAIL_COLD inline compute::kernel create_kernel(const compute::program& program, const char* name) {
     cl_int status = CL_SUCCESS;
     compute::kernel kernel{clCreateKernel(program.get(), name, &status), false};
     if (status == CL_INVALID_KERNEL_NAME) throw source_error{text("the source has no kernel named \"", name, "\"")};
@@ -51,9 +54,6 @@ public:
     explicit submission(const queue&&) = delete;
 
     const device_features& features() const { return stream_.features; }
-
-    /// Where the kernels generated for this queue's limits are kept. They must not own storage, which owns the queue.
-    std::shared_ptr<void>& cache() const { return queue_.state().kernel_cache; }
 
     /// Refuses memory that this device cannot use.
     void check_reachable(const storage& memory) const {
@@ -104,10 +104,10 @@ public:
     cl_mem claim_buffer() const { return lane_->claim_buffer(); }
 
     /// The number of the first site. A kernel reports site k by writing that number plus k to `fault_record::site`.
-    int register_sites(const std::vector<fault_site>& sites) const { return stream_.context->sites.add(sites); }
+    int register_sites(std::span<const fault_site> sites) const { return stream_.context->sites.add(sites); }
 
     /// Builds for this device, as OpenCL C 1.2 unless `options` names a version. The context keeps recent programs.
-    compute::program build(const std::string& source, std::string options = {}) const {
+    NDSAFE_DETAIL_COLD compute::program build(const std::string& source, std::string options = {}) const {
         if (!contains(options, "-cl-std=")) options += " -cl-std=CL1.2";
         if (features().exact_divide_sqrt) options += " -cl-fp32-correctly-rounded-divide-sqrt";
         ++stream_.counters.builds;
@@ -139,7 +139,8 @@ public:
                                                      0, nullptr, stream_.is_profiling ? &profiled.get() : nullptr);
         if (status != CL_SUCCESS) raise_refusal(status, items, name);
         lane_->note_launch(name, may_fault);
-        stream_.counters.launches.fetch_add(1, std::memory_order_relaxed);
+        std::atomic<index_t>& launches = stream_.counters.launches; // written only under the lock
+        launches.store(launches.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
         if (stream_.is_profiling) note_profiled(std::move(profiled));
         if (timer) timer->print(text("launch of ", name, ": ", describe(items)));
     }
@@ -160,7 +161,7 @@ public:
 
     /// Stands for all that this submission has enqueued.
     event finish_event() const {
-        return event{{queue_.state().stream, lane_, lane_->next_launch() - 1, first_, last_}};
+        return event{{queue_.state().stream, lane_.get(), lane_->next_launch() - 1, first_, last_}};
     }
 
 private:
@@ -181,12 +182,13 @@ private:
         last_ = std::move(command);
     }
 
-    static std::string describe(const grid& items) {
+    NDSAFE_DETAIL_COLD static std::string describe(const grid& items) {
         return text(join(items.global, items.rank, "x"), " items in groups of ", join(items.local, items.rank, "x"),
                     items.offset == triple{0, 0, 0} ? "" : text(" from ", join(items.offset, items.rank, ", ")));
     }
 
-    [[noreturn]] void raise_refusal(cl_int status, const grid& items, const std::string& name) const {
+    [[noreturn]] NDSAFE_DETAIL_COLD void raise_refusal(cl_int status, const grid& items,
+                                                       const std::string& name) const {
         if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
             status == CL_OUT_OF_RESOURCES)
             throw limit_error{text("\"", stream_.name, "\" cannot run ", name, " as ", describe(items), ": ",
@@ -199,8 +201,15 @@ private:
     const queue& queue_;
     command_stream& stream_;
     std::unique_lock<std::recursive_mutex> lock_;
-    std::shared_ptr<lane> lane_;
+    const std::shared_ptr<lane>& lane_;
     compute::event first_, last_;
 };
+
+/// The `Cache` in one of a queue's slots, which a submission guards. The first call makes it from `arguments`.
+template <class Cache, class... Arguments>
+Cache& cache_in(std::shared_ptr<void>& slot, const submission& /*held*/, Arguments&&... arguments) {
+    if (!slot) slot = share(new Cache(std::forward<Arguments>(arguments)...));
+    return *static_cast<Cache*>(slot.get());
+}
 
 } // namespace ndsafe::detail
