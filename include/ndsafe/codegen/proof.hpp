@@ -110,7 +110,7 @@ public:
         const term& k = at(index);
         if (k.from_data && !interval{0, 2 * typical_extent}.contains(k.typically)) return false;
         if (may_stray && (k.from_data || !k.from_position) && !is_below(k.typically, at(limit).typically)) return false;
-        obligations_.push_back({index, limit});
+        require({index, limit});
         return true;
     }
 
@@ -120,7 +120,7 @@ public:
         const term test = at(comparison);
         if (!test.from_position || test.from_data || !test.typically.is_single() || test.always.is_single())
             return comparison;
-        obligations_.push_back({plus(comparison, -test.typically.low), constant(1)});
+        require({plus(comparison, -test.typically.low), constant(1)});
         return constant(test.typically.low);
     }
 
@@ -129,6 +129,7 @@ public:
         if (in_32_bits.contains(always(id))) return true;
         if (at(id).from_data || !in_32_bits.contains(at(id).typically)) return false;
         narrowed_.push_back(id);
+        mark_needed(id);
         return true;
     }
 
@@ -139,6 +140,13 @@ public:
     }
 
     bool depends_on_arguments() const { return !obligations_.empty() || !narrowed_.empty(); }
+    /// Whether any answer depends on the argument at this byte of the block.
+    bool reads(index_t at) const {
+        for (const term& t : terms_)
+            if (t.is_needed && t.kind == kind::argument && t.at == at) return true;
+        return false;
+    }
+
     bool has_obligations() const { return !obligations_.empty(); }
 
     /// A large box within `all` where every obligation holds for these arguments. It may be empty.
@@ -177,6 +185,7 @@ private:
         int count = 0;
         bool from_data = false;
         bool from_position = false;
+        bool is_needed = false; // by an obligation, or by a value computed in 32 bits
         interval typically{};
         interval always{};
     };
@@ -214,6 +223,23 @@ private:
 
     const term& at(term_id id) const { return terms_[static_cast<std::size_t>(id)]; }
 
+    void require(const obligation& added) {
+        obligations_.push_back(added);
+        mark_needed(added.index);
+        mark_needed(added.limit);
+    }
+
+    void mark_needed(term_id root) {
+        for (lean_vector<term_id> pending{root}; !pending.empty();) {
+            const term_id id = pending.back();
+            pending.pop_back();
+            if (id == term_id::none || at(id).is_needed) continue;
+            terms_[static_cast<std::size_t>(id)].is_needed = true;
+            for (const term_id part : {at(id).a, at(id).b, at(id).condition})
+                pending.push_back(part);
+        }
+    }
+
     term_id add(term t) {
         if (t.a == term_id::none) {
             t.always = t.limits;
@@ -232,6 +258,7 @@ private:
         const auto bounds = [&](term_id id) -> const interval& { return now[static_cast<std::size_t>(id)]; };
         for (std::size_t k = 0; k < terms_.size(); ++k) {
             const term& t = terms_[k];
+            if (!t.is_needed) continue;
             const auto axis = static_cast<int>(t.at);
             switch (t.kind) {
             case kind::constant: now[k] = t.limits; break;

@@ -32,6 +32,15 @@ inline bool may_hold_integers(const operand& part) {
     return lane->kind != type_kind::floating;
 }
 
+/// Whether the launch's proof read the value at `position`. One that has overflowed was proved for two variants.
+inline bool depends_on_value(const prepared_launch& launch, std::size_t position) {
+    const codegen::generated_kernel& code = launch.kernel->code;
+    for (const codegen::argument_block::member& m : code.arguments.members())
+        if (m.source.from == codegen::argument::source::bytes && m.source.which == position && code.bounds.reads(m.at))
+            return true;
+    return launch.has_overflowed;
+}
+
 /// A prepared launch, with all that it was worked out from and that its family of kernels does not fix.
 class remembered_launch {
 public:
@@ -73,7 +82,7 @@ public:
         integer_positions_.clear();
         for (std::size_t k = 0; k < s.all.size(); ++k) {
             if (s.all[k].has_shape()) views_.push_back(geometry_of(s.all, k));
-            if (may_hold_integers(s.all[k])) integer_positions_.push_back(k);
+            if (may_hold_integers(s.all[k]) && depends_on_value(fresh, k)) integer_positions_.push_back(k);
         }
         note_integers(s.all);
         prepared = fresh;
