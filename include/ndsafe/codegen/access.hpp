@@ -6,6 +6,7 @@
 #include <ndsafe/codegen/places.hpp>
 #include <ndsafe/codegen/walker.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 
 #include <algorithm>
 #include <array>
@@ -135,7 +136,7 @@ inline std::string own_address(builder& kernel, std::size_t view, const value& i
 inline value element_within(walker& walk, const value& target, const value& position) {
     builder& kernel = walk.kernel;
     const std::size_t view = target.operand;
-    std::vector<extent_rule>& rules = kernel.found.extent_rules;
+    lean_vector<extent_rule>& rules = kernel.found.extent_rules;
     const extent_rule rule{view, position.within};
     if (std::find(rules.begin(), rules.end(), rule) == rules.end()) rules.push_back(rule);
 

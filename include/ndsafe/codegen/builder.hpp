@@ -10,12 +10,12 @@
 #include <ndsafe/codegen/value.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/language/fault.hpp>
 
 #include <cstddef>
 #include <string>
 #include <utility>
-#include <vector>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -25,7 +25,7 @@ inline constexpr index_t max_kernel_operations = 200'000;
 
 struct check {
     fault_site site;
-    std::vector<std::string> extent; // what the fault's record shows as the extent
+    lean_vector<std::string> extent; // what the fault's record shows as the extent
 };
 
 /// A kernel under construction: its statements so far, and all that they need around them.
@@ -44,8 +44,8 @@ public:
     argument_block arguments;
     proof bounds;
     survey found;
-    std::vector<check> checks;
-    std::vector<std::string> pointers; // for each view in use, the name of its first element's address
+    lean_vector<check> checks;
+    lean_vector<std::string> pointers; // for each view in use, the name of its first element's address
     std::string declarations;          // that OpenCL wants at the top of the kernel
     triple work_group{0, 0, 0};        // the only size that the kernel is enqueued with, if there is one
     index_t shared_bytes = 0;
@@ -66,7 +66,7 @@ public:
     std::size_t last_written = no_operand;
     bool blames_group = false;       // `item` is the group
     values item;                     // whom to blame for a fault
-    std::vector<std::string> staged; // for each view, what stands in for the item's element, if anything does
+    lean_vector<std::string> staged; // for each view, what stands in for the item's element, if anything does
 
     /// Whether every work-item of a group runs the statement, although it is meant to happen once.
     bool is_replicated() const { return is_group_level && !device.is_cpu; }

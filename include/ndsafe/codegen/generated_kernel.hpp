@@ -7,11 +7,11 @@
 #include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/codegen/survey.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <string>
-#include <vector>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -29,9 +29,9 @@ struct generated_kernel {
     std::string where;
     argument_block arguments;
     bool has_block_in_memory = false; // the block is passed in a buffer rather than by value
-    std::vector<std::size_t> buffers; // the positions of the views
+    lean_vector<std::size_t> buffers; // the positions of the views
     bool takes_fault_record = false;
-    std::vector<fault_site> sites;
+    lean_vector<fault_site> sites;
     proof bounds;
     survey found;
     index_t shared_bytes = 0;

@@ -2,6 +2,7 @@
 
 #include <ndsafe/codegen/interval.hpp>
 #include <ndsafe/core/index.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/type.hpp>
 
 #include <algorithm>
@@ -9,7 +10,6 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
-#include <vector>
 
 // How checks are proved needless. While a kernel is generated, each integer gets a *term*: a recipe for its bounds in
 // terms of the kernel's arguments and the item. Some checks fall to the bounds that hold for any launch. Others become
@@ -134,7 +134,7 @@ public:
     }
 
     bool fits_32_bits(const box& region, std::string_view arguments) const {
-        const std::vector<interval> now = narrowed_.empty() ? std::vector<interval>{} : evaluate(region, arguments);
+        const lean_vector<interval> now = narrowed_.empty() ? lean_vector<interval>{} : evaluate(region, arguments);
         return std::all_of(narrowed_.begin(), narrowed_.end(),
                            [&](term_id id) { return in_32_bits.contains(now[static_cast<std::size_t>(id)]); });
     }
@@ -253,8 +253,8 @@ private:
         return static_cast<term_id>(terms_.size() - 1);
     }
 
-    std::vector<interval> evaluate(const box& region, std::string_view arguments) const {
-        std::vector<interval> now(terms_.size());
+    lean_vector<interval> evaluate(const box& region, std::string_view arguments) const {
+        lean_vector<interval> now(terms_.size());
         const auto bounds = [&](term_id id) -> const interval& { return now[static_cast<std::size_t>(id)]; };
         for (std::size_t k = 0; k < terms_.size(); ++k) {
             const term& t = terms_[k];
@@ -271,7 +271,7 @@ private:
     }
 
     bool holds(const box& region, std::string_view arguments) const {
-        const std::vector<interval> now = evaluate(region, arguments);
+        const lean_vector<interval> now = evaluate(region, arguments);
         return std::all_of(obligations_.begin(), obligations_.end(), [&](const obligation& o) {
             return is_below(now[static_cast<std::size_t>(o.index)], now[static_cast<std::size_t>(o.limit)]);
         });
@@ -288,9 +288,9 @@ private:
         side = start;
     }
 
-    std::vector<term> terms_;
-    std::vector<obligation> obligations_;
-    std::vector<term_id> narrowed_;
+    lean_vector<term> terms_;
+    lean_vector<obligation> obligations_;
+    lean_vector<term_id> narrowed_;
 };
 
 } // namespace ndsafe::detail::codegen

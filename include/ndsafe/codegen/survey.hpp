@@ -1,10 +1,10 @@
 #pragma once
 
 #include <ndsafe/core/index.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 
 #include <cstddef>
 #include <string>
-#include <vector>
 
 namespace ndsafe::detail::codegen {
 
@@ -30,8 +30,8 @@ struct extent_rule {
 
 /// What generating a kernel found out about it. It holds for any device, range and arguments of the same types.
 struct survey {
-    std::vector<view_usage> views; // for each operand
-    std::vector<extent_rule> extent_rules;
+    lean_vector<view_usage> views; // for each operand
+    lean_vector<extent_rule> extent_rules;
     bool reads_coordinates = false;
     bool has_long_loops = false;           // loops that are not unrolled
     bool may_skip_barriers = false;        // some lie in a branch or a loop, or after an early return
