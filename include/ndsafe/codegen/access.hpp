@@ -36,6 +36,10 @@ inline const std::string& pointer_to(builder& kernel, std::size_t view) {
     return kernel.pointers[view];
 }
 
+inline value stride_of(builder& kernel, std::size_t view, int axis) {
+    return kernel.input(view, argument::source::stride, text("stride_", axis_names[axis]), axis);
+}
+
 /// How many elements lie between `pointer_to` a view and the one at `position`. That points to the view's first, but
 /// in a narrow kernel to the start of its memory, which saves a 64-bit addition at each access.
 inline std::string offset_in_view(builder& kernel, std::size_t view, const values& position) {
@@ -45,8 +49,7 @@ inline std::string offset_in_view(builder& kernel, std::size_t view, const value
         sum += text(sum.empty() ? "" : " + ", term(position[static_cast<std::size_t>(axis)]));
         const index_t known = axis == 0 ? fixed_stride(kernel.all[view]) : 0;
         if (known != 0 && known != 1) sum += text(" * ", known);
-        if (known == 0)
-            sum += " * " + term(kernel.input(view, argument::source::stride, text("stride_", axis_names[axis]), axis));
+        if (known == 0) sum += " * " + term(stride_of(kernel, view, axis));
     }
     return sum;
 }

@@ -17,7 +17,12 @@ $type $name(volatile $space $type* address, $type operand) {
     const int skew = (size_t)address % sizeof($word);
     volatile $space $word* word = (volatile $space $word*)((volatile $space uchar*)address - skew);
     const $word mask = ($word)($bits)-1 << 8 * skew;
-    for ($word seen = 0;;) {
+#if defined(__x86_64__) || defined(__aarch64__) // where a plain read is atomic, and far cheaper than a wrong guess
+    $word seen = *word;
+#else
+    $word seen = 0;
+#endif
+    for (;;) {
         const $type old = as_$type(($bits)(seen >> 8 * skew));
         $combine
         const $word next = (seen & ~mask) | ($word)as_$bits(($type)$combined) << 8 * skew;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <ndsafe/codegen/reduce/cells.hpp>
+#include <ndsafe/codegen/reduce/column_cells.hpp>
 #include <ndsafe/codegen/reduce/placement.hpp>
+#include <ndsafe/codegen/reduce/row_cells.hpp>
 #include <ndsafe/codegen/reduce/teams.hpp>
 #include <ndsafe/core/cold.hpp>
 
@@ -10,8 +11,9 @@ namespace ndsafe::detail::codegen {
 
 inline generated_kernel generate_reduction(const operands& all, const target& device, const survey& known,
                                            const variant& form) {
-    return device.is_cpu ? cell_writer{all, device, known, form}.write()
-                         : team_writer{all, device, known, form}.write();
+    if (!device.is_cpu) return team_writer{all, device, known, form}.write();
+    return form.axis == 0 ? row_cell_writer{all, device, known, form}.write()
+                          : column_cell_writer{all, device, known, form}.write();
 }
 
 inline constexpr schedule reduce_schedule{place_reduction, generate_reduction};

@@ -29,8 +29,9 @@ inline constexpr index_t chunk_operations = 200'000;   // less work than this do
 inline constexpr index_t cache_line = 64;
 inline constexpr index_t prefetch_bytes = 4096; // the next page, which the hardware will not fetch by itself
 inline constexpr index_t prefetch_band_bytes = 128
-                                               << 10; // of rows that are read together: two bands fit the second cache
-inline constexpr index_t streamed_items = 16;         // per store that bypasses the cache: a full vector of floats
+                                               << 10;  // of rows that are read together: two bands fit the second cache
+inline constexpr index_t prefetch_column_bytes = 1024; // ahead in each of several rows, which share the first cache
+inline constexpr index_t streamed_items = 16;          // per store that bypasses the cache: a full vector of floats
 inline constexpr index_t streamed_bytes = index_t{16} << 20; // a smaller output is likely to be read from the cache
 inline constexpr index_t streamed_row_bytes = 4096;          // shorter rows are mostly their unaligned ends
 
@@ -55,18 +56,15 @@ inline constexpr double reduce_far_axis_gain =
     1.0625; // that splitting a far axis must bring, as its reads are scattered
 
 // Reductions on a CPU, and on either.
-inline constexpr index_t reduce_batch = 8;            // CPU loads between compensated additions
-inline constexpr index_t reduce_long_row = 64;        // a shorter CPU row does not repay merging its lanes
+inline constexpr index_t reduce_batch = 8;     // CPU loads between compensated additions
+inline constexpr index_t reduce_long_row = 64; // a shorter CPU row does not repay merging its lanes
+inline constexpr index_t reduce_few_rows = 8; // in a lower tile, combining a CPU's columns costs more than filling them
+inline constexpr index_t reduce_least_unrolled = 4;   // a narrower row is too little for one batch
+inline constexpr index_t reduce_least_rows = 64;      // per part of a tile, so that its partial results are few
+inline constexpr index_t reduce_end_block = 16;       // columns at the end of a row: wider blocks repeat more of it
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
 inline constexpr index_t reduce_small_tile = 16;      // a tile of no more elements is one unrolled item
 inline constexpr index_t reduce_many_columns = 64; // unless it is one wide, and this many side by side fill the loads
-
-inline constexpr index_t x_rest = 16;
-inline constexpr index_t x_few_rows = 8;
-inline constexpr index_t x_least_unrolled = 4;
-inline constexpr index_t x_unrolled = 128;
-inline constexpr index_t x_ahead_x = 1024;
-inline constexpr index_t x_gaps = 0;
 
 // Copies.
 inline constexpr index_t transpose_tile_bytes = 16384;     // leaves room for several groups on a compute unit

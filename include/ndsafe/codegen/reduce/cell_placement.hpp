@@ -14,54 +14,87 @@ inline index_t column_count(const type& accumulator) {
     return power_of_two_below(tuning::reduce_column_bytes / accumulator.size);
 }
 
-/// A CPU work-item keeps a row of accumulators, so that its loops vectorise. Either each stands for one column of some
-/// tiles, or, where a tile is a few long rows, they take the elements of a row in turn. A *cell* is a part of a tile.
+/// The columns in which the end of a row is taken, when cache lines have `lanes`.
+inline index_t column_block(index_t lanes) {
+    return std::min(lanes, tuning::reduce_end_block);
+}
+
+/// How a CPU's work-items cut up the tiles.
+struct cell_shape {
+    triple part;             // of one tile
+    triple at_once{1, 1, 1}; // the tiles of a cell
+};
+
+/// The elements to load as one vector. One cache line at a time keeps the reads in order, for the prefetcher.
+inline index_t cell_lanes(const situation& s, const variant& form) {
+    const reduction_roles roles{s.all};
+    // A gather is faster unvectorised, and so are steps over all but narrow elements.
+    const auto has_gaps = [](const operand& part) {
+        return std::abs(fixed_stride(part)) != 1 && !is_below_word(*part.of);
+    };
+    if (!form.is_staged || std::any_of(s.all.data(), s.all.data() + roles.results, has_gaps)) return 1;
+    const index_t per_line = tuning::cache_line / std::max(widest_element(s, roles.results), s.all[0].of->size);
+    return power_of_two_below(std::min(per_line, column_count(*s.all[roles.identity].of)));
+}
+
+/// For row_cells.hpp. `form` comes with the most lanes and repeats.
+inline cell_shape shape_row_cells(const triple& tile, index_t wanted, variant& form) {
+    form.lanes = static_cast<int>(std::min<index_t>(form.lanes, power_of_two_below(tile[0])));
+    form.repeats = static_cast<int>(std::min<index_t>(form.repeats, tile[0] / form.lanes));
+    return {
+        chunk_of(tile, std::min(wanted, longest_accumulation * form.lanes), {form.lanes * tuning::reduce_batch, 1, 1})};
+}
+
+/// For column_cells.hpp, likewise.
+inline cell_shape shape_column_cells(const triple& extent, const triple& tile, index_t columns, index_t wanted,
+                                     variant& form) {
+    const triple tiles = count_groups(extent, tile);
+    cell_shape cell{{}, chunk_of({tiles[0], 1, 1}, columns / tile[0], {1, 1, 1})};
+    index_t width = std::min(cell.at_once[0] * tile[0], extent[0]);
+    form.tile_width = tile[0] == 1 ? 1 : 0;
+    form.lanes = form.axes() == 1 ? 1 : static_cast<int>(std::min<index_t>(form.lanes, power_of_two_below(width)));
+    if (form.axes() == 3 && tile[1] == 1 && tile[2] > 1 && cell.at_once[0] == tiles[0]) {
+        const index_t pitch = divide_up(width, column_block(form.lanes)) * column_block(form.lanes);
+        cell.at_once[1] = even_piece(tiles[1], std::max<index_t>(columns / pitch, 1));
+        width *= cell.at_once[1];
+    }
+    const index_t rows = std::clamp(wanted / width, tuning::reduce_least_rows, longest_accumulation);
+    cell.part = chunk_of(tile, rows * tile[0], {tile[0], 1, 1});
+    form.axis = form.axes() == 1 ? -1 : cell.part[1] >= tuning::reduce_batch ? 1 : longest_axis(cell.part, 1);
+    const index_t height = form.axis < 0 ? 1 : cell.part[form.axis];
+    if (height < index_t{4} * form.repeats) form.repeats = static_cast<int>(even_piece(height, form.repeats));
+    return cell;
+}
+
 inline void place_cells(const situation& s, const triple& extent, const triple& tile, placement& result) {
     variant& form = result.form;
     const reduction_roles roles{s.all};
-    const index_t columns = column_count(*s.all[roles.identity].of);
-    // One cache line at a time keeps the reads in order, for the prefetcher. A gather is faster unvectorised.
-    const index_t per_line =
-        power_of_two_below(tuning::cache_line / std::max(widest_element(s, roles.results), s.all[0].of->size));
-    const auto has_gaps = [](const operand& part) {
-        return tuning::x_gaps ? fixed_stride(part) == 0 : std::abs(fixed_stride(part)) != 1;
-    };
-    const bool is_contiguous =
-        is_all_stageable(s, roles.results) && std::none_of(s.all.data(), s.all.data() + roles.results, has_gaps);
-    const index_t lanes = is_contiguous ? std::min(per_line, columns) : 1;
+    const type& accumulator = *s.all[roles.identity].of;
+    const auto is_scattered = [](const operand& part) { return fixed_stride(part) == 0; };
+    form.is_staged =
+        is_all_stageable(s, roles.results) && std::none_of(s.all.data(), s.all.data() + roles.results, is_scattered);
+    form.lanes = static_cast<int>(cell_lanes(s, form));
+    form.repeats = is_light(s.found) ? tuning::reduce_batch : 1;
+
     const index_t wanted = std::max<index_t>(items_per_chunk(s, extent.product()), 1024);
-    const triple tiles = count_groups(extent, tile);
-    const index_t rows = tile[1] * tile[2];
-    const bool has_few_rows = rows < tuning::x_few_rows;
-    const index_t batch = is_light(s.found) ? tuning::reduce_batch : 1;
-    triple part{}, at_once{1, 1, 1};
-    if (has_few_rows && batch > 1 && tile[0] >= tuning::x_least_unrolled && tile[0] <= tuning::x_unrolled) {
-        part = tile;
+    const bool has_few_rows = tile[1] * tile[2] < tuning::reduce_few_rows;
+    const bool is_unrolled = has_few_rows && form.repeats > 1 && tile[0] >= tuning::reduce_least_unrolled &&
+                             tile[0] <= longest_batch && accumulator.size <= tuning::cache_line / 2;
+    cell_shape cell{tile};
+    if (is_unrolled) { // a row is one batch
+        form.lanes = 1;
         form.repeats = static_cast<int>(tile[0]);
-    } else if (tile[0] > columns || (has_few_rows && tile[0] >= tuning::reduce_long_row)) {
-        form.lanes = static_cast<int>(std::min(lanes, power_of_two_below(tile[0])));
-        part = chunk_of(tile, std::min(wanted, longest_accumulation * form.lanes),
-                        {form.lanes * tuning::reduce_batch, 1, 1});
-        form.repeats = static_cast<int>(std::min(batch, tile[0] / form.lanes));
+    } else if (tile[0] > column_count(accumulator) || (has_few_rows && tile[0] >= tuning::reduce_long_row)) {
+        cell = shape_row_cells(tile, wanted, form);
     } else {
-        at_once = chunk_of({tiles[0], 1, 1}, columns / tile[0], at_once);
-        const index_t width = std::min(at_once[0] * tile[0], extent[0]);
-        part = chunk_of(tile, std::clamp<index_t>(wanted / width, 64, longest_accumulation) * tile[0], {tile[0], 1, 1});
-        form.axis = form.axes() == 1 ? -1 : part[1] >= tuning::reduce_batch ? 1 : longest_axis(part, 1);
-        form.tile_width = tile[0] == 1 ? 1 : 0;
-        if (form.axis > 0) {
-            form.lanes = static_cast<int>(lanes);
-            form.repeats = static_cast<int>(part[form.axis] < 4 * batch ? even_piece(part[form.axis], batch) : batch);
-        }
+        cell = shape_column_cells(extent, tile, column_count(accumulator), wanted, form);
     }
 
-    form.is_staged =
-        is_all_stageable(s, roles.results) && std::none_of(s.all.data(), s.all.data() + roles.results,
-                                                           [](const operand& part) { return fixed_stride(part) == 0; });
+    const auto& [part, at_once] = cell;
     const triple parts = count_groups(tile, part);
     for (int axis = 0; axis < 3; ++axis)
         form.is_split[axis] = parts[axis] > 1 ? 1 : 0;
-    result.partials = times(tiles, parts);
+    result.partials = times(count_groups(extent, tile), parts);
     form.is_last_pass = parts.product() == 1;
     result.span = chunk_of(result.partials, wanted / std::min(part.product(), tile.product()), at_once);
     result.work_items = {form.axes(), count_groups(result.partials, result.span), {1, 1, 1}};

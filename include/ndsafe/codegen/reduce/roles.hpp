@@ -20,6 +20,9 @@ struct reduction_roles {
 /// The error of a compensated sum grows with the square of its length, so no accumulator takes more terms than this.
 inline constexpr index_t longest_accumulation = 8192;
 
+/// The most elements that `merge` takes. It keeps a plain floating sum within the stated error, and a narrow one exact.
+inline constexpr index_t longest_batch = 128;
+
 inline triple times(const triple& a, const triple& b) {
     return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
 }

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <ndsafe/codegen/strip.hpp>
+#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+#include <string>
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+// PoCL's own prefetch does nothing. What is read next lies some rows further on, unless those are very far apart.
+inline constexpr const char* prefetching = R"(#if defined(__x86_64__) || defined(__aarch64__)
+#define nd_prefetch(address) __builtin_prefetch(address)
+#else
+#define nd_prefetch(address) prefetch(address, 1)
+#endif
+
+long nd_lookahead(long pitch, long rows, long along_row) {
+    const long size = max(pitch, -pitch);
+    return size == 0 || size * rows > $band ? along_row : pitch * max(rows, $least / size + 1);
+}
+)";
+
+/// Asks for cache lines ahead of a CPU's reads. Its own prefetcher stops at each page, and misses short rows.
+class lookahead {
+public:
+    /// Covers the views before `end` that are read in order. `rows` along `axis` are read together.
+    lookahead(builder& kernel, const survey& known, const variant& form, std::size_t end, int axis,
+              const std::string& rows, index_t along_row)
+        : kernel_{kernel}, form_{form} {
+        for (std::size_t view = 0; view < end && form.is_staged; ++view) {
+            const operand& source = kernel.all[view];
+            if (!is_stageable(source, known.views[view])) continue;
+            views_.push_back(view);
+            pitch_ = std::max(pitch_, source.of->size * std::abs(fixed_stride(source)));
+            kernel.types.require(
+                fill(prefetching, {{"band", tuning::prefetch_band_bytes}, {"least", tuning::prefetch_bytes}}));
+            declarations_ += text("const long nd_ahead", view, " = nd_lookahead(",
+                                  axis < form.axes() ? stride_of(kernel, view, axis).code : "0", " * ", source.of->size,
+                                  ", ", rows, ", ", fixed_stride(source) < 0 ? -along_row : along_row, ");\n");
+        }
+    }
+
+    const std::string& declarations() const { return declarations_; }
+    index_t elements_per_line() const { return power_of_two_below(tuning::cache_line / pitch_); }
+
+    /// The requests to make on reaching a strip of `repeats` positions, `step` apart.
+    std::string at_strip(index_t repeats, index_t step) const {
+        std::string fetches;
+        for (const std::size_t view : views_)
+            fetches += text("nd_prefetch((global const char*)(",
+                            own_address(kernel_, view, current_item(kernel_, form_)), ") + nd_ahead", view, ");\n");
+        strip_shape strip{form_, text(step)};
+        strip.form.repeats = static_cast<int>(repeats);
+        return fetches.empty() ? fetches : over_strip(kernel_, strip, 1, fetches);
+    }
+
+private:
+    builder& kernel_;
+    const variant& form_;
+    lean_vector<std::size_t> views_;
+    index_t pitch_ = 1; // the most bytes between neighbours along x
+    std::string declarations_;
+};
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END
