@@ -28,7 +28,7 @@ struct reduce_steps {
 
     Accumulator identity;
     Lift lift;       // from an element and its number, x fastest, to an accumulator or a scalar that converts to one
-    Merge merge;     // a cheaper `combine`, for up to 128 lifted elements in the order of their numbers
+    Merge merge;     // a cheaper `combine`, for a few lifted elements in the order of their numbers
     Combine combine; // associative and commutative
     Finish finish;   // from an accumulator to the result
 };

@@ -55,7 +55,7 @@ struct sum_t : detail::lane_wise_operation<sum_t> {
                                         detail::finish_by_cast<std::uint64_t, detail::wide_integer<T>>};
     }
 
-    /// A batch of narrow integers adds up within 32 bits, which takes a device far fewer instructions.
+    /// Some thousands of narrow integers add up within 32 bits, which takes a device far fewer instructions.
     template <class T, int Rank>
         requires(scalar<T> || detail::is_vec<T>)
     static auto steps(const extent<Rank>& elements) {

@@ -38,11 +38,14 @@ class cell_writer : protected reduction_writer {
 protected:
     cell_writer(const operands& all, const target& device, const survey& known, const variant& form, index_t columns)
         : reduction_writer{all, device, known, form} {
-        declare_columns(accumulator(""), columns);
+        declare_columns(rvalue(lifted_, "", false), columns);
     }
 
-    std::string read_column(const char* name, const char* column) {
-        std::string lines = text(kernel_.types.name(accumulator_), " ", name, " = {0};\n");
+    /// Whether the columns hold narrower integers than an accumulator, and so more of them fit in a vector.
+    bool has_narrow_columns() const { return !same_type(lifted_, accumulator_); }
+
+    std::string read_column(const char* name, const char* column, bool widens = true) {
+        std::string lines = text(kernel_.types.name(widens ? accumulator_ : lifted_), " ", name, " = {0};\n");
         for (std::size_t k = 0; k < members_.size(); ++k)
             lines += text(name, members_[k], " = nd_columns", k, "[", column, "];\n");
         return lines;
@@ -72,7 +75,7 @@ protected:
     std::string add_to_columns(const run& along_x, int repeats, int step) {
         strip_shape strip{form_, text(step)};
         strip.form.repeats = repeats;
-        const batch_shape shape{repeats};
+        const batch_shape shape{.rows = repeats, .is_total_lifted = has_narrow_columns()};
         const std::string body = kernel_.capture([&] {
             lift(current_item(kernel_, form_), slot_in(shape));
             if (along_x.steps_back)
@@ -84,7 +87,7 @@ protected:
                                   {"x", along_x.x},
                                   {"count", along_x.lanes > 0 ? text(along_x.lanes) : "nd_width"},
                                   {"column", along_x.column},
-                                  {"read", read_column("nd_total", "nd_column")},
+                                  {"read", read_column("nd_total", "nd_column", false)},
                                   {"batch", batch(shape, over_strip(kernel_, strip, 1, body))},
                                   {"write", write_column("nd_total")}});
     }

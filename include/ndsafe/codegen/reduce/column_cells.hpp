@@ -79,8 +79,7 @@ public:
                   {"move", read_column("nd_total", "nd_column + nd_old") + write_column("nd_total")},
                   {"first", read_column("nd_total", "nd_base + nd_k")},
                   {"tile", form_.tile_width == 1 ? "1" : along(kernel_, 0, "$tile")},
-                  {"combine",
-                   read_column("nd_other", "nd_base + nd_k") + combine_into("nd_total", "nd_other", roles_.combine)},
+                  {"combine", read_column("nd_other", "nd_base + nd_k") + combine_into("nd_total", "nd_other")},
                   {"store", store}}));
     }
 

@@ -18,9 +18,10 @@ struct reduction_roles {
 };
 
 /// The error of a compensated sum grows with the square of its length, so no accumulator takes more terms than this.
+/// Twice as many narrow integers, which masked strips can bring, still add up within 32 bits.
 inline constexpr index_t longest_accumulation = 8192;
 
-/// The most elements that `merge` takes. It keeps a plain floating sum within the stated error, and a narrow one exact.
+/// The most elements that `merge` takes. It keeps a plain floating sum within the stated error.
 inline constexpr index_t longest_batch = 128;
 
 inline triple times(const triple& a, const triple& b) {

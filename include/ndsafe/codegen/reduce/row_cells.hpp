@@ -10,16 +10,23 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
-inline constexpr const char* row_cell = R"(
-$clear
-$loops
+inline constexpr const char* collect_in_halves = R"(
 #pragma unroll
-for (int nd_half = $half; nd_half > 0; nd_half /= 2) {
+for (int nd_half = $lanes / 2; nd_half > 0; nd_half /= 2) {
     for (int nd_column = 0; nd_column < nd_half; ++nd_column) {
-        $combine
+        $read
+        $add_other
+        $write
     }
 }
-$store
+$first
+)";
+
+inline constexpr const char* collect_in_turn = R"(
+$first
+for (int nd_column = 1, nd_half = 0; nd_column < $lanes; ++nd_column) {
+    $add_other
+}
 )";
 
 // The last lanes of a row step back, so that they are still a whole vector.
@@ -43,15 +50,16 @@ public:
         const lookahead ahead{kernel_, known_, form_, roles_.results, 1, rows, tuning::prefetch_bytes};
         const std::string loops = row_loops(ahead);
         kernel_.item.clear();
-        const std::string combine = read_column("nd_total", "nd_column") +
-                                    read_column("nd_other", "nd_column + nd_half") +
-                                    combine_into("nd_total", "nd_other", roles_.combine) + write_column("nd_total");
+        const std::string collect =
+            fill(has_narrow_columns() ? collect_in_turn : collect_in_halves,
+                 {{"lanes", form_.lanes},
+                  {"first", read_column("nd_total", "0")},
+                  {"read", read_column("nd_total", "nd_column")},
+                  {"add_other", read_column("nd_other", "nd_column + nd_half") + combine_into("nd_total", "nd_other")},
+                  {"write", write_column("nd_total")}});
         const std::string store = store_total([](int axis) { return text("nd_cell_", axis_names[axis]); });
-        return for_each_cell(ahead.declarations(), fill(row_cell, {{"clear", clear_columns(text(form_.lanes))},
-                                                                   {"loops", loops},
-                                                                   {"half", form_.lanes / 2},
-                                                                   {"combine", combine},
-                                                                   {"store", read_column("nd_total", "0") + store}}));
+        return for_each_cell(ahead.declarations(),
+                             text(clear_columns(text(form_.lanes)), "\n", loops, "\n", collect, store));
     }
 
 private:

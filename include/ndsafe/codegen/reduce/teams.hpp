@@ -132,7 +132,7 @@ private:
             trees += along(kernel_, axis, team_tree,
                            {{"half", form_.team[axis] / 2},
                             {"mask", form_.team[axis] - 1},
-                            {"combine", each_total(totals(), combine_into(total(), other, roles_.combine) + share)}});
+                            {"combine", each_total(totals(), combine_into(total(), other) + share)}});
         }
         return trees;
     }
@@ -146,7 +146,7 @@ private:
         if (!is_thin()) return start + store;
         return start + each_total(totals(), along(kernel_, 0, store_columns,
                                                   {{"width", form_.tile_width},
-                                                   {"combine", combine_into("nd_total", total(), roles_.combine)},
+                                                   {"combine", combine_into("nd_total", total())},
                                                    {"store", store}}));
     }
 

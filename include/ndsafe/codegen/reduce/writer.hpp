@@ -43,9 +43,9 @@ protected:
     }
 
     /// The lines for `total = combine(total, other)`.
-    std::string combine_into(const std::string& total, const std::string& other, std::size_t function) {
+    std::string combine_into(const std::string& total, const std::string& other) {
         return kernel_.capture([&] {
-            store(kernel_, accumulator(total), apply(function, {accumulator(total), accumulator(other)}));
+            store(kernel_, accumulator(total), apply(roles_.combine, {accumulator(total), accumulator(other)}));
         });
     }
 
@@ -69,6 +69,7 @@ protected:
         int columns = 1; // each has a total of its own
         const char* total = "nd_total";
         bool may_start_empty = false; // with identities
+        bool is_total_lifted = false; // of that type, and not an accumulator
     };
 
     /// The slot of a batch for the element `nd_slot`. Pairs are merged from the front and go to the back, so they keep
@@ -93,12 +94,16 @@ protected:
             store(kernel_, row(text(shape.rows, " + nd_pair")),
                   apply(is_ordered ? roles_.merge : roles_.combine, {row("2 * nd_pair"), row("2 * nd_pair + 1")}));
         });
+        const value last = row(text(2 * shape.rows - 2)),
+                    total = rvalue(shape.is_total_lifted ? lifted_ : accumulator_, shape.total, false);
+        const std::string to_total = kernel_.capture([&] {
+            store(kernel_, total,
+                  apply(shape.is_total_lifted ? roles_.merge : roles_.combine,
+                        {total, convert(kernel_, last, *total.of)}));
+        });
         const std::string add =
             fill("#pragma unroll\nfor (int nd_pair = 0; nd_pair < $pairs; ++nd_pair) {\n    $merge\n}\n$add",
-                 {{"pairs", shape.rows - 1},
-                  {"merge", merge},
-                  {"add", combine_into(shape.total, convert(kernel_, row(text(2 * shape.rows - 2)), accumulator_).code,
-                                       roles_.combine)}});
+                 {{"pairs", shape.rows - 1}, {"merge", merge}, {"add", to_total}});
         return text(kernel_.types.name(lifted_), " nd_batch[", (2 * shape.rows - 1) * shape.columns, "];\n", loads,
                     each_total(shape.columns, add), "\n");
     }
