@@ -10,8 +10,8 @@ namespace ndsafe::detail::codegen {
 
 inline generated_kernel generate_items(const operands& all, const target& device, const survey& known,
                                        const variant& form) {
-    return device.is_cpu ? chunk_writer{all, device, known, form}.write()
-                         : strip_writer{all, device, known, form}.write();
+    return device.is_cpu && !form.is_spread ? chunk_writer{all, device, known, form}.write()
+                                            : strip_writer{all, device, known, form}.write();
 }
 
 inline constexpr schedule item_schedule{place_items, generate_items};

@@ -24,6 +24,7 @@ struct variant {
     int rank = 1;
     bool is_flat = false;
     bool has_aliases = false; // a written view is also another argument
+    bool is_spread = false;   // on a CPU, each item has a work-item of its own, as on a GPU
     bool is_narrow = false;   // positions and offsets fit in 32 bits, which is all that a GPU computes with natively
     // A GPU work-item takes a *strip* of items: `lanes` neighbours along x, `repeats` times along `axis`.
     int lanes = 1;
@@ -53,6 +54,7 @@ struct situation {
     const survey& found;
     const launch_shape& shape;
     const device_limits& limits;
+    const target& device;
     bool has_aliases;
     index_t alignment; // of the memory of every view
     bool may_narrow;   // false once the kernel's own integers have turned out too large

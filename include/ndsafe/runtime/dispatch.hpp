@@ -57,7 +57,7 @@ private:
         index_t alignment = tuning::cache_line;
         for (const operand& part : all_)
             if (part.memory) alignment = std::min(alignment, part.memory->alignment());
-        return {all_, found(), shape_, limits, has_aliases_, alignment, true};
+        return {all_, found(), shape_, limits, family_.device(), has_aliases_, alignment, true};
     }
 
     /// Picks the variant of the kernel, and how it runs.

@@ -56,6 +56,8 @@ public:
         return true;
     }
 
+    const codegen::target& device() const { return device_; }
+
     device_kernel& variant_for(const operands& all, const codegen::variant& form) {
         for (device_kernel& known : variants_)
             if (known.form == form) return known;

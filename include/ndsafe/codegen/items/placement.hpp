@@ -113,7 +113,9 @@ inline placement place_items(const situation& s) {
     result.positions = result.provable = items_of(s.shape, result.form.is_flat);
     result.numbers[setting::first] = result.provable.first;
     result.numbers[setting::end] = result.provable.end;
-    (s.limits.is_cpu ? place_chunks : place_strips)(s, extent_of(result.provable), result);
+    // Intel's compiler vectorises across work-items, which it can do for items that no loop over them could be.
+    result.form.is_spread = s.limits.is_cpu && s.device.is_intel && !is_light(s.found);
+    (s.limits.is_cpu && !result.form.is_spread ? place_chunks : place_strips)(s, extent_of(result.provable), result);
     return result;
 }
 
