@@ -126,6 +126,7 @@ inline constexpr const char* cpu_transpose_tile = "element tile[HEIGHT][WIDTH];"
 
 inline constexpr const char* cpu_transpose_helpers = R"cl(
 $stream
+$prefetch
 // Left to itself, the compiler turns strided loops into vector gathers, which are slower.
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable)")
 
@@ -138,6 +139,7 @@ typedef $word16 __attribute__((aligned(1))) block_row;
 // Four rounds of parting even lanes from odd ones transpose 16 vectors.
 void move_block(element* to, global const element* from, long stride) {
     $word16 rows[BLOCK], next[BLOCK];
+    EACH(k, BLOCK) nd_prefetch((global const char*)(from + k * stride + HEIGHT)); // for the next tile
     EACH(k, BLOCK) rows[k] = *(global const block_row*)(from + k * stride);
     EACH(round, 4) {
         EACH(k, BLOCK / 2) {
@@ -197,6 +199,7 @@ inline std::string transpose_source(const transpose_variant& variant) {
     const bool has_blocks = variant.is_dense && variant.words == 1 && variant.word_bytes <= 8;
     const std::string helpers = fill(variant.is_cpu ? cpu_transpose_helpers : gpu_transpose_helpers,
                                      {{"stream", variant.streams ? codegen::streaming_store : codegen::cached_store},
+                                      {"prefetch", codegen::prefetching},
                                       {"has_blocks", has_blocks},
                                       {"square", variant.square},
                                       {"word", variant.word_bytes == 8 ? "ulong" : word}});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/codegen/strip.hpp>
 #include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
@@ -13,13 +14,8 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
-// PoCL's own prefetch does nothing. What is read next lies some rows further on, unless those are very far apart.
-inline constexpr const char* prefetching = R"(#if defined(__x86_64__) || defined(__aarch64__)
-#define nd_prefetch(address) __builtin_prefetch(address)
-#else
-#define nd_prefetch(address) prefetch(address, 1)
-#endif
-
+// What is read next lies some rows further on, unless those are very far apart.
+inline constexpr const char* lookahead_distance = R"(
 long nd_lookahead(long pitch, long rows, long along_row) {
     const long size = max(pitch, -pitch);
     return size == 0 || size * rows > $band ? along_row : pitch * max(rows, $least / size + 1);
@@ -38,8 +34,9 @@ public:
             if (!is_stageable(source, known.views[view])) continue;
             views_.push_back(view);
             pitch_ = std::max(pitch_, source.of->size * std::abs(fixed_stride(source)));
+            kernel.types.require(prefetching);
             kernel.types.require(
-                fill(prefetching, {{"band", tuning::prefetch_band_bytes}, {"least", tuning::prefetch_bytes}}));
+                fill(lookahead_distance, {{"band", tuning::prefetch_band_bytes}, {"least", tuning::prefetch_bytes}}));
             declarations_ += text("const long nd_ahead", view, " = nd_lookahead(",
                                   axis < form.axes() ? stride_of(kernel, view, axis).code : "0", " * ", source.of->size,
                                   ", ", rows, ", ", fixed_stride(source) < 0 ? -along_row : along_row, ");\n");
