@@ -78,6 +78,7 @@ private:
         }
         case 2: name += ", flipped"; return whole.flip(0);
         case 3: name += ", stepped"; return whole.step({random_.between(1, 2), random_.between(1, 3), 1});
+        case 4: name += ", permuted"; return whole.permute(random_.one_in(2) ? nd::index{1, 0, 2} : nd::index{2, 1, 0});
         default: return whole;
         }
     }
@@ -87,6 +88,8 @@ private:
     template <class T>
     double bytes_of(const nd::view<const T, 3>& source) const {
         const nd::detail::layout shape = source.shape();
+        if (shape.highest() - shape.lowest() < shape.size())
+            return static_cast<double>(shape.size()) * sizeof(T); // no gaps
         const index_t sector = (q_.limits().is_cpu ? 64 : 32) / index_t{sizeof(T)};
         const index_t rows = shape.extent[1] * shape.extent[2], sampled = std::min<index_t>(rows, 1 << 16);
         index_t sectors = 0;

@@ -200,15 +200,16 @@ inline std::string whole_strip(builder& kernel, const survey& known, const strip
                                const std::function<void(const value& item)>& write_item) {
     const variant& form = strip.form;
     strip_moves moves;
+    const auto already_staged = kernel.staged;
     const value item = current_item(kernel, form);
     for (std::size_t view = 0; form.is_staged && view < kernel.all.size(); ++view) {
         const view_usage& usage = known.views[view];
-        if (!is_stageable(kernel.all[view], usage)) continue;
+        if (!is_stageable(kernel.all[view], usage) || !kernel.staged[view].empty()) continue;
         const auto stage = form.is_loose && !usage.is_written ? stage_loose : stage_aligned;
         kernel.staged[view] = stage(kernel, view, usage, strip, own_address(kernel, view, item), moves);
     }
     const std::string body = kernel.capture([&] { write_item(item); });
-    kernel.staged.assign(kernel.all.size(), {});
+    kernel.staged = already_staged;
     const auto for_repeats = [&](const std::string& lines) {
         return lines.empty() ? lines : over_strip(kernel, strip, 1, lines);
     };

@@ -20,10 +20,14 @@ inline constexpr index_t diverging_width = 16; // of a group with open loops: it
 
 inline constexpr index_t strip_least_aligned = 8; // bytes: narrower aligned loads lose to wide ones that are shifted
 inline constexpr index_t strip_realigned_row =
-    12; // strips: in a shorter row, storing its ends by bytes swamps the cache
+    12;                                      // strips: in a shorter row, storing its ends by bytes swamps the cache
+inline constexpr index_t crossing_side = 32; // of a block with a transposed view: a cache line each way
+inline constexpr index_t crossing_narrow_side = 64; // the same for elements below a word
+inline constexpr index_t crossing_direct_width = 8; // with no local memory: a warp then fills sectors both ways
 
 // CPU schedule.
-inline constexpr index_t chunks_per_core = 32;         // evens out items of unequal cost
+inline constexpr index_t crossing_cpu_row = 256; // of a chunk with a transposed view, whose lines stay in the cache
+inline constexpr index_t chunks_per_core = 32;   // evens out items of unequal cost
 inline constexpr index_t chunk_items_with_loops = 128; // their cost varies far more, and PoCL deals chunks in batches
 inline constexpr index_t chunk_operations = 200'000;   // less work than this does not repay waking another core
 inline constexpr index_t cache_line = 64;

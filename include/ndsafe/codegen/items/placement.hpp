@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/codegen/items/crossing.hpp>
 #include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/codegen/sharing.hpp>
 #include <ndsafe/codegen/tuning.hpp>
@@ -54,9 +55,13 @@ inline void try_loose_lanes(const situation& s, index_t lanes, index_t starts, c
 
 inline void place_strips(const situation& s, const triple& items, placement& result) {
     variant& form = result.form;
-    const bool fills_device = items.product() >= s.limits.compute_units * tuning::resident_items;
-    if (is_light(s.found) && fills_device) {
-        form.is_staged = !s.has_aliases || !s.found.may_access_after_writing;
+    const bool is_worth_strips =
+        is_light(s.found) && items.product() >= s.limits.compute_units * tuning::resident_items;
+    form.is_staged = is_worth_strips && (!s.has_aliases || !s.found.may_access_after_writing);
+    const int crossing = is_worth_strips ? crossing_axis(s) : 0;
+    if (crossing > 0) {
+        result.work_items.group = place_blocks(s, items, crossing, form);
+    } else if (is_worth_strips) {
         const bool has_long_rows = items[0] >= 4 * tuning::load_bytes;
         const index_t starts = result.provable.first[0] | (has_long_rows ? 0 : items[0]);
         const lane_choice lanes =
@@ -74,7 +79,7 @@ inline void place_strips(const situation& s, const triple& items, placement& res
     result.span[form.axis] *= form.repeats;
     result.work_items.extent =
         count_groups({items[0] + (form.realigned == no_operand ? 0 : form.lanes - 1), items[1], items[2]}, result.span);
-    if (form.axes() > 1 && !s.shape.range.has_group_size())
+    if (form.axes() > 1 && !s.shape.range.has_group_size() && crossing == 0)
         result.work_items.group = choose_group(s, result.work_items.extent);
 }
 
@@ -94,9 +99,16 @@ inline void place_chunks(const situation& s, const triple& items, placement& res
     const triple unit = s.shape.range.has_group_size() ? s.shape.range.group
                                                        : triple{s.found.has_long_loops ? 1 : tuning::cache_line, 1, 1};
     const index_t most = s.found.has_long_loops ? tuning::chunk_items_with_loops : items.product();
-    result.span = result.numbers[setting::chunk] =
-        chunk_of(items, std::min(items_per_chunk(s, items.product()), most), unit);
-    result.form.streamed = choose_streamed(s, items);
+    const index_t wanted = std::min(items_per_chunk(s, items.product()), most);
+    const int crossing = crossing_axis(s);
+    if (crossing > 0 && items[0] > tuning::crossing_cpu_row) {
+        result.span[0] = even_piece(items[0], tuning::crossing_cpu_row);
+        result.span[crossing] = even_piece(items[crossing], std::max<index_t>(wanted / result.span[0], 1));
+    } else {
+        result.span = chunk_of(items, wanted, unit);
+        result.form.streamed = choose_streamed(s, items);
+    }
+    result.numbers[setting::chunk] = result.span;
     result.work_items.extent = count_groups(items, result.span);
     result.work_items.group = {1, 1, 1};
 }
