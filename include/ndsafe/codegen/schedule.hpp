@@ -40,9 +40,10 @@ struct variant {
     triple team{1, 1, 1};               // of a reduction: the work-items of a group that share a tile
     triple is_split{0, 0, 0};           // of a reduction: whether several work-items share a tile along each axis
 
-    int tile_width = 0;       // of a reduction, if its tiles are so thin that a strip covers several
-    bool is_ragged = false;   // of a reduction: most strips would pass the end of their tile
-    bool is_last_pass = true; // of a reduction: each tile comes down to one value
+    triple is_one_turn{0, 0, 0}; // of a reduction: whether a work-item needs no loop along each axis
+    int tile_width = 0;          // of a reduction, if its tiles are so thin that a strip covers several
+    bool is_ragged = false;      // of a reduction: most strips would pass the end of their tile
+    bool is_last_pass = true;    // of a reduction: each tile comes down to one value
 
     /// The number of axes that the kernel's loops have.
     int axes() const { return is_flat ? 1 : rank; }

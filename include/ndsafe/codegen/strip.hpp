@@ -37,15 +37,15 @@ inline std::string pack_type(builder& kernel, const type& element, index_t count
 struct strip_shape {
     variant form;
     std::string step;
-    /// Whether a repeat that would pass `nd_stop_x` and so on steps back. Its first `nd_old` lanes then repeat
-    /// what comes before, or all of them if `nd_is_past`.
+    /// Whether a repeat that would pass `nd_stop_x` and so on steps back, if it is staged. Its first `nd_old` lanes
+    /// then repeat what comes before, or all of them if `nd_is_past`.
     bool steps_back = false;
     std::string is_own{}; // if not every lane is to be stored, the test for those that are
     std::string blank{};  // if there is one, the narrow integer that those lanes of a loose view are given
 };
 
 inline constexpr const char* stepped_back_position = R"(
-const $int nd_wanted_$a = nd_at_$a$repeat, nd_first_$a = min(nd_wanted_$a, nd_stop_$a - $lanes);
+const $int nd_wanted_$a = nd_at_$a$repeat, nd_first_$a = $clamped;
 const long nd_$a = nd_first_$a$lane;
 $count_old
 )";
@@ -62,7 +62,8 @@ inline std::string over_strip(builder& kernel, const strip_shape& strip, int lan
             strip.steps_back && may_pass ? stepped_back_position : "const long nd_$a = nd_at_$a$repeat$lane;\n",
             {{"repeat", is_repeated ? " + nd_repeat * " + strip.step : ""},
              {"lane", axis == 0 && lanes > 1 ? " + nd_lane" : ""},
-             {"lanes", axis == 0 ? form.lanes : 1},
+             {"clamped", along(kernel, axis, form.is_staged ? "min(nd_wanted_$a, nd_stop_$a - $lanes)" : "nd_wanted_$a",
+                               {{"lanes", axis == 0 ? form.lanes : 1}})},
              {"count_old", along(kernel, axis,
                                  axis == 0 && form.is_loose ? "nd_old = min(nd_wanted_x - nd_first_x, ($int)$lanes);"
                                                             : "nd_is_past |= nd_wanted_$a >= nd_stop_$a;",

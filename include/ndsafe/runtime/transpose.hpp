@@ -81,6 +81,8 @@ inline bool copy_transposed(const queue& q, view_pair views) {
     transpose_variant variant =
         choose_transpose(views, transpose_capacity(side * views.to.of->size, q.limits()), q.limits());
     variant.square = side;
+    // Small matrices would leave most of a group idle, whereas an ordinary kernel takes several at once.
+    if (variant.width * variant.height < std::max(tuning::least_transposed_tile, 2 * variant.group)) return false;
     const triple& extent = views.to.shape.extent;
     const triple tiles{divide_up(extent[0], variant.width), divide_up(extent[1], variant.height), extent[2]};
     if (tiles.product() > INT32_MAX) return false;

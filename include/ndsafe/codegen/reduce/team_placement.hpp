@@ -37,7 +37,7 @@ inline bool choose_thin_lanes(const situation& s, index_t extent, const triple& 
 inline void choose_row_lanes(index_t extent, index_t width, lane_choice lanes, variant& form) {
     lanes.aligned =
         width < extent ? word_bytes(width, lanes.aligned) : std::min(lanes.aligned, power_of_two_below(width));
-    lanes.loose = std::min(lanes.loose, width);
+    lanes.loose = std::min({lanes.loose, width, tuning::reduce_loose_items});
     const bool is_short = width <= tuning::reduce_short_row * lanes.loose;
     const bool is_even = power_of_two_above(divide_up(width, lanes.aligned)) * lanes.aligned == width;
     form.is_loose = lanes.prefers_loose() || (is_short && !is_even && lanes.loose > 1);
@@ -171,6 +171,7 @@ inline void place_teams(const situation& s, const triple& extent, const triple& 
     for (int axis = 0; axis < 3; ++axis) {
         form.team[axis] = std::min(form.group[axis], parts[axis]);
         form.is_split[axis] = parts[axis] > 1 ? 1 : 0;
+        form.is_one_turn[axis] = parts[axis] >= steps[axis] && axis != form.axis ? 1 : 0;
     }
     form.is_last_pass = form.team == parts;
     result.partials = times(count_groups(extent, own_tile), count_groups(parts, form.team));

@@ -132,6 +132,10 @@ protected:
     }
 
     std::string loop_along(int axis, const std::string& step, const std::string& inner) {
+        if (form_.is_one_turn[axis] != 0)
+            return along(kernel_, axis,
+                         "if (nd_begin_$a < nd_stop_$a) {\n    const $int nd_at_$a = nd_begin_$a;\n    $inner\n}",
+                         {{"inner", inner}});
         return along(
             kernel_, axis,
             "$unroll\nfor ($int nd_at_$a = nd_begin_$a; nd_at_$a < nd_stop_$a; nd_at_$a += $step) {\n    $inner\n}",
