@@ -11,6 +11,7 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace bench::resizing {
 
@@ -29,6 +30,15 @@ double expected_lane(const triple& from, const triple& to, index_t lanes, const 
                 total += deep * down * across;
             }
     return sum / total;
+}
+
+/// How many of the source's rows, or slices, have any weight. Shrinking with few taps skips the others.
+double weighed_positions(const char* method, index_t source_size, index_t size) {
+    std::vector<bool> has_weight(static_cast<std::size_t>(source_size));
+    for (index_t d = 0; d < size; ++d)
+        for (const auto& [position, weight] : support::resize_taps(method, false, source_size, size, d))
+            if (weight != 0) has_weight[static_cast<std::size_t>(position)] = true;
+    return static_cast<double>(std::count(has_weight.begin(), has_weight.end(), true));
 }
 
 void add_peers(const session& s, const resize_job& job, row& timed) {
@@ -63,7 +73,10 @@ void resize(session& s, const char* kind, const nd::extent<Rank>& from, const nd
         }
         return true;
     };
-    row timed{name, static_cast<double>(from.size() + to.size()) * sizeof(T),
+    double read = static_cast<double>(from.x());
+    for (int axis = 1; axis < Rank; ++axis)
+        read *= weighed_positions(method.name, from[axis], to[axis]);
+    row timed{name, (read + static_cast<double>(to.size())) * sizeof(T),
               s.finished([&] { nd::interpolate(s.q, source, destination, method); }), is_right};
     if constexpr (Rank == 2 && sizeof(lane) == 1) {
         const auto narrow = [](index_t size) { return static_cast<int>(size); };

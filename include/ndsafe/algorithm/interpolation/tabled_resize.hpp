@@ -64,33 +64,43 @@ inline index_t row_alignment(const operand& view) {
     return bits & -bits;
 }
 
-/// Whether tables would be small, and be read often enough to repay them.
-inline bool suits_tables(const resize_request& request, const device_limits& limits) {
-    const triple &source_extent = request.source_extent, &extent = request.extent, &taps = request.taps;
-    index_t bytes = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (std::max(source_extent[axis], extent[axis]) > max_tabled_size || taps[axis] > max_tabled_taps) return false;
-        bytes += extent[axis] * (taps[axis] + 1) * index_t{sizeof(double)};
-    }
+/// Whether the kernels can count that far, and tables would be read often enough to repay them.
+inline bool suits_tables(const resize_request& request) {
+    const triple &source_extent = request.source_extent, &extent = request.extent;
+    for (int axis = 0; axis < 3; ++axis)
+        if (std::max(source_extent[axis], extent[axis]) > max_tabled_size) return false;
     const index_t rows = std::max(source_extent[1] * source_extent[2], extent[1] * extent[2]);
-    return rows >= tuning::resize_least_rows && bytes <= std::min(tuning::resize_table_bytes, limits.max_allocation);
+    return rows >= tuning::resize_least_rows && request.most_taps() <= max_tabled_taps;
 }
 
 inline resize_plan describe_resize(const operand& source, const operand& destination, const resize_variant& format,
-                                   const resize_cache::device_tables& tables) {
+                                   const resize_request& request) {
     const auto axis = [&](int k) {
-        resize_axis result = tables.axes[k];
-        result.source_stride = source.shape.stride[k];
-        result.destination_stride = destination.shape.stride[k];
-        return result;
+        return resize_axis{source.shape.stride[k], destination.shape.stride[k],
+                           static_cast<std::int32_t>(request.source_extent[k]),
+                           static_cast<std::int32_t>(request.extent[k]), static_cast<std::int32_t>(request.taps[k])};
     };
-    const axis_map& across = tables.key.request.maps[0];
+    const auto step = [&](int k) {
+        const axis_map& map = request.maps[k];
+        return resize_step{map.step, map.element, divide_up(2 * map.reach, std::max<index_t>(map.step, 1))};
+    };
     return {.variant = format,
-            .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset},
-            .step_numerator = across.step,
-            .step_denominator = across.element,
+            .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset, source.memory->bytes},
+            .step_x = step(0),
+            .step_y = step(1),
+            .step_z = step(2),
+            .source_alignment = source.memory->alignment(),
             .source_row_alignment = row_alignment(source),
             .destination_row_alignment = row_alignment(destination)};
+}
+
+inline table_request tables_of(const resize_plan& plan, const resize_request& request) {
+    const resize_geometry& g = plan.geometry;
+    table_request tables{
+        request.method, request.aligns_corners, plan.variant.real_bytes() == 8, plan.variant.is_cpu() ? 1 : interleaved_outputs, {g.x, g.y, g.z}};
+    for (resize_axis& axis : tables.axes)
+        axis.source_stride = axis.destination_stride = axis.tile = 0;
+    return tables;
 }
 
 inline void bind_resize(submission& work, cl_kernel kernel, const resize_plan& plan, const operand& source,
@@ -111,21 +121,23 @@ NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source,
                                           const resize_request& request) {
     device_limits limits = q.limits();
     const std::optional<resize_variant> format = pixel_format(source, destination, request.most_taps() > 1);
-    if (!format || !suits_tables(request, limits)) return false;
+    if (!format || !suits_tables(request)) return false;
     const bool in_double = format->real_bytes() == 8;
     if (in_double && !limits.fp64) return false;
 
     submission work{q};
     auto& cache = cache_in<resize_cache>(q.state().resize_cache, work);
-    const resize_cache::device_tables& tables = cache.tables_for(q, {request, in_double});
-    resize_plan job = describe_resize(source, destination, *format, tables);
-    job.variant.accepts_ptx = work.features().nvidia;
-    while (const auto plan = plan_resize(job, limits)) {
+    resize_plan job = describe_resize(source, destination, *format, request);
+    job.variant.accepts_ptx = !limits.is_cpu && cache.accepts_ptx(work, q);
+    while (auto plan = plan_resize(job, limits)) {
+        place_tables(plan->geometry, in_double);
+        const table_request tables = tables_of(*plan, request);
+        if (table_bytes(tables) > std::min(tuning::resize_table_bytes, limits.max_allocation)) return false;
         const skeleton_kernel& kernel = cache.kernels.get(work, q, plan->variant, "resize");
         limits.max_group_size = kernel.max_group_size;
         if (plan->group > kernel.max_group_size) continue;
-        bind_resize(work, kernel.native.get(), *plan, source, destination, tables.buffer.get());
-        work.enqueue(kernel.native.get(), task_grid(plan->groups, plan->group, limits), "nd::interpolate", false);
+        bind_resize(work, kernel.native.get(), *plan, source, destination, cache.tables_for(q, tables));
+        work.enqueue(kernel.native.get(), task_grid(plan->geometry.tasks, plan->group, limits), "nd::interpolate", false);
         return true;
     }
     return false;

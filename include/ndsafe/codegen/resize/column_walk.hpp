@@ -1,108 +1,216 @@
 #pragma once
 
-#include <ndsafe/codegen/resize/prelude.hpp>
-#include <ndsafe/codegen/streaming.hpp>
+#include <ndsafe/codegen/resize/tuning.hpp>
+#include <ndsafe/codegen/resize/words.hpp>
 #include <ndsafe/codegen/strip.hpp>
-#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
 
 #include <string>
 
+NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
-/// Each item walks down a few columns of the output. It filters each source row along x and z once, and keeps the
-/// last TAPS_Y of those in registers, so that enlarging costs little more than the pass along y.
+/// Each item walks down a few columns of the output. It filters each source row along z and x once, and keeps the
+/// last TAPS_Y of those in registers. Its RUN pixels lie in strips of adjacent ones, and those in blocks that share taps.
 inline constexpr const char* column_walk_skeleton = R"(
-$prelude
-$stream
+$words
 
-typedef struct __attribute__((aligned($alignment))) { lane at[LANES]; } pixel;
+#define GROUP $group
+#define STRIP $strip
+#define BLOCK $block
+#define LINES $lines
+#define SKIPS_ROWS $skips_rows
+#define AHEAD $ahead
+#define BLOCKS (RUN / BLOCK)
+#define COLUMN(p) (((p) / STRIP * GROUP + me) * STRIP + (p) % STRIP)
+#define TAP_BYTES (int)(TAPS_X * sizeof(pixel))
+#define TAP_WORDS DIVIDE_UP(TAPS_X * LANES, WORD_LANES)
+#define LINE_VECTORS (DIVIDE_UP(GROUP * RUN * (int)sizeof(pixel), 16) + 1)
+#define PIECES (int)(STRIP * sizeof(pixel) / sizeof(piece))
+
+typedef $piece piece;
 
 typedef union {
-    pixel at[RUN];
-    $word words[RUN * sizeof(pixel) / sizeof($word)];
-} pixel_run;
+    pixel pixels[STRIP];
+    lane lanes[STRIP * LANES];
+    uint words[DIVIDE_UP(STRIP * sizeof(pixel), 4)];
+    piece pieces[PIECES];
+} strip;
 
-kernel void resize(PARAMETERS(pixel)) {
-    for (uint task = get_global_id(0); task < g.tasks; task += get_global_size(0)) {
+typedef struct __attribute__((aligned(STRIP * sizeof(weight)))) { weight at[STRIP]; } strip_weights;
+
+// How to make one output row: source row r has the weight at r % TAPS_Y, and the last is the one before `end`.
+typedef struct __attribute__((aligned(16))) {
+    weight weights[TAPS_Y];
+    int end;
+} recipe;
+
+// Loads the taps of one block in one source row.
+void load_taps(held_word* taps, global const uchar* at, long step, bool is_inside, buffer_end end) {
+#if IS_SHIFTED
+    global const word* const words = word_holding(at);
+    EACH(w, TAP_WORDS + 1) {
+        const bool may_hold_taps = 4 * w < TAP_BYTES + 4 - sizeof(unit);
+        taps[w] = !may_hold_taps ? 0 : is_inside || 4 * w + 4 <= TAP_BYTES ? words[w] : read_before(words + w, end);
+    }
+#else
+    EACH(t, TAPS_X) {
+        const union { pixel whole; word words[TAP_WORDS / TAPS_X]; } tap = {((global const pixel*)at)[t * step]};
+        EACH(w, TAP_WORDS / TAPS_X) taps[t * (TAP_WORDS / TAPS_X) + w] = tap.words[w];
+    }
+#endif
+}
+
+#define LOAD_ROW(is_inside) \
+    EACH(b, BLOCKS) EACH(u, TAPS_Z) load_taps(loaded[b][u], row[b] + u * slice_bytes, SOURCE_STEP(g), is_inside, end);
+
+#define BLEND_ROW \
+    EACH(s, RUN / STRIP) { \
+        real sums[STRIP * LANES]; \
+        EACH(t, TAPS_Y) EACH(k, STRIP * LANES) \
+            sums[k] = NTH_TAP(t, sums[k], down.weights[t], window[t][s * STRIP * LANES + k]); \
+        NARROW(result[s], sums, STRIP * LANES) \
+    }
+
+// A team copies `count` bytes in aligned vectors, and what is left at either end in units.
+#define TEAM (GROUP / LINES)
+void write_line(global uchar* to, local const uint* line, uint count, uint me) {
+    const uint head = min(-(uint)(size_t)to & ($align - 1), count), body = (count - head) & -16;
+    local const uint* const from = line + head / 4 + 4 * me;
+    global uint4* const vectors = (global uint4*)(to + head) + me;
+    EACH(turn, DIVIDE_UP(LINE_VECTORS - 1, TEAM)) if ((int)(body / 16 - me) > turn * TEAM) {
+        uint words[4];
+        EACH(w, 4) words[w] = from[turn * TEAM * 4 + w];
+        if (sizeof(unit) < 4)
+            EACH(w, 4) words[w] = join_words(words[w], w < 3 ? words[w + 1] : from[turn * TEAM * 4 + 4], head);
+        const uint4 vector = (uint4)(words[0], words[1], words[2], words[3]);
+        nd_stream(vector, vectors + turn * TEAM);
+    }
+    _Pragma("unroll 1") for (uint k = me * sizeof(unit); k < count - body; k += TEAM * sizeof(unit)) {
+        const uint at = k < head ? k : k + body;
+        *(global unit*)(to + at) = *(local const unit*)((local const uchar*)line + at);
+    }
+}
+
+__attribute__((reqd_work_group_size(GROUP, 1, 1)))
+kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
+    local uint4 lines[$is_staged ? LINES * LINE_VECTORS : 1];
+    const buffer_end end = end_of(source, g.source_bytes);
+    const long row_bytes = g.y.source_stride * sizeof(pixel), slice_bytes = g.z.source_stride * sizeof(pixel);
+    const long output_bytes = g.y.destination_stride * sizeof(pixel);
+    const int me = get_local_id(0);
+    for (uint task = get_group_id(0); task < g.tasks; task += get_num_groups(0)) {
         const uint band = task / g.tasks_across, z = band / g.tasks_down;
-        const int top = band % g.tasks_down * g.y.tile, bottom = min(top + g.y.tile, g.y.size);
-        // Pixels that cannot be stored together are dealt out in turn, so that neighbouring items still share a line.
-        const int left = task % g.tasks_across * (IS_PACKED ? RUN : 1);
-        const int spacing = IS_PACKED ? 1 : g.tasks_across;
+        const int top = band % g.tasks_down * g.y.tile, height = min(g.y.tile, g.y.size - top);
+        const int left = task % g.tasks_across * (GROUP * RUN), width = min(GROUP * RUN, g.x.size - left);
+        int x[RUN / STRIP];
+        EACH(s, RUN / STRIP) x[s] = left + min(COLUMN(s * STRIP), (width - 1) / STRIP * STRIP);
 
-        int column[RUN];
-        weight across[RUN][TAPS_X], deep[TAPS_Z];
-        EACH(p, RUN) {
-            const int x = min(left + p * spacing, g.x.size - 1);
-            column[p] = FIRST(x, x);
-            EACH(t, TAPS_X) across[p][t] = WEIGHTS(x, x, TAPS_X)[t];
+        int next = FIRST(y, top); // the source row in `loaded`, which is a turn ahead of the sums
+        const int last = FIRST(y, top + height - 1) + TAPS_Y - 1;
+        global const pixel* const corner =
+            source + (g.source_offset + FIRST(z, z) * g.z.source_stride + next * g.y.source_stride);
+        global const uchar* row[BLOCKS];
+        EACH(b, BLOCKS)
+            row[b] = (global const uchar*)(corner + FIRST(x, x[b * BLOCK / STRIP] + b * BLOCK % STRIP) * (long)SOURCE_STEP(g));
+        const long furthest = max(0L, (last - next) * row_bytes) + max(0L, (TAPS_Z - 1) * slice_bytes) + TAP_BYTES;
+        const bool is_inside = !IS_SHIFTED || (global const uchar*)end.at - row[BLOCKS - 1] >= furthest + 8;
+        held_word loaded[BLOCKS][TAPS_Z][TAP_WORDS + 1];
+        LOAD_ROW(false)
+
+        strip_weights across[TAPS_X][RUN / STRIP];
+        weight deep[TAPS_Z];
+        EACH(t, TAPS_X) EACH(s, RUN / STRIP) across[t][s] = *(global const strip_weights*)(WEIGHTS(x, x[s], TAPS_X) + t * TAP_STEP);
+        EACH(u, TAPS_Z) deep[u] = WEIGHTS(z, z, TAPS_Z)[u * TAP_STEP];
+        _Pragma("unroll 1") for (int y = me; y < height; y += GROUP) {
+            const uint first = FIRST(y, top + y);
+            EACH(t, TAPS_Y) recipes[y].weights[(first + t) % TAPS_Y] = WEIGHTS(y, top + y, TAPS_Y)[t * TAP_STEP];
+            recipes[y].end = first + TAPS_Y;
         }
-        EACH(t, TAPS_Z) deep[t] = TAPS_Z == 1 ? 1 : WEIGHTS(z, z, TAPS_Z)[t];
+        barrier(CLK_LOCAL_MEM_FENCE);
 
-        global const pixel* const slice = source + g.source_offset + FIRST(z, z) * g.z.source_stride;
-        global pixel* output = destination + g.destination_offset + z * g.z.destination_stride +
-                               top * g.y.destination_stride + left * DESTINATION_STEP(g);
-        real window[TAPS_Y][RUN][LANES] = {{{0}}};
-        int next = 0; // the first source row that has not been in the window
-
-        for (int y = top; y < bottom; ++y, output += g.y.destination_stride) {
-            const int first = FIRST(y, y);
-            weight down[TAPS_Y];
-            EACH(t, TAPS_Y) down[t] = WEIGHTS(y, y, TAPS_Y)[t];
-
-            _Pragma("unroll 1") for (next = max(next, first); next < first + TAPS_Y; ++next) {
-                global const pixel* const row = slice + next * g.y.source_stride;
-                EACH(p, RUN) {
-                    real sum[LANES] = {0};
-                    EACH(u, TAPS_Z) EACH(t, TAPS_X) {
-                        const pixel tap = row[u * g.z.source_stride + ((long)column[p] + t) * SOURCE_STEP(g)];
-                        EACH(l, LANES) sum[l] = ADD_TAP(sum[l], deep[u] * across[p][t], widen_one(tap.at[l]));
+        global uchar* output = (global uchar*)(destination + (g.destination_offset + z * g.z.destination_stride +
+                                               top * g.y.destination_stride + left * DESTINATION_STEP(g)));
+        real window[TAPS_Y][RUN * LANES] = {{0}};
+        strip result[RUN / STRIP];
+        uint slot = 1 << (uint)next % TAPS_Y; // as a bit, which no compiler turns back into an index
+        _Pragma("unroll 1") for (int done = 0; done < height; done += LINES) {
+            const int stop = $is_staged ? min(done + LINES, height) : done + 1;
+            local piece* line = (local piece*)lines + me * PIECES;
+            _Pragma("unroll 1") for (int y = done; y < stop; ++y) {
+                const recipe down = recipes[y];
+                _Pragma("unroll 1") while (next < down.end) {
+                    real taps[BLOCKS][TAPS_X * LANES];
+                    EACH(b, BLOCKS) EACH(k, TAPS_X * LANES) EACH(u, TAPS_Z) {
+                        const held_word* const words = loaded[b][u] + k / WORD_LANES;
+                        const real tap = widen_lane(WORD_AT(words[0], words[1], row[b] + u * slice_bytes), k % WORD_LANES);
+                        taps[b][k] = TAPS_Z == 1 ? tap : NTH_TAP(u, taps[b][k], deep[u], tap);
                     }
-                    EACH(l, LANES) {
-                        EACH(t, TAPS_Y - 1) window[t][p][l] = window[t + 1][p][l];
-                        window[TAPS_Y - 1][p][l] = sum[l];
+
+                    const uint filled = slot;
+                    slot = slot >> (TAPS_Y - 1) ? 1 : slot << 1;
+                    if (++next <= last) {
+                        const int gap = SKIPS_ROWS && next == down.end ? max(recipes[y + 1].end - TAPS_Y - next, 0) : 0;
+                        if (gap > 0) slot = 1 << (uint)(next += gap) % TAPS_Y;
+                        EACH(b, BLOCKS) row[b] += (gap + 1) * row_bytes;
+                        if (is_inside) { LOAD_ROW(true) } else { LOAD_ROW(false) }
+                        if (AHEAD && next + AHEAD <= last)
+                            EACH(s, RUN / STRIP) fetch_early(row[s * STRIP / BLOCK] + (AHEAD * row_bytes + (TAPS_Z - 1) * slice_bytes));
                     }
+
+                    // Registers cannot be indexed, so each row of the window has its own copy of the filter.
+                    EACH(r, TAPS_Y) if (TAPS_Y == 1 || (filled & 1 << r)) {
+                        EACH(t, TAPS_X) EACH(p, RUN) EACH(l, LANES)
+                            window[r][p * LANES + l] = NTH_TAP(t, window[r][p * LANES + l],
+                                across[t][p / STRIP].at[p % STRIP], taps[p / BLOCK][t * LANES + l]);
+                    }
+                    if (TAPS_Y == 1) BLEND_ROW
                 }
+                if (TAPS_Y > 1) BLEND_ROW
+                EACH(s, RUN / STRIP) {
+                    $store
+                }
+                line += LINE_VECTORS * 16 / sizeof(piece);
             }
-
-            pixel_run result;
-            EACH(p, RUN) EACH(l, LANES) {
-                real sum = 0;
-                EACH(t, TAPS_Y) sum = ADD_TAP(sum, down[t], window[t][p][l]);
-                result.at[p].at[l] = narrow_one(sum);
-            }
-            if (IS_PACKED) {
-                EACH(w, sizeof result / sizeof($word)) nd_stream(result.words[w], (global $word*)output + w);
-            } else {
-                EACH(p, RUN)
-                    if (left + p * spacing < g.x.size) output[p * spacing * DESTINATION_STEP(g)] = result.at[p];
-            }
+#if $is_staged
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (done + me / TEAM < stop)
+                write_line(output + me / TEAM * output_bytes, (local const uint*)(lines + me / TEAM * LINE_VECTORS),
+                           width * sizeof(pixel), me % TEAM);
+            barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+            output += LINES * output_bytes;
         }
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 )";
 
-/// NVIDIA's store of a `uint4` that is the first to leave the cache, so that the source stays there.
-inline constexpr const char* ptx_streaming_store = R"ptx(
-#define nd_stream(value, address) asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" \
-    :: "l"(address), "r"((value).x), "r"((value).y), "r"((value).z), "r"((value).w))
-)ptx";
-
-/// The widest store, in bytes, into which a run of `column_walk` divides.
-inline index_t run_word_bytes(const resize_variant& variant) {
-    return codegen::word_bytes(variant.run * variant.pixel_bytes(), tuning::load_bytes);
+/// Stores the item's strip `s`.
+inline const char* strip_store_text(resize_store store) {
+    if (store == resize_store::staged) return "EACH(k, PIECES) line[s * GROUP * PIECES + k] = result[s].pieces[k];";
+    if (store == resize_store::strips)
+        return "if (COLUMN(s * STRIP) < width) nd_stream(result[s].pieces[0], (global piece*)output + me + s * GROUP);";
+    return R"(
+EACH(p, STRIP) if (COLUMN(s * STRIP + p) < width)
+    ((global pixel*)output)[COLUMN(s * STRIP + p) * DESTINATION_STEP(g)] = result[s].pixels[p];
+)";
 }
-
-NDSAFE_DETAIL_COLD_BEGIN
 
 inline std::string column_walk_source(const resize_variant& variant) {
-    return fill(column_walk_skeleton, {{"prelude", resize_prelude(variant)},
-                                       {"stream", variant.streams ? ptx_streaming_store : codegen::cached_store},
-                                       {"alignment", variant.alignment},
-                                       {"word", codegen::word_name(run_word_bytes(variant))}});
+    const index_t piece_bytes = codegen::word_bytes(variant.strip * variant.pixel_bytes(), tuning::load_bytes);
+    return fill(column_walk_skeleton, {{"words", resize_words(variant)},
+                                       {"group", variant.group},
+                                       {"strip", variant.strip},
+                                       {"block", variant.block},
+                                       {"lines", variant.rows},
+                                       {"skips_rows", variant.skips_rows ? 1 : 0},
+                                       {"ahead", variant.skips_rows ? 0 : tuning::x_ahead},
+                                       {"align", tuning::x_align},
+                                       {"is_staged", variant.store == resize_store::staged ? 1 : 0},
+                                       {"piece", codegen::word_name(piece_bytes)},
+                                       {"store", strip_store_text(variant.store)}});
 }
 
-NDSAFE_DETAIL_COLD_END
-
 } // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

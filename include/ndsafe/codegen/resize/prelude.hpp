@@ -11,6 +11,9 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
+/// The widest vector of OpenCL C.
+inline constexpr index_t widest_vector = 16;
+
 inline constexpr const char* resize_prelude_skeleton = R"(
 $doubles
 #define LANES $lanes
@@ -18,11 +21,11 @@ $doubles
 #define TAPS_Y $taps_y
 #define TAPS_Z $taps_z
 #define RUN $run
-#define IS_PACKED $is_packed
 #define SOURCE_STEP(g) $source_step
 #define DESTINATION_STEP(g) $destination_step
 #define EACH(k, count) _Pragma("unroll") for (int k = 0; k < (count); ++k)
 #define ADD_TAP(sum, weight, value) ($add_tap)
+#define NTH_TAP(n, sum, weight, value) ((n) == 0 ? $first_tap : ADD_TAP(sum, weight, value))
 
 typedef $lane lane;
 typedef $real real;
@@ -30,12 +33,12 @@ typedef $weight weight;
 
 typedef struct {
     long source_stride, destination_stride;
-    int source_size, size, taps, firsts_at, weights_at, tile;
+    int source_size, size, taps, tile, block, spread, lead, exponent, entries, firsts_at, weights_at;
 } axis;
 
 typedef struct {
     axis x, y, z;
-    long source_offset, destination_offset;
+    long source_offset, destination_offset, source_bytes;
     uint tasks_across, tasks_down, tasks;
     int pitch;
 } geometry;
@@ -43,7 +46,6 @@ typedef struct {
 #define PARAMETERS(unit) global unit* restrict destination, global const unit* restrict source, \
                          global const int* restrict firsts, global const weight* restrict weights, const geometry g
 #define FIRST(a, position) firsts[g.a.firsts_at + (position)]
-#define WEIGHTS(a, position, count) (weights + g.a.weights_at + (position) * (count))
 
 $scalar_conversions
 )";
@@ -63,7 +65,7 @@ inline std::string resize_rounding(const resize_variant& variant, const std::str
     // NVIDIA's compiler packs bytes in fewer instructions if they are converted straight into 32-bit registers.
     if (variant.accepts_ptx && suffix.empty() && resize_lane_name(variant) == "uchar")
         return R"ptx(uint byte; asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(byte) : "f"(value)); return byte;)ptx";
-    if (!variant.is_cpu) return text("return convert_", resize_lane_name(variant), suffix, "_sat_rte(value);");
+    if (!variant.is_cpu()) return text("return convert_", resize_lane_name(variant), suffix, "_sat_rte(value);");
     const bool is_signed = variant.lane_kind == type_kind::signed_integer;
     const index_t count = index_t{1} << (8 * variant.lane_bytes);
     const bool in_float = variant.real_bytes() == 4;
@@ -100,7 +102,7 @@ void $store($vector value, $space $scalar* at) { *at = value; }
 $vector $load($space const $scalar* at) { return vload$n(0, at); }
 void $store($vector value, $space $scalar* at) { vstore$n(value, 0, at); }
 )";
-    const bool casts = variant.is_cpu && width != 1 && width != 3;
+    const bool casts = variant.is_cpu() && width != 1 && width != 3;
     return casts ? text(fill(by_cast, names), fill(portably, names), "#endif\n") : fill(portably, names);
 }
 
@@ -145,6 +147,7 @@ inline std::string resize_prelude(const resize_variant& variant) {
     const char* add_tap = !variant.blends                            ? "value"
                           : variant.lane_kind == type_kind::floating ? "(weight) == 0 ? sum : sum + (weight) * (value)"
                                                                      : "sum + (weight) * (value)";
+    const bool is_exact = variant.blends && variant.lane_kind != type_kind::floating;
     return fill(resize_prelude_skeleton,
                 {{"doubles", uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" : ""},
                  {"lanes", variant.lanes},
@@ -152,14 +155,30 @@ inline std::string resize_prelude(const resize_variant& variant) {
                  {"taps_y", variant.taps[1]},
                  {"taps_z", variant.taps[2]},
                  {"run", variant.run},
-                 {"is_packed", variant.is_packed},
                  {"source_step", variant.dense_source ? "1" : "(g).x.source_stride"},
                  {"destination_step", variant.dense_destination ? "1" : "(g).x.destination_stride"},
                  {"add_tap", add_tap},
+                 {"first_tap", is_exact ? "(weight) * (value)" : "ADD_TAP((real)0, weight, value)"},
                  {"lane", resize_lane_name(variant)},
                  {"real", resize_real_name(variant)},
                  {"weight", uses_doubles ? "double" : "float"},
                  {"scalar_conversions", resize_vectors(variant, "one", 1)}});
+}
+
+/// The prelude of the kernels for CPUs, whose tables keep the weights of each output together.
+inline std::string resize_cpu_prelude(const resize_variant& variant) {
+    return fill(R"(
+$prelude
+$pixel_vectors
+$wide_vectors
+
+#define WIDE $wide
+#define WEIGHTS(a, position, count) (weights + g.a.weights_at + (position) * (count))
+)",
+                {{"prelude", resize_prelude(variant)},
+                 {"pixel_vectors", resize_vectors(variant, "pixel", variant.lanes)},
+                 {"wide_vectors", resize_vectors(variant, "wide", widest_vector)},
+                 {"wide", widest_vector}});
 }
 
 } // namespace ndsafe::detail

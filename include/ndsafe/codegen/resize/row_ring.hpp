@@ -9,9 +9,6 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
-/// The widest vector of OpenCL C.
-inline constexpr index_t widest_vector = 16;
-
 /// Filters a source row along z and x pixel by pixel, reading only its taps.
 inline constexpr const char* pixel_filter_skeleton = R"(
 void begin_tile(const tile* part, const geometry* g) {}
@@ -102,11 +99,7 @@ void filter_row(local real* restrict filtered, global const lane* row, const til
 /// Each group is one item, which takes a tile of the output row by row. It filters each source row along x and z
 /// once, into a ring of TAPS_Y rows that stays in the cache, and makes output rows from those in wide vectors.
 inline constexpr const char* row_ring_skeleton = R"(
-$prelude
-$pixel_vectors
-$wide_vectors
-
-#define WIDE $wide
+$vectors
 
 typedef struct {
     int width;
@@ -191,10 +184,7 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
 inline std::string row_ring_source(const resize_variant& variant) {
     const std::string pick = codegen::scalar_name(type_kind::unsigned_integer, variant.real_bytes());
     const char* const filter = variant.run == 0 ? pixel_filter_skeleton : shuffle_filter_skeleton;
-    return fill(row_ring_skeleton, {{"prelude", resize_prelude(variant)},
-                                    {"pixel_vectors", resize_vectors(variant, "pixel", variant.lanes)},
-                                    {"wide_vectors", resize_vectors(variant, "wide", widest_vector)},
-                                    {"wide", widest_vector},
+    return fill(row_ring_skeleton, {{"vectors", resize_cpu_prelude(variant)},
                                     {"filter", fill(filter, {{"pick", pick}})},
                                     {"stream", variant.streams ? codegen::streaming_store : codegen::cached_store}});
 }

@@ -4,70 +4,104 @@
 
 #include <cstdint>
 
-// A separable resize has three hand-scheduled kernels, because each reuses filtered rows in a way that a kernel of
+// A separable resize has hand-scheduled kernels, because each reuses filtered rows in a way that a kernel of
 // independent items cannot. All read their weights from tables, and so know nothing of filters.
 
 namespace ndsafe::detail {
 
 enum class resize_schedule : std::uint8_t {
-    column_walk, // few taps on a GPU
-    row_ring,    // few taps on a CPU
-    tiles,       // many taps on either
+    column_walk, // on a GPU: along x, and then along y
+    row_stack,   // on a GPU: along y, and then along x
+    row_ring,    // on a CPU: along x, and then along y
+    single_row,  // on a CPU: along y, and then along x
+};
+
+/// How `column_walk` writes an item's pixels.
+enum class resize_store : std::uint8_t {
+    pixels, // one by one
+    strips, // a strip at once, as those are aligned
+    staged, // through local memory, from which the group writes aligned vectors
 };
 
 /// All that the text of a resize kernel depends on. A pixel is `lanes` adjacent scalars of one type.
 struct resize_variant {
     resize_schedule schedule = resize_schedule::column_walk;
-    bool is_cpu = false;
-    bool accepts_ptx = false;
+    bool accepts_ptx = false; // for compute capability 8
     type_kind lane_kind = type_kind::floating;
     index_t lane_bytes = 4;
     index_t lanes = 1;
     index_t alignment = 4;    // of a pixel, in bytes
     bool blends = true;       // or copies the bits of its one tap
-    triple taps{};            // all 0 for `tiles`, which reads them from its arguments
+    triple taps{};            // 0 where the kernel reads the number from its arguments
     bool dense_source = true; // along x
     bool dense_destination = true;
-    /// Of `column_walk`: the pixels per item and row. Of `tiles`: the lanes per load. Of `row_ring`: the source vectors
-    /// to shuffle into one, or 0 to go pixel by pixel.
+    /// Of `column_walk`: the pixels per item and row. Of `row_stack`: the words per item and row. Of `row_ring`: the
+    /// source vectors to shuffle into one, or 0 to go pixel by pixel.
     index_t run = 1;
-    bool is_packed = false; // a run is adjacent and aligned, so that one instruction moves it
-    bool streams = false;   // stores bypass the cache
+    bool streams = false; // stores bypass the cache
 
+    // Only on a GPU.
+    index_t word_bytes = 4;  // lanes are loaded in words of this size
+    bool is_shifted = false; // a word can start anywhere, so it is cut from two aligned ones
+    index_t rows = 1;        // that a group writes at once
+    index_t spread = 1;      // of `row_stack`: the outputs that each source row goes into
+    // Of `column_walk`.
+    index_t group = 1;
+    index_t strip = 1; // adjacent pixels of an item
+    index_t block = 1; // those of them that share their taps
+    bool skips_rows = false;
+    resize_store store = resize_store::pixels;
+
+    constexpr bool is_cpu() const { return schedule >= resize_schedule::row_ring; }
     constexpr index_t pixel_bytes() const { return lanes * lane_bytes; }
 
     /// The size of the type that sums are kept in.
     constexpr index_t real_bytes() const {
-        if (!blends) return lane_bytes;
+        if (!blends) return is_cpu() ? lane_bytes : 4;
         return lane_bytes == 8 || (lane_bytes == 4 && lane_kind != type_kind::floating) ? 8 : 4;
+    }
+
+    /// Whether the bits of a lane serve as a float, 2^149 times too small, for which the weights make up.
+    constexpr bool reads_subnormals() const {
+        return accepts_ptx && blends && lane_kind == type_kind::unsigned_integer && lane_bytes < 4;
     }
 
     constexpr bool operator==(const resize_variant&) const = default;
 };
 
-/// One axis of a resize. Output position d is the sum over t < taps of
-/// `weights[weights_at + d * taps + t] * source[firsts[firsts_at + d] + t]`. The firsts never fall, and every tap lies
-/// inside the source.
+/// One axis of a resize. Output position d is the sum over t < taps of `weight(d, t) * source[first(d) + t]`. The firsts
+/// never fall, and every tap lies inside the source.
 struct resize_axis {
     index_t source_stride = 0; // in pixels
     index_t destination_stride = 0;
     std::int32_t source_size = 1;
     std::int32_t size = 1;
     std::int32_t taps = 1;
+    std::int32_t tile = 1;     // the outputs of one task
+    std::int32_t block = 1;    // each so many outputs have one first tap, and weights of 0 for the taps of the others
+    std::int32_t spread = 1;
+    std::int32_t lead = 0;
+    std::int32_t exponent = 0; // the weights sum to 2 to this power
+    std::int32_t entries = 0;  // of the table, with its padding
     std::int32_t firsts_at = 0;
     std::int32_t weights_at = 0;
-    std::int32_t tile = 1; // the outputs of one task
+
+    constexpr bool operator==(const resize_axis&) const = default;
 };
+
+/// A GPU's table keeps the weights of so many outputs side by side, tap by tap.
+inline constexpr index_t interleaved_outputs = 16;
 
 /// The argument of every resize kernel. The device has a struct of the same layout.
 struct resize_geometry {
     resize_axis x, y, z;
     index_t source_offset = 0;
     index_t destination_offset = 0;
+    index_t source_bytes = 0; // of its whole buffer
     std::uint32_t tasks_across = 1;
     std::uint32_t tasks_down = 1;
     std::uint32_t tasks = 1;
-    std::int32_t pitch = 0; // between rows in local memory, in lanes
+    std::int32_t pitch = 0; // between rows in local memory
 };
 
 } // namespace ndsafe::detail

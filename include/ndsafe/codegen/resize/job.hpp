@@ -1,0 +1,78 @@
+#pragma once
+
+#include <ndsafe/codegen/resize/tuning.hpp>
+#include <ndsafe/codegen/resize/variant.hpp>
+#include <ndsafe/range/device_limits.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+// What is known of a resize, and the reckoning that its plans for GPUs and CPUs share.
+
+namespace ndsafe::detail {
+
+/// The source pixels per output along an axis.
+struct resize_step {
+    index_t numerator = 1;
+    index_t denominator = 1;
+    index_t spread = 1; // the most outputs whose filters reach one source pixel
+
+    /// The furthest apart that the first taps of two outputs can be, if the outputs are `outputs` apart.
+    index_t advance(index_t outputs) const { return divide_up(outputs * numerator, denominator); }
+
+    /// The most outputs whose first taps are sure to be at most `distance` apart.
+    index_t outputs_within(index_t distance) const {
+        return distance * denominator / std::max(numerator, denominator) + 1;
+    }
+};
+
+/// A resize as far as its views and filter settle it. Planning fills in the rest of `variant` and `geometry`.
+struct resize_plan {
+    resize_variant variant;
+    resize_geometry geometry;
+    resize_step step_x, step_y, step_z;
+    // That the address of the source's buffer is a multiple of, and that of the first pixel of every row.
+    index_t source_alignment = 1;
+    index_t source_row_alignment = 1;
+    index_t destination_row_alignment = 1;
+
+    index_t group = 1;
+    index_t local_bytes = 0;
+};
+
+/// Drivers count a few bytes of their own, and of alignment, towards a kernel's local memory.
+inline index_t usable_local_memory(const device_limits& limits) {
+    return limits.local_memory - 256;
+}
+
+inline bool outgrows_cache(const resize_plan& plan) {
+    const resize_geometry& g = plan.geometry;
+    const index_t row_bytes = g.x.size * plan.variant.pixel_bytes();
+    return row_bytes >= tuning::streamed_row_bytes && row_bytes * g.y.size * g.z.size >= tuning::streamed_bytes;
+}
+
+/// The least tile that cuts `size` into no more pieces than one of `most` does.
+inline std::int32_t even_tile(index_t size, index_t most) {
+    return static_cast<std::int32_t>(divide_up(size, divide_up(size, most)));
+}
+
+/// Tall bands waste least on filling the window, as long as there remain `wanted` tasks.
+inline std::int32_t band_height(const resize_geometry& g, index_t wanted, index_t most) {
+    const index_t bands = divide_up(wanted, divide_up(g.x.size, g.x.tile) * g.z.size);
+    return even_tile(g.y.size, std::clamp<index_t>(g.y.size / bands, 1, most));
+}
+
+/// The kernels that walk along y filter each source row once, which saves most along the axis that grows most.
+inline void walk_where_it_grows_most(resize_plan& plan) {
+    resize_geometry& g = plan.geometry;
+    if (g.z.size == 1 || index_t{g.z.size} * g.y.source_size <= index_t{g.y.size} * g.z.source_size) return;
+    std::swap(g.y, g.z);
+    std::swap(plan.step_y, plan.step_z);
+}
+
+inline index_t most_taps(const resize_geometry& g) {
+    return std::max({g.x.taps, g.y.taps, g.z.taps});
+}
+
+} // namespace ndsafe::detail
