@@ -140,6 +140,66 @@ TEST_CASE("each resize kernel is right, and stays inside its views" * doctest::t
     check_resize<float>(q, random, nd::extent{90, 3, 2}, nd::extent{9, 2, 5}, nd::linear);
 }
 
+/// Resizes a whole array, whose last row ends where its buffer does, into a slice at an odd address.
+template <class T, int Rank>
+void check_dense_resize(const nd::queue& q, const nd::extent<Rank>& from, const nd::extent<Rank>& to,
+                        const nd::interpolation& method) {
+    INFO(std::string{method.name}, " of ", nd::detail::name_of(nd::detail::type_of<T>), " from ", from, " to ", to);
+    support::random_source random;
+    const auto element = [&](nd::index_t) { return random_element<T>(random); };
+    const std::vector<T> values = support::tabulate<T>(from.size(), element);
+    const std::vector<T> guards = support::tabulate<T>(to.size() + 18, element);
+    const nd::array<T, Rank> source(support::queue(), from, values);
+    nd::array<T> whole(support::queue(), guards);
+    nd::interpolate(q, source, whole.slice({9}, {to.size()}).reshape(to), method);
+
+    const std::vector<T> actual = whole.to_vector();
+    check_close(std::vector<T>(actual.begin() + 9, actual.end() - 9),
+                support::resized(lanes_of(values), lane_count<T>, from.axes(), to.axes(), method.name));
+    CHECK(std::equal(guards.begin(), guards.begin() + 9, actual.begin()));
+    CHECK(std::equal(guards.end() - 9, guards.end(), actual.end() - 9));
+}
+
+TEST_CASE("rows that are not aligned are read and written to their very ends" * doctest::test_suite("small")) {
+    const nd::queue& q = support::small_device();
+    check_dense_resize<nd::uchar3>(q, nd::extent{13, 5}, nd::extent{43, 14}, nd::cubic);
+    check_dense_resize<nd::uchar3>(q, nd::extent{13, 5}, nd::extent{43, 14}, nd::nearest);
+    check_dense_resize<std::uint8_t>(q, nd::extent{101, 41}, nd::extent{37, 9}, nd::linear);
+    check_dense_resize<std::int16_t>(q, nd::extent{45, 23}, nd::extent{37, 19}, nd::lanczos);
+    check_dense_resize<nd::uchar3>(q, nd::extent{91, 45}, nd::extent{9, 13}, nd::lanczos);
+    check_dense_resize<std::uint16_t>(q, nd::extent{91, 7, 5}, nd::extent{5, 9, 2}, nd::area);
+}
+
+TEST_CASE("whole arrays of random sizes are resized") {
+    support::random_source random;
+    const auto check = [&]<class T, int Rank>(T, const nd::extent<Rank>& large) {
+        nd::detail::triple small = large.axes();
+        for (nd::index_t& size : small.values)
+            size = std::max<nd::index_t>(std::llround(static_cast<double>(size) / random.real(1, 9)), 1);
+        const auto other = nd::extent<Rank>::from_axes(small);
+        const bool grows = random.one_in(2);
+        check_dense_resize<T>(support::small_device(), grows ? other : large, grows ? large : other,
+                              random.one_of({nd::nearest, nd::linear, nd::cubic, nd::area, nd::antialiased_linear,
+                                             nd::antialiased_cubic, nd::lanczos}));
+    };
+    for (auto remaining = support::cases(1); remaining > 0; --remaining) {
+        check(nd::uchar3{}, support::random_extent<2>(random, 100, 600));
+        check(color{}, support::random_extent<2>(random, 100, 600));
+        check(std::uint8_t{}, support::random_extent<2>(random, 100, 900));
+        check(float{}, support::random_extent<2>(random, 100, 600));
+        check(std::int16_t{}, support::random_extent<3>(random, 20, 70));
+    }
+}
+
+TEST_CASE("a volume with a wide filter takes two passes, over as many slabs as memory calls for" *
+          doctest::test_suite("small")) {
+    const nd::queue q = support::device_with([](nd::device_limits& limits) { limits.max_allocation = 12'000; });
+    const support::activity since{q};
+    check_dense_resize<std::int16_t>(q, nd::extent{17, 15, 91}, nd::extent{9, 7, 61}, nd::lanczos);
+    check_dense_resize<nd::uchar3>(q, nd::extent{7, 40, 5}, nd::extent{17, 51, 11}, nd::lanczos);
+    CHECK(since.launches() == 4 + 6);
+}
+
 TEST_CASE("rows wider than local memory are cut into tiles that fit it" * doctest::test_suite("small")) {
     const nd::queue& q = support::queue();
     const std::vector<float> values = support::scrambled<float>(4 * 690 * 4);

@@ -32,6 +32,8 @@ struct axis_map {
     index_t start_whole;
     index_t step_whole;
     std::uint64_t step_fraction; // times 2^64
+
+    constexpr bool operator==(const axis_map&) const = default;
 };
 NDSAFE_STRUCT(axis_map, element, step, start, reach, plateau, unit, taps, start_whole, step_whole, step_fraction)
 
@@ -66,6 +68,11 @@ inline constexpr auto tap_distance = NDSAFE_LAMBDA([](tap_window window, ndsafe:
     return std::max<ndsafe::index_t>(std::abs(window.offset + tap * axis.element) - axis.plateau, 0);
 });
 
+constexpr void set_start(axis_map& axis, index_t start) {
+    axis.start = start;
+    axis.start_whole = start >= 0 ? start / axis.element : -divide_up(-start, axis.element);
+}
+
 /// Maps `size` outputs onto `source_size` elements. Both are from 1 to `max_interpolated_size`.
 constexpr axis_map map_axis(index_t source_size, index_t size, const interpolation& method, bool aligns_corners) {
     axis_map axis{};
@@ -80,13 +87,12 @@ constexpr axis_map map_axis(index_t source_size, index_t size, const interpolati
     }
     const bool has_one_tap = method.covers == footprint::nearest || source_size == size;
     axis.reach = has_one_tap ? axis.element / 2 : axis.plateau + method.weight.radius * axis.unit;
-    axis.start = first_centre - axis.reach;
+    set_start(axis, first_centre - axis.reach);
     // The filter spans most elements when it opens just before one, which is as late as any multiple of `step` gets.
     const index_t grain = std::gcd(axis.step, axis.element);
     const index_t latest = axis.element - grain + (axis.start % grain + grain) % grain;
     axis.taps = has_one_tap ? 1 : divide_up(latest + 2 * axis.reach, axis.element) - 1;
 
-    axis.start_whole = axis.start >= 0 ? axis.start / axis.element : -divide_up(-axis.start, axis.element);
     axis.step_whole = axis.step / axis.element;
     __extension__ using wide = unsigned __int128;
     axis.step_fraction =
@@ -107,9 +113,25 @@ struct resize_request {
 
     index_t most_taps() const { return std::max({taps[0], taps[1], taps[2]}); }
 
-    bool operator==(const resize_request& other) const {
-        return source_extent == other.source_extent && extent == other.extent && method == other.method &&
-               aligns_corners == other.aligns_corners;
+    /// Leaves an axis as it is, at `size`.
+    void keep(int axis, index_t size) {
+        source_extent[axis] = extent[axis] = size;
+        maps[axis] = map_axis(size, size, method, aligns_corners);
+        taps[axis] = 1;
+    }
+
+    /// Keeps only the outputs from `begin` up to `end` along an axis that is short enough for tables, and the source
+    /// elements under them. Returns the first of those.
+    index_t narrow_to(int axis, index_t begin, index_t end) {
+        axis_map& map = maps[axis];
+        const index_t last_inside = source_extent[axis] - 1;
+        const index_t first = std::clamp<index_t>(locate_taps(begin, map).first, 0, last_inside);
+        const index_t last = std::clamp<index_t>(locate_taps(end - 1, map).first + map.taps - 1, first, last_inside);
+        set_start(map, map.start + begin * map.step - first * map.element);
+        source_extent[axis] = last - first + 1;
+        extent[axis] = end - begin;
+        taps[axis] = std::min(map.taps, source_extent[axis]);
+        return first;
     }
 
     triple source_extent;

@@ -3,7 +3,7 @@
 #include <ndsafe/algorithm/cast.hpp>
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/interpolation/fused_resize.hpp>
-#include <ndsafe/algorithm/interpolation/tabled_resize.hpp>
+#include <ndsafe/algorithm/interpolation/slab_resize.hpp>
 #include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/entry.hpp>
 
@@ -82,9 +82,10 @@ inline bool resize_arranged(const queue& q, view_pair views, const resize_reques
     }
 
     const triple &from = views.from.shape.extent, &to = views.to.shape.extent;
-    if (from == request.source_extent && to == request.extent)
-        return resize_by_tables(q, views.from, views.to, request);
-    return resize_by_tables(q, views.from, views.to, {from, to, request.method, request.aligns_corners});
+    const bool is_unchanged = from == request.source_extent && to == request.extent;
+    const resize_request arranged =
+        is_unchanged ? request : resize_request{from, to, request.method, request.aligns_corners};
+    return resize_by_slabs(q, views.from, views.to, arranged) || resize_by_tables(q, views.from, views.to, arranged);
 }
 
 /// Whether to evaluate an input first: if the taps would compute all of it anyway, and there is room.

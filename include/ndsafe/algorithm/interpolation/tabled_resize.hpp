@@ -38,22 +38,21 @@ inline const type* uniform_lane(const type& element) {
     return bytes == element.size ? lane : nullptr;
 }
 
-/// How the kernels see the elements of two views, if they can.
-inline std::optional<resize_variant> pixel_format(const operand& source, const operand& destination, bool blends) {
-    const index_t size = source.of->size;
-    const index_t bits = size | source.memory->alignment() | destination.memory->alignment() | tuning::load_bytes;
-    resize_variant format{.alignment = bits & -bits,
-                          .blends = blends,
-                          .dense_source = source.shape.stride[0] == 1,
-                          .dense_destination = destination.shape.stride[0] == 1};
-    const type* const lane = blends ? uniform_lane(*source.of) : &word_type(std::min<index_t>(format.alignment, 4));
-    if (lane == nullptr) return std::nullopt;
-    format.lane_kind = lane->kind;
-    format.lane_bytes = lane->size;
-    format.lanes = size / lane->size;
-    const bool is_vector =
-        format.lanes == 3 || (std::has_single_bit(to_size(format.lanes)) && format.lanes <= widest_vector);
-    return is_vector ? std::optional{format} : std::nullopt;
+/// How the kernels see the elements of two views, if they can. Without blending, they move the widest words that fit.
+inline std::optional<resize_variant> pixel_formats(const operand& source, const operand& destination, bool blends) {
+    const auto format_of = [&](const operand& view) -> std::optional<pixel_format> {
+        const index_t bits =
+            view.of->size | source.memory->alignment() | destination.memory->alignment() | tuning::load_bytes;
+        const index_t alignment = bits & -bits;
+        const type* const lane = blends ? uniform_lane(*view.of) : &word_type(std::min<index_t>(alignment, 4));
+        if (lane == nullptr) return std::nullopt;
+        return pixel_format{lane->kind, lane->size, view.of->size, std::max<index_t>(alignment, lane->size), view.shape.stride[0] == 1};
+    };
+    const std::optional<pixel_format> from = format_of(source), to = format_of(destination);
+    if (!from || !to) return std::nullopt;
+    const index_t lanes = from->bytes / from->lane_bytes;
+    if (lanes != 3 && (!std::has_single_bit(to_size(lanes)) || lanes > widest_vector)) return std::nullopt;
+    return resize_variant{.from = *from, .to = *to, .lanes = lanes, .blends = blends};
 }
 
 /// The largest power of two that the address of each of a view's rows is a multiple of.
@@ -82,7 +81,8 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
     };
     const auto step = [&](int k) {
         const axis_map& map = request.maps[k];
-        return resize_step{map.step, map.element, divide_up(2 * map.reach, std::max<index_t>(map.step, 1))};
+        const bool are_apart = map.taps <= map.step / map.element || map.step == 0;
+        return resize_step{map.step, map.element, are_apart ? 1 : divide_up(2 * map.reach, map.step)};
     };
     return {.variant = format,
             .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset, source.memory->bytes},
@@ -90,14 +90,17 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
             .step_y = step(1),
             .step_z = step(2),
             .source_alignment = source.memory->alignment(),
-            .source_row_alignment = row_alignment(source),
             .destination_row_alignment = row_alignment(destination)};
 }
 
 inline table_request tables_of(const resize_plan& plan, const resize_request& request) {
     const resize_geometry& g = plan.geometry;
-    table_request tables{
-        request.method, request.aligns_corners, plan.variant.real_bytes() == 8, plan.variant.is_cpu() ? 1 : interleaved_outputs, {g.x, g.y, g.z}};
+    const int y = plan.swaps_y_and_z ? 2 : 1;
+    table_request tables{request.method,
+                         plan.variant.real_bytes() == 8,
+                         plan.variant.is_cpu() ? 1 : interleaved_entries,
+                         {request.maps[0], request.maps[y], request.maps[3 - y]},
+                         {g.x, g.y, g.z}};
     for (resize_axis& axis : tables.axes)
         axis.source_stride = axis.destination_stride = axis.tile = 0;
     return tables;
@@ -120,7 +123,8 @@ inline void bind_resize(submission& work, cl_kernel kernel, const resize_plan& p
 NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
                                           const resize_request& request) {
     device_limits limits = q.limits();
-    const std::optional<resize_variant> format = pixel_format(source, destination, request.most_taps() > 1);
+    const bool blends = request.most_taps() > 1 || !same_type(*source.of, *destination.of);
+    const std::optional<resize_variant> format = pixel_formats(source, destination, blends);
     if (!format || !suits_tables(request)) return false;
     const bool in_double = format->real_bytes() == 8;
     if (in_double && !limits.fp64) return false;

@@ -23,11 +23,8 @@ inline index_t weigh_output(index_t output, const axis_map& axis, index_t source
                             std::span<double> weights) {
     const tap_window window = locate_taps(output, axis);
     const index_t first = std::clamp<index_t>(window.first, 0, source_size - std::ssize(weights));
-    if (weights.size() == 1) {
-        weights[0] = 1;
-        return first;
-    }
-    std::fill(weights.begin(), weights.end(), 0.0);
+    std::fill(weights.begin(), weights.end(), weights.size() == 1 ? 1 : 0);
+    if (weights.size() == 1) return first;
     for (index_t tap = 0; tap < axis.taps; ++tap) {
         const index_t position = window.first + tap, inside = std::clamp<index_t>(position, 0, source_size - 1);
         if (position != inside && method.covers == footprint::widened) continue;
@@ -43,18 +40,26 @@ inline index_t weigh_output(index_t output, const axis_map& axis, index_t source
 /// All that the tables of a resize depend on.
 struct table_request {
     interpolation method;
-    bool aligns_corners;
     bool in_double;
-    index_t interleaved; // outputs
+    index_t interleaved; // entries
+    axis_map maps[3];
     resize_axis axes[3]; // without strides and tiles
 
     bool operator==(const table_request&) const = default;
 };
 
+inline index_t table_entries(const resize_axis& axis) {
+    return divide_up(axis.size + axis.lead, interleaved_entries) * interleaved_entries;
+}
+
+inline index_t entry_weights(const resize_axis& axis) {
+    return index_t{axis.taps} * std::max(axis.spread, 1);
+}
+
 inline index_t table_bytes(const table_request& request) {
     index_t bytes = 0;
     for (const resize_axis& axis : request.axes)
-        bytes += index_t{axis.entries} * (4 + axis.taps * axis.spread * (request.in_double ? 8 : 4));
+        bytes += table_entries(axis) * (4 + entry_weights(axis) * (request.in_double ? 8 : 4));
     return bytes;
 }
 
@@ -63,73 +68,85 @@ inline void place_tables(resize_geometry& g, bool in_double) {
     index_t at = 0;
     for (resize_axis* const axis : {&g.x, &g.y, &g.z}) {
         axis->weights_at = static_cast<std::int32_t>(at);
-        axis->entries = static_cast<std::int32_t>(divide_up(axis->size + axis->lead, interleaved_outputs) * interleaved_outputs);
-        at += index_t{axis->entries} * axis->taps * axis->spread;
+        at += table_entries(*axis) * entry_weights(*axis);
     }
     at *= in_double ? 2 : 1;
     for (resize_axis* const axis : {&g.x, &g.y, &g.z}) {
         axis->firsts_at = static_cast<std::int32_t>(at);
-        at += axis->entries;
+        at += table_entries(*axis);
     }
 }
 
-template <class Value>
-void put_in_table(std::vector<std::byte>& bytes, index_t position, Value value) {
-    std::memcpy(&bytes[static_cast<std::size_t>(position) * sizeof value], &value, sizeof value);
-}
+/// Writes the table of one axis into bytes that start as zeros.
+class axis_tabulator {
+public:
+    axis_tabulator(const table_request& request, int axis, std::byte* bytes)
+        : request_{request}, axis_{request.axes[axis]}, map_{request.maps[axis]}, bytes_{bytes},
+          weights_(static_cast<std::size_t>(std::min<index_t>(map_.taps, axis_.source_size))) {}
 
-/// The first element beyond the filter of an output, which may be negative.
-inline index_t end_of_filter(index_t output, const axis_map& map, index_t source_size) {
-    const index_t ticks = std::max<index_t>(output * map.step + map.start + 2 * map.reach, 0);
-    return std::min(divide_up(ticks, map.element), source_size);
-}
+    void write() { axis_.spread == 0 ? write_by_output() : write_by_element(); }
 
-inline void tabulate_axis(std::vector<std::byte>& bytes, const resize_axis& axis, const table_request& request) {
-    const axis_map map = map_axis(axis.source_size, axis.size, request.method, request.aligns_corners);
-    std::vector<double> weights(static_cast<std::size_t>(std::min<index_t>(map.taps, axis.source_size)));
-    const auto weigh = [&](index_t output) {
-        return weigh_output(std::min<index_t>(output, axis.size - 1), map, axis.source_size, request.method, weights);
-    };
-    const auto put_first = [&](index_t entry, index_t first) {
-        first = std::min<index_t>(first, axis.source_size - axis.taps);
-        put_in_table(bytes, axis.firsts_at + entry, static_cast<std::int32_t>(first));
-        return first;
-    };
-    const auto put_weight = [&](index_t entry, index_t k, double weight) {
-        const index_t place = entry % request.interleaved;
-        const index_t at = axis.weights_at + (entry - place) * axis.taps * axis.spread + k * request.interleaved + place;
-        const double scaled = std::ldexp(weight, axis.exponent);
-        request.in_double ? put_in_table(bytes, at, scaled) : put_in_table(bytes, at, static_cast<float>(scaled));
-    };
+private:
+    void write_by_output() {
+        for (index_t entry = 0, shared_first = 0; entry < table_entries(axis_); ++entry) {
+            const index_t first = weigh(std::min<index_t>(entry, axis_.size - 1));
+            if (entry % axis_.block == 0) shared_first = std::min<index_t>(first, axis_.source_size - axis_.taps);
+            put(axis_.firsts_at + entry, static_cast<std::int32_t>(shared_first));
+            for (index_t t = 0; t < std::ssize(weights_); ++t)
+                put_weight(entry, first - shared_first + t, t);
+        }
+    }
 
-    if (axis.spread == 1) {
-        for (index_t output = 0, shared_first = 0; output < axis.entries; ++output) {
+    /// Each element belongs to the entry of the first output whose filter reaches it.
+    void write_by_element() {
+        for (index_t entry = 0; entry < table_entries(axis_); ++entry)
+            put(axis_.firsts_at + entry, static_cast<std::int32_t>(end_of(entry) - axis_.taps));
+        for (index_t output = 0; output < axis_.size; ++output) {
             const index_t first = weigh(output);
-            shared_first = put_first(output, output % axis.block == 0 ? first : shared_first);
-            for (std::size_t t = 0; t < weights.size(); ++t)
-                put_weight(output, first - shared_first + static_cast<index_t>(t), weights[t]);
-        }
-        return;
-    }
-    // Each element belongs to the entry of the first output whose filter reaches it.
-    const auto begin_of = [&](index_t entry) { return end_of_filter(entry - axis.lead - 1, map, axis.source_size); };
-    for (index_t entry = 0; entry < axis.entries; ++entry)
-        put_first(entry, begin_of(entry));
-    for (index_t output = 0; output < axis.size; ++output) {
-        const index_t first = weigh(output), end = first + std::ssize(weights);
-        for (index_t later = 0; later < axis.spread; ++later) {
-            const index_t entry = output + axis.lead - later, entry_first = put_first(entry, begin_of(entry));
-            for (index_t k = std::max(first, begin_of(entry)); k < std::min(end, begin_of(entry + 1)); ++k)
-                put_weight(entry, (k - entry_first) * axis.spread + later, weights[static_cast<std::size_t>(k - first)]);
+            for (index_t later = 0; later < axis_.spread; ++later) {
+                const index_t entry = output + axis_.lead - later, end = end_of(entry);
+                const index_t begin = std::max<index_t>(end - axis_.taps, 0);
+                const index_t stop = std::min(end, first + std::ssize(weights_));
+                for (index_t k = std::max({first, begin, end_of(entry - 1)}); k < stop; ++k)
+                    put_weight(entry, (k - begin) * axis_.spread + later, k - first);
+            }
         }
     }
-}
+
+    /// The first element beyond the filter of the output that an entry completes. A filter of one tap holds its end.
+    index_t end_of(index_t entry) const {
+        const index_t width = 2 * map_.reach + (2 * map_.reach == map_.element ? 1 : 0);
+        const index_t ticks = std::max<index_t>((entry - axis_.lead) * map_.step + map_.start + width, 0);
+        return std::min<index_t>(divide_up(ticks, map_.element), axis_.source_size);
+    }
+
+    index_t weigh(index_t output) { return weigh_output(output, map_, axis_.source_size, request_.method, weights_); }
+
+    /// Makes tap `tap` of the output that was last weighed the weight `k` of an entry.
+    void put_weight(index_t entry, index_t k, index_t tap) {
+        const index_t place = entry % request_.interleaved;
+        const index_t at = axis_.weights_at + (entry - place) * entry_weights(axis_) + k * request_.interleaved + place;
+        const double weight = std::ldexp(weights_[static_cast<std::size_t>(tap)], axis_.exponent);
+        request_.in_double ? put(at, weight) : put(at, static_cast<float>(weight));
+    }
+
+    template <class Value>
+    void put(index_t position, Value value) {
+        std::memcpy(bytes_ + position * index_t{sizeof value}, &value, sizeof value);
+    }
+
+    const table_request& request_;
+    const resize_axis& axis_;
+    const axis_map& map_;
+    std::byte* bytes_;
+    std::vector<double> weights_;
+};
 
 /// The bytes of the buffer that the device reads.
 inline std::vector<std::byte> tabulate(const table_request& request) {
     std::vector<std::byte> bytes(static_cast<std::size_t>(table_bytes(request)));
-    for (const resize_axis& axis : request.axes)
-        tabulate_axis(bytes, axis, request);
+    for (int axis = 0; axis < 3; ++axis)
+        axis_tabulator{request, axis, bytes.data()}.write();
     return bytes;
 }
 

@@ -2,6 +2,7 @@
 
 #include <ndsafe/codegen/resize/tuning.hpp>
 #include <ndsafe/codegen/resize/words.hpp>
+#include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/codegen/strip.hpp>
 #include <ndsafe/core/cold.hpp>
 
@@ -10,40 +11,73 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
-/// Each item walks down a few columns of the output. It filters each source row along z and x once, and keeps the
-/// last TAPS_Y of those in registers. Its RUN pixels lie in strips of adjacent ones, and those in blocks that share taps.
+/// A team copies `count` bytes in aligned vectors, and what is left at either end in units.
+inline constexpr const char* write_line_text = R"(
+void write_line(global uchar* to, local const uint* line, uint count, uint me) {
+    const uint head = min(-(uint)(size_t)to & 15, count), body = (count - head) & -16;
+    local const uint* const from = line + head / 4 + 4 * me;
+    global uint4* const vectors = (global uint4*)(to + head) + me;
+    EACH(turn, DIVIDE_UP(LINE_VECTORS - 1, TEAM)) if ((int)(body / 16 - me) > turn * TEAM) {
+        uint words[4];
+        EACH(w, 4) words[w] = from[turn * TEAM * 4 + w];
+        if (sizeof(out_unit) < 4)
+            EACH(w, 4) words[w] = join_words(words[w], w < 3 ? words[w + 1] : from[turn * TEAM * 4 + 4], head);
+        const uint4 vector = (uint4)(words[0], words[1], words[2], words[3]);
+        nd_stream(vector, vectors + turn * TEAM);
+    }
+    _Pragma("unroll 1") for (uint k = me * sizeof(out_unit); k < count - body; k += TEAM * sizeof(out_unit)) {
+        const uint at = k < head ? k : k + body;
+        *(global out_unit*)(to + at) = *(local const out_unit*)((local const uchar*)line + at);
+    }
+}
+)";
+
+/// Each item walks down a few columns of the output, and filters each source row along z and x once. If there are more
+/// outputs than rows, it keeps a window of the last TAPS_Y rows; if fewer, the sums of the next SPREAD outputs.
+/// Its RUN pixels lie in strips of adjacent ones, and those in blocks that share their taps.
 inline constexpr const char* column_walk_skeleton = R"(
 $words
+$stream
 
 #define GROUP $group
 #define STRIP $strip
 #define BLOCK $block
-#define LINES $lines
+#define SPREAD $spread
 #define SKIPS_ROWS $skips_rows
 #define AHEAD $ahead
+#define IS_STAGED $is_staged
+#define LINES $lines
+
+#define STRIPS (RUN / STRIP)
 #define BLOCKS (RUN / BLOCK)
 #define COLUMN(p) (((p) / STRIP * GROUP + me) * STRIP + (p) % STRIP)
 #define TAP_BYTES (int)(TAPS_X * sizeof(pixel))
 #define TAP_WORDS DIVIDE_UP(TAPS_X * LANES, WORD_LANES)
-#define LINE_VECTORS (DIVIDE_UP(GROUP * RUN * (int)sizeof(pixel), 16) + 1)
-#define PIECES (int)(STRIP * sizeof(pixel) / sizeof(piece))
+#define KEPT (SPREAD ? SPREAD : TAPS_Y)
+#define LEAD (SPREAD ? SPREAD - 1 : 0)
+#define ROW_WEIGHTS (SPREAD ? TAPS_Y * SPREAD : TAPS_Y)
+#define PIECES (int)(STRIP * sizeof(out_pixel) / sizeof(piece))
+#define LINE_VECTORS (DIVIDE_UP(GROUP * RUN * (int)sizeof(out_pixel), 16) + 1)
+#define TEAM (GROUP / LINES)
 
 typedef $piece piece;
 
 typedef union {
-    pixel pixels[STRIP];
-    lane lanes[STRIP * LANES];
-    uint words[DIVIDE_UP(STRIP * sizeof(pixel), 4)];
+    out_pixel pixels[STRIP];
+    out_lane lanes[STRIP * LANES];
+    uint words[DIVIDE_UP(STRIP * sizeof(out_pixel), 4)];
     piece pieces[PIECES];
 } strip;
 
 typedef struct __attribute__((aligned(STRIP * sizeof(weight)))) { weight at[STRIP]; } strip_weights;
 
-// How to make one output row: source row r has the weight at r % TAPS_Y, and the last is the one before `end`.
+// One entry of the table for y. For a window, the weight of source row r is at r % TAPS_Y.
 typedef struct __attribute__((aligned(16))) {
-    weight weights[TAPS_Y];
-    int end;
+    weight weights[ROW_WEIGHTS];
+    int end; // of its source rows
 } recipe;
+
+$write_line
 
 // Loads the taps of one block in one source row.
 void load_taps(held_word* taps, global const uchar* at, long step, bool is_inside, buffer_end end) {
@@ -64,119 +98,126 @@ void load_taps(held_word* taps, global const uchar* at, long step, bool is_insid
 #define LOAD_ROW(is_inside) \
     EACH(b, BLOCKS) EACH(u, TAPS_Z) load_taps(loaded[b][u], row[b] + u * slice_bytes, SOURCE_STEP(g), is_inside, end);
 
-#define BLEND_ROW \
-    EACH(s, RUN / STRIP) { \
+#define FILTER_ROW(sums) \
+    EACH(t, TAPS_X) EACH(p, RUN) EACH(l, LANES) \
+        sums[p * LANES + l] = \
+            NTH_TAP(t, sums[p * LANES + l], across[t][p / STRIP].at[p % STRIP], taps[p / BLOCK][t * LANES + l]);
+
+#define BLEND_WINDOW \
+    EACH(s, STRIPS) { \
         real sums[STRIP * LANES]; \
         EACH(t, TAPS_Y) EACH(k, STRIP * LANES) \
-            sums[k] = NTH_TAP(t, sums[k], down.weights[t], window[t][s * STRIP * LANES + k]); \
+            sums[k] = NTH_TAP(t, sums[k], down.weights[t], kept[t][s * STRIP * LANES + k]); \
         NARROW(result[s], sums, STRIP * LANES) \
     }
 
-// A team copies `count` bytes in aligned vectors, and what is left at either end in units.
-#define TEAM (GROUP / LINES)
-void write_line(global uchar* to, local const uint* line, uint count, uint me) {
-    const uint head = min(-(uint)(size_t)to & ($align - 1), count), body = (count - head) & -16;
-    local const uint* const from = line + head / 4 + 4 * me;
-    global uint4* const vectors = (global uint4*)(to + head) + me;
-    EACH(turn, DIVIDE_UP(LINE_VECTORS - 1, TEAM)) if ((int)(body / 16 - me) > turn * TEAM) {
-        uint words[4];
-        EACH(w, 4) words[w] = from[turn * TEAM * 4 + w];
-        if (sizeof(unit) < 4)
-            EACH(w, 4) words[w] = join_words(words[w], w < 3 ? words[w + 1] : from[turn * TEAM * 4 + 4], head);
-        const uint4 vector = (uint4)(words[0], words[1], words[2], words[3]);
-        nd_stream(vector, vectors + turn * TEAM);
-    }
-    _Pragma("unroll 1") for (uint k = me * sizeof(unit); k < count - body; k += TEAM * sizeof(unit)) {
-        const uint at = k < head ? k : k + body;
-        *(global unit*)(to + at) = *(local const unit*)((local const uchar*)line + at);
-    }
-}
-
 __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
-    local uint4 lines[$is_staged ? LINES * LINE_VECTORS : 1];
+    local uint4 lines[IS_STAGED ? LINES * LINE_VECTORS : 1];
     const buffer_end end = end_of(source, g.source_bytes);
     const long row_bytes = g.y.source_stride * sizeof(pixel), slice_bytes = g.z.source_stride * sizeof(pixel);
-    const long output_bytes = g.y.destination_stride * sizeof(pixel);
+    const long output_bytes = g.y.destination_stride * sizeof(out_pixel);
     const int me = get_local_id(0);
     for (uint task = get_group_id(0); task < g.tasks; task += get_num_groups(0)) {
         const uint band = task / g.tasks_across, z = band / g.tasks_down;
         const int top = band % g.tasks_down * g.y.tile, height = min(g.y.tile, g.y.size - top);
         const int left = task % g.tasks_across * (GROUP * RUN), width = min(GROUP * RUN, g.x.size - left);
-        int x[RUN / STRIP];
-        EACH(s, RUN / STRIP) x[s] = left + min(COLUMN(s * STRIP), (width - 1) / STRIP * STRIP);
+        int x[STRIPS];
+        EACH(s, STRIPS) x[s] = left + min(COLUMN(s * STRIP), (width - 1) / STRIP * STRIP);
 
-        int next = FIRST(y, top); // the source row in `loaded`, which is a turn ahead of the sums
-        const int last = FIRST(y, top + height - 1) + TAPS_Y - 1;
+        int next = max(FIRST(y, top), 0); // the source row in `loaded`, which is a turn ahead of the sums
+        const int last = FIRST(y, top + LEAD + height - 1) + TAPS_Y - 1;
         global const pixel* const corner =
             source + (g.source_offset + FIRST(z, z) * g.z.source_stride + next * g.y.source_stride);
         global const uchar* row[BLOCKS];
-        EACH(b, BLOCKS)
-            row[b] = (global const uchar*)(corner + FIRST(x, x[b * BLOCK / STRIP] + b * BLOCK % STRIP) * (long)SOURCE_STEP(g));
+        EACH(b, BLOCKS) {
+            const long column = FIRST(x, x[b * BLOCK / STRIP] + b * BLOCK % STRIP);
+            row[b] = (global const uchar*)(corner + column * SOURCE_STEP(g));
+        }
         const long furthest = max(0L, (last - next) * row_bytes) + max(0L, (TAPS_Z - 1) * slice_bytes) + TAP_BYTES;
         const bool is_inside = !IS_SHIFTED || (global const uchar*)end.at - row[BLOCKS - 1] >= furthest + 8;
         held_word loaded[BLOCKS][TAPS_Z][TAP_WORDS + 1];
         LOAD_ROW(false)
 
-        strip_weights across[TAPS_X][RUN / STRIP];
+        strip_weights across[TAPS_X][STRIPS];
         weight deep[TAPS_Z];
-        EACH(t, TAPS_X) EACH(s, RUN / STRIP) across[t][s] = *(global const strip_weights*)(WEIGHTS(x, x[s], TAPS_X) + t * TAP_STEP);
+        EACH(t, TAPS_X) EACH(s, STRIPS)
+            across[t][s] = *(global const strip_weights*)(WEIGHTS(x, x[s], TAPS_X) + t * TAP_STEP);
         EACH(u, TAPS_Z) deep[u] = WEIGHTS(z, z, TAPS_Z)[u * TAP_STEP];
-        _Pragma("unroll 1") for (int y = me; y < height; y += GROUP) {
-            const uint first = FIRST(y, top + y);
-            EACH(t, TAPS_Y) recipes[y].weights[(first + t) % TAPS_Y] = WEIGHTS(y, top + y, TAPS_Y)[t * TAP_STEP];
+        _Pragma("unroll 1") for (int y = me; y < LEAD + height; y += GROUP) {
+            const int first = FIRST(y, top + y);
+            EACH(t, ROW_WEIGHTS)
+                recipes[y].weights[SPREAD ? t : (uint)(first + t) % TAPS_Y] =
+                    WEIGHTS(y, top + y, ROW_WEIGHTS)[t * TAP_STEP];
             recipes[y].end = first + TAPS_Y;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 
-        global uchar* output = (global uchar*)(destination + (g.destination_offset + z * g.z.destination_stride +
-                                               top * g.y.destination_stride + left * DESTINATION_STEP(g)));
-        real window[TAPS_Y][RUN * LANES] = {{0}};
-        strip result[RUN / STRIP];
-        uint slot = 1 << (uint)next % TAPS_Y; // as a bit, which no compiler turns back into an index
-        _Pragma("unroll 1") for (int done = 0; done < height; done += LINES) {
-            const int stop = $is_staged ? min(done + LINES, height) : done + 1;
+        global uchar* output =
+            (global uchar*)(destination + (g.destination_offset + z * g.z.destination_stride +
+                                           top * g.y.destination_stride + left * DESTINATION_STEP(g)));
+        real kept[KEPT][RUN * LANES] = {{0}};
+        strip result[STRIPS];
+        uint slot = 1 << (uint)next % TAPS_Y; // of the window, as a bit, which no compiler turns back into an index
+        local const recipe* entry = recipes;
+        _Pragma("unroll 1") for (int y = -LEAD; y < height;) {
+            const int done = max(y, 0), stop = min(done + LINES, height);
             local piece* line = (local piece*)lines + me * PIECES;
-            _Pragma("unroll 1") for (int y = done; y < stop; ++y) {
-                const recipe down = recipes[y];
-                _Pragma("unroll 1") while (next < down.end) {
+            _Pragma("unroll 1") do {
+#if SPREAD
+                const int rows_end = entry->end;
+                local const weight* shares = entry->weights + (next - max(rows_end - TAPS_Y, 0)) * SPREAD;
+#else
+                const recipe down = *entry;
+                const int rows_end = down.end;
+#endif
+                ++entry;
+                _Pragma("unroll 1") while (next < rows_end) {
                     real taps[BLOCKS][TAPS_X * LANES];
                     EACH(b, BLOCKS) EACH(k, TAPS_X * LANES) EACH(u, TAPS_Z) {
                         const held_word* const words = loaded[b][u] + k / WORD_LANES;
-                        const real tap = widen_lane(WORD_AT(words[0], words[1], row[b] + u * slice_bytes), k % WORD_LANES);
+                        const real tap =
+                            widen_lane(WORD_AT(words[0], words[1], row[b] + u * slice_bytes), k % WORD_LANES);
                         taps[b][k] = TAPS_Z == 1 ? tap : NTH_TAP(u, taps[b][k], deep[u], tap);
                     }
-
-                    const uint filled = slot;
-                    slot = slot >> (TAPS_Y - 1) ? 1 : slot << 1;
                     if (++next <= last) {
-                        const int gap = SKIPS_ROWS && next == down.end ? max(recipes[y + 1].end - TAPS_Y - next, 0) : 0;
-                        if (gap > 0) slot = 1 << (uint)(next += gap) % TAPS_Y;
+                        const int gap = SKIPS_ROWS && next == rows_end ? max(entry->end - TAPS_Y - next, 0) : 0;
+                        next += gap;
                         EACH(b, BLOCKS) row[b] += (gap + 1) * row_bytes;
                         if (is_inside) { LOAD_ROW(true) } else { LOAD_ROW(false) }
-                        if (AHEAD && next + AHEAD <= last)
-                            EACH(s, RUN / STRIP) fetch_early(row[s * STRIP / BLOCK] + (AHEAD * row_bytes + (TAPS_Z - 1) * slice_bytes));
+                        if (AHEAD && !SKIPS_ROWS && next + AHEAD <= last)
+                            EACH(s, STRIPS)
+                                fetch_early(row[s * STRIP / BLOCK] + (AHEAD * row_bytes + (TAPS_Z - 1) * slice_bytes));
                     }
-
+#if SPREAD
+                    real filtered[RUN * LANES];
+                    FILTER_ROW(filtered)
+                    EACH(s, SPREAD) EACH(k, RUN * LANES) kept[s][k] = ADD_TAP(kept[s][k], shares[s], filtered[k]);
+                    shares += SPREAD;
+#else
                     // Registers cannot be indexed, so each row of the window has its own copy of the filter.
-                    EACH(r, TAPS_Y) if (TAPS_Y == 1 || (filled & 1 << r)) {
-                        EACH(t, TAPS_X) EACH(p, RUN) EACH(l, LANES)
-                            window[r][p * LANES + l] = NTH_TAP(t, window[r][p * LANES + l],
-                                across[t][p / STRIP].at[p % STRIP], taps[p / BLOCK][t * LANES + l]);
-                    }
-                    if (TAPS_Y == 1) BLEND_ROW
+                    EACH(r, TAPS_Y) if (TAPS_Y == 1 || (slot & 1 << r)) FILTER_ROW(kept[r])
+                    slot = slot >> (TAPS_Y - 1) ? 1 : slot << 1;
+                    if (TAPS_Y == 1) BLEND_WINDOW
+#endif
                 }
-                if (TAPS_Y > 1) BLEND_ROW
-                EACH(s, RUN / STRIP) {
+#if SPREAD
+                EACH(s, STRIPS) { NARROW(result[s], (kept[0] + s * STRIP * LANES), STRIP * LANES) }
+                EACH(s, SPREAD) EACH(k, RUN * LANES) kept[s][k] = s < LEAD ? kept[(s + 1) % SPREAD][k] : 0;
+                if (LEAD && y < 0) continue;
+#else
+                if (TAPS_Y > 1) BLEND_WINDOW
+#endif
+                EACH(s, STRIPS) {
                     $store
                 }
                 line += LINE_VECTORS * 16 / sizeof(piece);
-            }
-#if $is_staged
+            } while (++y < stop && (LINES > 1 || LEAD));
+#if IS_STAGED
             barrier(CLK_LOCAL_MEM_FENCE);
-            if (done + me / TEAM < stop)
+            if (me / TEAM < stop - done)
                 write_line(output + me / TEAM * output_bytes, (local const uint*)(lines + me / TEAM * LINE_VECTORS),
-                           width * sizeof(pixel), me % TEAM);
+                           width * sizeof(out_pixel), me % TEAM);
             barrier(CLK_LOCAL_MEM_FENCE);
 #endif
             output += LINES * output_bytes;
@@ -186,6 +227,12 @@ kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
 }
 )";
 
+/// NVIDIA's store of a `uint4` that is the first to leave the cache, so that the source stays there.
+inline constexpr const char* ptx_streaming_store = R"ptx(
+#define nd_stream(value, address) asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" \
+    :: "l"(address), "r"((value).x), "r"((value).y), "r"((value).z), "r"((value).w))
+)ptx";
+
 /// Stores the item's strip `s`.
 inline const char* strip_store_text(resize_store store) {
     if (store == resize_store::staged) return "EACH(k, PIECES) line[s * GROUP * PIECES + k] = result[s].pieces[k];";
@@ -193,22 +240,25 @@ inline const char* strip_store_text(resize_store store) {
         return "if (COLUMN(s * STRIP) < width) nd_stream(result[s].pieces[0], (global piece*)output + me + s * GROUP);";
     return R"(
 EACH(p, STRIP) if (COLUMN(s * STRIP + p) < width)
-    ((global pixel*)output)[COLUMN(s * STRIP + p) * DESTINATION_STEP(g)] = result[s].pixels[p];
+    ((global out_pixel*)output)[COLUMN(s * STRIP + p) * DESTINATION_STEP(g)] = result[s].pixels[p];
 )";
 }
 
 inline std::string column_walk_source(const resize_variant& variant) {
-    const index_t piece_bytes = codegen::word_bytes(variant.strip * variant.pixel_bytes(), tuning::load_bytes);
+    const bool is_staged = variant.store == resize_store::staged;
+    const index_t piece_bytes = codegen::word_bytes(variant.strip * variant.to.bytes, tuning::load_bytes);
     return fill(column_walk_skeleton, {{"words", resize_words(variant)},
+                                       {"stream", variant.streams ? ptx_streaming_store : codegen::cached_store},
                                        {"group", variant.group},
                                        {"strip", variant.strip},
                                        {"block", variant.block},
-                                       {"lines", variant.rows},
+                                       {"spread", variant.spread},
                                        {"skips_rows", variant.skips_rows ? 1 : 0},
-                                       {"ahead", variant.skips_rows ? 0 : tuning::x_ahead},
-                                       {"align", tuning::x_align},
-                                       {"is_staged", variant.store == resize_store::staged ? 1 : 0},
+                                       {"ahead", tuning::x_ahead},
+                                       {"is_staged", is_staged ? 1 : 0},
+                                       {"lines", variant.rows},
                                        {"piece", codegen::word_name(piece_bytes)},
+                                       {"write_line", is_staged ? write_line_text : ""},
                                        {"store", strip_store_text(variant.store)}});
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ndsafe/codegen/resize/job.hpp>
-#include <ndsafe/codegen/resize/prelude.hpp>
+#include <ndsafe/codegen/resize/vectors.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -17,14 +17,14 @@ inline index_t shuffled_vectors(const resize_plan& plan) {
     const index_t vectors = divide_up((plan.step_x.advance(further_pixels) + 1) * lanes, widest_vector);
     const index_t most = std::clamp<index_t>(widest_vector / lanes / 2, 1, tuning::resize_shuffled_vectors);
     const bool is_close = vectors <= most && plan.step_x.advance(1) <= tuning::resize_shuffled_vectors;
-    return plan.variant.dense_source && is_close ? vectors : 0;
+    return plan.variant.from.is_dense && is_close ? vectors : 0;
 }
 
 inline bool plan_row_ring(resize_plan& plan, const device_limits& limits) {
     resize_variant& variant = plan.variant;
     resize_geometry& g = plan.geometry;
     variant.schedule = resize_schedule::row_ring;
-    walk_where_it_grows_most(plan);
+    walk_where_taps_repeat(plan);
     variant.taps = {g.x.taps, g.y.taps, g.z.taps};
     variant.run = shuffled_vectors(plan);
     // Beside the ring, shuffling needs recipes, which are as large as two rows more than their taps, and a source row.
@@ -61,9 +61,9 @@ inline bool plan_for_cpu(resize_plan& plan, const device_limits& limits) {
     const bool sheds_rows = index_t{g.y.source_size} * g.z.source_size > index_t{g.y.size} * g.z.size;
     const bool reads_all = plan.step_x.advance(1) <= 2 * g.x.taps;
     const bool shrinks =
-        plan.variant.blends && plan.variant.dense_source && sheds_rows && reads_all && shuffled_vectors(plan) == 0;
+        plan.variant.blends && plan.variant.from.is_dense && sheds_rows && reads_all && shuffled_vectors(plan) == 0;
     if (most_taps(g) <= tuning::resize_few_taps && !shrinks) return plan_row_ring(plan, limits);
-    return plan.variant.dense_source && plan_single_row(plan, limits);
+    return plan.variant.from.is_dense && plan_single_row(plan, limits);
 }
 
 } // namespace ndsafe::detail

@@ -3,10 +3,7 @@
 #include <ndsafe/codegen/resize/job.hpp>
 
 #include <algorithm>
-#include <bit>
-#include <cstddef>
 #include <cstdint>
-#include <numeric>
 
 // Chooses a GPU's resize kernel and its tiles. Each planner returns false if the device is too small.
 
@@ -16,16 +13,12 @@ inline index_t fitting_group(index_t wanted, const device_limits& limits) {
     return std::min({wanted, limits.max_group_size, limits.max_local_size[0]});
 }
 
-/// The taps of `block` neighbouring outputs together.
-inline index_t block_taps(const resize_axis& axis, const resize_step& step, index_t block) {
-    return std::min<index_t>(axis.taps + step.advance(block - 1), axis.source_size);
-}
-
 /// Loads narrow lanes in whole words if `are_adjacent`, even where pixels start in the middle of one.
 inline void choose_words(resize_plan& plan, bool are_adjacent) {
     resize_variant& variant = plan.variant;
-    variant.is_shifted = are_adjacent && variant.alignment < 4 && plan.source_alignment >= 4;
-    variant.word_bytes = variant.is_shifted ? 4 : std::max(variant.lane_bytes, std::min<index_t>(variant.alignment, 4));
+    const pixel_format& from = variant.from;
+    variant.is_shifted = are_adjacent && from.alignment < 4 && plan.source_alignment >= 4;
+    variant.word_bytes = variant.is_shifted ? 4 : std::max(from.lane_bytes, std::min<index_t>(from.alignment, 4));
 }
 
 /// No float is as large as 2^149, so the passes that come first and last each take part of it.
@@ -35,89 +28,111 @@ inline void scale_for_subnormals(const resize_variant& variant, resize_axis& fir
     last.exponent = 49;
 }
 
-inline bool shrinks_along_x(const resize_plan& plan) {
-    return plan.step_x.numerator > plan.step_x.denominator;
+/// Makes the table for y read each source row once. Its lead is a multiple of `rows`.
+inline void spread_rows(resize_plan& plan, index_t rows) {
+    resize_axis& y = plan.geometry.y;
+    const resize_step& step = plan.step_y;
+    plan.variant.spread = step.spread;
+    y.spread = static_cast<std::int32_t>(plan.variant.spread);
+    y.lead = static_cast<std::int32_t>(divide_up(y.spread - 1, rows) * rows);
+    y.taps = static_cast<std::int32_t>(std::min<index_t>(y.taps, step.advance(1)));
 }
 
-/// The block within a run that takes fewest instructions: a larger one loads fewer taps, but gives each pixel more.
-inline index_t cheapest_block(const resize_plan& plan, index_t run) {
-    const auto cost = [&](index_t block) {
-        return block_taps(plan.geometry.x, plan.step_x, block) * (run + 3 * plan.geometry.z.taps * run / block);
-    };
-    index_t best = 1;
-    for (index_t block = 2; block <= run && plan.variant.blends; block *= 2)
-        if (cost(block) < cost(best) && plan.step_x.advance(block) * plan.variant.pixel_bytes() <= tuning::load_bytes) best = block;
-    return best;
+/// The taps of `block` neighbouring outputs together.
+inline index_t block_taps(const resize_plan& plan, index_t block) {
+    return std::min<index_t>(plan.geometry.x.taps + plan.step_x.advance(block - 1), plan.geometry.x.source_size);
 }
 
-/// Whether more than a quarter of the items would fall beyond the row.
-inline bool wastes_items(const resize_axis& x, index_t tile) {
-    return 4 * index_t{x.size} < 3 * divide_up(x.size, tile) * tile;
-}
-
-/// The pixels of a row that one item takes: enough for the widest store, if its registers allow.
-inline index_t column_run(const resize_plan& plan) {
+/// Roughly what an item of `column_walk` holds at once.
+inline index_t column_registers(const resize_plan& plan, index_t run, index_t block) {
     const resize_variant& variant = plan.variant;
     const resize_geometry& g = plan.geometry;
-    const bool shrinks = shrinks_along_x(plan);
-    const auto fits = [&](index_t run) {
-        const index_t block = cheapest_block(plan, run), taps = block_taps(g.x, plan.step_x, block);
-        const index_t reals = (g.y.taps * run + taps * run / block) * variant.lanes + taps * run;
-        const index_t loaded = (divide_up(taps * variant.pixel_bytes(), 4) * g.z.taps + 2) * run / block;
-        return run * variant.pixel_bytes() <= tuning::load_bytes && !(shrinks && wastes_items(g.x, run * tuning::warp)) &&
-               reals * divide_up(variant.real_bytes(), 4) + loaded <= (shrinks ? tuning::walk_shrinking_registers : tuning::walk_registers);
-    };
-    index_t run = shrinks ? 1 : 4 / std::gcd(variant.pixel_bytes(), index_t{4});
-    while (fits(2 * run))
-        run *= 2;
-    return run;
+    const index_t taps = block_taps(plan, block), blocks = run / block;
+    const index_t kept = variant.spread > 0 ? (variant.spread + 1) * run : g.y.taps * run + taps * blocks;
+    const index_t loaded = (divide_up(taps * variant.from.bytes, 4) * g.z.taps + 3) * blocks;
+    return (kept * variant.lanes + taps * run) * (variant.real_bytes() / 4) + loaded;
+}
+
+/// Sets the run and the block that take fewest instructions per pixel, of those that fit in registers and in the widest
+/// store. A larger block loads fewer taps, but gives each pixel more.
+inline void choose_run(resize_plan& plan) {
+    resize_variant& variant = plan.variant;
+    const bool shrinks = plan.step_x.shrinks();
+    const index_t registers = shrinks ? tuning::walk_shrinking_registers : tuning::walk_registers;
+    index_t least = INT64_MAX;
+    for (index_t run = 1; run == 1 || run * variant.to.bytes <= tuning::load_bytes; run *= 2) {
+        for (index_t block = 1; block <= (variant.blends ? run : 1); block *= 2) {
+            const bool is_close = plan.step_x.advance(block) * variant.from.bytes <= tuning::walk_block_bytes;
+            if (run > 1 && (column_registers(plan, run, block) > registers || (block > 1 && !is_close))) continue;
+            const index_t per_tap = run + 2 * plan.geometry.z.taps * run / block;
+            const index_t per_row = block_taps(plan, block) * variant.lanes * per_tap + tuning::walk_row_instructions;
+            const index_t cost = (shrinks ? 0 : 1'000'000 / run) + per_row * 16 / run;
+            if (cost >= least) continue;
+            least = cost;
+            variant.run = run;
+            variant.block = block;
+        }
+    }
+    // When shrinking, the loads of neighbouring items share a line only if their pixels are neighbours too.
+    variant.strip = shrinks ? variant.block : variant.run;
+    const index_t strips = even_tile(divide_up(plan.geometry.x.size, variant.strip * tuning::warp), variant.run / variant.strip);
+    variant.run = strips * variant.strip;
 }
 
 inline resize_store column_store(const resize_plan& plan) {
     const resize_variant& variant = plan.variant;
-    const resize_geometry& g = plan.geometry;
-    const index_t bytes = variant.strip * variant.pixel_bytes();
-    if (!variant.dense_destination || bytes > tuning::load_bytes) return resize_store::pixels;
-    if (plan.destination_row_alignment % bytes == 0 && g.x.size % variant.strip == 0) return resize_store::strips;
-    const auto area = [](index_t x, index_t y, index_t z) { return static_cast<double>(x * y) * static_cast<double>(z); };
-    const bool writes_little = 100 * area(g.x.source_size, g.y.source_size, g.z.source_size) > area(g.x.size, g.y.size, g.z.size) * static_cast<double>(tuning::walk_staged_percent * tuning::walk_staged_percent / 100);
+    const index_t bytes = variant.strip * variant.to.bytes;
+    if (!variant.to.is_dense || bytes > tuning::load_bytes) return resize_store::pixels;
+    if (plan.destination_row_alignment % bytes == 0 && plan.geometry.x.size % variant.strip == 0)
+        return resize_store::strips;
+    const bool writes_little = plan.step_x.advance(2) + plan.step_y.advance(2) > 6;
     return writes_little ? resize_store::pixels : resize_store::staged;
+}
+
+/// Wide groups have fewer ragged ends to write, but leave more items idle at the end of a row, and registers unused.
+inline index_t column_group(const resize_plan& plan) {
+    if (plan.step_x.shrinks()) return tuning::walk_shrinking_group;
+    const bool is_heavy = column_registers(plan, plan.variant.run, plan.variant.block) > tuning::walk_registers / 2;
+    const index_t items = divide_up(plan.geometry.x.size, plan.variant.run);
+    index_t group = is_heavy ? tuning::walk_heavy_group : tuning::walk_group;
+    while (group > tuning::warp && 8 * items < 7 * divide_up(items, group) * group)
+        group /= 2;
+    return group;
 }
 
 inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     resize_variant& variant = plan.variant;
     resize_geometry& g = plan.geometry;
     variant.schedule = resize_schedule::column_walk;
-    walk_where_it_grows_most(plan);
-    choose_words(plan, variant.dense_source && variant.blends);
-    variant.run = column_run(plan);
-    variant.block = cheapest_block(plan, variant.run);
-    // When shrinking, the loads of neighbouring items share a line only if their pixels are neighbours too.
-    variant.strip = shrinks_along_x(plan) ? variant.block : variant.run;
-    g.x.taps = static_cast<std::int32_t>(block_taps(g.x, plan.step_x, variant.block));
+    variant.skips_rows = plan.step_y.advance(1) > g.y.taps;
+    if (plan.step_y.shrinks()) spread_rows(plan, 1);
+    choose_words(plan, variant.from.is_dense && variant.blends);
+    choose_run(plan);
+    variant.group = column_group(plan);
+    g.x.taps = static_cast<std::int32_t>(block_taps(plan, variant.block));
     g.x.block = static_cast<std::int32_t>(variant.block);
     scale_for_subnormals(variant, g.z.taps > 1 ? g.z : g.x, g.y);
     variant.taps = {g.x.taps, g.y.taps, g.z.taps};
-    variant.skips_rows = plan.step_y.advance(1) > g.y.taps;
     variant.store = column_store(plan);
     const bool is_staged = variant.store == resize_store::staged;
-    const bool stores_vectors = is_staged || variant.strip * variant.pixel_bytes() == tuning::load_bytes;
+    const bool stores_vectors = is_staged || variant.strip * variant.to.bytes == tuning::load_bytes;
     variant.streams = variant.accepts_ptx && stores_vectors && outgrows_cache(plan);
 
     // Local memory holds the staged lines, each with a vector to spare, and a recipe for each row of the band.
     const index_t usable = usable_local_memory(limits);
-    const index_t wanted = wastes_items(g.x, tuning::walk_group * variant.run) ? tuning::warp : tuning::walk_group;
-    plan.group = fitting_group(std::min(wanted, usable / (2 * tuning::walk_lines * tuning::load_bytes)), limits);
+    plan.group = fitting_group(std::min(variant.group, usable / (2 * tuning::walk_lines * tuning::load_bytes)), limits);
     if (plan.group < 1) return false;
     variant.group = plan.group;
     variant.rows = is_staged ? std::min(tuning::walk_lines, plan.group) : 1;
     g.x.tile = static_cast<std::int32_t>(plan.group * variant.run);
-    const index_t line_bytes = is_staged ? g.x.tile * variant.pixel_bytes() + 32 : 16;
-    const index_t recipe_bytes = divide_up(g.y.taps * variant.real_bytes() + 4, 16) * 16;
-    const index_t fitting_rows = (usable - variant.rows * line_bytes) / recipe_bytes;
+    const index_t line_bytes = is_staged ? g.x.tile * variant.to.bytes + 32 : 16;
+    const index_t recipe_bytes = divide_up(g.y.taps * std::max(g.y.spread, 1) * variant.real_bytes() + 4, 16) * 16;
+    const index_t fitting_rows = (usable - variant.rows * line_bytes) / recipe_bytes - g.y.lead;
     if (fitting_rows < 1) return false;
-    g.y.tile = band_height(g, limits.compute_units * tuning::walk_items / plan.group, std::min(tuning::walk_band, fitting_rows));
-    plan.local_bytes = g.y.tile * recipe_bytes;
+    const index_t band = variant.spread > 0 ? tuning::walk_shrinking_band * variant.spread
+                                            : std::max(tuning::walk_band * g.y.taps, tuning::walk_least_band);
+    g.y.tile = band_height(g, limits.compute_units * tuning::walk_items / plan.group, std::min(band, fitting_rows));
+    plan.local_bytes = (g.y.lead + g.y.tile) * recipe_bytes;
     return true;
 }
 
@@ -126,49 +141,50 @@ inline bool plan_row_stack(resize_plan& plan, const device_limits& limits) {
     resize_geometry& g = plan.geometry;
     variant.schedule = resize_schedule::row_stack;
     choose_words(plan, true);
-    const index_t word_lanes = variant.word_bytes / variant.lane_bytes;
+    const index_t word_lanes = variant.word_bytes / variant.from.lane_bytes;
     variant.run = std::clamp<index_t>(tuning::stack_lanes / word_lanes, 1, tuning::stack_words);
+    variant.taps = {0, 0, g.z.taps == 1 ? 1 : 0};
 
     // A tile is as wide as the group reads at once, unless its taps need more or local memory has less.
     const auto words_of = [&](index_t pixels) { return divide_up(pixels * variant.lanes, word_lanes); };
-    const auto fitting_words = [&] {
-        return usable_local_memory(limits) / (variant.rows * variant.real_bytes() * word_lanes);
-    };
+    const auto word_bytes = [&] { return variant.rows * variant.real_bytes() * word_lanes; };
+    const auto fitting_words = [&] { return usable_local_memory(limits) / word_bytes() * 8 / 9; };
     const index_t wanted_words = std::max(tuning::stack_group * variant.run, words_of(4 * index_t{g.x.taps}));
+    const index_t wanted_items = limits.compute_units * tuning::stack_items;
     const auto is_too_tall = [&] {
         const index_t tasks = divide_up(words_of(g.x.source_size), wanted_words) * (g.y.size / variant.rows) * g.z.size;
-        return fitting_words() < wanted_words || tasks * tuning::stack_group < limits.compute_units * tuning::stack_items;
+        return fitting_words() < wanted_words || tasks < wanted_items / tuning::stack_group;
     };
     for (variant.rows = tuning::stack_rows; variant.rows > 1 && is_too_tall();)
         variant.rows /= 2;
     const index_t pixels = std::min(wanted_words, fitting_words()) * word_lanes / variant.lanes;
     if (pixels < g.x.taps) return false;
     g.x.tile = even_tile(g.x.size, plan.step_x.outputs_within(pixels - g.x.taps));
-    g.pitch = static_cast<std::int32_t>(words_of(plan.step_x.advance(g.x.tile - 1) + g.x.taps));
-    plan.local_bytes = g.pitch * word_lanes * variant.rows * variant.real_bytes();
-    const index_t warps = divide_up(g.pitch, tuning::warp * variant.run);
-    plan.group = fitting_group(std::min(warps * tuning::warp, tuning::group_items), limits);
+    const index_t words = words_of(plan.step_x.advance(g.x.tile - 1) + g.x.taps);
+    g.pitch = static_cast<std::int32_t>(words + words / 8);
+    plan.local_bytes = g.pitch * word_bytes();
+    const index_t items = divide_up(words, tuning::warp * variant.run) * tuning::warp;
+    plan.group = fitting_group(std::min(items, tuning::group_items), limits);
 
-    // Spreading reads each source row once, but its sums stay in registers, so that an item can take only one turn.
-    const index_t fresh_rows = std::min<index_t>(plan.step_y.advance(1), g.y.source_size);
-    const bool spreads = plan.step_y.spread <= tuning::resize_few_taps && g.z.taps == 1 && plan.group == warps * tuning::warp &&
-                         100 * g.y.taps >= tuning::stack_shared_percent * fresh_rows;
-    if (spreads) {
-        variant.spread = plan.step_y.spread;
-        g.y.spread = static_cast<std::int32_t>(variant.spread);
-        g.y.lead = static_cast<std::int32_t>(divide_up(variant.spread - 1, variant.rows) * variant.rows);
-        g.y.taps = static_cast<std::int32_t>(fresh_rows);
-    }
-    const index_t height = band_height(g, limits.compute_units * tuning::stack_items / plan.group, tuning::stack_band * variant.rows * variant.spread);
+    const bool rereads_rows = 2 * index_t{g.y.taps} >= 3 * plan.step_y.advance(1);
+    if (plan.step_y.shrinks() && rereads_rows && g.z.taps == 1 && plan.group == items) spread_rows(plan, variant.rows);
+    const index_t band = tuning::stack_band * variant.rows * std::max(g.y.spread, 1);
+    const index_t height = band_height(g, wanted_items / plan.group + 1, band);
     g.y.tile = static_cast<std::int32_t>(divide_up(height, variant.rows) * variant.rows);
     scale_for_subnormals(variant, g.y, g.x);
-    variant.taps = {0, 0, g.z.taps == 1 ? 1 : 0};
     return true;
 }
 
+/// `column_walk` needs no barriers, but converts each lane anew for every block that it is a tap of.
 inline bool plan_for_gpu(resize_plan& plan, const device_limits& limits) {
-    if (most_taps(plan.geometry) <= (shrinks_along_x(plan) ? tuning::walk_taps : std::max(tuning::walk_taps, tuning::resize_few_taps))) return plan_column_walk(plan, limits);
-    return plan.variant.dense_source && plan_row_stack(plan, limits);
+    const resize_geometry& g = plan.geometry;
+    walk_where_taps_repeat(plan);
+    const index_t most_across = g.z.taps > 1 ? tuning::walk_taps : plan.variant.from.lane_bytes < 4 ? tuning::walk_narrow_taps : tuning::walk_wide_taps;
+    const index_t fresh_rows = std::min<index_t>(g.y.taps, plan.step_y.advance(1));
+    const bool has_few_taps = g.x.taps <= most_across && std::max<index_t>(fresh_rows, g.z.taps) <= tuning::walk_taps;
+    const bool fits = column_registers(plan, 1, 1) <= 2 * tuning::walk_registers || most_taps(g) <= tuning::resize_few_taps;
+    if (has_few_taps && fits) return plan_column_walk(plan, limits);
+    return plan.variant.from.is_dense && plan_row_stack(plan, limits);
 }
 
 } // namespace ndsafe::detail

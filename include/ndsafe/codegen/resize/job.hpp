@@ -18,6 +18,8 @@ struct resize_step {
     index_t denominator = 1;
     index_t spread = 1; // the most outputs whose filters reach one source pixel
 
+    bool shrinks() const { return numerator > denominator; }
+
     /// The furthest apart that the first taps of two outputs can be, if the outputs are `outputs` apart.
     index_t advance(index_t outputs) const { return divide_up(outputs * numerator, denominator); }
 
@@ -32,11 +34,10 @@ struct resize_plan {
     resize_variant variant;
     resize_geometry geometry;
     resize_step step_x, step_y, step_z;
-    // That the address of the source's buffer is a multiple of, and that of the first pixel of every row.
-    index_t source_alignment = 1;
-    index_t source_row_alignment = 1;
-    index_t destination_row_alignment = 1;
+    index_t source_alignment = 1;          // of its buffer
+    index_t destination_row_alignment = 1; // of the first pixel of every row
 
+    bool swaps_y_and_z = false;
     index_t group = 1;
     index_t local_bytes = 0;
 };
@@ -48,7 +49,7 @@ inline index_t usable_local_memory(const device_limits& limits) {
 
 inline bool outgrows_cache(const resize_plan& plan) {
     const resize_geometry& g = plan.geometry;
-    const index_t row_bytes = g.x.size * plan.variant.pixel_bytes();
+    const index_t row_bytes = g.x.size * plan.variant.to.bytes;
     return row_bytes >= tuning::streamed_row_bytes && row_bytes * g.y.size * g.z.size >= tuning::streamed_bytes;
 }
 
@@ -63,12 +64,15 @@ inline std::int32_t band_height(const resize_geometry& g, index_t wanted, index_
     return even_tile(g.y.size, std::clamp<index_t>(g.y.size / bands, 1, most));
 }
 
-/// The kernels that walk along y filter each source row once, which saves most along the axis that grows most.
-inline void walk_where_it_grows_most(resize_plan& plan) {
+/// The kernels that walk along y filter each source row once, which saves most along the axis whose elements are taps
+/// most often.
+inline void walk_where_taps_repeat(resize_plan& plan) {
     resize_geometry& g = plan.geometry;
-    if (g.z.size == 1 || index_t{g.z.size} * g.y.source_size <= index_t{g.y.size} * g.z.source_size) return;
+    const auto repeats = [](const resize_axis& axis) { return static_cast<double>(axis.taps) * axis.size / axis.source_size; };
+    if (g.z.size < std::min<index_t>(g.y.size, tuning::walk_least_band) || repeats(g.z) <= repeats(g.y)) return;
     std::swap(g.y, g.z);
     std::swap(plan.step_y, plan.step_z);
+    plan.swaps_y_and_z = true;
 }
 
 inline index_t most_taps(const resize_geometry& g) {

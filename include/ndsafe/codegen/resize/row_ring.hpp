@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/codegen/resize/prelude.hpp>
+#include <ndsafe/codegen/resize/vectors.hpp>
 #include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/core/cold.hpp>
 
@@ -113,10 +113,10 @@ $filter
 
 // A cache line, or two of doubles.
 typedef union {
-    wide_lanes vectors[sizeof(wide_lanes) < sizeof(uint16) ? sizeof(uint16) / sizeof(wide_lanes) : 1];
-    uint16 lines[sizeof(wide_lanes) > sizeof(uint16) ? sizeof(wide_lanes) / sizeof(uint16) : 1];
+    wide_out_lanes vectors[sizeof(wide_out_lanes) < sizeof(uint16) ? sizeof(uint16) / sizeof(wide_out_lanes) : 1];
+    uint16 lines[sizeof(wide_out_lanes) > sizeof(uint16) ? sizeof(wide_out_lanes) / sizeof(uint16) : 1];
 } block;
-#define BLOCK_LANES (long)(sizeof(block) / sizeof(lane))
+#define BLOCK_LANES (long)(sizeof(block) / sizeof(out_lane))
 
 $stream
 #define BLEND(width, k) \
@@ -154,7 +154,7 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
                 rows[t] = ring + (uint)(first + t) % TAPS_Y * g.pitch;
                 down[t] = WEIGHTS(y, y, TAPS_Y)[t];
             }
-            global lane* const lanes = destination + (g.destination_offset + z * g.z.destination_stride +
+            global out_lane* const lanes = destination + (g.destination_offset + z * g.z.destination_stride +
                                                       y * g.y.destination_stride + left * DESTINATION_STEP(g)) * LANES;
             if (DESTINATION_STEP(g) != 1 || count < WIDE) {
                 for (long x = 0; x < part.width; ++x) {
@@ -164,7 +164,7 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
                 continue;
             }
 
-            const long begin = min((long)(-(size_t)lanes % sizeof(uint16) / sizeof(lane)), count);
+            const long begin = min((long)(-(size_t)lanes % sizeof(uint16) / sizeof(out_lane)), count);
             const long end = count - (count - begin) % BLOCK_LANES;
             WRITE_RAGGED(0, begin)
             for (long k = begin; k < end; k += BLOCK_LANES) {
@@ -184,7 +184,7 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
 inline std::string row_ring_source(const resize_variant& variant) {
     const std::string pick = codegen::scalar_name(type_kind::unsigned_integer, variant.real_bytes());
     const char* const filter = variant.run == 0 ? pixel_filter_skeleton : shuffle_filter_skeleton;
-    return fill(row_ring_skeleton, {{"vectors", resize_cpu_prelude(variant)},
+    return fill(row_ring_skeleton, {{"vectors", resize_vectors(variant)},
                                     {"filter", fill(filter, {{"pick", pick}})},
                                     {"stream", variant.streams ? codegen::streaming_store : codegen::cached_store}});
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/codegen/resize/prelude.hpp>
+#include <ndsafe/codegen/resize/vectors.hpp>
 #include <ndsafe/core/cold.hpp>
 
 #include <string>
@@ -41,7 +41,7 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
             for (int k = 0; k < count; k += WIDE) SHRINK(wide, min(k, count - WIDE))
         }
 
-        global lane* const output =
+        global out_lane* const output =
             destination + (g.destination_offset + z * g.z.destination_stride + y * g.y.destination_stride) * LANES;
         for (int x = left; x < right; ++x) {
             local const real* const taps = shrunk + (FIRST(x, x) - begin) * LANES;
@@ -56,7 +56,7 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
 )";
 
 inline std::string single_row_source(const resize_variant& variant) {
-    return fill(single_row_skeleton, {{"vectors", resize_cpu_prelude(variant)}});
+    return fill(single_row_skeleton, {{"vectors", resize_vectors(variant)}});
 }
 
 } // namespace ndsafe::detail

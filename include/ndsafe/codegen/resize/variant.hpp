@@ -23,29 +23,38 @@ enum class resize_store : std::uint8_t {
     staged, // through local memory, from which the group writes aligned vectors
 };
 
+/// The pixels of one view. The lanes of a source and a destination differ only if one of them holds sums.
+struct pixel_format {
+    type_kind kind = type_kind::floating;
+    index_t lane_bytes = 4;
+    index_t bytes = 4;
+    index_t alignment = 4;
+    bool is_dense = true; // along x
+
+    constexpr bool is_floating() const { return kind == type_kind::floating; }
+    constexpr bool operator==(const pixel_format&) const = default;
+};
+
 /// All that the text of a resize kernel depends on. A pixel is `lanes` adjacent scalars of one type.
 struct resize_variant {
     resize_schedule schedule = resize_schedule::column_walk;
-    bool accepts_ptx = false; // for compute capability 8
-    type_kind lane_kind = type_kind::floating;
-    index_t lane_bytes = 4;
+    pixel_format from, to;
     index_t lanes = 1;
-    index_t alignment = 4;    // of a pixel, in bytes
-    bool blends = true;       // or copies the bits of its one tap
-    triple taps{};            // 0 where the kernel reads the number from its arguments
-    bool dense_source = true; // along x
-    bool dense_destination = true;
+    bool blends = true; // or copies the bits of its one tap
+    triple taps{};      // 0 where the kernel reads the number from its arguments
     /// Of `column_walk`: the pixels per item and row. Of `row_stack`: the words per item and row. Of `row_ring`: the
     /// source vectors to shuffle into one, or 0 to go pixel by pixel.
     index_t run = 1;
     bool streams = false; // stores bypass the cache
 
     // Only on a GPU.
-    index_t word_bytes = 4;  // lanes are loaded in words of this size
-    bool is_shifted = false; // a word can start anywhere, so it is cut from two aligned ones
-    index_t rows = 1;        // that a group writes at once
-    index_t spread = 1;      // of `row_stack`: the outputs that each source row goes into
-    // Of `column_walk`.
+    bool accepts_ptx = false; // of compute capability 8
+    index_t word_bytes = 4;   // lanes are loaded in words of this size
+    bool is_shifted = false;  // a word can start anywhere, so it is cut from two aligned ones
+    index_t rows = 1;         // that a group writes at once
+    index_t spread = 0;       // of the table for y
+
+    // Only of `column_walk`.
     index_t group = 1;
     index_t strip = 1; // adjacent pixels of an item
     index_t block = 1; // those of them that share their taps
@@ -53,44 +62,48 @@ struct resize_variant {
     resize_store store = resize_store::pixels;
 
     constexpr bool is_cpu() const { return schedule >= resize_schedule::row_ring; }
-    constexpr index_t pixel_bytes() const { return lanes * lane_bytes; }
 
     /// The size of the type that sums are kept in.
     constexpr index_t real_bytes() const {
-        if (!blends) return is_cpu() ? lane_bytes : 4;
-        return lane_bytes == 8 || (lane_bytes == 4 && lane_kind != type_kind::floating) ? 8 : 4;
+        if (!blends) return is_cpu() ? from.lane_bytes : 4;
+        return from.lane_bytes == 8 || (from.lane_bytes == 4 && !from.is_floating()) ? 8 : 4;
     }
 
     /// Whether the bits of a lane serve as a float, 2^149 times too small, for which the weights make up.
     constexpr bool reads_subnormals() const {
-        return accepts_ptx && blends && lane_kind == type_kind::unsigned_integer && lane_bytes < 4;
+        return accepts_ptx && blends && from.kind == type_kind::unsigned_integer && from.lane_bytes < 4;
     }
 
     constexpr bool operator==(const resize_variant&) const = default;
 };
 
-/// One axis of a resize. Output position d is the sum over t < taps of `weight(d, t) * source[first(d) + t]`. The firsts
-/// never fall, and every tap lies inside the source.
+/// One axis of a resize, and its table. Each entry of that has a first source element, and weights for `taps` elements
+/// from there on. The firsts never fall.
+///
+/// If `spread` is 0, entry d holds the taps of output d, and they lie inside the source.
+///
+/// Otherwise no element has weights in two entries, so that it is read only once. Entry e has `spread` weights for each
+/// of its taps, for the outputs from e - `lead` on, and completes the first of them. A first may be negative: then the
+/// entry has so many taps fewer, which start at 0.
 struct resize_axis {
     index_t source_stride = 0; // in pixels
     index_t destination_stride = 0;
     std::int32_t source_size = 1;
     std::int32_t size = 1;
     std::int32_t taps = 1;
-    std::int32_t tile = 1;     // the outputs of one task
-    std::int32_t block = 1;    // each so many outputs have one first tap, and weights of 0 for the taps of the others
-    std::int32_t spread = 1;
+    std::int32_t tile = 1;  // the outputs of one task
+    std::int32_t block = 1; // each so many outputs have one first tap, and weights of 0 for the taps of the others
+    std::int32_t spread = 0;
     std::int32_t lead = 0;
-    std::int32_t exponent = 0; // the weights sum to 2 to this power
-    std::int32_t entries = 0;  // of the table, with its padding
+    std::int32_t exponent = 0; // an output's weights sum to 2 to this power
     std::int32_t firsts_at = 0;
     std::int32_t weights_at = 0;
 
     constexpr bool operator==(const resize_axis&) const = default;
 };
 
-/// A GPU's table keeps the weights of so many outputs side by side, tap by tap.
-inline constexpr index_t interleaved_outputs = 16;
+/// A GPU's table keeps the weights of so many entries side by side, tap by tap. All tables are padded to a multiple.
+inline constexpr index_t interleaved_entries = 16;
 
 /// The argument of every resize kernel. The device has a struct of the same layout.
 struct resize_geometry {
