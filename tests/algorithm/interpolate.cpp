@@ -245,6 +245,20 @@ TEST_CASE("positions are exact however long the axes") {
     CHECK_THROWS_AS(nd::interpolate(positions, {nd::max_interpolated_size + 1}), nd::limit_error);
 }
 
+TEST_CASE("positions are exact up to the longest axes that are worked out in 32 bits") {
+    constexpr nd::index_t from = nd::detail::max_short_size - 5, to = nd::detail::max_short_size;
+    const auto ramp = nd::generate(nd::extent{from}, NDSAFE_LAMBDA([](nd::index<1> i) { return double(i.x()); }));
+    support::random_source random;
+    const auto outputs = support::tabulate<nd::index_t>(1000, [&](nd::index_t) { return random.between(1, to - 2); });
+    const std::vector<double> nearest = values_of(nd::gather(nd::interpolate(ramp, {to}, nd::nearest), outputs));
+    const std::vector<double> linear = values_of(nd::gather(nd::interpolate(ramp, {to}), outputs));
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+        const nd::index_t ticks = (2 * outputs[k] + 1) * from, whole = ticks / (2 * to);
+        CHECK(nearest[k] == static_cast<double>(whole));
+        CHECK(std::abs(linear[k] - (static_cast<double>(ticks) / (2 * to) - 0.5)) < 1e-6);
+    }
+}
+
 TEST_CASE("64-bit integers keep their low bits, and saturate") {
     using words = std::vector<std::uint64_t>;
     constexpr std::uint64_t top = UINT64_MAX;

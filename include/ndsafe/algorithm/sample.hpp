@@ -22,8 +22,13 @@ struct outside_rule {
     bool fills() const { return !filler.empty(); }
 };
 
+/// Whether positions fit 32 bits: if the source does, and all that are far beyond it give the same.
+inline bool has_short_positions(const operand& source, const outside_rule& outside) {
+    return outside.kind == border::clamp && is_short(source.shape.extent);
+}
+
 /// Defines `tame`, whose results always fit an index, and `fold`, which takes an index to the element it stands for.
-inline std::string sample_helpers_text(const outside_rule& outside) {
+inline std::string sample_helpers_text(const outside_rule& outside, bool is_short) {
     constexpr const char* folds[]{
         "return k;",
         "const auto m = (k < 0 ? -1 - k : k) % (2 * n); return m < n ? m : 2 * n - 1 - m;",
@@ -32,28 +37,29 @@ inline std::string sample_helpers_text(const outside_rule& outside) {
     return fill(R"(
 const auto at = coordinates[i];
 const auto tame = [](Coordinate p) -> Coordinate {
-    const Coordinate far = 0x1p62f;
+    const Coordinate far = $far;
     return std::isnan(p) ? $nowhere : std::clamp(p, -far, far);
 };
 const auto fold = [](nd::index_t k, nd::index_t n) -> nd::index_t {
     if (k >= 0 && k < n) return k;
     $fold
 };)",
-                {{"nowhere", outside.fills() ? "far" : "0"}, {"fold", folds[static_cast<int>(outside.kind)]}});
+                {{"far", is_short ? "0x1p30f" : "0x1p62f"}, {"nowhere", outside.fills() ? "far" : "0"}, {"fold", folds[static_cast<int>(outside.kind)]}});
 }
 
 inline std::string sample_text(const operand& source, const type& coordinate, const interpolation& method,
                                const outside_rule& outside) {
     const int rank = source.rank, radius = method.weight.radius;
+    const bool is_short = has_short_positions(source, outside);
     const std::string prepare =
         text("using Coordinate = ", name_of(coordinate.is_scalar() ? coordinate : *coordinate.element), ";\n",
-             sample_helpers_text(outside));
+             sample_helpers_text(outside, is_short));
     const std::string locate = text("const Coordinate p_$a = tame(", rank == 1 ? "at" : "at.$a", R"();
 const Coordinate fraction_$a = p_$a - std::floor(p_$a);
-const auto whole_$a = static_cast<nd::index_t>(std::floor(p_$a));)");
+const auto whole_$a = static_cast<)", is_short ? "int" : "nd::index_t", ">(std::floor(p_$a));");
     const std::string fetch =
         outside.fills() ? text("source.value_or(filler, ", for_each_axis(rank, ", ", "$a"), ")")
-                        : text("source.clamped(", for_each_axis(rank, ", ", "fold($a, source.extent($n))"), ")");
+                        : clamped_text(rank, is_short, is_short ? "$a" : "fold($a, source.extent($n))");
     if (method.covers == footprint::nearest)
         return text("[](nd::index<Rank> i) {\n", prepare,
                     for_each_axis(rank, "\n", locate + "\nconst auto $a = whole_$a + (2 * fraction_$a >= 1 ? 1 : 0);"),
@@ -64,7 +70,7 @@ const auto whole_$a = static_cast<nd::index_t>(std::floor(p_$a));)");
                        .taps = text(2 * radius),
                        .distance = text("std::fabs(Real(tap_$a - ", radius - 1, ") - Real(fraction_$a))"),
                        .position = text("whole_$a + tap_$a - ", radius - 1),
-                       .fetch = fetch});
+                       .fetch = fetch, .sums_to_one = radius < 3, .is_short = is_short});
 }
 
 inline operands sampled(const operands& source, const operands& coordinates, const interpolation& method,
@@ -86,7 +92,7 @@ inline operands sampled(const operands& source, const operands& coordinates, con
     }
     const auto write = [&] { return sample_text(source[0], *coordinates[0].of, method, outside); };
     const int variant =
-        (blends ? method.weight.radius : 0) * 4 + (outside.fills() ? 3 : static_cast<int>(outside.kind));
+        (blends ? method.weight.radius : 0) * 4 + (outside.fills() ? 3 : static_cast<int>(outside.kind)) + (has_short_positions(source[0], outside) ? 16 : 0);
     return computed_view({"nd::sample", write, variant}, element, domain_of(coordinates), captures, real);
 }
 

@@ -68,6 +68,43 @@ inline constexpr auto tap_distance = NDSAFE_LAMBDA([](tap_window window, ndsafe:
     return std::max<ndsafe::index_t>(std::abs(window.offset + tap * axis.element) - axis.plateau, 0);
 });
 
+/// An `axis_map` between short axes, whose ticks are modulo 2^32.
+struct short_axis_map {
+    index_t fixed_step; // in elements, times 2^32 and rounded down
+    index_t fixed_start;
+    std::uint32_t element;
+    std::uint32_t step;
+    std::uint32_t start;
+    std::int32_t reach;
+};
+NDSAFE_STRUCT(short_axis_map, fixed_step, fixed_start, element, step, start, reach)
+
+struct short_tap_window {
+    std::int32_t first;
+    std::int32_t offset;
+};
+NDSAFE_STRUCT(short_tap_window, first, offset)
+
+/// `locate_taps` for a short axis, where the estimate is at most 1 too low.
+inline constexpr auto locate_short_taps = NDSAFE_LAMBDA([](ndsafe::index_t at, short_axis_map axis) -> short_tap_window {
+    const auto d = std::uint32_t(at);
+    const auto whole = std::int32_t((ndsafe::index_t(d) * axis.fixed_step + axis.fixed_start) >> 32U);
+    const std::uint32_t rest = d * axis.step + axis.start - std::uint32_t(whole) * axis.element;
+    const bool is_low = rest >= axis.element;
+    return short_tap_window{whole + (is_low ? 2 : 1),
+                            std::int32_t(axis.element - (is_low ? rest - axis.element : rest)) - axis.reach};
+});
+
+/// The filter may reach at most 3 elements.
+constexpr short_axis_map shortened(const axis_map& axis) {
+    const auto fixed = [&](index_t whole, index_t ticks) {
+        return whole * (index_t{1} << 32) + ((ticks - whole * axis.element) << 32) / axis.element;
+    };
+    return {fixed(axis.step_whole, axis.step),          fixed(axis.start_whole, axis.start),
+            static_cast<std::uint32_t>(axis.element), static_cast<std::uint32_t>(axis.step),
+            static_cast<std::uint32_t>(axis.start),   static_cast<std::int32_t>(axis.reach)};
+}
+
 constexpr void set_start(axis_map& axis, index_t start) {
     axis.start = start;
     axis.start_whole = start >= 0 ? start / axis.element : -divide_up(-start, axis.element);

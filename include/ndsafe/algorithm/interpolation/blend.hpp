@@ -92,6 +92,8 @@ struct blend_texts {
     std::string is_left_out = "false"; // * whether the tap at position `$a` counts for nothing
     std::string fetch;                 // the element at x, y and z
     bool is_compensated = false;
+    bool sums_to_one = false; // the weights do, so that the mean needs no division
+    bool is_short = false;    // taps and positions are of type `int`
 };
 
 /// Repeats `skeleton` for each axis.
@@ -102,17 +104,35 @@ inline std::string for_each_axis(int rank, const char* separator, const std::str
     return result;
 }
 
+/// The longest axis along which positions are worked out in 32 bits, which a GPU does in a third of the instructions.
+inline constexpr index_t max_short_size = index_t{1} << 28;
+
+inline bool is_short(const triple& extent) {
+    return std::max({extent[0], extent[1], extent[2]}) <= max_short_size;
+}
+
+/// The element of `source`, which has some, that is nearest to `position`. That is a text marked *.
+inline std::string clamped_text(int rank, bool is_short, const std::string& position) {
+    const std::string inside = text("std::min(std::max(", position, ", 0), int(source.extent($n)) - 1)");
+    return text(is_short ? "source.unchecked(" : "source.clamped(",
+                for_each_axis(rank, ", ", is_short ? inside : position), ")");
+}
+
 /// The body of the innermost loop. The last of the sums is that of the weights. A tap of no weight adds nothing, lest
 /// an infinity spread.
 inline std::string add_tap_text(const std::vector<scalar_part>& scalars, const blend_texts& texts) {
     std::string lanes;
-    for (const scalar_part& part : scalars)
+    bool is_finite = true;
+    for (const scalar_part& part : scalars) {
         lanes += fill(texts_for(*part.of).widen, {{"path", part.path}}) + ", ";
+        is_finite = is_finite && part.of->kind != type_kind::floating;
+    }
     // Kahan's sum keeps a mean of millions of taps accurate; the test keeps it from turning infinity into NaN.
     const char* add = texts.is_compensated ? R"(const Real term = weight_x * lanes[k] - excess[k], next = sum[k] + term;
 excess[k] = std::isfinite(next) ? (next - sum[k]) - term : 0;
 sum[k] = next;)"
-                                           : "sum[k] += weight_x * (weight_x == 0 ? 0 : lanes[k]);";
+ : is_finite ? "sum[k] += weight_x * lanes[k];"
+ : "sum[k] += weight_x * (weight_x == 0 ? 0 : lanes[k]);";
     return fill(R"(
 const T value = $fetch;
 if (is_first) result = value;
@@ -131,14 +151,15 @@ inline std::string tap_loops_text(int rank, const blend_texts& texts, std::strin
             return fill(piece, {{"a", axis_names[axis]}, {"n", axis}});
         };
         body = fill(R"(
-for (nd::index_t tap_$a = 0; tap_$a < $taps; ++tap_$a) {
-    const nd::index_t $a = $position;
+for ($index tap_$a = 0; tap_$a < $taps; ++tap_$a) {
+    const $index $a = $position;
     const Real weight_$a = $left_out ? 0 : $outer filter($distance);
     $skip
     $body
 })",
                     {{"a", axis_names[axis]},
-                     {"taps", along(texts.taps)},
+                     {"index", texts.is_short ? "int" : "nd::index_t"},
+{"taps", along(texts.taps)},
                      {"position", along(texts.position)},
                      {"outer", axis + 1 < rank ? text("weight_", axis_names[axis + 1], " *") : ""},
                      {"distance", along(texts.distance)},
@@ -153,11 +174,12 @@ for (nd::index_t tap_$a = 0; tap_$a < $taps; ++tap_$a) {
 /// `blank`, which is any element.
 inline std::string blend_text(const type& element, int rank, const blend_texts& texts) {
     const std::vector<scalar_part> scalars = scalars_of(element);
+    const std::string divisor = texts.sums_to_one ? "" : text(" / sum[", scalars.size(), "]");
     std::string narrow;
     for (std::size_t k = 0; k < scalars.size(); ++k)
         narrow += fill(texts_for(*scalars[k].of).narrow, {{"path", scalars[k].path},
                                                           {"type", name_of(*scalars[k].of)},
-                                                          {"mean", text("sum[", k, "] / sum[", scalars.size(), "]")}}) +
+                                                          {"mean", text("sum[", k, "]", divisor)}}) +
                   "\n";
     return fill(R"(
 [](nd::index<Rank> i) {
