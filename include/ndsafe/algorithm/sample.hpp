@@ -56,7 +56,7 @@ inline std::string sample_text(const operand& source, const type& coordinate, co
              sample_helpers_text(outside, is_short));
     const std::string locate = text("const Coordinate p_$a = tame(", rank == 1 ? "at" : "at.$a", R"();
 const Coordinate fraction_$a = p_$a - std::floor(p_$a);
-const auto whole_$a = static_cast<)", is_short ? "int" : "nd::index_t", ">(std::floor(p_$a));");
+const auto whole_$a = static_cast<)", index_name(is_short), ">(std::floor(p_$a));");
     const std::string fetch =
         outside.fills() ? text("source.value_or(filler, ", for_each_axis(rank, ", ", "$a"), ")")
                         : clamped_text(rank, is_short, is_short ? "$a" : "fold($a, source.extent($n))");

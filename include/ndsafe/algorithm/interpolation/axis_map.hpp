@@ -72,12 +72,16 @@ inline constexpr auto tap_distance = NDSAFE_LAMBDA([](tap_window window, ndsafe:
 struct short_axis_map {
     index_t fixed_step; // in elements, times 2^32 and rounded down
     index_t fixed_start;
-    std::uint32_t element;
     std::uint32_t step;
     std::uint32_t start;
+    std::int32_t element;
     std::int32_t reach;
+    std::int32_t plateau;
+    std::int32_t unit;
+    std::int32_t taps;
+    std::int32_t lead; // the whole elements from the first tap to the centre
 };
-NDSAFE_STRUCT(short_axis_map, fixed_step, fixed_start, element, step, start, reach)
+NDSAFE_STRUCT(short_axis_map, fixed_step, fixed_start, step, start, element, reach, plateau, unit, taps, lead)
 
 struct short_tap_window {
     std::int32_t first;
@@ -89,20 +93,24 @@ NDSAFE_STRUCT(short_tap_window, first, offset)
 inline constexpr auto locate_short_taps = NDSAFE_LAMBDA([](ndsafe::index_t at, short_axis_map axis) -> short_tap_window {
     const auto d = std::uint32_t(at);
     const auto whole = std::int32_t((ndsafe::index_t(d) * axis.fixed_step + axis.fixed_start) >> 32U);
-    const std::uint32_t rest = d * axis.step + axis.start - std::uint32_t(whole) * axis.element;
+    const auto rest = std::int32_t(d * axis.step + axis.start - std::uint32_t(whole) * std::uint32_t(axis.element));
     const bool is_low = rest >= axis.element;
-    return short_tap_window{whole + (is_low ? 2 : 1),
-                            std::int32_t(axis.element - (is_low ? rest - axis.element : rest)) - axis.reach};
+    return short_tap_window{whole + (is_low ? 2 : 1), (is_low ? 2 * axis.element : axis.element) - rest - axis.reach};
 });
 
-/// The filter may reach at most 3 elements.
+inline constexpr auto short_tap_distance = NDSAFE_LAMBDA([](short_tap_window window, int tap, short_axis_map axis) {
+    return std::max(std::abs(window.offset + tap * axis.element) - axis.plateau, 0);
+});
+
 constexpr short_axis_map shortened(const axis_map& axis) {
     const auto fixed = [&](index_t whole, index_t ticks) {
         return whole * (index_t{1} << 32) + ((ticks - whole * axis.element) << 32) / axis.element;
     };
-    return {fixed(axis.step_whole, axis.step),          fixed(axis.start_whole, axis.start),
-            static_cast<std::uint32_t>(axis.element), static_cast<std::uint32_t>(axis.step),
-            static_cast<std::uint32_t>(axis.start),   static_cast<std::int32_t>(axis.reach)};
+    const auto narrow = [](index_t value) { return static_cast<std::int32_t>(value); };
+    return {fixed(axis.step_whole, axis.step), fixed(axis.start_whole, axis.start),
+            static_cast<std::uint32_t>(axis.step), static_cast<std::uint32_t>(axis.start),
+            narrow(axis.element), narrow(axis.reach), narrow(axis.plateau), narrow(axis.unit), narrow(axis.taps),
+            narrow((axis.reach - 1) / axis.element)};
 }
 
 constexpr void set_start(axis_map& axis, index_t start) {

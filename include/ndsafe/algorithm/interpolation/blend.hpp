@@ -91,7 +91,7 @@ struct blend_texts {
     std::string position;              // * of that tap
     std::string is_left_out = "false"; // * whether the tap at position `$a` counts for nothing
     std::string fetch;                 // the element at x, y and z
-    bool is_compensated = false;
+    bool is_compensated = false; // or else `taps` is a constant
     bool sums_to_one = false; // the weights do, so that the mean needs no division
     bool is_short = false;    // taps and positions are of type `int`
 };
@@ -105,10 +105,14 @@ inline std::string for_each_axis(int rank, const char* separator, const std::str
 }
 
 /// The longest axis along which positions are worked out in 32 bits, which a GPU does in a third of the instructions.
-inline constexpr index_t max_short_size = index_t{1} << 28;
+inline constexpr index_t max_short_size = index_t{1} << 27;
 
 inline bool is_short(const triple& extent) {
     return std::max({extent[0], extent[1], extent[2]}) <= max_short_size;
+}
+
+inline const char* index_name(bool is_short) {
+    return is_short ? "int" : "nd::index_t";
 }
 
 /// The element of `source`, which has some, that is nearest to `position`. That is a text marked *.
@@ -118,54 +122,69 @@ inline std::string clamped_text(int rank, bool is_short, const std::string& posi
                 for_each_axis(rank, ", ", is_short ? inside : position), ")");
 }
 
-/// The body of the innermost loop. The last of the sums is that of the weights. A tap of no weight adds nothing, lest
-/// an infinity spread.
-inline std::string add_tap_text(const std::vector<scalar_part>& scalars, const blend_texts& texts) {
+/// Defines `lanes` as the scalars of one tap, and a 1, whose sum is that of the weights.
+inline std::string tap_text(const std::vector<scalar_part>& scalars, int rank, const blend_texts& texts) {
     std::string lanes;
-    bool is_finite = true;
-    for (const scalar_part& part : scalars) {
+    for (const scalar_part& part : scalars)
         lanes += fill(texts_for(*part.of).widen, {{"path", part.path}}) + ", ";
-        is_finite = is_finite && part.of->kind != type_kind::floating;
-    }
-    // Kahan's sum keeps a mean of millions of taps accurate; the test keeps it from turning infinity into NaN.
-    const char* add = texts.is_compensated ? R"(const Real term = weight_x * lanes[k] - excess[k], next = sum[k] + term;
-excess[k] = std::isfinite(next) ? (next - sum[k]) - term : 0;
-sum[k] = next;)"
- : is_finite ? "sum[k] += weight_x * lanes[k];"
- : "sum[k] += weight_x * (weight_x == 0 ? 0 : lanes[k]);";
     return fill(R"(
 const T value = $fetch;
 if (is_first) result = value;
-is_first = is_first && weight_x == 0;
-const Real lanes[$count] = {$lanes Real(1)};
-for (int k = 0; k < $count; ++k) {
-    $add
-})",
-                {{"fetch", texts.fetch}, {"count", scalars.size() + 1}, {"lanes", lanes}, {"add", add}});
+is_first = is_first && ($is_void);
+const Real lanes[$count] = {$lanes Real(1)};)",
+                {{"fetch", texts.fetch},
+                 {"is_void", for_each_axis(rank, " || ", "weight_$a == 0")},
+                 {"count", scalars.size() + 1},
+                 {"lanes", lanes}});
 }
 
-/// Wraps `body` in a loop over the taps of each axis. Short loops have no branch, so that their loads overlap.
-inline std::string tap_loops_text(int rank, const blend_texts& texts, std::string body) {
+/// Adds `$terms[k]` to the sums along `$a`. A tap of no weight adds nothing, lest an infinity spread.
+inline const char* add_tap_text(const std::vector<scalar_part>& scalars, const blend_texts& texts) {
+    // Kahan's sum keeps a mean of millions of taps accurate; the test keeps it from turning infinity into NaN.
+    if (texts.is_compensated)
+        return R"(const Real term = weight_$a * $terms[k] - excess_$a[k], next = sum_$a[k] + term;
+excess_$a[k] = std::isfinite(next) ? (next - sum_$a[k]) - term : 0;
+sum_$a[k] = next;)";
+    const auto is_floating = [](const scalar_part& part) { return part.of->kind == type_kind::floating; };
+    return std::any_of(scalars.begin(), scalars.end(), is_floating)
+               ? "sum_$a[k] += weight_$a * (weight_$a == 0 ? 0 : $terms[k]);"
+               : "sum_$a[k] += weight_$a * $terms[k];";
+}
+
+/// The weight of `tap_$a`. This text is marked *.
+inline std::string weight_text(const blend_texts& texts) {
+    return text(texts.is_left_out, " ? 0 : filter(", texts.distance, ")");
+}
+
+/// A loop over the taps of each axis, which sums those of the axis before.
+/// Short loops have no branch, so that their loads overlap.
+inline std::string tap_loops_text(const std::vector<scalar_part>& scalars, int rank, const blend_texts& texts) {
+    std::string body = tap_text(scalars, rank, texts);
     for (int axis = 0; axis < rank; ++axis) {
         const auto along = [&](const std::string& piece) {
-            return fill(piece, {{"a", axis_names[axis]}, {"n", axis}});
+            const std::string terms = axis == 0 ? "lanes" : text("sum_", axis_names[axis - 1]);
+            return fill(piece, {{"a", axis_names[axis]}, {"n", axis}, {"terms", terms}});
         };
         body = fill(R"(
+Real sum_$a[$count] = {}, excess_$a[$count] = {};
 for ($index tap_$a = 0; tap_$a < $taps; ++tap_$a) {
     const $index $a = $position;
-    const Real weight_$a = $left_out ? 0 : $outer filter($distance);
+    const Real weight_$a = $weight;
     $skip
     $body
+    for (int k = 0; k < $count; ++k) {
+        $add
+    }
 })",
                     {{"a", axis_names[axis]},
-                     {"index", texts.is_short ? "int" : "nd::index_t"},
-{"taps", along(texts.taps)},
+                     {"count", scalars.size() + 1},
+                     {"index", index_name(texts.is_short)},
+                     {"taps", along(texts.taps)},
                      {"position", along(texts.position)},
-                     {"outer", axis + 1 < rank ? text("weight_", axis_names[axis + 1], " *") : ""},
-                     {"distance", along(texts.distance)},
-                     {"left_out", along(texts.is_left_out)},
+                     {"weight", along(texts.is_compensated ? weight_text(texts) : "weights_$a[tap_$a]")},
                      {"skip", texts.is_compensated ? along("if (weight_$a == 0) continue;") : ""},
-                     {"body", body}});
+                     {"body", body},
+                     {"add", along(add_tap_text(scalars, texts))}});
     }
     return body;
 }
@@ -174,28 +193,40 @@ for ($index tap_$a = 0; tap_$a < $taps; ++tap_$a) {
 /// `blank`, which is any element.
 inline std::string blend_text(const type& element, int rank, const blend_texts& texts) {
     const std::vector<scalar_part> scalars = scalars_of(element);
-    const std::string divisor = texts.sums_to_one ? "" : text(" / sum[", scalars.size(), "]");
+    const std::string sum = text("sum_", axis_names[rank - 1]);
+    const std::string divisor = texts.sums_to_one ? "" : text(" / ", sum, "[", scalars.size(), "]");
     std::string narrow;
     for (std::size_t k = 0; k < scalars.size(); ++k)
         narrow += fill(texts_for(*scalars[k].of).narrow, {{"path", scalars[k].path},
                                                           {"type", name_of(*scalars[k].of)},
-                                                          {"mean", text("sum[", k, "]", divisor)}}) +
+                                                          {"mean", text(sum, "[", k, "]", divisor)}}) +
                   "\n";
+    const std::string weigh = fill(R"(
+Real weights_$a[$taps];
+for (int tap_$a = 0; tap_$a < $taps; ++tap_$a) {
+    const $index $a = $position;
+    weights_$a[tap_$a] = $weight;
+})",
+                                   {{"a", "$a"},
+                                    {"taps", texts.taps},
+                                    {"index", index_name(texts.is_short)},
+                                    {"position", texts.position},
+                                    {"weight", weight_text(texts)}});
     return fill(R"(
 [](nd::index<Rank> i) {
     $prepare
     $locate
+    $weigh
     T result = blank;
     bool is_first = true;
-    Real sum[$count] = {}, excess[$count] = {};
     $loops
     $narrow
     return result;
 })",
                 {{"prepare", texts.prepare},
                  {"locate", for_each_axis(rank, "\n", texts.locate)},
-                 {"count", scalars.size() + 1},
-                 {"loops", tap_loops_text(rank, texts, add_tap_text(scalars, texts))},
+                 {"weigh", texts.is_compensated ? "" : for_each_axis(rank, "\n", weigh)},
+                 {"loops", tap_loops_text(scalars, rank, texts)},
                  {"narrow", narrow}});
 }
 

@@ -33,8 +33,8 @@ constexpr auto triangle_filter() {
 template <class Real>
 constexpr auto keys_filter(Real a) {
     return NDSAFE_CLOSURE((a), (Real x)->Real {
-        if (x < 1) return ((a + 2) * x - (a + 3)) * x * x + 1;
-        return x < 2 ? a * (x - 1) * (x - 2) * (x - 2) : 0;
+        const Real inner = ((a + 2) * x - (a + 3)) * x * x + 1, outer = a * (x - 1) * (x - 2) * (x - 2);
+        return x < 1 ? inner : x < 2 ? outer : 0;
     });
 }
 

@@ -41,7 +41,8 @@ NDSAFE_DETAIL_ENTRY bool resize_by_slabs(const queue& q, const operand& source, 
     const bool is_last = to.product() < from.product();
     const triple &small = is_last ? to : from, &large = is_last ? from : to;
     const int axis = large[1] * small[2] < large[2] * small[1] ? 1 : 2;
-    if (!repays_second_pass(request, axis) || large.product() < q.limits().compute_units * tuning::slab_least_pixels) return false;
+    const bool is_mixed = small[1] > large[1] || small[2] > large[2];
+    if (is_mixed || !repays_second_pass(request, axis) || large.product() < q.limits().compute_units * tuning::slab_least_pixels) return false;
 
     const type& real = real_for(*lane);
     const int lanes = static_cast<int>(source.of->size / lane->size);

@@ -75,9 +75,9 @@ inline bool suits_tables(const resize_request& request) {
 inline resize_plan describe_resize(const operand& source, const operand& destination, const resize_variant& format,
                                    const resize_request& request) {
     const auto axis = [&](int k) {
-        return resize_axis{source.shape.stride[k], destination.shape.stride[k],
-                           static_cast<std::int32_t>(request.source_extent[k]),
-                           static_cast<std::int32_t>(request.extent[k]), static_cast<std::int32_t>(request.taps[k])};
+        const auto narrow = [k](const triple& sizes) { return static_cast<std::int32_t>(sizes[k]); };
+        return resize_axis{source.shape.stride[k], destination.shape.stride[k], narrow(request.source_extent),
+                           narrow(request.extent), narrow(request.taps), narrow(request.taps)};
     };
     const auto step = [&](int k) {
         const axis_map& map = request.maps[k];

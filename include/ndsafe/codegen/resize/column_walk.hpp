@@ -111,7 +111,7 @@ void load_taps(held_word* taps, global const uchar* at, long step, bool is_insid
         NARROW(result[s], sums, STRIP * LANES) \
     }
 
-__attribute__((reqd_work_group_size(GROUP, 1, 1)))
+$reqd
 kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
     local uint4 lines[IS_STAGED ? LINES * LINE_VECTORS : 1];
     const buffer_end end = end_of(source, g.source_bytes);
@@ -125,7 +125,8 @@ kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
         int x[STRIPS];
         EACH(s, STRIPS) x[s] = left + min(COLUMN(s * STRIP), (width - 1) / STRIP * STRIP);
 
-        int next = max(FIRST(y, top), 0); // the source row in `loaded`, which is a turn ahead of the sums
+        // The source row in `loaded`, which is a turn ahead of the sums.
+        int next = max(max(FIRST(y, top), FIRST(y, top + LEAD) + TAPS_Y - g.y.window), 0);
         const int last = FIRST(y, top + LEAD + height - 1) + TAPS_Y - 1;
         global const pixel* const corner =
             source + (g.source_offset + FIRST(z, z) * g.z.source_stride + next * g.y.source_stride);
@@ -249,7 +250,7 @@ inline std::string column_walk_source(const resize_variant& variant) {
     const index_t piece_bytes = codegen::word_bytes(variant.strip * variant.to.bytes, tuning::load_bytes);
     return fill(column_walk_skeleton, {{"words", resize_words(variant)},
                                        {"stream", variant.streams ? ptx_streaming_store : codegen::cached_store},
-                                       {"group", variant.group},
+                                       {"group", variant.group},{"reqd", tuning::x_reqd ? "__attribute__((reqd_work_group_size(GROUP, 1, 1)))" : ""},
                                        {"strip", variant.strip},
                                        {"block", variant.block},
                                        {"spread", variant.spread},

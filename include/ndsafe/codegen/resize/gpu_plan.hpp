@@ -49,7 +49,7 @@ inline index_t column_registers(const resize_plan& plan, index_t run, index_t bl
     const resize_geometry& g = plan.geometry;
     const index_t taps = block_taps(plan, block), blocks = run / block;
     const index_t kept = variant.spread > 0 ? (variant.spread + 1) * run : g.y.taps * run + taps * blocks;
-    const index_t loaded = (divide_up(taps * variant.from.bytes, 4) * g.z.taps + 3) * blocks;
+    const index_t loaded = (divide_up(taps * variant.from.bytes, std::min<index_t>(variant.word_bytes, 4)) * g.z.taps + 3) * blocks;
     return (kept * variant.lanes + taps * run) * (variant.real_bytes() / 4) + loaded;
 }
 
@@ -85,7 +85,7 @@ inline resize_store column_store(const resize_plan& plan) {
     if (!variant.to.is_dense || bytes > tuning::load_bytes) return resize_store::pixels;
     if (plan.destination_row_alignment % bytes == 0 && plan.geometry.x.size % variant.strip == 0)
         return resize_store::strips;
-    const bool writes_little = plan.step_x.advance(2) + plan.step_y.advance(2) > 6;
+    const bool writes_little = plan.step_x.shrinks() && plan.step_x.advance(2) + plan.step_y.advance(2) > tuning::walk_little;
     return writes_little ? resize_store::pixels : resize_store::staged;
 }
 
@@ -95,7 +95,8 @@ inline index_t column_group(const resize_plan& plan) {
     const bool is_heavy = column_registers(plan, plan.variant.run, plan.variant.block) > tuning::walk_registers / 2;
     const index_t items = divide_up(plan.geometry.x.size, plan.variant.run);
     index_t group = is_heavy ? tuning::walk_heavy_group : tuning::walk_group;
-    while (group > tuning::warp && 8 * items < 7 * divide_up(items, group) * group)
+    const auto padded = [&](index_t size) { return divide_up(items, size) * size; };
+    while (group > tuning::warp && 8 * padded(group / 2) < 7 * padded(group))
         group /= 2;
     return group;
 }
@@ -106,7 +107,7 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     variant.schedule = resize_schedule::column_walk;
     variant.skips_rows = plan.step_y.advance(1) > g.y.taps;
     if (plan.step_y.shrinks()) spread_rows(plan, 1);
-    choose_words(plan, variant.from.is_dense && variant.blends);
+    choose_words(plan, variant.from.is_dense && variant.blends && !(variant.from.lane_bytes >= tuning::walk_plain_bytes && g.x.taps <= tuning::walk_plain_taps && plan.step_x.shrinks()));
     choose_run(plan);
     variant.group = column_group(plan);
     g.x.taps = static_cast<std::int32_t>(block_taps(plan, variant.block));
@@ -131,7 +132,7 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     if (fitting_rows < 1) return false;
     const index_t band = variant.spread > 0 ? tuning::walk_shrinking_band * variant.spread
                                             : std::max(tuning::walk_band * g.y.taps, tuning::walk_least_band);
-    g.y.tile = band_height(g, limits.compute_units * tuning::walk_items / plan.group, std::min(band, fitting_rows));
+    g.y.tile = band_height(g, limits.compute_units * (variant.spread > 0 ? tuning::walk_shrinking_items : tuning::walk_items) / plan.group, std::min(band, fitting_rows));
     plan.local_bytes = (g.y.lead + g.y.tile) * recipe_bytes;
     return true;
 }
@@ -179,7 +180,7 @@ inline bool plan_row_stack(resize_plan& plan, const device_limits& limits) {
 inline bool plan_for_gpu(resize_plan& plan, const device_limits& limits) {
     const resize_geometry& g = plan.geometry;
     walk_where_taps_repeat(plan);
-    const index_t most_across = g.z.taps > 1 ? tuning::walk_taps : plan.variant.from.lane_bytes < 4 ? tuning::walk_narrow_taps : tuning::walk_wide_taps;
+    const index_t most_across = g.z.taps > 1 ? tuning::walk_taps : plan.variant.from.lane_bytes < 4 ? std::clamp(tuning::walk_tap_lanes / plan.variant.lanes, tuning::walk_taps, tuning::walk_narrow_taps) : tuning::walk_wide_taps;
     const index_t fresh_rows = std::min<index_t>(g.y.taps, plan.step_y.advance(1));
     const bool has_few_taps = g.x.taps <= most_across && std::max<index_t>(fresh_rows, g.z.taps) <= tuning::walk_taps;
     const bool fits = column_registers(plan, 1, 1) <= 2 * tuning::walk_registers || most_taps(g) <= tuning::resize_few_taps;

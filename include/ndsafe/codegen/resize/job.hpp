@@ -61,7 +61,8 @@ inline std::int32_t even_tile(index_t size, index_t most) {
 /// Tall bands waste least on filling the window, as long as there remain `wanted` tasks.
 inline std::int32_t band_height(const resize_geometry& g, index_t wanted, index_t most) {
     const index_t bands = divide_up(wanted, divide_up(g.x.size, g.x.tile) * g.z.size);
-    return even_tile(g.y.size, std::clamp<index_t>(g.y.size / bands, 1, most));
+    const index_t least = std::clamp<index_t>(tuning::band_leads * g.y.lead, 1, most);
+    return even_tile(g.y.size, std::clamp<index_t>(g.y.size / bands, least, most));
 }
 
 /// The kernels that walk along y filter each source row once, which saves most along the axis whose elements are taps

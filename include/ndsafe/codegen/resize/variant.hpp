@@ -91,6 +91,7 @@ struct resize_axis {
     std::int32_t source_size = 1;
     std::int32_t size = 1;
     std::int32_t taps = 1;
+    std::int32_t window = 1; // the taps of one output
     std::int32_t tile = 1;  // the outputs of one task
     std::int32_t block = 1; // each so many outputs have one first tap, and weights of 0 for the taps of the others
     std::int32_t spread = 0;
@@ -98,6 +99,7 @@ struct resize_axis {
     std::int32_t exponent = 0; // an output's weights sum to 2 to this power
     std::int32_t firsts_at = 0;
     std::int32_t weights_at = 0;
+    std::int32_t unused = 0;
 
     constexpr bool operator==(const resize_axis&) const = default;
 };
