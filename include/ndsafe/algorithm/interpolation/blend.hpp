@@ -122,20 +122,29 @@ inline std::string clamped_text(int rank, bool is_short, const std::string& posi
                 for_each_axis(rank, ", ", is_short ? inside : position), ")");
 }
 
-/// Defines `lanes` as the scalars of one tap, and a 1, whose sum is that of the weights.
+/// One sum for each scalar, and a last for the weights if they are to be divided by.
+inline std::size_t sum_count(const std::vector<scalar_part>& scalars, const blend_texts& texts) {
+    return scalars.size() + (texts.sums_to_one ? 0 : 1);
+}
+
+/// Defines `lanes` as what one tap adds to each sum, before it is weighed.
 inline std::string tap_text(const std::vector<scalar_part>& scalars, int rank, const blend_texts& texts) {
-    std::string lanes;
-    for (const scalar_part& part : scalars)
+    std::string lanes, keep_first;
+    for (const scalar_part& part : scalars) {
         lanes += fill(texts_for(*part.of).widen, {{"path", part.path}}) + ", ";
+        if (part.of->is_integer() && part.of->size == 8)
+            keep_first = text("if (is_first) result = value;\nis_first = is_first && (",
+                              for_each_axis(rank, " || ", "weight_$a == 0"), ");");
+    }
     return fill(R"(
 const T value = $fetch;
-if (is_first) result = value;
-is_first = is_first && ($is_void);
-const Real lanes[$count] = {$lanes Real(1)};)",
+$keep_first
+const Real lanes[$count] = {$lanes$one};)",
                 {{"fetch", texts.fetch},
-                 {"is_void", for_each_axis(rank, " || ", "weight_$a == 0")},
-                 {"count", scalars.size() + 1},
-                 {"lanes", lanes}});
+                 {"keep_first", keep_first},
+                 {"count", sum_count(scalars, texts)},
+                 {"lanes", lanes},
+                 {"one", texts.sums_to_one ? "" : "Real(1)"}});
 }
 
 /// Adds `$terms[k]` to the sums along `$a`. A tap of no weight adds nothing, lest an infinity spread.
@@ -177,7 +186,7 @@ for ($index tap_$a = 0; tap_$a < $taps; ++tap_$a) {
     }
 })",
                     {{"a", axis_names[axis]},
-                     {"count", scalars.size() + 1},
+                     {"count", sum_count(scalars, texts)},
                      {"index", index_name(texts.is_short)},
                      {"taps", along(texts.taps)},
                      {"position", along(texts.position)},

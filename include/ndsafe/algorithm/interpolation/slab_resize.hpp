@@ -21,12 +21,14 @@ inline operand slab_of(operand view, int axis, index_t begin, index_t end) {
     return view;
 }
 
-/// Whether each source slice along `axis` is a tap so often that a second pass costs less.
-inline bool repays_second_pass(const resize_request& request, int axis) {
+/// Whether each slice along `axis` is a tap so often that a second pass, through `sum_bytes` of sums, costs less.
+inline bool repays_second_pass(const resize_request& request, int axis, index_t sum_bytes, index_t pixel_bytes) {
     const axis_map& map = request.maps[axis];
-    if (request.taps[3 - axis] == 1) return false;
-    if (map.step <= map.element) return request.taps[axis] >= tuning::slab_growing_taps;
-    return 100 * request.taps[axis] * map.element >= tuning::slab_reread_percent * map.step;
+    const bool shrinks = map.step > map.element;
+    if (request.taps[3 - axis] == 1 || (!shrinks && request.taps[axis] < tuning::slab_growing_taps)) return false;
+    const index_t percent = 100 * request.taps[axis] * map.element / std::max(map.step, map.element);
+    const index_t bytes = (request.source_extent.product() + request.extent.product()) * pixel_bytes;
+    return percent >= tuning::slab_reread_percent && tuning::slab_sum_cost * sum_bytes <= bytes / 100 * (percent - 100);
 }
 
 /// `resize_by_tables` in two passes. Returns false if one is better or the slices are too large, and also if the
@@ -41,13 +43,14 @@ NDSAFE_DETAIL_ENTRY bool resize_by_slabs(const queue& q, const operand& source, 
     const bool is_last = to.product() < from.product();
     const triple &small = is_last ? to : from, &large = is_last ? from : to;
     const int axis = large[1] * small[2] < large[2] * small[1] ? 1 : 2;
-    const bool is_mixed = small[1] > large[1] || small[2] > large[2];
-    if (is_mixed || !repays_second_pass(request, axis) || large.product() < q.limits().compute_units * tuning::slab_least_pixels) return false;
 
     const type& real = real_for(*lane);
     const int lanes = static_cast<int>(source.of->size / lane->size);
     const type sums{type_kind::array, lanes * real.size, real.alignment, &real, lanes};
     const index_t slice_bytes = small[0] * small[3 - axis] * sums.size, taps = request.maps[axis].taps;
+    if (large.product() < q.limits().compute_units * tuning::slab_least_pixels) return false;
+    if (!repays_second_pass(request, axis, slice_bytes * large[axis], source.of->size)) return false;
+
     const index_t most_bytes = std::min(tuning::slab_most_bytes, q.limits().max_allocation);
     const index_t wanted = std::max(std::min(tuning::slab_bytes, most_bytes) / slice_bytes, is_last ? 3 * taps : 1);
     const index_t slices = std::min(wanted, large[axis]);

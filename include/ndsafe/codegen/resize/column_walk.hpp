@@ -17,17 +17,17 @@ void write_line(global uchar* to, local const uint* line, uint count, uint me) {
     const uint head = min(-(uint)(size_t)to & 15, count), body = (count - head) & -16;
     local const uint* const from = line + head / 4 + 4 * me;
     global uint4* const vectors = (global uint4*)(to + head) + me;
-    EACH(turn, DIVIDE_UP(LINE_VECTORS - 1, TEAM)) if ((int)(body / 16 - me) > turn * TEAM) {
-        uint words[4];
-        EACH(w, 4) words[w] = from[turn * TEAM * 4 + w];
-        if (sizeof(out_unit) < 4)
-            EACH(w, 4) words[w] = join_words(words[w], w < 3 ? words[w + 1] : from[turn * TEAM * 4 + 4], head);
-        const uint4 vector = (uint4)(words[0], words[1], words[2], words[3]);
-        nd_stream(vector, vectors + turn * TEAM);
+    uint words[TURNS][5];
+    EACH(turn, TURNS) EACH(w, 5) words[turn][w] = from[turn * TEAM * 4 + w];
+    EACH(turn, DIVIDE_UP(30 / sizeof(out_unit), TEAM)) {
+        const uint k = (me + turn * TEAM) * sizeof(out_unit), at = k < head ? k : k + body;
+        if (at < count) *(global out_unit*)(to + at) = *(local const out_unit*)((local const uchar*)line + at);
     }
-    _Pragma("unroll 1") for (uint k = me * sizeof(out_unit); k < count - body; k += TEAM * sizeof(out_unit)) {
-        const uint at = k < head ? k : k + body;
-        *(global out_unit*)(to + at) = *(local const out_unit*)((local const uchar*)line + at);
+    EACH(turn, TURNS) {
+        uint* const part = words[turn];
+        if (sizeof(out_unit) < 4) EACH(w, 4) part[w] = join_words(part[w], part[w + 1], head);
+        const uint4 vector = (uint4)(part[0], part[1], part[2], part[3]);
+        if ((int)(body / 16 - me) > turn * TEAM) nd_stream(vector, vectors + turn * TEAM);
     }
 }
 )";
@@ -57,8 +57,10 @@ $stream
 #define LEAD (SPREAD ? SPREAD - 1 : 0)
 #define ROW_WEIGHTS (SPREAD ? TAPS_Y * SPREAD : TAPS_Y)
 #define PIECES (int)(STRIP * sizeof(out_pixel) / sizeof(piece))
-#define LINE_VECTORS (DIVIDE_UP(GROUP * RUN * (int)sizeof(out_pixel), 16) + 1)
 #define TEAM (GROUP / LINES)
+#define TURNS DIVIDE_UP(GROUP * RUN * (int)sizeof(out_pixel), 16 * TEAM)
+#define LINE_VECTORS (TURNS * TEAM + 1)
+#define WIDENS_LATE (SPREAD && TAPS_Z == 1 && WORD_LANES > 1) // words take fewer registers than their lanes
 
 typedef $piece piece;
 
@@ -98,6 +100,12 @@ void load_taps(held_word* taps, global const uchar* at, long step, bool is_insid
 #define LOAD_ROW(is_inside) \
     EACH(b, BLOCKS) EACH(u, TAPS_Z) load_taps(loaded[b][u], row[b] + u * slice_bytes, SOURCE_STEP(g), is_inside, end);
 
+#define WIDEN_ROW \
+    EACH(b, BLOCKS) EACH(k, TAPS_X * LANES) EACH(u, TAPS_Z) { \
+        const real tap = widen_lane(words[b][u][k / WORD_LANES], k % WORD_LANES); \
+        taps[b][k] = TAPS_Z == 1 ? tap : NTH_TAP(u, taps[b][k], deep[u], tap); \
+    }
+
 #define FILTER_ROW(sums) \
     EACH(t, TAPS_X) EACH(p, RUN) EACH(l, LANES) \
         sums[p * LANES + l] = \
@@ -111,7 +119,7 @@ void load_taps(held_word* taps, global const uchar* at, long step, bool is_insid
         NARROW(result[s], sums, STRIP * LANES) \
     }
 
-$reqd
+__attribute__((reqd_work_group_size(GROUP, 1, 1)))
 kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
     local uint4 lines[IS_STAGED ? LINES * LINE_VECTORS : 1];
     const buffer_end end = end_of(source, g.source_bytes);
@@ -161,6 +169,7 @@ kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
         strip result[STRIPS];
         uint slot = 1 << (uint)next % TAPS_Y; // of the window, as a bit, which no compiler turns back into an index
         local const recipe* entry = recipes;
+        recipe down = *entry;
         _Pragma("unroll 1") for (int y = -LEAD; y < height;) {
             const int done = max(y, 0), stop = min(done + LINES, height);
             local piece* line = (local piece*)lines + me * PIECES;
@@ -169,18 +178,15 @@ kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
                 const int rows_end = entry->end;
                 local const weight* shares = entry->weights + (next - max(rows_end - TAPS_Y, 0)) * SPREAD;
 #else
-                const recipe down = *entry;
                 const int rows_end = down.end;
 #endif
                 ++entry;
                 _Pragma("unroll 1") while (next < rows_end) {
+                    held_word words[BLOCKS][TAPS_Z][TAP_WORDS];
+                    EACH(b, BLOCKS) EACH(u, TAPS_Z) EACH(w, TAP_WORDS)
+                        words[b][u][w] = WORD_AT(loaded[b][u][w], loaded[b][u][w + 1], row[b] + u * slice_bytes);
                     real taps[BLOCKS][TAPS_X * LANES];
-                    EACH(b, BLOCKS) EACH(k, TAPS_X * LANES) EACH(u, TAPS_Z) {
-                        const held_word* const words = loaded[b][u] + k / WORD_LANES;
-                        const real tap =
-                            widen_lane(WORD_AT(words[0], words[1], row[b] + u * slice_bytes), k % WORD_LANES);
-                        taps[b][k] = TAPS_Z == 1 ? tap : NTH_TAP(u, taps[b][k], deep[u], tap);
-                    }
+                    if (!WIDENS_LATE) WIDEN_ROW
                     if (++next <= last) {
                         const int gap = SKIPS_ROWS && next == rows_end ? max(entry->end - TAPS_Y - next, 0) : 0;
                         next += gap;
@@ -190,6 +196,7 @@ kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
                             EACH(s, STRIPS)
                                 fetch_early(row[s * STRIP / BLOCK] + (AHEAD * row_bytes + (TAPS_Z - 1) * slice_bytes));
                     }
+                    if (WIDENS_LATE) WIDEN_ROW
 #if SPREAD
                     real filtered[RUN * LANES];
                     FILTER_ROW(filtered)
@@ -208,6 +215,7 @@ kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
                 if (LEAD && y < 0) continue;
 #else
                 if (TAPS_Y > 1) BLEND_WINDOW
+                down = *entry;
 #endif
                 EACH(s, STRIPS) {
                     $store
@@ -250,12 +258,12 @@ inline std::string column_walk_source(const resize_variant& variant) {
     const index_t piece_bytes = codegen::word_bytes(variant.strip * variant.to.bytes, tuning::load_bytes);
     return fill(column_walk_skeleton, {{"words", resize_words(variant)},
                                        {"stream", variant.streams ? ptx_streaming_store : codegen::cached_store},
-                                       {"group", variant.group},{"reqd", tuning::x_reqd ? "__attribute__((reqd_work_group_size(GROUP, 1, 1)))" : ""},
+                                       {"group", variant.group},
                                        {"strip", variant.strip},
                                        {"block", variant.block},
                                        {"spread", variant.spread},
                                        {"skips_rows", variant.skips_rows ? 1 : 0},
-                                       {"ahead", tuning::x_ahead},
+                                       {"ahead", variant.spread > 0 ? tuning::x_shrink_ahead : tuning::x_ahead},
                                        {"is_staged", is_staged ? 1 : 0},
                                        {"lines", variant.rows},
                                        {"piece", codegen::word_name(piece_bytes)},

@@ -49,7 +49,7 @@ inline index_t column_registers(const resize_plan& plan, index_t run, index_t bl
     const resize_geometry& g = plan.geometry;
     const index_t taps = block_taps(plan, block), blocks = run / block;
     const index_t kept = variant.spread > 0 ? (variant.spread + 1) * run : g.y.taps * run + taps * blocks;
-    const index_t loaded = (divide_up(taps * variant.from.bytes, std::min<index_t>(variant.word_bytes, 4)) * g.z.taps + 3) * blocks;
+    const index_t loaded = (divide_up(taps * variant.from.bytes, 4) * (g.z.taps + (variant.spread > 0 ? 1 : 0)) + 3) * blocks;
     return (kept * variant.lanes + taps * run) * (variant.real_bytes() / 4) + loaded;
 }
 
@@ -107,7 +107,7 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     variant.schedule = resize_schedule::column_walk;
     variant.skips_rows = plan.step_y.advance(1) > g.y.taps;
     if (plan.step_y.shrinks()) spread_rows(plan, 1);
-    choose_words(plan, variant.from.is_dense && variant.blends && !(variant.from.lane_bytes >= tuning::walk_plain_bytes && g.x.taps <= tuning::walk_plain_taps && plan.step_x.shrinks()));
+    choose_words(plan, variant.from.is_dense && variant.blends);
     choose_run(plan);
     variant.group = column_group(plan);
     g.x.taps = static_cast<std::int32_t>(block_taps(plan, variant.block));
@@ -126,14 +126,14 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     variant.group = plan.group;
     variant.rows = is_staged ? std::min(tuning::walk_lines, plan.group) : 1;
     g.x.tile = static_cast<std::int32_t>(plan.group * variant.run);
-    const index_t line_bytes = is_staged ? g.x.tile * variant.to.bytes + 32 : 16;
+    const index_t line_bytes = is_staged ? g.x.tile * variant.to.bytes + 16 * (plan.group / variant.rows + 1) : 16;
     const index_t recipe_bytes = divide_up(g.y.taps * std::max(g.y.spread, 1) * variant.real_bytes() + 4, 16) * 16;
-    const index_t fitting_rows = (usable - variant.rows * line_bytes) / recipe_bytes - g.y.lead;
+    const index_t fitting_rows = (usable - variant.rows * line_bytes) / recipe_bytes - g.y.lead - 1;
     if (fitting_rows < 1) return false;
     const index_t band = variant.spread > 0 ? tuning::walk_shrinking_band * variant.spread
                                             : std::max(tuning::walk_band * g.y.taps, tuning::walk_least_band);
     g.y.tile = band_height(g, limits.compute_units * (variant.spread > 0 ? tuning::walk_shrinking_items : tuning::walk_items) / plan.group, std::min(band, fitting_rows));
-    plan.local_bytes = (g.y.lead + g.y.tile) * recipe_bytes;
+    plan.local_bytes = (g.y.lead + g.y.tile + 1) * recipe_bytes;
     return true;
 }
 
@@ -152,11 +152,12 @@ inline bool plan_row_stack(resize_plan& plan, const device_limits& limits) {
     const auto fitting_words = [&] { return usable_local_memory(limits) / word_bytes() * 8 / 9; };
     const index_t wanted_words = std::max(tuning::stack_group * variant.run, words_of(4 * index_t{g.x.taps}));
     const index_t wanted_items = limits.compute_units * tuning::stack_items;
+    const index_t most_rows = plan.step_y.advance(1) > tuning::stack_steep ? 2 : tuning::stack_rows;
     const auto is_too_tall = [&] {
         const index_t tasks = divide_up(words_of(g.x.source_size), wanted_words) * (g.y.size / variant.rows) * g.z.size;
         return fitting_words() < wanted_words || tasks < wanted_items / tuning::stack_group;
     };
-    for (variant.rows = tuning::stack_rows; variant.rows > 1 && is_too_tall();)
+    for (variant.rows = most_rows; variant.rows > 1 && is_too_tall();)
         variant.rows /= 2;
     const index_t pixels = std::min(wanted_words, fitting_words()) * word_lanes / variant.lanes;
     if (pixels < g.x.taps) return false;

@@ -98,15 +98,13 @@ if (WORD_LANES > 1)
     asm("prmt.b32 %0, %0, 0, %1;" : "+r"(from) : "r"(sizeof(lane) == 1 ? 0x4440 + k : 0x4410 + 0x22 * k));
 return as_float(from);
 )ptx";
-    const bool is_whole = variant.word_bytes == variant.from.lane_bytes;
-    if (variant.accepts_ptx && variant.blends && is_whole)
-        return R"ptx(float value; asm("cvt.rn.f32.s32 %0, %1;" : "=f"(value) : "r"(from)); return value;)ptx";
     if (variant.accepts_ptx && variant.blends)
         return R"ptx(
 asm("prmt.b32 %0, %0, 0, %1;" : "+r"(from) : "r"(sizeof(lane) == 1 ? 0x8880 + 0x1111 * k : 0x9910 + 0x2222 * k));
 return as_int(from);
 )ptx";
-    return is_whole && !variant.blends ? "return from;" : "return (lane)(from >> 8 * sizeof(lane) * k);";
+    const bool is_whole = !variant.blends && variant.word_bytes == variant.from.lane_bytes;
+    return is_whole ? "return from;" : "return (lane)(from >> 8 * sizeof(lane) * k);";
 }
 
 /// The statements of `narrow_word`. NVIDIA's assembler makes one instruction of each pair of bytes.
@@ -145,7 +143,7 @@ return low;
                 {{"prelude", resize_prelude(variant)},
                  {"is_shifted", variant.is_shifted ? 1 : 0},
                  {"interleaved", interleaved_entries},
-                 {"word", variant.word_bytes == variant.from.lane_bytes ? "lane" : codegen::word_name(variant.word_bytes)},
+                 {"word", is_wide ? "lane" : codegen::word_name(variant.word_bytes)},
                  {"held", is_wide ? "lane" : "uint"},
                  {"unit", codegen::word_name(variant.from.alignment)},
                  {"out_unit", codegen::word_name(variant.to.alignment)},
