@@ -27,24 +27,25 @@ inline bool has_short_positions(const operand& source, const outside_rule& outsi
     return outside.kind == border::clamp && is_short(source.shape.extent);
 }
 
-/// Defines `tame`, whose results always fit an index, and `fold`, which takes an index to the element it stands for.
-inline std::string sample_helpers_text(const outside_rule& outside, bool is_short) {
-    constexpr const char* folds[]{
-        "return k;",
-        "const auto m = (k < 0 ? -1 - k : k) % (2 * n); return m < n ? m : 2 * n - 1 - m;",
-        "return k < 0 ? n - 1 - (-1 - k) % n : k % n;",
-    };
+/// Defines `p_$a` as the coordinate `at`, within the range of an index. A NaN goes far before the source, where clamping
+/// finds element 0 and filling the filler, or else to 0.
+inline std::string tame_text(const std::string& at, const outside_rule& outside, bool is_short) {
+    const char* const far = is_short ? "0x1p30f" : "0x1p62f";
+    const std::string number = outside.kind == border::clamp ? at : text("std::isnan(", at, ") ? 0 : ", at);
+    return text("const Coordinate p_$a = std::fmin(std::fmax(", number, ", -", far, "), ", far, ");\n");
+}
+
+/// Defines `fold`, which takes an index to the element that it stands for.
+inline std::string fold_text(border kind) {
+    if (kind == border::clamp) return "";
     return fill(R"(
-const auto at = coordinates[i];
-const auto tame = [](Coordinate p) -> Coordinate {
-    const Coordinate far = $far;
-    return std::isnan(p) ? $nowhere : std::clamp(p, -far, far);
-};
 const auto fold = [](nd::index_t k, nd::index_t n) -> nd::index_t {
     if (k >= 0 && k < n) return k;
     $fold
 };)",
-                {{"far", is_short ? "0x1p30f" : "0x1p62f"}, {"nowhere", outside.fills() ? "far" : "0"}, {"fold", folds[static_cast<int>(outside.kind)]}});
+                {{"fold", kind == border::wrap
+                              ? "return k < 0 ? n - 1 - (-1 - k) % n : k % n;"
+                              : "const auto m = (k < 0 ? -1 - k : k) % (2 * n); return m < n ? m : 2 * n - 1 - m;"}});
 }
 
 inline std::string sample_text(const operand& source, const type& coordinate, const interpolation& method,
@@ -53,24 +54,31 @@ inline std::string sample_text(const operand& source, const type& coordinate, co
     const bool is_short = has_short_positions(source, outside);
     const std::string prepare =
         text("using Coordinate = ", name_of(coordinate.is_scalar() ? coordinate : *coordinate.element), ";\n",
-             sample_helpers_text(outside, is_short));
-    const std::string locate = text("const Coordinate p_$a = tame(", rank == 1 ? "at" : "at.$a", R"();
-const Coordinate fraction_$a = p_$a - std::floor(p_$a);
-const auto whole_$a = static_cast<)", index_name(is_short), ">(std::floor(p_$a));");
+             positions_text(rank, is_short), "\nconst auto at = coordinates[i];\n", fold_text(outside.kind));
+    const std::string locate = text(tame_text(rank == 1 ? "at" : "at.$a", outside, is_short), R"(
+const Coordinate floor_$a = std::floor(p_$a), fraction_$a = p_$a - floor_$a;
+const auto whole_$a = static_cast<Index>(floor_$a);)");
+    const auto placed = [&](const std::string& position) {
+        if (outside.fills()) return position;
+        return clamped_text(outside.kind == border::clamp ? position : text("fold(", position, ", last_$a + 1)"));
+    };
     const std::string fetch =
-        outside.fills() ? text("source.value_or(filler, ", for_each_axis(rank, ", ", "$a"), ")")
-                        : clamped_text(rank, is_short, is_short ? "$a" : "fold($a, source.extent($n))");
-    if (method.covers == footprint::nearest)
+        outside.fills() ? text("source.value_or(filler, ", for_each_axis(rank, ", ", "$a"), ")") : inside_text(rank);
+    if (method.covers == footprint::nearest) {
+        const std::string nearest = placed("whole_$a + (2 * fraction_$a >= 1 ? 1 : 0)");
         return text("[](nd::index<Rank> i) {\n", prepare,
-                    for_each_axis(rank, "\n", locate + "\nconst auto $a = whole_$a + (2 * fraction_$a >= 1 ? 1 : 0);"),
-                    "\nreturn ", fetch, ";\n}");
+                    for_each_axis(rank, "\n", text(locate, "\nconst Index $a = ", nearest, ";")), "\nreturn ", fetch,
+                    ";\n}");
+    }
+    const std::string tap = radius == 1 ? "tap_$a" : text("(tap_$a - ", radius - 1, ")");
     return blend_text(*source.of, rank,
                       {.prepare = prepare,
                        .locate = locate,
                        .taps = text(2 * radius),
-                       .distance = text("std::fabs(Real(tap_$a - ", radius - 1, ") - Real(fraction_$a))"),
-                       .position = text("whole_$a + tap_$a - ", radius - 1),
-                       .fetch = fetch, .sums_to_one = radius < 3, .is_short = is_short});
+                       .distance = text("std::fabs(Real(", tap, ") - Real(fraction_$a))"),
+                       .position = placed("whole_$a + " + tap),
+                       .fetch = fetch,
+                       .sums_to_one = radius < 3});
 }
 
 inline operands sampled(const operands& source, const operands& coordinates, const interpolation& method,

@@ -84,16 +84,15 @@ inline scalar_texts texts_for(const type& scalar) {
 
 /// The pieces in which one mean differs from another. In those marked *, `$a` is an axis's name and `$n` its number.
 struct blend_texts {
-    std::string prepare;               // statements before the loops
+    std::string prepare;               // statements before the loops, with `positions_text`
     std::string locate;                // * more of them
     std::string taps;                  // * how many times `tap_$a` counts
     std::string distance;              // * of that tap from the centre, as the filter takes it
-    std::string position;              // * of that tap
-    std::string is_left_out = "false"; // * whether the tap at position `$a` counts for nothing
+    std::string position;              // * of that tap, as `fetch` takes it
+    std::string is_left_out{}; // * whether that tap counts for nothing, if any can
     std::string fetch;                 // the element at x, y and z
     bool is_compensated = false; // or else `taps` is a constant
     bool sums_to_one = false; // the weights do, so that the mean needs no division
-    bool is_short = false;    // taps and positions are of type `int`
 };
 
 /// Repeats `skeleton` for each axis.
@@ -111,58 +110,63 @@ inline bool is_short(const triple& extent) {
     return std::max({extent[0], extent[1], extent[2]}) <= max_short_size;
 }
 
-inline const char* index_name(bool is_short) {
-    return is_short ? "int" : "nd::index_t";
+/// The position in `source`, which has elements, that is nearest to `position`. Both texts are marked *.
+inline std::string clamped_text(const std::string& position) {
+    return text("std::min<Index>(std::max<Index>(", position, ", 0), last_$a)");
 }
 
-/// The element of `source`, which has some, that is nearest to `position`. That is a text marked *.
-inline std::string clamped_text(int rank, bool is_short, const std::string& position) {
-    const std::string inside = text("std::min(std::max(", position, ", 0), int(source.extent($n)) - 1)");
-    return text(is_short ? "source.unchecked(" : "source.clamped(",
-                for_each_axis(rank, ", ", is_short ? inside : position), ")");
+/// Defines `Index` as the type of positions, and the last position in `source` along each axis.
+inline std::string positions_text(int rank, bool is_short) {
+    return text("using Index = ", is_short ? "int" : "nd::index_t", ";\n",
+                for_each_axis(rank, "\n", "const Index last_$a = Index(source.extent($n) - 1);"));
 }
 
-/// One sum for each scalar, and a last for the weights if they are to be divided by.
-inline std::size_t sum_count(const std::vector<scalar_part>& scalars, const blend_texts& texts) {
-    return scalars.size() + (texts.sums_to_one ? 0 : 1);
+/// The element at x, y and z, which `clamped_text` gave.
+inline std::string inside_text(int rank) {
+    return text("source.unchecked(", for_each_axis(rank, ", ", "$a"), ")");
 }
 
-/// Defines `lanes` as what one tap adds to each sum, before it is weighed.
-inline std::string tap_text(const std::vector<scalar_part>& scalars, int rank, const blend_texts& texts) {
-    std::string lanes, keep_first;
-    for (const scalar_part& part : scalars) {
-        lanes += fill(texts_for(*part.of).widen, {{"path", part.path}}) + ", ";
-        if (part.of->is_integer() && part.of->size == 8)
-            keep_first = text("if (is_first) result = value;\nis_first = is_first && (",
-                              for_each_axis(rank, " || ", "weight_$a == 0"), ");");
+/// Repeats `skeleton` for each sum, whose number is `$k`: one for each scalar, and a last for the weights if the mean is
+/// divided by them. A loop would make the kernel look heavier than it is to the scheduler.
+inline std::string for_each_sum(const std::vector<scalar_part>& scalars, const blend_texts& texts, int axis,
+                                const char* skeleton) {
+    std::string result;
+    for (std::size_t k = 0; k < scalars.size() + (texts.sums_to_one ? 0 : 1); ++k) {
+        const std::string term = axis > 0              ? text("sum_", axis_names[axis - 1], k)
+                                 : k == scalars.size() ? "Real(1)"
+                                                       : fill(texts_for(*scalars[k].of).widen, {{"path", scalars[k].path}});
+        result += fill(skeleton, {{"a", axis_names[axis]}, {"k", k}, {"term", term}}) + "\n";
     }
-    return fill(R"(
-const T value = $fetch;
-$keep_first
-const Real lanes[$count] = {$lanes$one};)",
-                {{"fetch", texts.fetch},
-                 {"keep_first", keep_first},
-                 {"count", sum_count(scalars, texts)},
-                 {"lanes", lanes},
-                 {"one", texts.sums_to_one ? "" : "Real(1)"}});
+    return result;
 }
 
-/// Adds `$terms[k]` to the sums along `$a`. A tap of no weight adds nothing, lest an infinity spread.
+/// Fetches one tap. For 64-bit integers, `result` becomes the first that has any weight.
+inline std::string tap_text(const std::vector<scalar_part>& scalars, int rank, const blend_texts& texts) {
+    const std::string fetch = text("const T value = ", texts.fetch, ";");
+    const auto is_long = [](const scalar_part& part) { return part.of->is_integer() && part.of->size == 8; };
+    if (std::none_of(scalars.begin(), scalars.end(), is_long)) return fetch;
+    return text(fetch, "\nif (is_first) result = value;\nis_first = is_first && (",
+                for_each_axis(rank, " || ", "weight_$a == 0"), ");");
+}
+
+/// Adds `$term` to a sum along `$a`. A tap of no weight adds nothing, lest an infinity spread.
 inline const char* add_tap_text(const std::vector<scalar_part>& scalars, const blend_texts& texts) {
     // Kahan's sum keeps a mean of millions of taps accurate; the test keeps it from turning infinity into NaN.
     if (texts.is_compensated)
-        return R"(const Real term = weight_$a * $terms[k] - excess_$a[k], next = sum_$a[k] + term;
-excess_$a[k] = std::isfinite(next) ? (next - sum_$a[k]) - term : 0;
-sum_$a[k] = next;)";
+        return R"({
+    const Real term = weight_$a * ($term) - excess_$a$k, next = sum_$a$k + term;
+    excess_$a$k = std::isfinite(next) ? (next - sum_$a$k) - term : 0;
+    sum_$a$k = next;
+})";
     const auto is_floating = [](const scalar_part& part) { return part.of->kind == type_kind::floating; };
     return std::any_of(scalars.begin(), scalars.end(), is_floating)
-               ? "sum_$a[k] += weight_$a * (weight_$a == 0 ? 0 : $terms[k]);"
-               : "sum_$a[k] += weight_$a * $terms[k];";
+               ? "sum_$a$k += weight_$a * (weight_$a == 0 ? 0 : $term);"
+               : "sum_$a$k += weight_$a * ($term);";
 }
 
 /// The weight of `tap_$a`. This text is marked *.
 inline std::string weight_text(const blend_texts& texts) {
-    return text(texts.is_left_out, " ? 0 : filter(", texts.distance, ")");
+    return text(texts.is_left_out, texts.is_left_out.empty() ? "" : " ? 0 : ", "filter(", texts.distance, ")");
 }
 
 /// A loop over the taps of each axis, which sums those of the axis before.
@@ -171,29 +175,25 @@ inline std::string tap_loops_text(const std::vector<scalar_part>& scalars, int r
     std::string body = tap_text(scalars, rank, texts);
     for (int axis = 0; axis < rank; ++axis) {
         const auto along = [&](const std::string& piece) {
-            const std::string terms = axis == 0 ? "lanes" : text("sum_", axis_names[axis - 1]);
-            return fill(piece, {{"a", axis_names[axis]}, {"n", axis}, {"terms", terms}});
+            return fill(piece, {{"a", axis_names[axis]}, {"n", axis}});
         };
         body = fill(R"(
-Real sum_$a[$count] = {}, excess_$a[$count] = {};
-for ($index tap_$a = 0; tap_$a < $taps; ++tap_$a) {
-    const $index $a = $position;
+$sums
+for (Index tap_$a = 0; tap_$a < $taps; ++tap_$a) {
+    const Index $a = $position;
     const Real weight_$a = $weight;
     $skip
     $body
-    for (int k = 0; k < $count; ++k) {
-        $add
-    }
+    $add
 })",
                     {{"a", axis_names[axis]},
-                     {"count", sum_count(scalars, texts)},
-                     {"index", index_name(texts.is_short)},
+                     {"sums", for_each_sum(scalars, texts, axis, texts.is_compensated ? "Real sum_$a$k = 0, excess_$a$k = 0;" : "Real sum_$a$k = 0;")},
                      {"taps", along(texts.taps)},
                      {"position", along(texts.position)},
                      {"weight", along(texts.is_compensated ? weight_text(texts) : "weights_$a[tap_$a]")},
                      {"skip", texts.is_compensated ? along("if (weight_$a == 0) continue;") : ""},
                      {"body", body},
-                     {"add", along(add_tap_text(scalars, texts))}});
+                     {"add", for_each_sum(scalars, texts, axis, add_tap_text(scalars, texts))}});
     }
     return body;
 }
@@ -203,24 +203,15 @@ for ($index tap_$a = 0; tap_$a < $taps; ++tap_$a) {
 inline std::string blend_text(const type& element, int rank, const blend_texts& texts) {
     const std::vector<scalar_part> scalars = scalars_of(element);
     const std::string sum = text("sum_", axis_names[rank - 1]);
-    const std::string divisor = texts.sums_to_one ? "" : text(" / ", sum, "[", scalars.size(), "]");
+    const std::string divisor = texts.sums_to_one ? "" : text(" / ", sum, scalars.size());
     std::string narrow;
     for (std::size_t k = 0; k < scalars.size(); ++k)
         narrow += fill(texts_for(*scalars[k].of).narrow, {{"path", scalars[k].path},
                                                           {"type", name_of(*scalars[k].of)},
-                                                          {"mean", text(sum, "[", k, "]", divisor)}}) +
+                                                          {"mean", text(sum, k, divisor)}}) +
                   "\n";
-    const std::string weigh = fill(R"(
-Real weights_$a[$taps];
-for (int tap_$a = 0; tap_$a < $taps; ++tap_$a) {
-    const $index $a = $position;
-    weights_$a[tap_$a] = $weight;
-})",
-                                   {{"a", "$a"},
-                                    {"taps", texts.taps},
-                                    {"index", index_name(texts.is_short)},
-                                    {"position", texts.position},
-                                    {"weight", weight_text(texts)}});
+    const std::string weigh = text("Real weights_$a[", texts.taps, "];\nfor (int tap_$a = 0; tap_$a < ", texts.taps,
+                                   "; ++tap_$a) weights_$a[tap_$a] = ", weight_text(texts), ";");
     return fill(R"(
 [](nd::index<Rank> i) {
     $prepare

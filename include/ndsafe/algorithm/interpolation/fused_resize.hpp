@@ -51,22 +51,24 @@ inline fused_form form_of(const resize_request& request) {
 }
 
 inline std::string fused_resize_text(const type& element, int rank, const fused_form& form) {
-    if (form.fixed_taps == 1)
-        return text("[](nd::index<Rank> i) { ", for_each_axis(rank, " ", locate_text), " return ",
-                    clamped_text(rank, form.is_short, "window_$a.first"), "; }");
+    const std::string prepare = positions_text(rank, form.is_short);
+    if (form.fixed_taps == 1) {
+        const std::string locate = text(locate_text, "\nconst Index $a = ", clamped_text("window_$a.first"), ";");
+        return text("[](nd::index<Rank> i) {\n", prepare, "\n", for_each_axis(rank, "\n", locate), "\nreturn ",
+                    inside_text(rank), ";\n}");
+    }
     const bool drops_outside = form.covers == footprint::widened;
     return blend_text(element, rank,
-                      {.prepare = "",
+                      {.prepare = prepare,
                        .locate = form.is_even ? even_locate_text : locate_text,
                        .taps = form.fixed_taps == 0 ? "axis_$a.taps" : text(form.fixed_taps),
                        .distance = form.is_even ? "std::fabs(offset_$a + Real(tap_$a))"
                                                 : "Real(distance(window_$a, tap_$a, axis_$a)) / Real(axis_$a.unit)",
-                       .position = "window_$a.first + tap_$a",
-                       .is_left_out = drops_outside ? "$a < 0 || $a >= source.extent($n)" : "false",
-                       .fetch = clamped_text(rank, form.is_short, "$a"),
+                       .position = clamped_text("window_$a.first + tap_$a"),
+                       .is_left_out = drops_outside ? "window_$a.first + tap_$a < 0 || window_$a.first + tap_$a > last_$a" : "",
+                       .fetch = inside_text(rank),
                        .is_compensated = form.fixed_taps == 0,
-                       .sums_to_one = form.covers == footprint::fixed,
-                       .is_short = form.is_short});
+                       .sums_to_one = form.covers == footprint::fixed});
 }
 
 NDSAFE_DETAIL_ENTRY operands fused_resize(const operands& source, const resize_request& request) {

@@ -58,7 +58,8 @@ inline index_t column_registers(const resize_plan& plan, index_t run, index_t bl
 inline void choose_run(resize_plan& plan) {
     resize_variant& variant = plan.variant;
     const bool shrinks = plan.step_x.shrinks();
-    const index_t registers = shrinks ? tuning::walk_shrinking_registers : tuning::walk_registers;
+    const index_t registers = !shrinks || variant.spread > 4 ? tuning::walk_registers
+                              : variant.is_shifted ? (plan.geometry.z.taps > 1 ? tuning::walk_deep_registers : tuning::walk_shifting_registers) : tuning::walk_shrinking_registers;
     index_t least = INT64_MAX;
     for (index_t run = 1; run == 1 || run * variant.to.bytes <= tuning::load_bytes; run *= 2) {
         for (index_t block = 1; block <= (variant.blends ? run : 1); block *= 2) {
@@ -85,7 +86,7 @@ inline resize_store column_store(const resize_plan& plan) {
     if (!variant.to.is_dense || bytes > tuning::load_bytes) return resize_store::pixels;
     if (plan.destination_row_alignment % bytes == 0 && plan.geometry.x.size % variant.strip == 0)
         return resize_store::strips;
-    const bool writes_little = plan.step_x.shrinks() && plan.step_x.advance(2) + plan.step_y.advance(2) > tuning::walk_little;
+    const bool writes_little = plan.step_x.shrinks() && plan.step_y.shrinks();
     return writes_little ? resize_store::pixels : resize_store::staged;
 }
 
@@ -131,7 +132,7 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     const index_t fitting_rows = (usable - variant.rows * line_bytes) / recipe_bytes - g.y.lead - 1;
     if (fitting_rows < 1) return false;
     const index_t band = variant.spread > 0 ? tuning::walk_shrinking_band * variant.spread
-                                            : std::max(tuning::walk_band * g.y.taps, tuning::walk_least_band);
+                                            : std::max(tuning::walk_band * g.y.taps * (variant.to.lane_bytes < 4 ? 2 : 1), tuning::walk_least_band);
     g.y.tile = band_height(g, limits.compute_units * (variant.spread > 0 ? tuning::walk_shrinking_items : tuning::walk_items) / plan.group, std::min(band, fitting_rows));
     plan.local_bytes = (g.y.lead + g.y.tile + 1) * recipe_bytes;
     return true;
