@@ -55,8 +55,8 @@ void resize(session& s, const char* kind, const nd::extent<Rank>& from, const nd
             const nd::interpolation& method, bool is_fused = false) {
     using lane = typename nd::detail::lane_of<T>::type;
     constexpr index_t lanes = std::max(nd::detail::type_of<T>.count, 1);
-    const std::string name =
-        text(kind, " ", join(from.axes(), Rank, "x"), " to ", join(to.axes(), Rank, "x"), ", ", method.name, is_fused ? ", fused" : "");
+    const std::string name = text(kind, " ", join(from.axes(), Rank, "x"), " to ", join(to.axes(), Rank, "x"), ", ",
+                                  method.name, is_fused ? ", fused" : "");
     if (!s.wants(name)) return;
     const nd::array<lane> values = noisy<lane>(s.q, nd::extent{from.size() * lanes});
     nd::array<lane> results(s.q, {to.size() * lanes});
@@ -78,8 +78,10 @@ void resize(session& s, const char* kind, const nd::extent<Rank>& from, const nd
     double read = static_cast<double>(from.x());
     for (int axis = 1; axis < Rank; ++axis)
         read *= weighed_positions(method.name, from[axis], to[axis]);
-    row timed{name, (read + static_cast<double>(to.size())) * sizeof(T),
-              s.finished([&] { is_fused ? nd::copy(s.q, chain, destination) : nd::interpolate(s.q, source, destination, method); }), is_right};
+    row timed{name, (read + static_cast<double>(to.size())) * sizeof(T), s.finished([&] {
+                  is_fused ? nd::copy(s.q, chain, destination) : nd::interpolate(s.q, source, destination, method);
+              }),
+              is_right};
     if constexpr (Rank == 2 && sizeof(lane) == 1) {
         const auto narrow = [](index_t size) { return static_cast<int>(size); };
         add_peers(s, {lanes, narrow(from.x()), narrow(from.y()), narrow(to.x()), narrow(to.y()), method.name}, timed);

@@ -27,8 +27,8 @@ inline bool has_short_positions(const operand& source, const outside_rule& outsi
     return outside.kind == border::clamp && is_short(source.shape.extent);
 }
 
-/// Defines `p_$a` as the coordinate `at`, within the range of an index. A NaN goes far before the source, where clamping
-/// finds element 0 and filling the filler, or else to 0.
+/// Defines `p_$a` as the coordinate `at`, within the range of an index. A NaN goes far before the source, where
+/// clamping finds element 0 and filling the filler, or else to 0.
 inline std::string tame_text(const std::string& at, const outside_rule& outside, bool is_short) {
     const char* const far = is_short ? "0x1p30f" : "0x1p62f";
     const std::string number = outside.kind == border::clamp ? at : text("std::isnan(", at, ") ? 0 : ", at);
@@ -99,8 +99,9 @@ inline operands sampled(const operands& source, const operands& coordinates, con
         captures.push_back({"blank", blank});
     }
     const auto write = [&] { return sample_text(source[0], *coordinates[0].of, method, outside); };
-    const int variant =
-        (blends ? method.weight.radius : 0) * 4 + (outside.fills() ? 3 : static_cast<int>(outside.kind)) + (has_short_positions(source[0], outside) ? 16 : 0);
+    const int variant = (blends ? method.weight.radius : 0) * 4 +
+                        (outside.fills() ? 3 : static_cast<int>(outside.kind)) +
+                        (has_short_positions(source[0], outside) ? 16 : 0);
     return computed_view({"nd::sample", write, variant}, element, domain_of(coordinates), captures, real);
 }
 

@@ -90,7 +90,8 @@ struct short_tap_window {
 NDSAFE_STRUCT(short_tap_window, first, offset)
 
 /// `locate_taps` for a short axis, where the estimate is at most 1 too low.
-inline constexpr auto locate_short_taps = NDSAFE_LAMBDA([](ndsafe::index_t at, short_axis_map axis) -> short_tap_window {
+inline constexpr auto locate_short_taps = NDSAFE_LAMBDA([](ndsafe::index_t at,
+                                                           short_axis_map axis) -> short_tap_window {
     const auto d = std::uint32_t(at);
     const auto whole = std::int32_t((ndsafe::index_t(d) * axis.fixed_step + axis.fixed_start) >> 32U);
     const auto rest = std::int32_t(d * axis.step + axis.start - std::uint32_t(whole) * std::uint32_t(axis.element));
@@ -107,9 +108,15 @@ constexpr short_axis_map shortened(const axis_map& axis) {
         return whole * (index_t{1} << 32) + ((ticks - whole * axis.element) << 32) / axis.element;
     };
     const auto narrow = [](index_t value) { return static_cast<std::int32_t>(value); };
-    return {fixed(axis.step_whole, axis.step), fixed(axis.start_whole, axis.start),
-            static_cast<std::uint32_t>(axis.step), static_cast<std::uint32_t>(axis.start),
-            narrow(axis.element), narrow(axis.reach), narrow(axis.plateau), narrow(axis.unit), narrow(axis.taps),
+    return {fixed(axis.step_whole, axis.step),
+            fixed(axis.start_whole, axis.start),
+            static_cast<std::uint32_t>(axis.step),
+            static_cast<std::uint32_t>(axis.start),
+            narrow(axis.element),
+            narrow(axis.reach),
+            narrow(axis.plateau),
+            narrow(axis.unit),
+            narrow(axis.taps),
             narrow((axis.reach - 1) / axis.element)};
 }
 

@@ -84,15 +84,15 @@ inline scalar_texts texts_for(const type& scalar) {
 
 /// The pieces in which one mean differs from another. In those marked *, `$a` is an axis's name and `$n` its number.
 struct blend_texts {
-    std::string prepare;               // statements before the loops, with `positions_text`
-    std::string locate;                // * more of them
-    std::string taps;                  // * how many times `tap_$a` counts
-    std::string distance;              // * of that tap from the centre, as the filter takes it
-    std::string position;              // * of that tap, as `fetch` takes it
-    std::string is_left_out{}; // * whether that tap counts for nothing, if any can
-    std::string fetch;                 // the element at x, y and z
+    std::string prepare;         // statements before the loops, with `positions_text`
+    std::string locate;          // * more of them
+    std::string taps;            // * how many times `tap_$a` counts
+    std::string distance;        // * of that tap from the centre, as the filter takes it
+    std::string position;        // * of that tap, as `fetch` takes it
+    std::string is_left_out{};   // * whether that tap counts for nothing, if any can
+    std::string fetch;           // the element at x, y and z
     bool is_compensated = false; // or else `taps` is a constant
-    bool sums_to_one = false; // the weights do, so that the mean needs no division
+    bool sums_to_one = false;    // the weights do, so that the mean needs no division
 };
 
 /// Repeats `skeleton` for each axis.
@@ -126,15 +126,16 @@ inline std::string inside_text(int rank) {
     return text("source.unchecked(", for_each_axis(rank, ", ", "$a"), ")");
 }
 
-/// Repeats `skeleton` for each sum, whose number is `$k`: one for each scalar, and a last for the weights if the mean is
-/// divided by them. A loop would make the kernel look heavier than it is to the scheduler.
+/// Repeats `skeleton` for each sum, whose number is `$k`: one for each scalar, and a last for the weights if the mean
+/// is divided by them. A loop would make the kernel look heavier than it is to the scheduler.
 inline std::string for_each_sum(const std::vector<scalar_part>& scalars, const blend_texts& texts, int axis,
                                 const char* skeleton) {
     std::string result;
     for (std::size_t k = 0; k < scalars.size() + (texts.sums_to_one ? 0 : 1); ++k) {
-        const std::string term = axis > 0              ? text("sum_", axis_names[axis - 1], k)
-                                 : k == scalars.size() ? "Real(1)"
-                                                       : fill(texts_for(*scalars[k].of).widen, {{"path", scalars[k].path}});
+        const std::string term = axis > 0 ? text("sum_", axis_names[axis - 1], k)
+                                 : k == scalars.size()
+                                     ? "Real(1)"
+                                     : fill(texts_for(*scalars[k].of).widen, {{"path", scalars[k].path}});
         result += fill(skeleton, {{"a", axis_names[axis]}, {"k", k}, {"term", term}}) + "\n";
     }
     return result;
@@ -187,7 +188,9 @@ for (Index tap_$a = 0; tap_$a < $taps; ++tap_$a) {
     $add
 })",
                     {{"a", axis_names[axis]},
-                     {"sums", for_each_sum(scalars, texts, axis, texts.is_compensated ? "Real sum_$a$k = 0, excess_$a$k = 0;" : "Real sum_$a$k = 0;")},
+                     {"sums", for_each_sum(scalars, texts, axis,
+                                           texts.is_compensated ? "Real sum_$a$k = 0, excess_$a$k = 0;"
+                                                                : "Real sum_$a$k = 0;")},
                      {"taps", along(texts.taps)},
                      {"position", along(texts.position)},
                      {"weight", along(texts.is_compensated ? weight_text(texts) : "weights_$a[tap_$a]")},
@@ -206,10 +209,10 @@ inline std::string blend_text(const type& element, int rank, const blend_texts& 
     const std::string divisor = texts.sums_to_one ? "" : text(" / ", sum, scalars.size());
     std::string narrow;
     for (std::size_t k = 0; k < scalars.size(); ++k)
-        narrow += fill(texts_for(*scalars[k].of).narrow, {{"path", scalars[k].path},
-                                                          {"type", name_of(*scalars[k].of)},
-                                                          {"mean", text(sum, k, divisor)}}) +
-                  "\n";
+        narrow +=
+            fill(texts_for(*scalars[k].of).narrow,
+                 {{"path", scalars[k].path}, {"type", name_of(*scalars[k].of)}, {"mean", text(sum, k, divisor)}}) +
+            "\n";
     const std::string weigh = text("Real weights_$a[", texts.taps, "];\nfor (int tap_$a = 0; tap_$a < ", texts.taps,
                                    "; ++tap_$a) weights_$a[tap_$a] = ", weight_text(texts), ";");
     return fill(R"(

@@ -31,7 +31,8 @@ struct fused_form {
     footprint covers = footprint::nearest;
 
     int number() const {
-        return (static_cast<int>(fixed_taps) * 4 + static_cast<int>(covers)) * 4 + (is_short ? 2 : 0) + (is_even ? 1 : 0);
+        return (static_cast<int>(fixed_taps) * 4 + static_cast<int>(covers)) * 4 + (is_short ? 2 : 0) +
+               (is_even ? 1 : 0);
     }
 };
 
@@ -58,17 +59,18 @@ inline std::string fused_resize_text(const type& element, int rank, const fused_
                     inside_text(rank), ";\n}");
     }
     const bool drops_outside = form.covers == footprint::widened;
-    return blend_text(element, rank,
-                      {.prepare = prepare,
-                       .locate = form.is_even ? even_locate_text : locate_text,
-                       .taps = form.fixed_taps == 0 ? "axis_$a.taps" : text(form.fixed_taps),
-                       .distance = form.is_even ? "std::fabs(offset_$a + Real(tap_$a))"
-                                                : "Real(distance(window_$a, tap_$a, axis_$a)) / Real(axis_$a.unit)",
-                       .position = clamped_text("window_$a.first + tap_$a"),
-                       .is_left_out = drops_outside ? "window_$a.first + tap_$a < 0 || window_$a.first + tap_$a > last_$a" : "",
-                       .fetch = inside_text(rank),
-                       .is_compensated = form.fixed_taps == 0,
-                       .sums_to_one = form.covers == footprint::fixed});
+    return blend_text(
+        element, rank,
+        {.prepare = prepare,
+         .locate = form.is_even ? even_locate_text : locate_text,
+         .taps = form.fixed_taps == 0 ? "axis_$a.taps" : text(form.fixed_taps),
+         .distance = form.is_even ? "std::fabs(offset_$a + Real(tap_$a))"
+                                  : "Real(distance(window_$a, tap_$a, axis_$a)) / Real(axis_$a.unit)",
+         .position = clamped_text("window_$a.first + tap_$a"),
+         .is_left_out = drops_outside ? "window_$a.first + tap_$a < 0 || window_$a.first + tap_$a > last_$a" : "",
+         .fetch = inside_text(rank),
+         .is_compensated = form.fixed_taps == 0,
+         .sums_to_one = form.covers == footprint::fixed});
 }
 
 NDSAFE_DETAIL_ENTRY operands fused_resize(const operands& source, const resize_request& request) {

@@ -7,6 +7,7 @@
 #include <ndsafe/runtime/strided_copy.hpp>
 
 #include <algorithm>
+#include <optional>
 
 // The kernels reuse their sums along two axes only, and filter every slice anew for each output slice that it is a tap
 // of. So a volume with a wide filter takes two passes: one within its slices, and one across them on the side where
@@ -31,47 +32,63 @@ inline bool repays_second_pass(const resize_request& request, int axis, index_t 
     return percent >= tuning::slab_reread_percent && tuning::slab_sum_cost * sum_bytes <= bytes / 100 * (percent - 100);
 }
 
-/// `resize_by_tables` in two passes. Returns false if one is better or the slices are too large, and also if the
-/// kernels refuse a slab, whatever they have written by then.
-NDSAFE_DETAIL_ENTRY bool resize_by_slabs(const queue& q, const operand& source, const operand& destination,
-                                         const resize_request& request) {
-    const triple &from = request.source_extent, &to = request.extent;
-    const type* const lane = uniform_lane(*source.of);
-    if (lane == nullptr || !suits_tables(request)) return false;
+/// How a volume is cut.
+struct slab_plan {
+    int axis;        // across the slices
+    bool is_last;    // the pass across them is, as the volume shrinks
+    triple sums;     // their extent for one slab
+    index_t outputs; // slices of one slab
+};
 
-    // The pass across slices goes along whichever of y and z leaves fewer sums.
+/// Returns nothing if one pass is better, or the slices are too large.
+inline std::optional<slab_plan> plan_slabs(const resize_request& request, index_t pixel_bytes, index_t sum_bytes,
+                                           const device_limits& limits) {
+    const triple &from = request.source_extent, &to = request.extent;
     const bool is_last = to.product() < from.product();
     const triple &small = is_last ? to : from, &large = is_last ? from : to;
-    const int axis = large[1] * small[2] < large[2] * small[1] ? 1 : 2;
+    if (large.product() < limits.compute_units * tuning::slab_least_pixels) return std::nullopt;
+    const int axis = large[1] * small[2] < large[2] * small[1] ? 1 : 2; // whichever leaves fewer sums
+    const index_t slice_bytes = small[0] * small[3 - axis] * sum_bytes;
+    const index_t most_bytes = std::min(tuning::slab_most_bytes, limits.max_allocation);
+    if (slice_bytes > most_bytes || !repays_second_pass(request, axis, slice_bytes * large[axis], pixel_bytes))
+        return std::nullopt;
 
+    // Slabs of source slices overlap by a filter's width, which should be at most a third of them.
+    const axis_map& map = request.maps[axis];
+    const index_t wanted = std::max(std::min(tuning::slab_bytes, most_bytes) / slice_bytes, is_last ? 3 * map.taps : 1);
+    const index_t slices = std::min(wanted, large[axis]);
+    if (slices * slice_bytes > most_bytes) return std::nullopt;
+    const index_t outputs = !is_last ? slices
+                            : slices == large[axis]
+                                ? to[axis]
+                                : resize_step{map.step, map.element}.outputs_within(slices - map.taps);
+    slab_plan plan{axis, is_last, small, even_tile(to[axis], outputs)};
+    plan.sums[axis] = slices;
+    return plan;
+}
+
+/// `resize_by_tables` in two passes. Returns false if it does not suit, which may be after writing some slabs.
+NDSAFE_DETAIL_ENTRY bool resize_by_slabs(const queue& q, const operand& source, const operand& destination,
+                                         const resize_request& request) {
+    const type* const lane = uniform_lane(*source.of);
+    if (lane == nullptr || !suits_tables(request)) return false;
     const type& real = real_for(*lane);
     const int lanes = static_cast<int>(source.of->size / lane->size);
     const type sums{type_kind::array, lanes * real.size, real.alignment, &real, lanes};
-    const index_t slice_bytes = small[0] * small[3 - axis] * sums.size, taps = request.maps[axis].taps;
-    if (large.product() < q.limits().compute_units * tuning::slab_least_pixels) return false;
-    if (!repays_second_pass(request, axis, slice_bytes * large[axis], source.of->size)) return false;
+    const std::optional<slab_plan> plan = plan_slabs(request, source.of->size, sums.size, q.limits());
+    if (!plan) return false;
 
-    const index_t most_bytes = std::min(tuning::slab_most_bytes, q.limits().max_allocation);
-    const index_t wanted = std::max(std::min(tuning::slab_bytes, most_bytes) / slice_bytes, is_last ? 3 * taps : 1);
-    const index_t slices = std::min(wanted, large[axis]);
-    if (slices * slice_bytes > most_bytes) return false;
-    const axis_map& map = request.maps[axis];
-    const index_t outputs = !is_last ? slices : slices == large[axis] ? to[axis] : (slices - taps) * map.element / std::max<index_t>(map.step, 1) + 1;
-
-    triple extent = small;
-    extent[axis] = slices;
-    const operand scratch = temporary_like(q, {.of = &sums, .rank = 3, .shape = layout::dense(extent)});
-    const index_t height = even_tile(to[axis], outputs);
-    for (index_t begin = 0; begin < to[axis]; begin += height) {
-        const index_t end = std::min(begin + height, to[axis]);
-        resize_request slab = request;
-        const index_t first = slab.narrow_to(axis, begin, end);
-        const operand in = slab_of(source, axis, first, first + slab.source_extent[axis]);
-        const operand between = slab_of(scratch, axis, 0, is_last ? slab.source_extent[axis] : end - begin);
-        resize_request early = slab, late = slab;
+    const int axis = plan->axis;
+    const operand scratch = temporary_like(q, {.of = &sums, .rank = 3, .shape = layout::dense(plan->sums)});
+    for (index_t begin = 0; begin < request.extent[axis]; begin += plan->outputs) {
+        const index_t end = std::min(begin + plan->outputs, request.extent[axis]);
+        resize_request early = request;
+        const index_t first = early.narrow_to(axis, begin, end), slices = early.source_extent[axis];
+        const operand between = slab_of(scratch, axis, 0, plan->is_last ? slices : end - begin);
+        resize_request late = early;
         for (int k = 0; k < 3; ++k)
-            ((k == axis) == is_last ? early : late).keep(k, between.shape.extent[k]);
-        if (!resize_by_tables(q, in, between, early)) return false;
+            ((k == axis) == plan->is_last ? early : late).keep(k, between.shape.extent[k]);
+        if (!resize_by_tables(q, slab_of(source, axis, first, first + slices), between, early)) return false;
         if (!resize_by_tables(q, between, slab_of(destination, axis, begin, end), late)) return false;
     }
     return true;

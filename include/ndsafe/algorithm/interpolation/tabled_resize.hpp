@@ -46,7 +46,8 @@ inline std::optional<resize_variant> pixel_formats(const operand& source, const 
         const index_t alignment = bits & -bits;
         const type* const lane = blends ? uniform_lane(*view.of) : &word_type(std::min<index_t>(alignment, 4));
         if (lane == nullptr) return std::nullopt;
-        return pixel_format{lane->kind, lane->size, view.of->size, std::max<index_t>(alignment, lane->size), view.shape.stride[0] == 1};
+        return pixel_format{lane->kind, lane->size, view.of->size, std::max<index_t>(alignment, lane->size),
+                            view.shape.stride[0] == 1};
     };
     const std::optional<pixel_format> from = format_of(source), to = format_of(destination);
     if (!from || !to) return std::nullopt;
@@ -77,20 +78,21 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
     const auto axis = [&](int k) {
         const auto narrow = [k](const triple& sizes) { return static_cast<std::int32_t>(sizes[k]); };
         return resize_axis{source.shape.stride[k], destination.shape.stride[k], narrow(request.source_extent),
-                           narrow(request.extent), narrow(request.taps), narrow(request.taps)};
+                           narrow(request.extent), narrow(request.taps),        narrow(request.taps)};
     };
     const auto step = [&](int k) {
         const axis_map& map = request.maps[k];
         const bool are_apart = map.taps <= map.step / map.element || map.step == 0;
         return resize_step{map.step, map.element, are_apart ? 1 : divide_up(2 * map.reach, map.step)};
     };
-    return {.variant = format,
-            .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset, source.memory->bytes},
-            .step_x = step(0),
-            .step_y = step(1),
-            .step_z = step(2),
-            .source_alignment = source.memory->alignment(),
-            .destination_row_alignment = row_alignment(destination)};
+    return {
+        .variant = format,
+        .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset, source.memory->bytes},
+        .step_x = step(0),
+        .step_y = step(1),
+        .step_z = step(2),
+        .source_alignment = source.memory->alignment(),
+        .destination_row_alignment = row_alignment(destination)};
 }
 
 inline table_request tables_of(const resize_plan& plan, const resize_request& request) {
@@ -141,7 +143,8 @@ NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source,
         limits.max_group_size = kernel.max_group_size;
         if (plan->group > kernel.max_group_size) continue;
         bind_resize(work, kernel.native.get(), *plan, source, destination, cache.tables_for(q, tables));
-        work.enqueue(kernel.native.get(), task_grid(plan->geometry.tasks, plan->group, limits), "nd::interpolate", false);
+        work.enqueue(kernel.native.get(), task_grid(plan->geometry.tasks, plan->group, limits), "nd::interpolate",
+                     false);
         return true;
     }
     return false;

@@ -90,7 +90,7 @@ private:
     void write_by_output() {
         for (index_t entry = 0, shared_first = 0; entry < table_entries(axis_); ++entry) {
             const index_t first = weigh(std::min<index_t>(entry, axis_.size - 1));
-            if (entry % axis_.block == 0) shared_first = std::min<index_t>(first, axis_.source_size - axis_.taps);
+            if (entry % axis_.block == 0) shared_first = std::min<index_t>(first, axis_.source_size - axis_.window);
             put(axis_.firsts_at + entry, static_cast<std::int32_t>(shared_first));
             for (index_t t = 0; t < std::ssize(weights_); ++t)
                 put_weight(entry, first - shared_first + t, t);

@@ -192,7 +192,7 @@ kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
                         next += gap;
                         EACH(b, BLOCKS) row[b] += (gap + 1) * row_bytes;
                         if (is_inside) { LOAD_ROW(true) } else { LOAD_ROW(false) }
-                        if (AHEAD && !SKIPS_ROWS && next + AHEAD <= last)
+                        if (!SKIPS_ROWS && next + AHEAD <= last)
                             EACH(s, STRIPS)
                                 fetch_early(row[s * STRIP / BLOCK] + (AHEAD * row_bytes + (TAPS_Z - 1) * slice_bytes));
                     }
@@ -255,6 +255,7 @@ EACH(p, STRIP) if (COLUMN(s * STRIP + p) < width)
 
 inline std::string column_walk_source(const resize_variant& variant) {
     const bool is_staged = variant.store == resize_store::staged;
+    const index_t ahead = variant.spread > 0 ? tuning::walk_shrinking_rows_ahead : tuning::walk_rows_ahead;
     const index_t piece_bytes = codegen::word_bytes(variant.strip * variant.to.bytes, tuning::load_bytes);
     return fill(column_walk_skeleton, {{"words", resize_words(variant)},
                                        {"stream", variant.streams ? ptx_streaming_store : codegen::cached_store},
@@ -263,7 +264,7 @@ inline std::string column_walk_source(const resize_variant& variant) {
                                        {"block", variant.block},
                                        {"spread", variant.spread},
                                        {"skips_rows", variant.skips_rows ? 1 : 0},
-                                       {"ahead", variant.spread > 0 ? tuning::x_shrink_ahead : tuning::x_ahead},
+                                       {"ahead", ahead},
                                        {"is_staged", is_staged ? 1 : 0},
                                        {"lines", variant.rows},
                                        {"piece", codegen::word_name(piece_bytes)},

@@ -31,14 +31,15 @@ inline bool plan_row_ring(resize_plan& plan, const device_limits& limits) {
     const index_t rows = g.y.taps + (variant.run == 0 ? 0 : g.x.taps + 2 + plan.step_x.advance(1));
     const index_t slack = (g.x.taps * variant.lanes + (variant.run + 2) * widest_vector) * variant.real_bytes();
     const index_t column_bytes = rows * variant.lanes * variant.real_bytes();
-    const index_t fitting = std::min(tuning::resize_ring_bytes, usable_local_memory(limits) - slack) / column_bytes;
+    const index_t wanted = std::max(tuning::ring_bytes / column_bytes, tuning::cache_line);
+    const index_t fitting = std::min(wanted, (usable_local_memory(limits) - slack) / column_bytes);
     const index_t width = fitting / tuning::cache_line * tuning::cache_line; // so that tiles share no line
     if (width <= 0) return false;
 
     g.x.tile = static_cast<std::int32_t>(width);
     g.pitch = static_cast<std::int32_t>(width * variant.lanes);
     plan.local_bytes = width * column_bytes + slack;
-    g.y.tile = band_height(g, limits.compute_units * tuning::chunks_per_core, g.y.size);
+    g.y.tile = band_height(g, limits.compute_units * tuning::resize_tasks_per_core, g.y.size);
     variant.streams = outgrows_cache(plan);
     return true;
 }
@@ -46,12 +47,21 @@ inline bool plan_row_ring(resize_plan& plan, const device_limits& limits) {
 inline bool plan_single_row(resize_plan& plan, const device_limits& limits) {
     resize_geometry& g = plan.geometry;
     plan.variant.schedule = resize_schedule::single_row;
-    const index_t column_bytes = plan.variant.lanes * plan.variant.real_bytes();
-    const index_t wanted = std::max(tuning::resize_tile_bytes / column_bytes, 2 * index_t{g.x.taps});
-    const index_t pixels = std::min(wanted, usable_local_memory(limits) / column_bytes);
+    resize_variant& variant = plan.variant;
+    // Local memory holds a shrunk source row and the means of an output row, each with a vector to spare.
+    const index_t column_bytes = variant.lanes * variant.real_bytes(), spare = widest_vector * variant.real_bytes();
+    const index_t wanted = std::max(tuning::single_row_bytes / column_bytes, 2 * index_t{g.x.taps});
+    const index_t pixels = std::min(wanted, (usable_local_memory(limits) / 2 - spare) / column_bytes);
     if (pixels < g.x.taps) return false;
     g.x.tile = even_tile(g.x.size, plan.step_x.outputs_within(pixels - g.x.taps));
-    plan.local_bytes = pixels * column_bytes;
+    g.y.tile = band_height(g, limits.compute_units * tuning::resize_tasks_per_core, g.y.size);
+    g.pitch = static_cast<std::int32_t>(pixels * variant.lanes + widest_vector);
+    plan.local_bytes = 2 * (pixels * column_bytes + spare);
+
+    const index_t taps_at_once = widest_vector / variant.lanes, turns = divide_up(g.x.taps, taps_at_once);
+    g.x.taps = static_cast<std::int32_t>(turns * taps_at_once);
+    variant.run = turns == 1 ? 1 : 0;
+    variant.taps = {0, 0, g.z.taps == 1 ? 1 : 0};
     return true;
 }
 
@@ -60,8 +70,8 @@ inline bool plan_for_cpu(resize_plan& plan, const device_limits& limits) {
     const resize_geometry& g = plan.geometry;
     const bool sheds_rows = index_t{g.y.source_size} * g.z.source_size > index_t{g.y.size} * g.z.size;
     const bool reads_all = plan.step_x.advance(1) <= 2 * g.x.taps;
-    const bool shrinks =
-        plan.variant.blends && plan.variant.from.is_dense && sheds_rows && reads_all && shuffled_vectors(plan) == 0;
+    const bool shuffles = shuffled_vectors(plan) > 0 && g.x.taps * plan.variant.lanes < tuning::single_row_tap_lanes;
+    const bool shrinks = plan.variant.blends && plan.variant.from.is_dense && sheds_rows && reads_all && !shuffles;
     if (most_taps(g) <= tuning::resize_few_taps && !shrinks) return plan_row_ring(plan, limits);
     return plan.variant.from.is_dense && plan_single_row(plan, limits);
 }

@@ -49,35 +49,43 @@ inline index_t column_registers(const resize_plan& plan, index_t run, index_t bl
     const resize_geometry& g = plan.geometry;
     const index_t taps = block_taps(plan, block), blocks = run / block;
     const index_t kept = variant.spread > 0 ? (variant.spread + 1) * run : g.y.taps * run + taps * blocks;
-    const index_t loaded = (divide_up(taps * variant.from.bytes, 4) * (g.z.taps + (variant.spread > 0 ? 1 : 0)) + 3) * blocks;
+    const index_t loaded =
+        (divide_up(taps * variant.from.bytes, 4) * (g.z.taps + (variant.spread > 0 ? 1 : 0)) + 3) * blocks;
     return (kept * variant.lanes + taps * run) * (variant.real_bytes() / 4) + loaded;
 }
 
+inline index_t register_budget(const resize_plan& plan) {
+    if (!plan.step_x.shrinks() || plan.variant.spread >= tuning::resize_few_taps) return tuning::walk_registers;
+    if (plan.geometry.z.taps > 1) return tuning::walk_deep_registers;
+    return plan.variant.is_shifted ? tuning::walk_shifting_registers : tuning::walk_shrinking_registers;
+}
+
 /// Sets the run and the block that take fewest instructions per pixel, of those that fit in registers and in the widest
-/// store. A larger block loads fewer taps, but gives each pixel more.
+/// store. A larger block loads fewer taps, but gives each pixel more. When enlarging, a longer run always wins.
 inline void choose_run(resize_plan& plan) {
     resize_variant& variant = plan.variant;
     const bool shrinks = plan.step_x.shrinks();
-    const index_t registers = !shrinks || variant.spread > 4 ? tuning::walk_registers
-                              : variant.is_shifted ? (plan.geometry.z.taps > 1 ? tuning::walk_deep_registers : tuning::walk_shifting_registers) : tuning::walk_shrinking_registers;
     index_t least = INT64_MAX;
     for (index_t run = 1; run == 1 || run * variant.to.bytes <= tuning::load_bytes; run *= 2) {
+        if (!shrinks) least = INT64_MAX;
         for (index_t block = 1; block <= (variant.blends ? run : 1); block *= 2) {
-            const bool is_close = plan.step_x.advance(block) * variant.from.bytes <= tuning::walk_block_bytes;
-            if (run > 1 && (column_registers(plan, run, block) > registers || (block > 1 && !is_close))) continue;
+            const bool is_close =
+                block == 1 || plan.step_x.advance(block) * variant.from.bytes <= tuning::walk_block_bytes;
+            if (run > 1 && (!is_close || column_registers(plan, run, block) > register_budget(plan))) continue;
             const index_t per_tap = run + 2 * plan.geometry.z.taps * run / block;
             const index_t per_row = block_taps(plan, block) * variant.lanes * per_tap + tuning::walk_row_instructions;
-            const index_t cost = (shrinks ? 0 : 1'000'000 / run) + per_row * 16 / run;
+            const index_t cost = per_row * (tuning::load_bytes / run);
             if (cost >= least) continue;
             least = cost;
             variant.run = run;
             variant.block = block;
         }
     }
-    // When shrinking, the loads of neighbouring items share a line only if their pixels are neighbours too.
+    // When shrinking, the loads of neighbouring items share a line only if their pixels are neighbours too. Then an
+    // item may have any number of strips, so it takes as few as cover the row in as many tiles.
     variant.strip = shrinks ? variant.block : variant.run;
-    const index_t strips = even_tile(divide_up(plan.geometry.x.size, variant.strip * tuning::warp), variant.run / variant.strip);
-    variant.run = strips * variant.strip;
+    const index_t strips_across = divide_up(plan.geometry.x.size, variant.strip * tuning::warp);
+    variant.run = even_tile(strips_across, variant.run / variant.strip) * variant.strip;
 }
 
 inline resize_store column_store(const resize_plan& plan) {
@@ -92,7 +100,7 @@ inline resize_store column_store(const resize_plan& plan) {
 
 /// Wide groups have fewer ragged ends to write, but leave more items idle at the end of a row, and registers unused.
 inline index_t column_group(const resize_plan& plan) {
-    if (plan.step_x.shrinks()) return tuning::walk_shrinking_group;
+    if (plan.step_x.shrinks()) return tuning::warp;
     const bool is_heavy = column_registers(plan, plan.variant.run, plan.variant.block) > tuning::walk_registers / 2;
     const index_t items = divide_up(plan.geometry.x.size, plan.variant.run);
     index_t group = is_heavy ? tuning::walk_heavy_group : tuning::walk_group;
@@ -100,6 +108,13 @@ inline index_t column_group(const resize_plan& plan) {
     while (group > tuning::warp && 8 * padded(group / 2) < 7 * padded(group))
         group /= 2;
     return group;
+}
+
+/// Narrow lanes are bound by arithmetic and not by memory, so for them it matters more what a band wastes.
+inline index_t column_band(const resize_plan& plan) {
+    if (plan.variant.spread > 0) return tuning::walk_band * plan.variant.spread;
+    const index_t band = tuning::walk_band * plan.geometry.y.taps * (plan.variant.to.lane_bytes < 4 ? 2 : 1);
+    return std::max(band, tuning::walk_least_band);
 }
 
 inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
@@ -111,7 +126,7 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     choose_words(plan, variant.from.is_dense && variant.blends);
     choose_run(plan);
     variant.group = column_group(plan);
-    g.x.taps = static_cast<std::int32_t>(block_taps(plan, variant.block));
+    g.x.window = g.x.taps = static_cast<std::int32_t>(block_taps(plan, variant.block));
     g.x.block = static_cast<std::int32_t>(variant.block);
     scale_for_subnormals(variant, g.z.taps > 1 ? g.z : g.x, g.y);
     variant.taps = {g.x.taps, g.y.taps, g.z.taps};
@@ -120,7 +135,7 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     const bool stores_vectors = is_staged || variant.strip * variant.to.bytes == tuning::load_bytes;
     variant.streams = variant.accepts_ptx && stores_vectors && outgrows_cache(plan);
 
-    // Local memory holds the staged lines, each with a vector to spare, and a recipe for each row of the band.
+    // Local memory holds the staged lines, which are padded, and a recipe for each row of the band and one more.
     const index_t usable = usable_local_memory(limits);
     plan.group = fitting_group(std::min(variant.group, usable / (2 * tuning::walk_lines * tuning::load_bytes)), limits);
     if (plan.group < 1) return false;
@@ -131,9 +146,8 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     const index_t recipe_bytes = divide_up(g.y.taps * std::max(g.y.spread, 1) * variant.real_bytes() + 4, 16) * 16;
     const index_t fitting_rows = (usable - variant.rows * line_bytes) / recipe_bytes - g.y.lead - 1;
     if (fitting_rows < 1) return false;
-    const index_t band = variant.spread > 0 ? tuning::walk_shrinking_band * variant.spread
-                                            : std::max(tuning::walk_band * g.y.taps * (variant.to.lane_bytes < 4 ? 2 : 1), tuning::walk_least_band);
-    g.y.tile = band_height(g, limits.compute_units * (variant.spread > 0 ? tuning::walk_shrinking_items : tuning::walk_items) / plan.group, std::min(band, fitting_rows));
+    const index_t band = std::min(column_band(plan), fitting_rows);
+    g.y.tile = band_height(g, limits.compute_units * tuning::walk_items / plan.group, band);
     plan.local_bytes = (g.y.lead + g.y.tile + 1) * recipe_bytes;
     return true;
 }
@@ -150,10 +164,11 @@ inline bool plan_row_stack(resize_plan& plan, const device_limits& limits) {
     // A tile is as wide as the group reads at once, unless its taps need more or local memory has less.
     const auto words_of = [&](index_t pixels) { return divide_up(pixels * variant.lanes, word_lanes); };
     const auto word_bytes = [&] { return variant.rows * variant.real_bytes() * word_lanes; };
-    const auto fitting_words = [&] { return usable_local_memory(limits) / word_bytes() * 8 / 9; };
+    const auto fitting_words = [&] { return usable_local_memory(limits) / word_bytes() * 8 / 9; }; // with gaps
     const index_t wanted_words = std::max(tuning::stack_group * variant.run, words_of(4 * index_t{g.x.taps}));
-    const index_t wanted_items = limits.compute_units * tuning::stack_items;
-    const index_t most_rows = plan.step_y.advance(1) > tuning::stack_steep ? 2 : tuning::stack_rows;
+    const index_t wanted_items = limits.compute_units * tuning::walk_items;
+    const index_t most_rows =
+        plan.step_y.advance(1) > tuning::stack_steep_factor ? tuning::stack_rows / 2 : tuning::stack_rows;
     const auto is_too_tall = [&] {
         const index_t tasks = divide_up(words_of(g.x.source_size), wanted_words) * (g.y.size / variant.rows) * g.z.size;
         return fitting_words() < wanted_words || tasks < wanted_items / tuning::stack_group;
@@ -178,15 +193,22 @@ inline bool plan_row_stack(resize_plan& plan, const device_limits& limits) {
     return true;
 }
 
+inline bool suits_column_walk(const resize_plan& plan) {
+    const resize_geometry& g = plan.geometry;
+    if (most_taps(g) <= tuning::resize_few_taps) return true;
+    const index_t narrow_taps = std::min(tuning::walk_tap_lanes / plan.variant.lanes, tuning::walk_narrow_taps);
+    const index_t most_across = g.z.taps > 1                       ? tuning::walk_taps
+                                : plan.variant.from.lane_bytes < 4 ? narrow_taps
+                                                                   : tuning::walk_wide_taps;
+    const index_t most_down = plan.step_y.shrinks() ? std::min<index_t>(g.y.taps, plan.step_y.advance(1)) : g.y.taps;
+    return g.x.taps <= most_across && std::max<index_t>(most_down, g.z.taps) <= tuning::walk_taps &&
+           column_registers(plan, 1, 1) <= 2 * tuning::walk_registers;
+}
+
 /// `column_walk` needs no barriers, but converts each lane anew for every block that it is a tap of.
 inline bool plan_for_gpu(resize_plan& plan, const device_limits& limits) {
-    const resize_geometry& g = plan.geometry;
     walk_where_taps_repeat(plan);
-    const index_t most_across = g.z.taps > 1 ? tuning::walk_taps : plan.variant.from.lane_bytes < 4 ? std::clamp(tuning::walk_tap_lanes / plan.variant.lanes, tuning::walk_taps, tuning::walk_narrow_taps) : tuning::walk_wide_taps;
-    const index_t fresh_rows = std::min<index_t>(g.y.taps, plan.step_y.advance(1));
-    const bool has_few_taps = g.x.taps <= most_across && std::max<index_t>(fresh_rows, g.z.taps) <= tuning::walk_taps;
-    const bool fits = column_registers(plan, 1, 1) <= 2 * tuning::walk_registers || most_taps(g) <= tuning::resize_few_taps;
-    if (has_few_taps && fits) return plan_column_walk(plan, limits);
+    if (suits_column_walk(plan)) return plan_column_walk(plan, limits);
     return plan.variant.from.is_dense && plan_row_stack(plan, limits);
 }
 

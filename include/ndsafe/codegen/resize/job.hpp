@@ -69,7 +69,9 @@ inline std::int32_t band_height(const resize_geometry& g, index_t wanted, index_
 /// most often.
 inline void walk_where_taps_repeat(resize_plan& plan) {
     resize_geometry& g = plan.geometry;
-    const auto repeats = [](const resize_axis& axis) { return static_cast<double>(axis.taps) * axis.size / axis.source_size; };
+    const auto repeats = [](const resize_axis& axis) {
+        return static_cast<double>(axis.taps) * axis.size / axis.source_size;
+    };
     if (g.z.size < std::min<index_t>(g.y.size, tuning::walk_least_band) || repeats(g.z) <= repeats(g.y)) return;
     std::swap(g.y, g.z);
     std::swap(plan.step_y, plan.step_z);

@@ -30,7 +30,7 @@ typedef $weight weight;
 
 typedef struct {
     long source_stride, destination_stride;
-    int source_size, size, taps, window, tile, block, spread, lead, exponent, firsts_at, weights_at, unused;
+    int source_size, size, taps, window, tile, block, spread, lead, exponent, firsts_at, weights_at;
 } axis;
 
 typedef struct {

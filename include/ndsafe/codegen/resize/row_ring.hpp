@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/codegen/resize/tuning.hpp>
 #include <ndsafe/codegen/resize/vectors.hpp>
 #include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/core/cold.hpp>
@@ -79,7 +80,11 @@ void filter_row(local real* restrict filtered, global const lane* row, const til
     if (source_count < WIDE) {
         for (long k = 0; k < source_count; ++k) STAGE(one, k)
     } else {
-        for (long k = 0; k < source_count; k += WIDE) STAGE(wide, min(k, source_count - WIDE))
+        global const lane* const later = lanes + $ahead * g->y.source_stride * LANES;
+        for (long k = 0; k < source_count; k += WIDE) {
+            EACH(u, TAPS_Z) fetch_early(later + u * slice_lanes + k);
+            STAGE(wide, min(k, source_count - WIDE))
+        }
     }
 
     for (long k = 0; k * WIDE < count; ++k) {
@@ -123,12 +128,18 @@ $stream
     width##_reals sum = 0; \
     EACH(t, TAPS_Y) sum = ADD_TAP(sum, down[t], load_##width(rows[t] + (k)));
 
-// The vectors that cover part of a row. The last may overlap what is beyond or before it.
-#define WRITE_RAGGED(from, to) \
-    for (long k = (from); k < (to); k += WIDE) { \
-        BLEND(wide, min(k, count - WIDE)) \
-        write_wide(narrow_wide(sum), lanes + min(k, count - WIDE)); \
-    }
+// Writes less than a block. It keeps off the lines beside it, as a line that takes both kinds of store is very slow.
+#define WRITE_RAGGED(from, to) { \
+    long k = (from); \
+    for (; k + WIDE <= (to); k += WIDE) { \
+        BLEND(wide, k) \
+        write_wide(narrow_wide(sum), lanes + k); \
+    } \
+    if (k < (to)) { \
+        BLEND(wide, k) \
+        const union { wide_out_lanes vector; out_lane at[WIDE]; } rest = {narrow_wide(sum)}; \
+        EACH(l, WIDE - 1) if (l < (to) - k) lanes[k + l] = rest.at[l]; \
+    } }
 
 kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
     local real* const ring = (local real*)memory;
@@ -156,7 +167,7 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
             }
             global out_lane* const lanes = destination + (g.destination_offset + z * g.z.destination_stride +
                                                       y * g.y.destination_stride + left * DESTINATION_STEP(g)) * LANES;
-            if (DESTINATION_STEP(g) != 1 || count < WIDE) {
+            if (DESTINATION_STEP(g) != 1) {
                 for (long x = 0; x < part.width; ++x) {
                     BLEND(pixel, x * LANES)
                     write_pixel(narrow_pixel(sum), lanes + x * DESTINATION_STEP(g) * LANES);
@@ -166,6 +177,10 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
 
             const long begin = min((long)(-(size_t)lanes % sizeof(uint16) / sizeof(out_lane)), count);
             const long end = count - (count - begin) % BLOCK_LANES;
+            // Stores to the ragged ends go through the cache, and would hold up the others while they miss it.
+            global const out_lane* const later = lanes + $ahead * g.y.destination_stride * LANES;
+            fetch_early(later);
+            fetch_early(later + count - 1);
             WRITE_RAGGED(0, begin)
             for (long k = begin; k < end; k += BLOCK_LANES) {
                 block result;
@@ -185,7 +200,8 @@ inline std::string row_ring_source(const resize_variant& variant) {
     const std::string pick = codegen::scalar_name(type_kind::unsigned_integer, variant.real_bytes());
     const char* const filter = variant.run == 0 ? pixel_filter_skeleton : shuffle_filter_skeleton;
     return fill(row_ring_skeleton, {{"vectors", resize_vectors(variant)},
-                                    {"filter", fill(filter, {{"pick", pick}})},
+                                    {"filter", fill(filter, {{"pick", pick}, {"ahead", tuning::ring_rows_ahead}})},
+                                    {"ahead", tuning::ring_rows_ahead},
                                     {"stream", variant.streams ? codegen::streaming_store : codegen::cached_store}});
 }
 

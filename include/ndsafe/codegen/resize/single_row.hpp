@@ -8,55 +8,114 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
-/// Each group is one item, which takes part of an output row. It first shrinks the source along y and z into local
-/// memory, where whole vectors share one weight, which leaves far less for the slower pass along x. Source rows must be
-/// dense.
+/// Each group is one item, which takes a tile of the output row by row. It first shrinks the source along y and z into
+/// local memory, where whole vectors share one weight, which leaves far less for the slower pass along x. That takes as
+/// many taps at once as fill a vector, so its table is padded to a multiple of them. Source rows must be dense.
 inline constexpr const char* single_row_skeleton = R"(
 $vectors
+$quad_vectors
+$weight_moves
 
-#define SHRINK(width, k) { \
-    width##_reals sum = 0; \
-    for (int u = 0; u < g.z.taps; ++u) { \
-        global const lane* at = corner + (u * g.z.source_stride * LANES + (k)); \
-        width##_reals part = 0; \
-        _Pragma("unroll 8") for (int t = 0; t < g.y.taps; ++t, at += g.y.source_stride * LANES) \
-            part = ADD_TAP(part, down[t], widen_##width(read_##width(at))); \
-        sum = ADD_TAP(sum, deep[u], part); \
+#define CHAINS 4 // of sums, which share each weight and keep the multipliers busy
+
+#define SHRINK(width, chains, place) { \
+    width##_reals sums[chains] = {0}; \
+    for (int u = 0; u < (TAPS_Z == 1 ? 1 : g.z.taps); ++u) { \
+        global const lane* at = corner + u * slice_lanes; \
+        width##_reals parts[chains] = {0}; \
+        for (int t = 0; t < g.y.taps; ++t, at += row_lanes) { \
+            if (t >= g.y.taps - fresh) \
+                EACH(line, sizeof(lane)) fetch_early((global const char*)(at + ahead + k) + 64 * line); \
+            EACH(c, chains) parts[c] = ADD_TAP(parts[c], down[t], widen_##width(read_##width(at + (place)))); \
+        } \
+        EACH(c, chains) sums[c] = TAPS_Z == 1 ? parts[c] : ADD_TAP(sums[c], deep[u], parts[c]); \
     } \
-    store_##width(sum, shrunk + (k)); }
+    EACH(c, chains) store_##width(sums[c], shrunk + (place)); }
+
+// Stores the sum of the pixels in a vector. It may overwrite one lane more.
+void store_total(wide_reals pixels, local real* at) {
+#if LANES == 3
+    store_quad((pixels.s0123 + pixels.s3456) + (pixels.s6789 + pixels.s9abc) + pixels.scdef, at);
+#elif LANES == 16
+    store_pixel(pixels, at);
+#elif LANES == 8
+    store_pixel(pixels.lo + pixels.hi, at);
+#else
+    const $real8 halves = pixels.lo + pixels.hi;
+    const quad_reals quad = halves.lo + halves.hi;
+    store_pixel($quad_total, at);
+#endif
+}
 
 kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
-    local real* const shrunk = (local real*)memory;
+    local real* const restrict shrunk = (local real*)memory;
+    local real* const restrict means = shrunk + g.pitch;
+    const long row_lanes = g.y.source_stride * LANES, slice_lanes = g.z.source_stride * LANES;
     for (uint task = get_global_id(0); task < g.tasks; task += get_global_size(0)) {
-        const uint band = task / g.tasks_across, z = band / g.tasks_down, y = band % g.tasks_down;
-        const int left = task % g.tasks_across * g.x.tile, right = min(left + g.x.tile, g.x.size);
-        const int begin = FIRST(x, left), count = (FIRST(x, right - 1) + g.x.taps - begin) * LANES;
-        global const lane* const corner =
-            source + (g.source_offset + FIRST(z, z) * g.z.source_stride + FIRST(y, y) * g.y.source_stride + begin) * LANES;
+        const uint band = task / g.tasks_across, z = band / g.tasks_down;
+        const int top = band % g.tasks_down * g.y.tile, bottom = min(top + g.y.tile, g.y.size);
+        const int left = task % g.tasks_across * g.x.tile, width = min(g.x.tile, g.x.size - left);
+        global const int* const columns = &FIRST(x, left);
+        const long begin = columns[0], count = (columns[width - 1] + g.x.window - begin) * LANES;
+        global const lane* const slice = source + (g.source_offset + begin) * LANES + FIRST(z, z) * slice_lanes;
         global const weight* const deep = WEIGHTS(z, z, g.z.taps);
-        global const weight* const down = WEIGHTS(y, y, g.y.taps);
-        if (count < WIDE) {
-            for (int k = 0; k < count; ++k) SHRINK(one, k)
-        } else {
-            for (int k = 0; k < count; k += WIDE) SHRINK(wide, min(k, count - WIDE))
-        }
+        store_wide((wide_reals)0, shrunk + count); // under the padding of the taps
 
-        global out_lane* const output =
-            destination + (g.destination_offset + z * g.z.destination_stride + y * g.y.destination_stride) * LANES;
-        for (int x = left; x < right; ++x) {
-            local const real* const taps = shrunk + (FIRST(x, x) - begin) * LANES;
-            global const weight* const across = WEIGHTS(x, x, g.x.taps);
-            pixel_reals sum = 0;
-            _Pragma("unroll 4") for (int t = 0; t < g.x.taps; ++t)
-                sum = ADD_TAP(sum, across[t], load_pixel(taps + t * LANES));
-            write_pixel(narrow_pixel(sum), output + x * DESTINATION_STEP(g) * LANES);
+        for (int y = top; y < bottom; ++y) {
+            global const lane* const corner = slice + FIRST(y, y) * row_lanes;
+            global const weight* const down = WEIGHTS(y, y, g.y.taps);
+            // The rows that the next output adds are fetched meanwhile.
+            const int fresh = FIRST(y, min(y + 1, bottom - 1)) - FIRST(y, y);
+            const long ahead = fresh * row_lanes;
+            if (count < WIDE) {
+                for (long k = 0; k < count; ++k) SHRINK(one, 1, k)
+            } else {
+                for (long k = 0; k < count; k += CHAINS * WIDE) SHRINK(wide, CHAINS, min(k + c * WIDE, count - WIDE))
+            }
+
+            global const weight* across = WEIGHTS(x, left, g.x.taps);
+            for (long x = 0; x < width; ++x) {
+                local const real* taps = shrunk + (columns[x] - begin) * LANES;
+                wide_reals sum = 0;
+                _Pragma("unroll 1") for (int turn = 0; turn < (RUN > 0 ? RUN : g.x.taps / (WIDE / LANES)); ++turn) {
+                    sum = ADD_TAP(sum, read_weights(across).s$each_weight, load_wide(taps));
+                    across += WIDE / LANES;
+                    taps += WIDE / LANES * LANES;
+                }
+                store_total(sum, means + x * LANES);
+            }
+
+            global out_lane* const output =
+                destination + (g.destination_offset + z * g.z.destination_stride + y * g.y.destination_stride +
+                               left * DESTINATION_STEP(g)) * LANES;
+            const long last = width * LANES - WIDE;
+            if (DESTINATION_STEP(g) != 1 || last < 0) {
+                for (long x = 0; x < width; ++x)
+                    write_pixel(narrow_pixel(load_pixel(means + x * LANES)), output + x * DESTINATION_STEP(g) * LANES);
+            } else {
+                for (long k = 0; k < last + WIDE; k += WIDE)
+                    write_wide(narrow_wide(load_wide(means + min(k, last))), output + min(k, last));
+            }
         }
     }
 }
 )";
 
 inline std::string single_row_source(const resize_variant& variant) {
-    return fill(single_row_skeleton, {{"vectors", resize_vectors(variant)}});
+    std::string each_weight;
+    for (index_t lane = 0; lane < widest_vector; ++lane)
+        each_weight += "0123456789abcdef"[lane / variant.lanes];
+    const char* const quad_total = variant.lanes == 4   ? "quad"
+                                   : variant.lanes == 2 ? "quad.lo + quad.hi"
+                                                        : "(quad.s0 + quad.s2) + (quad.s1 + quad.s3)";
+    return fill(single_row_skeleton,
+                {{"vectors", resize_vectors(variant)},
+                 {"quad_vectors", vectors_of(variant, "quad", 4)},
+                 {"weight_moves",
+                  vector_moves({"global", "real", "real", "read_weights", "write_weights"}, "wide", widest_vector)},
+                 {"real", resize_real_name(variant)},
+                 {"quad_total", quad_total},
+                 {"each_weight", each_weight}});
 }
 
 } // namespace ndsafe::detail

@@ -80,7 +80,7 @@ struct resize_variant {
 /// One axis of a resize, and its table. Each entry of that has a first source element, and weights for `taps` elements
 /// from there on. The firsts never fall.
 ///
-/// If `spread` is 0, entry d holds the taps of output d, and they lie inside the source.
+/// If `spread` is 0, entry d holds the taps of output d, and its window lies inside the source.
 ///
 /// Otherwise no element has weights in two entries, so that it is read only once. Entry e has `spread` weights for each
 /// of its taps, for the outputs from e - `lead` on, and completes the first of them. A first may be negative: then the
@@ -91,15 +91,14 @@ struct resize_axis {
     std::int32_t source_size = 1;
     std::int32_t size = 1;
     std::int32_t taps = 1;
-    std::int32_t window = 1; // the taps of one output
-    std::int32_t tile = 1;  // the outputs of one task
-    std::int32_t block = 1; // each so many outputs have one first tap, and weights of 0 for the taps of the others
+    std::int32_t window = 1; // the source elements under one output, or under one block
+    std::int32_t tile = 1;   // the outputs of one task
+    std::int32_t block = 1;  // each so many outputs have one first tap, and weights of 0 for the taps of the others
     std::int32_t spread = 0;
     std::int32_t lead = 0;
     std::int32_t exponent = 0; // an output's weights sum to 2 to this power
     std::int32_t firsts_at = 0;
     std::int32_t weights_at = 0;
-    std::int32_t unused = 0;
 
     constexpr bool operator==(const resize_axis&) const = default;
 };

@@ -3,7 +3,6 @@
 #include <ndsafe/codegen/resize/prelude.hpp>
 #include <ndsafe/core/cold.hpp>
 
-#include <initializer_list>
 #include <string>
 
 // A CPU's resize kernels move and convert lanes in vectors.
@@ -36,8 +35,17 @@ return convert_$lane$n(as_$bits$n(value + $shifter));
                  {"shifter", in_float ? "0x1.8p23f" : "0x1.8p52"}});
 }
 
-/// `$load` and `$store`, which move vectors at addresses that are aligned only like their scalars.
-inline std::string vector_moves(index_t width, std::initializer_list<hole> names) {
+/// The functions that load `in` scalars from an address space, and store `out` scalars there.
+struct move_names {
+    const char* space;
+    const char* in;
+    const char* out;
+    std::string load;
+    std::string store;
+};
+
+/// Defines them for the vectors `name`, at addresses that are aligned only like their scalars.
+inline std::string vector_moves(const move_names& moves, const char* name, index_t width) {
     // PoCL moves each lane of a vload or a vstore on its own.
     const char* by_cast = R"(
 #ifdef __clang__
@@ -56,7 +64,14 @@ $ins $load($space const $in* at) { return vload$n(0, at); }
 void $store($outs value, $space $out* at) { vstore$n(value, 0, at); }
 )";
     const bool casts = width != 1 && width != 3;
-    return casts ? text(fill(by_cast, names), fill(portably, names), "#endif\n") : fill(portably, names);
+    return fill(casts ? text(by_cast, portably, "#endif\n") : portably, {{"space", moves.space},
+                                                                         {"in", moves.in},
+                                                                         {"out", moves.out},
+                                                                         {"ins", text(name, "_", moves.in, "s")},
+                                                                         {"outs", text(name, "_", moves.out, "s")},
+                                                                         {"load", moves.load},
+                                                                         {"store", moves.store},
+                                                                         {"n", width}});
 }
 
 /// Defines `name_lanes`, `name_reals` and `name_out_lanes` as vectors of `width`. Lanes are read and written in global
@@ -64,14 +79,7 @@ void $store($outs value, $space $out* at) { vstore$n(value, 0, at); }
 inline std::string vectors_of(const resize_variant& variant, const char* name, index_t width) {
     const std::string suffix = width == 1 ? "" : text(width);
     const auto moves = [&](const char* space, const char* in, const char* out, const char* load, const char* store) {
-        return vector_moves(width, {{"space", space},
-                                    {"in", in},
-                                    {"out", out},
-                                    {"ins", text(name, "_", in, "s")},
-                                    {"outs", text(name, "_", out, "s")},
-                                    {"load", text(load, name)},
-                                    {"store", text(store, name)},
-                                    {"n", suffix}});
+        return vector_moves({space, in, out, text(load, name), text(store, name)}, name, width);
     };
     return fill(R"(
 typedef $lane$n $lanes;
@@ -107,6 +115,13 @@ $wide_vectors
 
 #define WIDE $wide
 #define WEIGHTS(a, position, count) (weights + g.a.weights_at + (position) * (count))
+
+// PoCL's own prefetch does nothing.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define fetch_early(address) __builtin_prefetch(address)
+#else
+#define fetch_early(address)
+#endif
 )",
                 {{"prelude", resize_prelude(variant)},
                  {"scalars", vectors_of(variant, "one", 1)},
