@@ -164,10 +164,23 @@ TEST_CASE("rows that are not aligned are read and written to their very ends" * 
     const nd::queue& q = support::small_device();
     check_dense_resize<nd::uchar3>(q, nd::extent{13, 5}, nd::extent{43, 14}, nd::cubic);
     check_dense_resize<nd::uchar3>(q, nd::extent{13, 5}, nd::extent{43, 14}, nd::nearest);
-    check_dense_resize<std::uint8_t>(q, nd::extent{101, 41}, nd::extent{37, 9}, nd::linear);
-    check_dense_resize<std::int16_t>(q, nd::extent{45, 23}, nd::extent{37, 19}, nd::lanczos);
-    check_dense_resize<nd::uchar3>(q, nd::extent{91, 45}, nd::extent{9, 13}, nd::lanczos);
+    check_dense_resize<nd::uchar3>(q, nd::extent{43, 9}, nd::extent{13, 5}, nd::area);
+    check_dense_resize<std::uint8_t>(q, nd::extent{101, 21}, nd::extent{37, 5}, nd::linear);
+    check_dense_resize<std::int16_t>(q, nd::extent{45, 11}, nd::extent{37, 9}, nd::lanczos);
+    check_dense_resize<nd::uchar3>(q, nd::extent{91, 15}, nd::extent{9, 5}, nd::lanczos);
     check_dense_resize<std::uint16_t>(q, nd::extent{91, 7, 5}, nd::extent{5, 9, 2}, nd::area);
+}
+
+TEST_CASE("pixels of every width are shrunk by many taps") {
+    const auto check = []<class T>(T) {
+        check_dense_resize<T>(support::small_device(), nd::extent{301, 47}, nd::extent{23, 15}, nd::lanczos);
+        check_dense_resize<T>(support::small_device(), nd::extent{301, 47}, nd::extent{131, 21}, nd::area);
+    };
+    check(std::int8_t{});
+    check(nd::ushort2{});
+    check(nd::int3{});
+    check(nd::float8{});
+    check(nd::uchar16{});
 }
 
 TEST_CASE("whole arrays of random sizes are resized") {
@@ -191,8 +204,7 @@ TEST_CASE("whole arrays of random sizes are resized") {
     }
 }
 
-TEST_CASE("a volume with a wide filter takes two passes, over as many slabs as memory calls for" *
-          doctest::test_suite("small")) {
+TEST_CASE("a volume with a wide filter takes two passes, over as many slabs as memory calls for") {
     const nd::queue q = support::device_with([](nd::device_limits& limits) { limits.max_allocation = 12'000; });
     const support::activity since{q};
     check_dense_resize<std::int16_t>(q, nd::extent{17, 15, 91}, nd::extent{9, 7, 61}, nd::lanczos);

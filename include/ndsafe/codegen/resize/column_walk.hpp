@@ -126,6 +126,9 @@ kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
     const long row_bytes = g.y.source_stride * sizeof(pixel), slice_bytes = g.z.source_stride * sizeof(pixel);
     const long output_bytes = g.y.destination_stride * sizeof(out_pixel);
     const int me = get_local_id(0);
+    if (IS_STAGED && sizeof(out_unit) < 4) // words are joined with the padding, though none of it is written out
+        EACH(turn, DIVIDE_UP(LINES * LINE_VECTORS, GROUP))
+            if (me + turn * GROUP < LINES * LINE_VECTORS) lines[me + turn * GROUP] = 0;
     for (uint task = get_group_id(0); task < g.tasks; task += get_num_groups(0)) {
         const uint band = task / g.tasks_across, z = band / g.tasks_down;
         const int top = band % g.tasks_down * g.y.tile, height = min(g.y.tile, g.y.size - top);
@@ -249,7 +252,7 @@ inline const char* strip_store_text(resize_store store) {
         return "if (COLUMN(s * STRIP) < width) nd_stream(result[s].pieces[0], (global piece*)output + me + s * GROUP);";
     return R"(
 EACH(p, STRIP) if (COLUMN(s * STRIP + p) < width)
-    ((global out_pixel*)output)[COLUMN(s * STRIP + p) * DESTINATION_STEP(g)] = result[s].pixels[p];
+    write_pixel((global out_pixel*)output + COLUMN(s * STRIP + p) * DESTINATION_STEP(g), &result[s].pixels[p]);
 )";
 }
 

@@ -136,9 +136,10 @@ $stream
         write_wide(narrow_wide(sum), lanes + k); \
     } \
     if (k < (to)) { \
-        BLEND(wide, k) \
+        const long start = min(k, count - WIDE); \
+        BLEND(wide, start) \
         const union { wide_out_lanes vector; out_lane at[WIDE]; } rest = {narrow_wide(sum)}; \
-        EACH(l, WIDE - 1) if (l < (to) - k) lanes[k + l] = rest.at[l]; \
+        EACH(l, WIDE - 1) if (l < (to) - k) lanes[k + l] = rest.at[k - start + l]; \
     } }
 
 kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
@@ -167,7 +168,7 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
             }
             global out_lane* const lanes = destination + (g.destination_offset + z * g.z.destination_stride +
                                                       y * g.y.destination_stride + left * DESTINATION_STEP(g)) * LANES;
-            if (DESTINATION_STEP(g) != 1) {
+            if (DESTINATION_STEP(g) != 1 || count < WIDE) {
                 for (long x = 0; x < part.width; ++x) {
                     BLEND(pixel, x * LANES)
                     write_pixel(narrow_pixel(sum), lanes + x * DESTINATION_STEP(g) * LANES);

@@ -151,8 +151,9 @@ kernel void resize(PARAMETERS(pixel), local stack* shrunk) {
                 EACH(r, ROWS) if (y + r < bottom) {
                     pixel_parts result;
                     NARROW(result, means[r], LANES)
-                    destination[g.destination_offset + z * g.z.destination_stride + (y + r) * g.y.destination_stride +
-                                x * DESTINATION_STEP(g)] = result.whole;
+                    write_pixel(destination + (g.destination_offset + z * g.z.destination_stride +
+                                               (y + r) * g.y.destination_stride + x * DESTINATION_STEP(g)),
+                                &result.whole);
                 }
             }
             barrier(CLK_LOCAL_MEM_FENCE);

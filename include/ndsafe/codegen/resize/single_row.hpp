@@ -3,6 +3,7 @@
 #include <ndsafe/codegen/resize/vectors.hpp>
 #include <ndsafe/core/cold.hpp>
 
+#include <cstddef>
 #include <string>
 
 NDSAFE_DETAIL_COLD_BEGIN
@@ -32,18 +33,26 @@ $weight_moves
     } \
     EACH(c, chains) store_##width(sums[c], shrunk + (place)); }
 
+// Lanes are picked one by one, which compilers turn into shuffles. Oclgrind takes wide swizzles for uninitialised.
+#define QUAD(v, a, b, c, d) (quad_reals)(v.s##a, v.s##b, v.s##c, v.s##d)
+
+// The weight of each lane's tap.
+wide_reals lane_weights(global const weight* taps) {
+    const wide_reals v = read_weights(taps);
+    return (wide_reals)($each_weight);
+}
+
 // Stores the sum of the pixels in a vector. It may overwrite one lane more.
-void store_total(wide_reals pixels, local real* at) {
+void store_total(wide_reals v, local real* at) {
 #if LANES == 3
-    store_quad((pixels.s0123 + pixels.s3456) + (pixels.s6789 + pixels.s9abc) + pixels.scdef, at);
+    store_quad((QUAD(v, 0, 1, 2, 3) + QUAD(v, 3, 4, 5, 6)) + (QUAD(v, 6, 7, 8, 9) + QUAD(v, 9, a, b, c)) +
+               QUAD(v, c, d, e, f), at);
 #elif LANES == 16
-    store_pixel(pixels, at);
-#elif LANES == 8
-    store_pixel(pixels.lo + pixels.hi, at);
+    store_pixel(v, at);
 #else
-    const $real8 halves = pixels.lo + pixels.hi;
-    const quad_reals quad = halves.lo + halves.hi;
-    store_pixel($quad_total, at);
+    const quad_reals even = QUAD(v, 0, 1, 2, 3) + QUAD(v, 8, 9, a, b), odd = QUAD(v, 4, 5, 6, 7) + QUAD(v, c, d, e, f);
+    const quad_reals quad = even + odd;
+    store_pixel($total, at);
 #endif
 }
 
@@ -78,7 +87,7 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
                 local const real* taps = shrunk + (columns[x] - begin) * LANES;
                 wide_reals sum = 0;
                 _Pragma("unroll 1") for (int turn = 0; turn < (RUN > 0 ? RUN : g.x.taps / (WIDE / LANES)); ++turn) {
-                    sum = ADD_TAP(sum, read_weights(across).s$each_weight, load_wide(taps));
+                    sum = ADD_TAP(sum, lane_weights(across), load_wide(taps));
                     across += WIDE / LANES;
                     taps += WIDE / LANES * LANES;
                 }
@@ -102,19 +111,21 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
 )";
 
 inline std::string single_row_source(const resize_variant& variant) {
+    const std::string digits = "0123456789abcdef";
     std::string each_weight;
     for (index_t lane = 0; lane < widest_vector; ++lane)
-        each_weight += "0123456789abcdef"[lane / variant.lanes];
-    const char* const quad_total = variant.lanes == 4   ? "quad"
-                                   : variant.lanes == 2 ? "quad.lo + quad.hi"
-                                                        : "(quad.s0 + quad.s2) + (quad.s1 + quad.s3)";
+        each_weight +=
+            text(lane == 0 ? "v.s" : ", v.s", digits.substr(static_cast<std::size_t>(lane / variant.lanes), 1));
+    const char* const total = variant.lanes == 8   ? "(pixel_reals)(even, odd)"
+                              : variant.lanes == 4 ? "quad"
+                              : variant.lanes == 2 ? "quad.lo + quad.hi"
+                                                   : "(quad.s0 + quad.s2) + (quad.s1 + quad.s3)";
     return fill(single_row_skeleton,
                 {{"vectors", resize_vectors(variant)},
                  {"quad_vectors", vectors_of(variant, "quad", 4)},
                  {"weight_moves",
                   vector_moves({"global", "real", "real", "read_weights", "write_weights"}, "wide", widest_vector)},
-                 {"real", resize_real_name(variant)},
-                 {"quad_total", quad_total},
+                 {"total", total},
                  {"each_weight", each_weight}});
 }
 

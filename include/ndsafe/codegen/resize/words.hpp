@@ -81,6 +81,11 @@ uint narrow_word(const real* values) {
     return bits;
 }
 
+// Oclgrind takes the copy of a whole struct out of a larger union for uninitialised.
+void write_pixel(global out_pixel* at, const out_pixel* value) {
+    EACH(k, sizeof(out_pixel) / sizeof(out_unit)) at->units[k] = value->units[k];
+}
+
 #define NARROW(result, values, count) \
     if (sizeof(out_lane) < 4 && (count) * sizeof(out_lane) % 4 == 0) { \
         EACH(w, (count) * sizeof(out_lane) / 4) result.words[w] = narrow_word(values + w * 4 / sizeof(out_lane)); \
