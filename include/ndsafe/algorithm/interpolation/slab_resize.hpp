@@ -10,8 +10,8 @@
 #include <optional>
 
 // The kernels reuse their sums along two axes only, and filter every slice anew for each output slice that it is a tap
-// of. So a volume with a wide filter takes two passes: one within its slices, and one across them on the side where
-// they are small. The sums between them are kept for a slab of slices at a time.
+// of. So a volume that shrinks by a wide filter takes two passes: one within its slices, and one across them. The sums
+// between the two are kept for a slab of slices at a time.
 
 namespace ndsafe::detail {
 
@@ -22,20 +22,20 @@ inline operand slab_of(operand view, int axis, index_t begin, index_t end) {
     return view;
 }
 
-/// Whether each slice along `axis` is a tap so often that a second pass, through `sum_bytes` of sums, costs less.
-inline bool repays_second_pass(const resize_request& request, int axis, index_t sum_bytes, index_t pixel_bytes) {
-    const axis_map& map = request.maps[axis];
-    const bool shrinks = map.step > map.element;
-    if (request.taps[3 - axis] == 1 || (!shrinks && request.taps[axis] < tuning::slab_growing_taps)) return false;
-    const index_t percent = 100 * request.taps[axis] * map.element / std::max(map.step, map.element);
-    const index_t bytes = (request.source_extent.product() + request.extent.product()) * pixel_bytes;
-    return percent >= tuning::slab_reread_percent && tuning::slab_sum_cost * sum_bytes <= bytes / 100 * (percent - 100);
+/// Whether one pass would read the source so often that a second, through `sum_bytes` of sums, costs less.
+inline bool repays_second_pass(const resize_request& request, index_t pixel_bytes, index_t sum_bytes) {
+    const auto percent_read = [&](int axis) {
+        return 100 * request.taps[axis] * request.extent[axis] / request.source_extent[axis];
+    };
+    const index_t percent = std::min(percent_read(1), percent_read(2)); // one pass walks along the other
+    const index_t source_bytes = request.source_extent.product() * pixel_bytes;
+    return std::min(request.taps[1], request.taps[2]) > 1 && percent >= tuning::slab_reread_percent &&
+           tuning::slab_sum_cost * sum_bytes / (percent - 100) <= source_bytes / 100;
 }
 
 /// How a volume is cut.
 struct slab_plan {
     int axis;        // across the slices
-    bool is_last;    // the pass across them is, as the volume shrinks
     triple sums;     // their extent for one slab
     index_t outputs; // slices of one slab
 };
@@ -44,25 +44,20 @@ struct slab_plan {
 inline std::optional<slab_plan> plan_slabs(const resize_request& request, index_t pixel_bytes, index_t sum_bytes,
                                            const device_limits& limits) {
     const triple &from = request.source_extent, &to = request.extent;
-    const bool is_last = to.product() < from.product();
-    const triple &small = is_last ? to : from, &large = is_last ? from : to;
-    if (large.product() < limits.compute_units * tuning::slab_least_pixels) return std::nullopt;
-    const int axis = large[1] * small[2] < large[2] * small[1] ? 1 : 2; // whichever leaves fewer sums
-    const index_t slice_bytes = small[0] * small[3 - axis] * sum_bytes;
+    if (from.product() < limits.compute_units * tuning::slab_least_pixels) return std::nullopt;
+    const int axis = from[1] * to[2] < from[2] * to[1] ? 1 : 2; // whichever leaves fewer sums
+    const index_t slice_bytes = to[0] * to[3 - axis] * sum_bytes;
     const index_t most_bytes = std::min(tuning::slab_most_bytes, limits.max_allocation);
-    if (slice_bytes > most_bytes || !repays_second_pass(request, axis, slice_bytes * large[axis], pixel_bytes))
-        return std::nullopt;
 
-    // Slabs of source slices overlap by a filter's width, which should be at most a third of them.
+    // Slabs overlap by a filter's width, which should be at most a third of one.
     const axis_map& map = request.maps[axis];
-    const index_t wanted = std::max(std::min(tuning::slab_bytes, most_bytes) / slice_bytes, is_last ? 3 * map.taps : 1);
-    const index_t slices = std::min(wanted, large[axis]);
-    if (slices * slice_bytes > most_bytes) return std::nullopt;
-    const index_t outputs = !is_last ? slices
-                            : slices == large[axis]
-                                ? to[axis]
-                                : resize_step{map.step, map.element}.outputs_within(slices - map.taps);
-    slab_plan plan{axis, is_last, small, even_tile(to[axis], outputs)};
+    const index_t wanted = std::max(std::min(tuning::slab_bytes, most_bytes) / slice_bytes, 3 * map.taps);
+    const index_t slices = std::min(wanted, from[axis]);
+    if (slices > most_bytes / slice_bytes || !repays_second_pass(request, pixel_bytes, slice_bytes * from[axis]))
+        return std::nullopt;
+    const index_t outputs =
+        slices == from[axis] ? to[axis] : resize_step{map.step, map.element}.outputs_within(slices - map.taps);
+    slab_plan plan{axis, to, even_tile(to[axis], outputs)};
     plan.sums[axis] = slices;
     return plan;
 }
@@ -82,14 +77,14 @@ NDSAFE_DETAIL_ENTRY bool resize_by_slabs(const queue& q, const operand& source, 
     const operand scratch = temporary_like(q, {.of = &sums, .rank = 3, .shape = layout::dense(plan->sums)});
     for (index_t begin = 0; begin < request.extent[axis]; begin += plan->outputs) {
         const index_t end = std::min(begin + plan->outputs, request.extent[axis]);
-        resize_request early = request;
-        const index_t first = early.narrow_to(axis, begin, end), slices = early.source_extent[axis];
-        const operand between = slab_of(scratch, axis, 0, plan->is_last ? slices : end - begin);
-        resize_request late = early;
+        resize_request within = request;
+        const index_t first = within.narrow_to(axis, begin, end), slices = within.source_extent[axis];
+        resize_request across = within;
+        const operand between = slab_of(scratch, axis, 0, slices);
         for (int k = 0; k < 3; ++k)
-            ((k == axis) == plan->is_last ? early : late).keep(k, between.shape.extent[k]);
-        if (!resize_by_tables(q, slab_of(source, axis, first, first + slices), between, early)) return false;
-        if (!resize_by_tables(q, between, slab_of(destination, axis, begin, end), late)) return false;
+            (k == axis ? within : across).keep(k, between.shape.extent[k]);
+        if (!resize_by_tables(q, slab_of(source, axis, first, first + slices), between, within)) return false;
+        if (!resize_by_tables(q, between, slab_of(destination, axis, begin, end), across)) return false;
     }
     return true;
 }

@@ -56,7 +56,6 @@ inline index_t column_registers(const resize_plan& plan, index_t run, index_t bl
 
 inline index_t register_budget(const resize_plan& plan) {
     if (!plan.step_x.shrinks() || plan.variant.spread >= tuning::resize_few_taps) return tuning::walk_registers;
-    if (plan.geometry.z.taps > 1) return tuning::walk_deep_registers;
     return plan.variant.is_shifted ? tuning::walk_shifting_registers : tuning::walk_shrinking_registers;
 }
 
@@ -110,11 +109,12 @@ inline index_t column_group(const resize_plan& plan) {
     return group;
 }
 
-/// Narrow lanes are bound by arithmetic and not by memory, so for them it matters more what a band wastes.
+/// What a band wastes matters more where arithmetic, and not memory, sets the pace.
 inline index_t column_band(const resize_plan& plan) {
     if (plan.variant.spread > 0) return tuning::walk_band * plan.variant.spread;
-    const index_t band = tuning::walk_band * plan.geometry.y.taps * (plan.variant.to.lane_bytes < 4 ? 2 : 1);
-    return std::max(band, tuning::walk_least_band);
+    const index_t taps = plan.geometry.y.taps;
+    const bool is_bound_by_arithmetic = plan.variant.to.lane_bytes < 4 && taps > 2;
+    return std::max(tuning::walk_band * taps * (is_bound_by_arithmetic ? 2 : 1), tuning::walk_least_band);
 }
 
 inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
@@ -147,7 +147,8 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     const index_t fitting_rows = (usable - variant.rows * line_bytes) / recipe_bytes - g.y.lead - 1;
     if (fitting_rows < 1) return false;
     const index_t band = std::min(column_band(plan), fitting_rows);
-    g.y.tile = band_height(g, limits.compute_units * tuning::walk_items / plan.group, band);
+    const index_t items = variant.spread > 0 ? tuning::walk_shrinking_items : tuning::walk_items;
+    g.y.tile = band_height(g, limits.compute_units * items / plan.group, band);
     plan.local_bytes = (g.y.lead + g.y.tile + 1) * recipe_bytes;
     return true;
 }
