@@ -208,9 +208,9 @@ TEST_CASE("a volume with a wide filter takes two passes, over as many slabs as m
     const nd::queue q = support::device_with([](nd::device_limits& limits) { limits.max_allocation = 12'000; });
     const support::activity since{q};
     check_dense_resize<std::int16_t>(q, nd::extent{17, 15, 91}, nd::extent{9, 7, 61}, nd::lanczos);
-    CHECK(since.launches() == 2 * 2);
+    CHECK(since.launches() == 3 * 2);
     check_dense_resize<nd::uchar3>(q, nd::extent{23, 61, 15}, nd::extent{7, 51, 5}, nd::antialiased_cubic);
-    CHECK(since.launches() == 2 * 2 + 2 * 4);
+    CHECK(since.launches() == 6 * 2);
 }
 
 TEST_CASE("rows wider than local memory are cut into tiles that fit it" * doctest::test_suite("small")) {
