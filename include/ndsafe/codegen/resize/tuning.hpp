@@ -21,7 +21,7 @@ inline constexpr index_t walk_lines = 4;                // written at once, whic
 inline constexpr index_t walk_items = 1024;          // per compute unit: a few waves, so that the last matters little
 inline constexpr index_t walk_shrinking_items = 640; // the same when shrinking, where short bands read rows twice
 inline constexpr index_t walk_band = 8;              // rows per task and kept row, to repay filling those
-inline constexpr index_t walk_least_band = 16;       // repays loading the weights along x
+inline constexpr index_t walk_least_band = 16;       // repays starting a task that stages its lines
 inline constexpr index_t walk_rows_ahead = 3;        // fetched early when enlarging, to cover the memory's latency
 inline constexpr index_t walk_shrinking_rows_ahead = 2; // its rows are longer, and more lines in flight are slower
 
