@@ -140,6 +140,79 @@ TEST_CASE("each resize kernel is right, and stays inside its views" * doctest::t
     check_resize<float>(q, random, nd::extent{90, 3, 2}, nd::extent{9, 2, 5}, nd::linear);
 }
 
+/// Resizes a whole array, whose last row ends where its buffer does, into a slice at an odd address.
+template <class T, int Rank>
+void check_dense_resize(const nd::queue& q, const nd::extent<Rank>& from, const nd::extent<Rank>& to,
+                        const nd::interpolation& method) {
+    INFO(std::string{method.name}, " of ", nd::detail::name_of(nd::detail::type_of<T>), " from ", from, " to ", to);
+    support::random_source random;
+    const auto element = [&](nd::index_t) { return random_element<T>(random); };
+    const std::vector<T> values = support::tabulate<T>(from.size(), element);
+    const std::vector<T> guards = support::tabulate<T>(to.size() + 18, element);
+    const nd::array<T, Rank> source(support::queue(), from, values);
+    nd::array<T> whole(support::queue(), guards);
+    nd::interpolate(q, source, whole.slice({9}, {to.size()}).reshape(to), method);
+
+    const std::vector<T> actual = whole.to_vector();
+    check_close(std::vector<T>(actual.begin() + 9, actual.end() - 9),
+                support::resized(lanes_of(values), lane_count<T>, from.axes(), to.axes(), method.name));
+    CHECK(std::equal(guards.begin(), guards.begin() + 9, actual.begin()));
+    CHECK(std::equal(guards.end() - 9, guards.end(), actual.end() - 9));
+}
+
+TEST_CASE("rows that are not aligned are read and written to their very ends" * doctest::test_suite("small")) {
+    const nd::queue& q = support::small_device();
+    check_dense_resize<nd::uchar3>(q, nd::extent{13, 5}, nd::extent{43, 14}, nd::cubic);
+    check_dense_resize<nd::uchar3>(q, nd::extent{13, 5}, nd::extent{43, 14}, nd::nearest);
+    check_dense_resize<nd::uchar3>(q, nd::extent{43, 9}, nd::extent{13, 5}, nd::area);
+    check_dense_resize<std::uint8_t>(q, nd::extent{101, 21}, nd::extent{37, 5}, nd::linear);
+    check_dense_resize<std::int16_t>(q, nd::extent{45, 11}, nd::extent{37, 9}, nd::lanczos);
+    check_dense_resize<nd::uchar3>(q, nd::extent{91, 15}, nd::extent{9, 5}, nd::lanczos);
+    check_dense_resize<std::uint16_t>(q, nd::extent{91, 7, 5}, nd::extent{5, 9, 2}, nd::area);
+}
+
+TEST_CASE("pixels of every width are shrunk by many taps") {
+    const auto check = []<class T>(T) {
+        check_dense_resize<T>(support::small_device(), nd::extent{301, 47}, nd::extent{23, 15}, nd::lanczos);
+        check_dense_resize<T>(support::small_device(), nd::extent{301, 47}, nd::extent{131, 21}, nd::area);
+    };
+    check(std::int8_t{});
+    check(nd::ushort2{});
+    check(nd::int3{});
+    check(nd::float8{});
+    check(nd::uchar16{});
+}
+
+TEST_CASE("whole arrays of random sizes are resized") {
+    support::random_source random;
+    const auto check = [&]<class T, int Rank>(T, const nd::extent<Rank>& large) {
+        nd::detail::triple small = large.axes();
+        for (nd::index_t& size : small.values)
+            size = std::max<nd::index_t>(std::llround(static_cast<double>(size) / random.real(1, 9)), 1);
+        const auto other = nd::extent<Rank>::from_axes(small);
+        const bool grows = random.one_in(2);
+        check_dense_resize<T>(support::small_device(), grows ? other : large, grows ? large : other,
+                              random.one_of({nd::nearest, nd::linear, nd::cubic, nd::area, nd::antialiased_linear,
+                                             nd::antialiased_cubic, nd::lanczos}));
+    };
+    for (auto remaining = support::cases(1); remaining > 0; --remaining) {
+        check(nd::uchar3{}, support::random_extent<2>(random, 100, 600));
+        check(color{}, support::random_extent<2>(random, 100, 600));
+        check(std::uint8_t{}, support::random_extent<2>(random, 100, 900));
+        check(float{}, support::random_extent<2>(random, 100, 600));
+        check(std::int16_t{}, support::random_extent<3>(random, 20, 70));
+    }
+}
+
+TEST_CASE("a volume with a wide filter takes two passes, over as many slabs as memory calls for") {
+    const nd::queue q = support::device_with([](nd::device_limits& limits) { limits.max_allocation = 12'000; });
+    const support::activity since{q};
+    check_dense_resize<std::int16_t>(q, nd::extent{17, 15, 91}, nd::extent{9, 7, 61}, nd::lanczos);
+    CHECK(since.launches() == 3 * 2);
+    check_dense_resize<nd::uchar3>(q, nd::extent{23, 61, 15}, nd::extent{7, 51, 5}, nd::antialiased_cubic);
+    CHECK(since.launches() == 6 * 2);
+}
+
 TEST_CASE("rows wider than local memory are cut into tiles that fit it" * doctest::test_suite("small")) {
     const nd::queue& q = support::queue();
     const std::vector<float> values = support::scrambled<float>(4 * 690 * 4);
@@ -183,6 +256,20 @@ TEST_CASE("positions are exact however long the axes") {
     });
     CHECK(values_of(nd::gather(nd::interpolate(positions, {to}, nd::nearest), outputs)) == expected);
     CHECK_THROWS_AS(nd::interpolate(positions, {nd::max_interpolated_size + 1}), nd::limit_error);
+}
+
+TEST_CASE("positions are exact up to the longest axes that are worked out in 32 bits") {
+    constexpr nd::index_t from = nd::detail::max_short_size - 5, to = nd::detail::max_short_size;
+    const auto ramp = nd::generate(nd::extent{from}, NDSAFE_LAMBDA([](nd::index<1> i) { return double(i.x()); }));
+    support::random_source random;
+    const auto outputs = support::tabulate<nd::index_t>(1000, [&](nd::index_t) { return random.between(1, to - 2); });
+    const std::vector<double> nearest = values_of(nd::gather(nd::interpolate(ramp, {to}, nd::nearest), outputs));
+    const std::vector<double> linear = values_of(nd::gather(nd::interpolate(ramp, {to}), outputs));
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+        const nd::index_t ticks = (2 * outputs[k] + 1) * from, whole = ticks / (2 * to);
+        CHECK(nearest[k] == static_cast<double>(whole));
+        CHECK(std::abs(linear[k] - (static_cast<double>(ticks) / (2 * to) - 0.5)) < 1e-6);
+    }
 }
 
 TEST_CASE("64-bit integers keep their low bits, and saturate") {

@@ -32,6 +32,8 @@ struct axis_map {
     index_t start_whole;
     index_t step_whole;
     std::uint64_t step_fraction; // times 2^64
+
+    constexpr bool operator==(const axis_map&) const = default;
 };
 NDSAFE_STRUCT(axis_map, element, step, start, reach, plateau, unit, taps, start_whole, step_whole, step_fraction)
 
@@ -66,6 +68,63 @@ inline constexpr auto tap_distance = NDSAFE_LAMBDA([](tap_window window, ndsafe:
     return std::max<ndsafe::index_t>(std::abs(window.offset + tap * axis.element) - axis.plateau, 0);
 });
 
+/// An `axis_map` between short axes, whose ticks are modulo 2^32.
+struct short_axis_map {
+    index_t fixed_step; // in elements, times 2^32 and rounded down
+    index_t fixed_start;
+    std::uint32_t step;
+    std::uint32_t start;
+    std::int32_t element;
+    std::int32_t reach;
+    std::int32_t plateau;
+    std::int32_t unit;
+    std::int32_t taps;
+    std::int32_t lead; // the whole elements from the first tap to the centre
+};
+NDSAFE_STRUCT(short_axis_map, fixed_step, fixed_start, step, start, element, reach, plateau, unit, taps, lead)
+
+struct short_tap_window {
+    std::int32_t first;
+    std::int32_t offset;
+};
+NDSAFE_STRUCT(short_tap_window, first, offset)
+
+/// `locate_taps` for a short axis, where the estimate is at most 1 too low.
+inline constexpr auto locate_short_taps = NDSAFE_LAMBDA([](ndsafe::index_t at,
+                                                           short_axis_map axis) -> short_tap_window {
+    const auto d = std::uint32_t(at);
+    const auto whole = std::int32_t((ndsafe::index_t(d) * axis.fixed_step + axis.fixed_start) >> 32U);
+    const auto rest = std::int32_t(d * axis.step + axis.start - std::uint32_t(whole) * std::uint32_t(axis.element));
+    const bool is_low = rest >= axis.element;
+    return short_tap_window{whole + (is_low ? 2 : 1), (is_low ? 2 * axis.element : axis.element) - rest - axis.reach};
+});
+
+inline constexpr auto short_tap_distance = NDSAFE_LAMBDA([](short_tap_window window, int tap, short_axis_map axis) {
+    return std::max(std::abs(window.offset + tap * axis.element) - axis.plateau, 0);
+});
+
+constexpr short_axis_map shortened(const axis_map& axis) {
+    const auto fixed = [&](index_t whole, index_t ticks) {
+        return whole * (index_t{1} << 32) + ((ticks - whole * axis.element) << 32) / axis.element;
+    };
+    const auto narrow = [](index_t value) { return static_cast<std::int32_t>(value); };
+    return {fixed(axis.step_whole, axis.step),
+            fixed(axis.start_whole, axis.start),
+            static_cast<std::uint32_t>(axis.step),
+            static_cast<std::uint32_t>(axis.start),
+            narrow(axis.element),
+            narrow(axis.reach),
+            narrow(axis.plateau),
+            narrow(axis.unit),
+            narrow(axis.taps),
+            narrow((axis.reach - 1) / axis.element)};
+}
+
+constexpr void set_start(axis_map& axis, index_t start) {
+    axis.start = start;
+    axis.start_whole = start >= 0 ? start / axis.element : -divide_up(-start, axis.element);
+}
+
 /// Maps `size` outputs onto `source_size` elements. Both are from 1 to `max_interpolated_size`.
 constexpr axis_map map_axis(index_t source_size, index_t size, const interpolation& method, bool aligns_corners) {
     axis_map axis{};
@@ -80,13 +139,12 @@ constexpr axis_map map_axis(index_t source_size, index_t size, const interpolati
     }
     const bool has_one_tap = method.covers == footprint::nearest || source_size == size;
     axis.reach = has_one_tap ? axis.element / 2 : axis.plateau + method.weight.radius * axis.unit;
-    axis.start = first_centre - axis.reach;
+    set_start(axis, first_centre - axis.reach);
     // The filter spans most elements when it opens just before one, which is as late as any multiple of `step` gets.
     const index_t grain = std::gcd(axis.step, axis.element);
     const index_t latest = axis.element - grain + (axis.start % grain + grain) % grain;
     axis.taps = has_one_tap ? 1 : divide_up(latest + 2 * axis.reach, axis.element) - 1;
 
-    axis.start_whole = axis.start >= 0 ? axis.start / axis.element : -divide_up(-axis.start, axis.element);
     axis.step_whole = axis.step / axis.element;
     __extension__ using wide = unsigned __int128;
     axis.step_fraction =
@@ -107,9 +165,25 @@ struct resize_request {
 
     index_t most_taps() const { return std::max({taps[0], taps[1], taps[2]}); }
 
-    bool operator==(const resize_request& other) const {
-        return source_extent == other.source_extent && extent == other.extent && method == other.method &&
-               aligns_corners == other.aligns_corners;
+    /// Leaves an axis as it is, at `size`.
+    void keep(int axis, index_t size) {
+        source_extent[axis] = extent[axis] = size;
+        maps[axis] = map_axis(size, size, method, aligns_corners);
+        taps[axis] = 1;
+    }
+
+    /// Keeps only the outputs from `begin` up to `end` along an axis that is short enough for tables, and the source
+    /// elements under them. Returns the first of those.
+    index_t narrow_to(int axis, index_t begin, index_t end) {
+        axis_map& map = maps[axis];
+        const index_t last_inside = source_extent[axis] - 1;
+        const index_t first = std::clamp<index_t>(locate_taps(begin, map).first, 0, last_inside);
+        const index_t last = std::clamp<index_t>(locate_taps(end - 1, map).first + map.taps - 1, first, last_inside);
+        set_start(map, map.start + begin * map.step - first * map.element);
+        source_extent[axis] = last - first + 1;
+        extent[axis] = end - begin;
+        taps[axis] = std::min(map.taps, source_extent[axis]);
+        return first;
     }
 
     triple source_extent;

@@ -38,22 +38,22 @@ inline const type* uniform_lane(const type& element) {
     return bytes == element.size ? lane : nullptr;
 }
 
-/// How the kernels see the elements of two views, if they can.
-inline std::optional<resize_variant> pixel_format(const operand& source, const operand& destination, bool blends) {
-    const index_t size = source.of->size;
-    const index_t bits = size | source.memory->alignment() | destination.memory->alignment() | tuning::load_bytes;
-    resize_variant format{.alignment = bits & -bits,
-                          .blends = blends,
-                          .dense_source = source.shape.stride[0] == 1,
-                          .dense_destination = destination.shape.stride[0] == 1};
-    const type* const lane = blends ? uniform_lane(*source.of) : &word_type(std::min<index_t>(format.alignment, 4));
-    if (lane == nullptr) return std::nullopt;
-    format.lane_kind = lane->kind;
-    format.lane_bytes = lane->size;
-    format.lanes = size / lane->size;
-    const bool is_vector =
-        format.lanes == 3 || (std::has_single_bit(to_size(format.lanes)) && format.lanes <= widest_vector);
-    return is_vector ? std::optional{format} : std::nullopt;
+/// How the kernels see the elements of two views, if they can. Without blending, they move the widest words that fit.
+inline std::optional<resize_variant> pixel_formats(const operand& source, const operand& destination, bool blends) {
+    const auto format_of = [&](const operand& view) -> std::optional<pixel_format> {
+        const index_t bits =
+            view.of->size | source.memory->alignment() | destination.memory->alignment() | tuning::load_bytes;
+        const index_t alignment = bits & -bits;
+        const type* const lane = blends ? uniform_lane(*view.of) : &word_type(std::min<index_t>(alignment, 4));
+        if (lane == nullptr) return std::nullopt;
+        return pixel_format{lane->kind, lane->size, view.of->size, std::max<index_t>(alignment, lane->size),
+                            view.shape.stride[0] == 1};
+    };
+    const std::optional<pixel_format> from = format_of(source), to = format_of(destination);
+    if (!from || !to) return std::nullopt;
+    const index_t lanes = from->bytes / from->lane_bytes;
+    if (lanes != 3 && (!std::has_single_bit(to_size(lanes)) || lanes > widest_vector)) return std::nullopt;
+    return resize_variant{.from = *from, .to = *to, .lanes = lanes, .blends = blends};
 }
 
 /// The largest power of two that the address of each of a view's rows is a multiple of.
@@ -64,33 +64,48 @@ inline index_t row_alignment(const operand& view) {
     return bits & -bits;
 }
 
-/// Whether tables would be small, and be read often enough to repay them.
-inline bool suits_tables(const resize_request& request, const device_limits& limits) {
-    const triple &source_extent = request.source_extent, &extent = request.extent, &taps = request.taps;
-    index_t bytes = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (std::max(source_extent[axis], extent[axis]) > max_tabled_size || taps[axis] > max_tabled_taps) return false;
-        bytes += extent[axis] * (taps[axis] + 1) * index_t{sizeof(double)};
-    }
+/// Whether the kernels can count that far, and tables would be read often enough to repay them.
+inline bool suits_tables(const resize_request& request) {
+    const triple &source_extent = request.source_extent, &extent = request.extent;
+    for (int axis = 0; axis < 3; ++axis)
+        if (std::max(source_extent[axis], extent[axis]) > max_tabled_size) return false;
     const index_t rows = std::max(source_extent[1] * source_extent[2], extent[1] * extent[2]);
-    return rows >= tuning::resize_least_rows && bytes <= std::min(tuning::resize_table_bytes, limits.max_allocation);
+    return rows >= tuning::resize_least_rows && request.most_taps() <= max_tabled_taps;
 }
 
 inline resize_plan describe_resize(const operand& source, const operand& destination, const resize_variant& format,
-                                   const resize_cache::device_tables& tables) {
+                                   const resize_request& request) {
     const auto axis = [&](int k) {
-        resize_axis result = tables.axes[k];
-        result.source_stride = source.shape.stride[k];
-        result.destination_stride = destination.shape.stride[k];
-        return result;
+        const auto narrow = [k](const triple& sizes) { return static_cast<std::int32_t>(sizes[k]); };
+        return resize_axis{source.shape.stride[k], destination.shape.stride[k], narrow(request.source_extent),
+                           narrow(request.extent), narrow(request.taps),        narrow(request.taps)};
     };
-    const axis_map& across = tables.key.request.maps[0];
-    return {.variant = format,
-            .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset},
-            .step_numerator = across.step,
-            .step_denominator = across.element,
-            .source_row_alignment = row_alignment(source),
-            .destination_row_alignment = row_alignment(destination)};
+    const auto step = [&](int k) {
+        const axis_map& map = request.maps[k];
+        const bool are_apart = map.taps <= map.step / map.element || map.step == 0;
+        return resize_step{map.step, map.element, are_apart ? 1 : divide_up(2 * map.reach, map.step)};
+    };
+    return {
+        .variant = format,
+        .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset, source.memory->bytes},
+        .step_x = step(0),
+        .step_y = step(1),
+        .step_z = step(2),
+        .source_alignment = source.memory->alignment(),
+        .destination_row_alignment = row_alignment(destination)};
+}
+
+inline table_request tables_of(const resize_plan& plan, const resize_request& request) {
+    const resize_geometry& g = plan.geometry;
+    const int y = plan.swaps_y_and_z ? 2 : 1;
+    table_request tables{request.method,
+                         plan.variant.real_bytes() == 8,
+                         plan.variant.is_cpu() ? 1 : interleaved_entries,
+                         {request.maps[0], request.maps[y], request.maps[3 - y]},
+                         {g.x, g.y, g.z}};
+    for (resize_axis& axis : tables.axes)
+        axis.source_stride = axis.destination_stride = axis.tile = 0;
+    return tables;
 }
 
 inline void bind_resize(submission& work, cl_kernel kernel, const resize_plan& plan, const operand& source,
@@ -110,22 +125,26 @@ inline void bind_resize(submission& work, cl_kernel kernel, const resize_plan& p
 NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
                                           const resize_request& request) {
     device_limits limits = q.limits();
-    const std::optional<resize_variant> format = pixel_format(source, destination, request.most_taps() > 1);
-    if (!format || !suits_tables(request, limits)) return false;
+    const bool blends = request.most_taps() > 1 || !same_type(*source.of, *destination.of);
+    const std::optional<resize_variant> format = pixel_formats(source, destination, blends);
+    if (!format || !suits_tables(request)) return false;
     const bool in_double = format->real_bytes() == 8;
     if (in_double && !limits.fp64) return false;
 
     submission work{q};
     auto& cache = cache_in<resize_cache>(q.state().resize_cache, work);
-    const resize_cache::device_tables& tables = cache.tables_for(q, {request, in_double});
-    resize_plan job = describe_resize(source, destination, *format, tables);
-    job.variant.accepts_ptx = work.features().nvidia;
-    while (const auto plan = plan_resize(job, limits)) {
+    resize_plan job = describe_resize(source, destination, *format, request);
+    job.variant.accepts_ptx = !limits.is_cpu && cache.accepts_ptx(work, q);
+    while (auto plan = plan_resize(job, limits)) {
+        place_tables(plan->geometry, in_double);
+        const table_request tables = tables_of(*plan, request);
+        if (table_bytes(tables) > std::min(tuning::resize_table_bytes, limits.max_allocation)) return false;
         const skeleton_kernel& kernel = cache.kernels.get(work, q, plan->variant, "resize");
         limits.max_group_size = kernel.max_group_size;
         if (plan->group > kernel.max_group_size) continue;
-        bind_resize(work, kernel.native.get(), *plan, source, destination, tables.buffer.get());
-        work.enqueue(kernel.native.get(), task_grid(plan->groups, plan->group, limits), "nd::interpolate", false);
+        bind_resize(work, kernel.native.get(), *plan, source, destination, cache.tables_for(q, tables));
+        work.enqueue(kernel.native.get(), task_grid(plan->geometry.tasks, plan->group, limits), "nd::interpolate",
+                     false);
         return true;
     }
     return false;

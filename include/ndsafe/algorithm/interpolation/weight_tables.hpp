@@ -5,9 +5,11 @@
 #include <ndsafe/codegen/resize/variant.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -16,22 +18,13 @@
 
 namespace ndsafe::detail {
 
-/// For each output along an axis: the first of `taps` source elements, all inside the source, and their weights.
-struct axis_table {
-    index_t taps = 1;
-    std::vector<std::int32_t> firsts{};
-    std::vector<double> weights{};
-};
-
 /// Works out one output's weights, which sum to 1, and returns the first of the elements that they belong to.
 inline index_t weigh_output(index_t output, const axis_map& axis, index_t source_size, const interpolation& method,
                             std::span<double> weights) {
     const tap_window window = locate_taps(output, axis);
     const index_t first = std::clamp<index_t>(window.first, 0, source_size - std::ssize(weights));
-    if (weights.size() == 1) {
-        weights[0] = 1;
-        return first;
-    }
+    std::fill(weights.begin(), weights.end(), weights.size() == 1 ? 1 : 0);
+    if (weights.size() == 1) return first;
     for (index_t tap = 0; tap < axis.taps; ++tap) {
         const index_t position = window.first + tap, inside = std::clamp<index_t>(position, 0, source_size - 1);
         if (position != inside && method.covers == footprint::widened) continue;
@@ -44,37 +37,117 @@ inline index_t weigh_output(index_t output, const axis_map& axis, index_t source
     return first;
 }
 
-inline axis_table tabulate_axis(const axis_map& axis, index_t source_size, index_t size, const interpolation& method) {
-    axis_table table{std::min(axis.taps, source_size)};
-    const auto taps = static_cast<std::size_t>(table.taps);
-    table.weights.resize(static_cast<std::size_t>(size) * taps);
-    for (index_t output = 0; output < size; ++output) {
-        const auto weights = std::span{table.weights}.subspan(table.firsts.size() * taps, taps);
-        table.firsts.push_back(static_cast<std::int32_t>(weigh_output(output, axis, source_size, method, weights)));
-    }
-    return table;
+/// All that the tables of a resize depend on.
+struct table_request {
+    interpolation method;
+    bool in_double;
+    index_t interleaved; // entries
+    axis_map maps[3];
+    resize_axis axes[3]; // without strides and tiles
+
+    bool operator==(const table_request&) const = default;
+};
+
+inline index_t table_entries(const resize_axis& axis) {
+    return divide_up(axis.size + axis.lead, interleaved_entries) * interleaved_entries;
 }
 
-/// Appends `values` as `Stored`s, aligned, and returns their position in units of that type.
-template <class Stored, class Value>
-std::int32_t append_table(std::vector<std::byte>& bytes, const std::vector<Value>& values) {
-    const std::size_t position = (bytes.size() + sizeof(Stored) - 1) / sizeof(Stored);
-    bytes.resize((position + values.size()) * sizeof(Stored));
-    for (std::size_t k = 0; k < values.size(); ++k) {
-        const auto stored = static_cast<Stored>(values[k]);
-        std::memcpy(&bytes[(position + k) * sizeof stored], &stored, sizeof stored);
-    }
-    return static_cast<std::int32_t>(position);
+inline index_t entry_weights(const resize_axis& axis) {
+    return index_t{axis.taps} * std::max(axis.spread, 1);
 }
 
-/// Appends a table to what the device will read, and returns the axis that says where it is.
-inline resize_axis append_axis_table(std::vector<std::byte>& bytes, const axis_table& table, bool in_double) {
-    const std::int32_t firsts_at = append_table<std::int32_t>(bytes, table.firsts);
-    return {.size = static_cast<std::int32_t>(table.firsts.size()),
-            .taps = static_cast<std::int32_t>(table.taps),
-            .firsts_at = firsts_at,
-            .weights_at =
-                in_double ? append_table<double>(bytes, table.weights) : append_table<float>(bytes, table.weights)};
+inline index_t table_bytes(const table_request& request) {
+    index_t bytes = 0;
+    for (const resize_axis& axis : request.axes)
+        bytes += table_entries(axis) * (4 + entry_weights(axis) * (request.in_double ? 8 : 4));
+    return bytes;
+}
+
+/// Says where the tables of the three axes lie in one buffer: all the weights, and then all the firsts.
+inline void place_tables(resize_geometry& g, bool in_double) {
+    index_t at = 0;
+    for (resize_axis* const axis : {&g.x, &g.y, &g.z}) {
+        axis->weights_at = static_cast<std::int32_t>(at);
+        at += table_entries(*axis) * entry_weights(*axis);
+    }
+    at *= in_double ? 2 : 1;
+    for (resize_axis* const axis : {&g.x, &g.y, &g.z}) {
+        axis->firsts_at = static_cast<std::int32_t>(at);
+        at += table_entries(*axis);
+    }
+}
+
+/// Writes the table of one axis into bytes that start as zeros.
+class axis_tabulator {
+public:
+    axis_tabulator(const table_request& request, int axis, std::byte* bytes)
+        : request_{request}, axis_{request.axes[axis]}, map_{request.maps[axis]}, bytes_{bytes},
+          weights_(static_cast<std::size_t>(std::min<index_t>(map_.taps, axis_.source_size))) {}
+
+    void write() { axis_.spread == 0 ? write_by_output() : write_by_element(); }
+
+private:
+    void write_by_output() {
+        for (index_t entry = 0, shared_first = 0; entry < table_entries(axis_); ++entry) {
+            const index_t first = weigh(std::min<index_t>(entry, axis_.size - 1));
+            if (entry % axis_.block == 0) shared_first = std::min<index_t>(first, axis_.source_size - axis_.window);
+            put(axis_.firsts_at + entry, static_cast<std::int32_t>(shared_first));
+            for (index_t t = 0; t < std::ssize(weights_); ++t)
+                put_weight(entry, first - shared_first + t, t);
+        }
+    }
+
+    /// Each element belongs to the entry of the first output whose filter reaches it.
+    void write_by_element() {
+        for (index_t entry = 0; entry < table_entries(axis_); ++entry)
+            put(axis_.firsts_at + entry, static_cast<std::int32_t>(end_of(entry) - axis_.taps));
+        for (index_t output = 0; output < axis_.size; ++output) {
+            const index_t first = weigh(output);
+            for (index_t later = 0; later < axis_.spread; ++later) {
+                const index_t entry = output + axis_.lead - later, end = end_of(entry);
+                const index_t begin = std::max<index_t>(end - axis_.taps, 0);
+                const index_t stop = std::min(end, first + std::ssize(weights_));
+                for (index_t k = std::max({first, begin, end_of(entry - 1)}); k < stop; ++k)
+                    put_weight(entry, (k - begin) * axis_.spread + later, k - first);
+            }
+        }
+    }
+
+    /// The first element beyond the filter of the output that an entry completes. A filter of one tap holds its end.
+    index_t end_of(index_t entry) const {
+        const index_t width = 2 * map_.reach + (2 * map_.reach == map_.element ? 1 : 0);
+        const index_t ticks = std::max<index_t>((entry - axis_.lead) * map_.step + map_.start + width, 0);
+        return std::min<index_t>(divide_up(ticks, map_.element), axis_.source_size);
+    }
+
+    index_t weigh(index_t output) { return weigh_output(output, map_, axis_.source_size, request_.method, weights_); }
+
+    /// Makes tap `tap` of the output that was last weighed the weight `k` of an entry.
+    void put_weight(index_t entry, index_t k, index_t tap) {
+        const index_t place = entry % request_.interleaved;
+        const index_t at = axis_.weights_at + (entry - place) * entry_weights(axis_) + k * request_.interleaved + place;
+        const double weight = std::ldexp(weights_[static_cast<std::size_t>(tap)], axis_.exponent);
+        request_.in_double ? put(at, weight) : put(at, static_cast<float>(weight));
+    }
+
+    template <class Value>
+    void put(index_t position, Value value) {
+        std::memcpy(bytes_ + position * index_t{sizeof value}, &value, sizeof value);
+    }
+
+    const table_request& request_;
+    const resize_axis& axis_;
+    const axis_map& map_;
+    std::byte* bytes_;
+    std::vector<double> weights_;
+};
+
+/// The bytes of the buffer that the device reads.
+inline std::vector<std::byte> tabulate(const table_request& request) {
+    std::vector<std::byte> bytes(static_cast<std::size_t>(table_bytes(request)));
+    for (int axis = 0; axis < 3; ++axis)
+        axis_tabulator{request, axis, bytes.data()}.write();
+    return bytes;
 }
 
 } // namespace ndsafe::detail

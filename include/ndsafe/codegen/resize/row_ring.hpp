@@ -1,6 +1,7 @@
 #pragma once
 
-#include <ndsafe/codegen/resize/prelude.hpp>
+#include <ndsafe/codegen/resize/tuning.hpp>
+#include <ndsafe/codegen/resize/vectors.hpp>
 #include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/core/cold.hpp>
 
@@ -8,9 +9,6 @@
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
-
-/// The widest vector of OpenCL C.
-inline constexpr index_t widest_vector = 16;
 
 /// Filters a source row along z and x pixel by pixel, reading only its taps.
 inline constexpr const char* pixel_filter_skeleton = R"(
@@ -82,7 +80,11 @@ void filter_row(local real* restrict filtered, global const lane* row, const til
     if (source_count < WIDE) {
         for (long k = 0; k < source_count; ++k) STAGE(one, k)
     } else {
-        for (long k = 0; k < source_count; k += WIDE) STAGE(wide, min(k, source_count - WIDE))
+        global const lane* const later = lanes + $ahead * g->y.source_stride * LANES;
+        for (long k = 0; k < source_count; k += WIDE) {
+            EACH(u, TAPS_Z) fetch_early(later + u * slice_lanes + k);
+            STAGE(wide, min(k, source_count - WIDE))
+        }
     }
 
     for (long k = 0; k * WIDE < count; ++k) {
@@ -102,11 +104,7 @@ void filter_row(local real* restrict filtered, global const lane* row, const til
 /// Each group is one item, which takes a tile of the output row by row. It filters each source row along x and z
 /// once, into a ring of TAPS_Y rows that stays in the cache, and makes output rows from those in wide vectors.
 inline constexpr const char* row_ring_skeleton = R"(
-$prelude
-$pixel_vectors
-$wide_vectors
-
-#define WIDE $wide
+$vectors
 
 typedef struct {
     int width;
@@ -120,22 +118,29 @@ $filter
 
 // A cache line, or two of doubles.
 typedef union {
-    wide_lanes vectors[sizeof(wide_lanes) < sizeof(uint16) ? sizeof(uint16) / sizeof(wide_lanes) : 1];
-    uint16 lines[sizeof(wide_lanes) > sizeof(uint16) ? sizeof(wide_lanes) / sizeof(uint16) : 1];
+    wide_out_lanes vectors[sizeof(wide_out_lanes) < sizeof(uint16) ? sizeof(uint16) / sizeof(wide_out_lanes) : 1];
+    uint16 lines[sizeof(wide_out_lanes) > sizeof(uint16) ? sizeof(wide_out_lanes) / sizeof(uint16) : 1];
 } block;
-#define BLOCK_LANES (long)(sizeof(block) / sizeof(lane))
+#define BLOCK_LANES (long)(sizeof(block) / sizeof(out_lane))
 
 $stream
 #define BLEND(width, k) \
     width##_reals sum = 0; \
     EACH(t, TAPS_Y) sum = ADD_TAP(sum, down[t], load_##width(rows[t] + (k)));
 
-// The vectors that cover part of a row. The last may overlap what is beyond or before it.
-#define WRITE_RAGGED(from, to) \
-    for (long k = (from); k < (to); k += WIDE) { \
-        BLEND(wide, min(k, count - WIDE)) \
-        write_wide(narrow_wide(sum), lanes + min(k, count - WIDE)); \
-    }
+// Writes less than a block. It keeps off the lines beside it, as a line that takes both kinds of store is very slow.
+#define WRITE_RAGGED(from, to) { \
+    long k = (from); \
+    for (; k + WIDE <= (to); k += WIDE) { \
+        BLEND(wide, k) \
+        write_wide(narrow_wide(sum), lanes + k); \
+    } \
+    if (k < (to)) { \
+        const long start = min(k, count - WIDE); \
+        BLEND(wide, start) \
+        const union { wide_out_lanes vector; out_lane at[WIDE]; } rest = {narrow_wide(sum)}; \
+        EACH(l, WIDE - 1) if (l < (to) - k) lanes[k + l] = rest.at[k - start + l]; \
+    } }
 
 kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
     local real* const ring = (local real*)memory;
@@ -161,7 +166,7 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
                 rows[t] = ring + (uint)(first + t) % TAPS_Y * g.pitch;
                 down[t] = WEIGHTS(y, y, TAPS_Y)[t];
             }
-            global lane* const lanes = destination + (g.destination_offset + z * g.z.destination_stride +
+            global out_lane* const lanes = destination + (g.destination_offset + z * g.z.destination_stride +
                                                       y * g.y.destination_stride + left * DESTINATION_STEP(g)) * LANES;
             if (DESTINATION_STEP(g) != 1 || count < WIDE) {
                 for (long x = 0; x < part.width; ++x) {
@@ -171,8 +176,12 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
                 continue;
             }
 
-            const long begin = min((long)(-(size_t)lanes % sizeof(uint16) / sizeof(lane)), count);
+            const long begin = min((long)(-(size_t)lanes % sizeof(uint16) / sizeof(out_lane)), count);
             const long end = count - (count - begin) % BLOCK_LANES;
+            // Stores to the ragged ends go through the cache, and would hold up the others while they miss it.
+            global const out_lane* const later = lanes + $ahead * g.y.destination_stride * LANES;
+            fetch_early(later);
+            fetch_early(later + count - 1);
             WRITE_RAGGED(0, begin)
             for (long k = begin; k < end; k += BLOCK_LANES) {
                 block result;
@@ -191,11 +200,9 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
 inline std::string row_ring_source(const resize_variant& variant) {
     const std::string pick = codegen::scalar_name(type_kind::unsigned_integer, variant.real_bytes());
     const char* const filter = variant.run == 0 ? pixel_filter_skeleton : shuffle_filter_skeleton;
-    return fill(row_ring_skeleton, {{"prelude", resize_prelude(variant)},
-                                    {"pixel_vectors", resize_vectors(variant, "pixel", variant.lanes)},
-                                    {"wide_vectors", resize_vectors(variant, "wide", widest_vector)},
-                                    {"wide", widest_vector},
-                                    {"filter", fill(filter, {{"pick", pick}})},
+    return fill(row_ring_skeleton, {{"vectors", resize_vectors(variant)},
+                                    {"filter", fill(filter, {{"pick", pick}, {"ahead", tuning::ring_rows_ahead}})},
+                                    {"ahead", tuning::ring_rows_ahead},
                                     {"stream", variant.streams ? codegen::streaming_store : codegen::cached_store}});
 }
 

@@ -1,0 +1,217 @@
+#pragma once
+
+#include <ndsafe/codegen/resize/job.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+// Chooses a GPU's resize kernel and its tiles. Each planner returns false if the device is too small.
+
+namespace ndsafe::detail {
+
+inline index_t fitting_group(index_t wanted, const device_limits& limits) {
+    return std::min({wanted, limits.max_group_size, limits.max_local_size[0]});
+}
+
+/// Loads narrow lanes in whole words if `are_adjacent`, even where pixels start in the middle of one.
+inline void choose_words(resize_plan& plan, bool are_adjacent) {
+    resize_variant& variant = plan.variant;
+    const pixel_format& from = variant.from;
+    variant.is_shifted = are_adjacent && from.alignment < 4 && plan.source_alignment >= 4;
+    variant.word_bytes = variant.is_shifted ? 4 : std::max(from.lane_bytes, std::min<index_t>(from.alignment, 4));
+}
+
+/// No float is as large as 2^149, so the passes that come first and last each take part of it.
+inline void scale_for_subnormals(const resize_variant& variant, resize_axis& first, resize_axis& last) {
+    if (!variant.reads_subnormals()) return;
+    first.exponent = 100;
+    last.exponent = 49;
+}
+
+/// Makes the table for y read each source row once. Its lead is a multiple of `rows`.
+inline void spread_rows(resize_plan& plan, index_t rows) {
+    resize_axis& y = plan.geometry.y;
+    const resize_step& step = plan.step_y;
+    plan.variant.spread = step.spread;
+    y.spread = static_cast<std::int32_t>(plan.variant.spread);
+    y.lead = static_cast<std::int32_t>(divide_up(y.spread - 1, rows) * rows);
+    y.taps = static_cast<std::int32_t>(std::min<index_t>(y.taps, step.advance(1)));
+}
+
+/// The taps of `block` neighbouring outputs together.
+inline index_t block_taps(const resize_plan& plan, index_t block) {
+    return std::min<index_t>(plan.geometry.x.taps + plan.step_x.advance(block - 1), plan.geometry.x.source_size);
+}
+
+/// Roughly what an item of `column_walk` holds at once.
+inline index_t column_registers(const resize_plan& plan, index_t run, index_t block) {
+    const resize_variant& variant = plan.variant;
+    const resize_geometry& g = plan.geometry;
+    const index_t taps = block_taps(plan, block), blocks = run / block;
+    const index_t kept = variant.spread > 0 ? (variant.spread + 1) * run : g.y.taps * run + taps * blocks;
+    const index_t loaded =
+        (divide_up(taps * variant.from.bytes, 4) * (g.z.taps + (variant.spread > 0 ? 1 : 0)) + 3) * blocks;
+    return (kept * variant.lanes + taps * run) * (variant.real_bytes() / 4) + loaded;
+}
+
+inline index_t register_budget(const resize_plan& plan) {
+    if (!plan.step_x.shrinks() || plan.variant.spread >= tuning::resize_few_taps) return tuning::walk_registers;
+    return plan.variant.is_shifted ? tuning::walk_shifting_registers : tuning::walk_shrinking_registers;
+}
+
+/// Sets the run and the block that take fewest instructions per pixel, of those that fit in registers and in the widest
+/// store. A larger block loads fewer taps, but gives each pixel more. When enlarging, a longer run always wins.
+inline void choose_run(resize_plan& plan) {
+    resize_variant& variant = plan.variant;
+    const bool shrinks = plan.step_x.shrinks();
+    index_t least = INT64_MAX;
+    for (index_t run = 1; run == 1 || run * variant.to.bytes <= tuning::load_bytes; run *= 2) {
+        if (!shrinks) least = INT64_MAX;
+        for (index_t block = 1; block <= (variant.blends ? run : 1); block *= 2) {
+            const bool is_close =
+                block == 1 || plan.step_x.advance(block) * variant.from.bytes <= tuning::walk_block_bytes;
+            if (run > 1 && (!is_close || column_registers(plan, run, block) > register_budget(plan))) continue;
+            const index_t per_tap = run + 2 * plan.geometry.z.taps * run / block;
+            const index_t per_row = block_taps(plan, block) * variant.lanes * per_tap + tuning::walk_row_instructions;
+            const index_t cost = per_row * (tuning::load_bytes / run);
+            if (cost >= least) continue;
+            least = cost;
+            variant.run = run;
+            variant.block = block;
+        }
+    }
+    // When shrinking, the loads of neighbouring items share a line only if their pixels are neighbours too. Then an
+    // item may have any number of strips, so it takes as few as cover the row in as many tiles.
+    variant.strip = shrinks ? variant.block : variant.run;
+    const index_t strips_across = divide_up(plan.geometry.x.size, variant.strip * tuning::warp);
+    variant.run = even_tile(strips_across, variant.run / variant.strip) * variant.strip;
+}
+
+inline resize_store column_store(const resize_plan& plan) {
+    const resize_variant& variant = plan.variant;
+    const index_t bytes = variant.strip * variant.to.bytes;
+    if (!variant.to.is_dense || bytes > tuning::load_bytes) return resize_store::pixels;
+    if (plan.destination_row_alignment % bytes == 0 && plan.geometry.x.size % variant.strip == 0)
+        return resize_store::strips;
+    const bool writes_little = plan.step_x.shrinks() && plan.step_y.shrinks();
+    return writes_little ? resize_store::pixels : resize_store::staged;
+}
+
+/// Wide groups have fewer ragged ends to write, but leave more items idle at the end of a row, and registers unused.
+inline index_t column_group(const resize_plan& plan) {
+    if (plan.step_x.shrinks()) return tuning::warp;
+    const bool is_heavy = column_registers(plan, plan.variant.run, plan.variant.block) > tuning::walk_registers / 2;
+    const index_t items = divide_up(plan.geometry.x.size, plan.variant.run);
+    index_t group = is_heavy ? tuning::walk_heavy_group : tuning::walk_group;
+    const auto padded = [&](index_t size) { return divide_up(items, size) * size; };
+    while (group > tuning::warp && 8 * padded(group / 2) < 7 * padded(group))
+        group /= 2;
+    return group;
+}
+
+/// What a band wastes matters more where arithmetic, and not memory, sets the pace.
+inline index_t column_band(const resize_plan& plan) {
+    if (plan.variant.spread > 0) return tuning::walk_band * plan.variant.spread;
+    const index_t taps = plan.geometry.y.taps;
+    const bool is_bound_by_arithmetic = plan.variant.to.lane_bytes < 4 && taps > 2;
+    const index_t band = tuning::walk_band * taps * (is_bound_by_arithmetic ? 2 : 1);
+    return plan.variant.store == resize_store::staged ? std::max(band, tuning::walk_least_band) : band;
+}
+
+inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
+    resize_variant& variant = plan.variant;
+    resize_geometry& g = plan.geometry;
+    variant.schedule = resize_schedule::column_walk;
+    variant.skips_rows = plan.step_y.advance(1) > g.y.taps;
+    if (plan.step_y.shrinks()) spread_rows(plan, 1);
+    choose_words(plan, variant.from.is_dense && variant.blends);
+    choose_run(plan);
+    variant.group = column_group(plan);
+    g.x.window = g.x.taps = static_cast<std::int32_t>(block_taps(plan, variant.block));
+    g.x.block = static_cast<std::int32_t>(variant.block);
+    scale_for_subnormals(variant, g.z.taps > 1 ? g.z : g.x, g.y);
+    variant.taps = {g.x.taps, g.y.taps, g.z.taps};
+    variant.store = column_store(plan);
+    const bool is_staged = variant.store == resize_store::staged;
+    const bool stores_vectors = is_staged || variant.strip * variant.to.bytes == tuning::load_bytes;
+    variant.streams = variant.accepts_ptx && stores_vectors && outgrows_cache(plan);
+
+    // Local memory holds the staged lines, which are padded, and a recipe for each row of the band and one more.
+    const index_t usable = usable_local_memory(limits);
+    plan.group = fitting_group(std::min(variant.group, usable / (2 * tuning::walk_lines * tuning::load_bytes)), limits);
+    if (plan.group < 1) return false;
+    variant.group = plan.group;
+    variant.rows = is_staged ? std::min(tuning::walk_lines, plan.group) : 1;
+    g.x.tile = static_cast<std::int32_t>(plan.group * variant.run);
+    const index_t line_bytes = is_staged ? g.x.tile * variant.to.bytes + 16 * (plan.group / variant.rows + 1) : 16;
+    const index_t recipe_bytes = divide_up(g.y.taps * std::max(g.y.spread, 1) * variant.real_bytes() + 4, 16) * 16;
+    const index_t fitting_rows = (usable - variant.rows * line_bytes) / recipe_bytes - g.y.lead - 1;
+    if (fitting_rows < 1) return false;
+    const index_t band = std::min(column_band(plan), fitting_rows);
+    const index_t items = variant.spread > 0 ? tuning::walk_shrinking_items : tuning::walk_items;
+    g.y.tile = band_height(g, limits.compute_units * items / plan.group, band);
+    plan.local_bytes = (g.y.lead + g.y.tile + 1) * recipe_bytes;
+    return true;
+}
+
+inline bool plan_row_stack(resize_plan& plan, const device_limits& limits) {
+    resize_variant& variant = plan.variant;
+    resize_geometry& g = plan.geometry;
+    variant.schedule = resize_schedule::row_stack;
+    choose_words(plan, true);
+    const index_t word_lanes = variant.word_bytes / variant.from.lane_bytes;
+    variant.run = std::clamp<index_t>(tuning::stack_lanes / word_lanes, 1, tuning::stack_words);
+    variant.taps = {0, 0, g.z.taps == 1 ? 1 : 0};
+
+    // A tile is as wide as the group reads at once, unless its taps need more or local memory has less.
+    const auto words_of = [&](index_t pixels) { return divide_up(pixels * variant.lanes, word_lanes); };
+    const auto word_bytes = [&] { return variant.rows * variant.real_bytes() * word_lanes; };
+    const auto fitting_words = [&] { return usable_local_memory(limits) / word_bytes() * 8 / 9; }; // with gaps
+    const index_t wanted_words = std::max(tuning::stack_group * variant.run, words_of(4 * index_t{g.x.taps}));
+    const index_t wanted_items = limits.compute_units * tuning::walk_items;
+    const index_t most_rows =
+        plan.step_y.advance(1) > tuning::stack_steep_factor ? tuning::stack_rows / 2 : tuning::stack_rows;
+    const auto is_too_tall = [&] {
+        const index_t tasks = divide_up(words_of(g.x.source_size), wanted_words) * (g.y.size / variant.rows) * g.z.size;
+        return fitting_words() < wanted_words || tasks < wanted_items / tuning::stack_group;
+    };
+    for (variant.rows = most_rows; variant.rows > 1 && is_too_tall();)
+        variant.rows /= 2;
+    const index_t pixels = std::min(wanted_words, fitting_words()) * word_lanes / variant.lanes;
+    if (pixels < g.x.taps) return false;
+    g.x.tile = even_tile(g.x.size, plan.step_x.outputs_within(pixels - g.x.taps));
+    const index_t words = words_of(plan.step_x.advance(g.x.tile - 1) + g.x.taps);
+    g.pitch = static_cast<std::int32_t>(words + words / 8);
+    plan.local_bytes = g.pitch * word_bytes();
+    const index_t items = divide_up(words, tuning::warp * variant.run) * tuning::warp;
+    plan.group = fitting_group(std::min(items, tuning::group_items), limits);
+
+    const bool rereads_rows = 2 * index_t{g.y.taps} >= 3 * plan.step_y.advance(1);
+    if (plan.step_y.shrinks() && rereads_rows && g.z.taps == 1 && plan.group == items) spread_rows(plan, variant.rows);
+    const index_t band = tuning::stack_band * variant.rows * std::max(g.y.spread, 1);
+    const index_t height = band_height(g, wanted_items / plan.group + 1, band);
+    g.y.tile = static_cast<std::int32_t>(divide_up(height, variant.rows) * variant.rows);
+    scale_for_subnormals(variant, g.y, g.x);
+    return true;
+}
+
+inline bool suits_column_walk(const resize_plan& plan) {
+    const resize_geometry& g = plan.geometry;
+    if (most_taps(g) <= tuning::resize_few_taps) return true;
+    const index_t narrow_taps = std::min(tuning::walk_tap_lanes / plan.variant.lanes, tuning::walk_narrow_taps);
+    const index_t most_across = g.z.taps > 1                       ? tuning::walk_taps
+                                : plan.variant.from.lane_bytes < 4 ? narrow_taps
+                                                                   : tuning::walk_wide_taps;
+    const index_t most_down = plan.step_y.shrinks() ? std::min<index_t>(g.y.taps, plan.step_y.advance(1)) : g.y.taps;
+    return g.x.taps <= most_across && std::max<index_t>(most_down, g.z.taps) <= tuning::walk_taps &&
+           column_registers(plan, 1, 1) <= 2 * tuning::walk_registers;
+}
+
+/// `column_walk` needs no barriers, but converts each lane anew for every block that it is a tap of.
+inline bool plan_for_gpu(resize_plan& plan, const device_limits& limits) {
+    walk_where_taps_repeat(plan);
+    if (suits_column_walk(plan)) return plan_column_walk(plan, limits);
+    return plan.variant.from.is_dense && plan_row_stack(plan, limits);
+}
+
+} // namespace ndsafe::detail
