@@ -16,11 +16,11 @@ inline constexpr const char* streaming_store = R"(#if defined(__has_builtin)
 /// Defines it as a plain store, for an output that is small enough to stay in the cache.
 inline constexpr const char* cached_store = "#define nd_stream(value, address) (*(address) = (value))\n";
 
-/// Defines `nd_prefetch(address)`. PoCL's own `prefetch` does nothing.
+/// Defines `nd_prefetch(address)`. OpenCL's own `prefetch` does nothing on PoCL, and may not leave its buffer.
 inline constexpr const char* prefetching = R"(#if defined(__x86_64__) || defined(__aarch64__)
 #define nd_prefetch(address) __builtin_prefetch(address)
 #else
-#define nd_prefetch(address) prefetch(address, 1)
+#define nd_prefetch(address) 
 #endif
 )";
 

@@ -90,22 +90,56 @@ inline constexpr index_t transfer_batches = 6;             // two on the bus and
 inline constexpr index_t transfer_threads = 12;            // at about 5 GB/s each, enough to keep up with the bus
 inline constexpr index_t transfer_thread_bytes = 2 << 20;  // starting a thread costs a tenth of copying this
 
-// Resizing.
+// Resizing on a GPU by `column_walk`.
+inline constexpr index_t walk_taps = 8;                 // along y and z; more would not fit in registers
+inline constexpr index_t walk_wide_taps = 12;           // along x; beyond this, loading each anew overruns the cache
+inline constexpr index_t walk_narrow_taps = 24;         // the same for lanes that share a word
+inline constexpr index_t walk_tap_lanes = 64;           // beyond this, converting each anew costs more than barriers
+inline constexpr index_t walk_registers = 150;          // leaves three warps for each scheduler
+inline constexpr index_t walk_shrinking_registers = 70; // reading mostly, it needs more warps to hide latency
+inline constexpr index_t walk_shifting_registers = 100; // the same where cutting up words is most of the work
+inline constexpr index_t walk_block_bytes = 32;         // of source between neighbouring items; more splits each load
+inline constexpr index_t walk_row_instructions = 30;    // that a source row costs an item, however short its run
+inline constexpr index_t walk_group = 128;              // has few ragged ends to write
+inline constexpr index_t walk_heavy_group = 64;         // fills a compute unit despite many registers
+inline constexpr index_t walk_lines = 4;                // written at once, which shares the cost of aligning them
+inline constexpr index_t walk_items = 1024;          // per compute unit: a few waves, so that the last matters little
+inline constexpr index_t walk_shrinking_items = 640; // the same when shrinking, where short bands read rows twice
+inline constexpr index_t walk_band = 8;              // rows per task and kept row, to repay filling those
+inline constexpr index_t walk_least_band = 16;       // repays starting a task that stages its lines
+inline constexpr index_t walk_rows_ahead = 3;        // fetched early when enlarging, to cover the memory's latency
+inline constexpr index_t walk_shrinking_rows_ahead = 2; // its rows are longer, and more lines in flight are slower
+
+// Resizing on a GPU by `row_stack`.
+inline constexpr index_t stack_rows = 4;          // share each weight along x, and make one wide local load
+inline constexpr index_t stack_steep_factor = 8;  // beyond this, half as many rows leave more tasks
+inline constexpr index_t stack_lanes = 8;         // per item and row; more would not fit in registers
+inline constexpr index_t stack_words = 4;         // the same for wide lanes
+inline constexpr index_t stack_loads = 8;         // words that an item has in flight
+inline constexpr index_t stack_group = 128;       // makes a tile wide beside the taps that it shares with the next
+inline constexpr index_t stack_band = 4;          // stacks per task and open sum, to repay starting those
+inline constexpr index_t stack_fetched_rows = 32; // fetched early; more push each other out of the cache
+
+// Resizing on a CPU.
+inline constexpr index_t ring_bytes = 32768;        // of `row_ring`: stays in the first cache
+inline constexpr index_t ring_rows_ahead = 2;       // a tile's rows are too short for the hardware to fetch them early
+inline constexpr index_t single_row_bytes = 32768;  // long runs of the source, from a row that stays in the first cache
+inline constexpr index_t single_row_tap_lanes = 5;  // from here on, a vector of taps beats shuffling each
+inline constexpr index_t resize_tasks_per_core = 8; // evens out the cores, and leaves the bands tall
+
+// Resizing on either.
 inline constexpr index_t resize_table_bytes = 4 << 20;  // beyond this, computing weights beats reading them
 inline constexpr index_t resize_cached_bytes = 8 << 20; // of all the tables that a queue keeps
 inline constexpr index_t resize_cached_tables = 32;     // the levels of an image pyramid, down and up
 inline constexpr index_t resize_least_rows = 4;         // with fewer, a table is as large as the output
 inline constexpr index_t resize_few_taps = 6;           // Lanczos when enlarging; more would not fit in registers
-inline constexpr index_t resize_group = 128;            // small groups fill a compute unit despite many registers
-inline constexpr index_t resize_registers = 96;         // for one work-item's window and weights
-inline constexpr index_t resize_loads = 16;           // per GPU work-item and source row; more overrun the first cache
-inline constexpr index_t resize_shuffled_vectors = 4; // per vector of a CPU row; more are no faster than single loads
-inline constexpr index_t resize_item_spacing = 32;    // source bytes between GPU neighbours; more splits each load
-inline constexpr index_t resize_band = 8;             // rows per GPU task and tap, to repay filling the window
-inline constexpr index_t resize_ring_bytes = 65536;   // a CPU's rows: about its first cache
-inline constexpr index_t resize_tile_bytes = 16384;   // leaves room for several groups on a compute unit
-inline constexpr index_t resize_tile_rows = 4;        // share each weight along x, and leave the tile wide
-inline constexpr index_t resize_taps_per_item = 4096; // beyond this, several launches cost less than one long loop
-inline constexpr index_t resize_load_lanes = 8;       // wider loads leave too few for a group to share
+inline constexpr index_t resize_shuffled_vectors = 4;   // per vector of a CPU row; more are no faster than single loads
+inline constexpr index_t resize_taps_per_item = 4096;   // beyond this, several launches cost less than one long loop
+inline constexpr index_t band_leads = 2;                // the least height of a band, in rows that only start its sums
+inline constexpr index_t slab_bytes = 16 << 20;      // of sums between two passes: stays in the cache, and in the pool
+inline constexpr index_t slab_most_bytes = 32 << 20; // where a slab would be mostly overlap; with the pool, under 64 MB
+inline constexpr index_t slab_least_pixels = 8192;   // per compute unit; fewer do not repay a second launch
+inline constexpr index_t slab_reread_percent = 190;  // reading the source less often costs less than a second pass
+inline constexpr index_t slab_sum_cost = 6;          // of a byte of sums, in bytes of the source that are read again
 
 } // namespace ndsafe::detail::tuning

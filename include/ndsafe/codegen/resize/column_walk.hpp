@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ndsafe/codegen/resize/tuning.hpp>
 #include <ndsafe/codegen/resize/words.hpp>
 #include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/codegen/strip.hpp>
+#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
 
 #include <string>
@@ -197,7 +197,7 @@ kernel void resize(PARAMETERS(pixel), local recipe* recipes) {
                         if (is_inside) { LOAD_ROW(true) } else { LOAD_ROW(false) }
                         if (!SKIPS_ROWS && next + AHEAD <= last)
                             EACH(s, STRIPS)
-                                fetch_early(row[s * STRIP / BLOCK] + (AHEAD * row_bytes + (TAPS_Z - 1) * slice_bytes));
+                                nd_prefetch(row[s * STRIP / BLOCK] + (AHEAD * row_bytes + (TAPS_Z - 1) * slice_bytes));
                     }
                     if (WIDENS_LATE) WIDEN_ROW
 #if SPREAD

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ndsafe/codegen/resize/tuning.hpp>
 #include <ndsafe/codegen/resize/variant.hpp>
+#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/range/device_limits.hpp>
 
 #include <algorithm>

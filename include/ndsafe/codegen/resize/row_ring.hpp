@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ndsafe/codegen/resize/tuning.hpp>
 #include <ndsafe/codegen/resize/vectors.hpp>
 #include <ndsafe/codegen/streaming.hpp>
+#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
 
 #include <string>
@@ -82,7 +82,7 @@ void filter_row(local real* restrict filtered, global const lane* row, const til
     } else {
         global const lane* const later = lanes + $ahead * g->y.source_stride * LANES;
         for (long k = 0; k < source_count; k += WIDE) {
-            EACH(u, TAPS_Z) fetch_early(later + u * slice_lanes + k);
+            EACH(u, TAPS_Z) nd_prefetch(later + u * slice_lanes + k);
             STAGE(wide, min(k, source_count - WIDE))
         }
     }
@@ -180,8 +180,8 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
             const long end = count - (count - begin) % BLOCK_LANES;
             // Stores to the ragged ends go through the cache, and would hold up the others while they miss it.
             global const out_lane* const later = lanes + $ahead * g.y.destination_stride * LANES;
-            fetch_early(later);
-            fetch_early(later + count - 1);
+            nd_prefetch(later);
+            nd_prefetch(later + count - 1);
             WRITE_RAGGED(0, begin)
             for (long k = begin; k < end; k += BLOCK_LANES) {
                 block result;

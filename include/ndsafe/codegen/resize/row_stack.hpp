@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ndsafe/codegen/resize/tuning.hpp>
 #include <ndsafe/codegen/resize/words.hpp>
+#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
 
 #include <algorithm>
@@ -110,7 +110,7 @@ kernel void resize(PARAMETERS(pixel), local stack* shrunk) {
                     const uint lines = DIVIDE_UP(RUN * WARP * sizeof(word), 128), n = item % WARP;
                     const int stop = min(later_firsts[ROWS - 1] + g.y.taps, later_firsts[0] + $fetched_rows);
                     _Pragma("unroll 1") for (int row = later_firsts[0] + n / lines; row < stop; row += WARP / lines)
-                        fetch_early(corner + ((k - n) * sizeof(word) + n % lines * 128 + row * row_bytes));
+                        nd_prefetch(corner + ((k - n) * sizeof(word) + n % lines * 128 + row * row_bytes));
                 }
 
                 EACH(w, RUN) if (k + w * WARP < count) EACH(l, WORD_LANES) {

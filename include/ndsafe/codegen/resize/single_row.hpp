@@ -26,7 +26,7 @@ $weight_moves
         width##_reals parts[chains] = {0}; \
         for (int t = 0; t < g.y.taps; ++t, at += row_lanes) { \
             if (t >= g.y.taps - fresh) \
-                EACH(line, sizeof(lane)) fetch_early((global const char*)(at + ahead + k) + 64 * line); \
+                EACH(line, sizeof(lane)) nd_prefetch((global const char*)(at + ahead + k) + 64 * line); \
             EACH(c, chains) parts[c] = ADD_TAP(parts[c], down[t], widen_##width(read_##width(at + (place)))); \
         } \
         EACH(c, chains) sums[c] = TAPS_Z == 1 ? parts[c] : ADD_TAP(sums[c], deep[u], parts[c]); \

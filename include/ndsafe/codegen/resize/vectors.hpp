@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/codegen/resize/prelude.hpp>
+#include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/core/cold.hpp>
 
 #include <string>
@@ -116,14 +117,10 @@ $wide_vectors
 #define WIDE $wide
 #define WEIGHTS(a, position, count) (weights + g.a.weights_at + (position) * (count))
 
-// PoCL's own prefetch does nothing.
-#if defined(__x86_64__) || defined(__aarch64__)
-#define fetch_early(address) __builtin_prefetch(address)
-#else
-#define fetch_early(address)
-#endif
+$prefetching
 )",
                 {{"prelude", resize_prelude(variant)},
+                 {"prefetching", codegen::prefetching},
                  {"scalars", vectors_of(variant, "one", 1)},
                  {"pixel_vectors", vectors_of(variant, "pixel", variant.lanes)},
                  {"wide_vectors", vectors_of(variant, "wide", widest_vector)},

@@ -64,8 +64,8 @@ buffer_end end_of(global const void* buffer, long bytes) {
 word read_before(global const volatile word* at, buffer_end end) { return at < end.at ? *at : end.rest; }
 
 // Starts to bring a line into the cache that all compute units share.
-void fetch_early(global const void* at) {
-    $fetch_early
+void nd_prefetch(global const void* at) {
+    $nd_prefetch
 }
 
 real widen_lane(held_word from, int k) {
@@ -153,7 +153,7 @@ return low;
                  {"unit", codegen::word_name(variant.from.alignment)},
                  {"out_unit", codegen::word_name(variant.to.alignment)},
                  {"join", variant.accepts_ptx ? ptx_join : "return upsample(high, low) >> 8 * (bytes & 3);"},
-                 {"fetch_early", variant.accepts_ptx ? ptx_fetch : ""},
+                 {"nd_prefetch", variant.accepts_ptx ? ptx_fetch : ""},
                  {"widen", lane_widening(variant)},
                  {"narrow_lane", rounds ? text("convert_", lane_name(variant.to), "_sat_rte") : ""},
                  {"narrow_word", word_narrowing(variant)}});
