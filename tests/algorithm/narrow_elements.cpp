@@ -85,6 +85,14 @@ TEST_CASE("the greatest and least narrow integers add up exactly") {
     CHECK(nd::reduce(q, std::vector<std::int16_t>(count, -32768)) == -32768 * count);
 }
 
+TEST_CASE("a fold's identity need not fit in its narrow elements") {
+    const nd::queue& q = support::queue_with_schedule(false);
+    const nd::fold least{std::numeric_limits<int>::max(), NDSAFE_LAMBDA([](int a, int b) { return a < b ? a : b; })};
+    CHECK(nd::reduce(q, std::vector<std::int8_t>(1001, 5), least) == 5);
+    const nd::array<std::int16_t, 2> rows(q, {77, 3}, std::vector<std::int16_t>(231, 5));
+    CHECK(nd::reduce(q, rows, least, nd::axis<0>).to_vector() == std::vector{5, 5, 5});
+}
+
 template <class T>
 void check_random_sum(support::random_source& random, T (*make)(std::uint64_t)) {
     const nd::queue q = support::random_device(random);

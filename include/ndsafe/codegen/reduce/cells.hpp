@@ -41,9 +41,6 @@ protected:
         declare_columns(rvalue(lifted_, "", false), columns);
     }
 
-    /// Whether the columns hold narrower integers than an accumulator, and so more of them fit in a vector.
-    bool has_narrow_columns() const { return !same_type(lifted_, accumulator_); }
-
     std::string read_column(const char* name, const char* column, bool widens = true) {
         std::string lines = text(kernel_.types.name(widens ? accumulator_ : lifted_), " ", name, " = {0};\n");
         for (std::size_t k = 0; k < members_.size(); ++k)
@@ -75,7 +72,7 @@ protected:
     std::string add_to_columns(const run& along_x, int repeats, int step) {
         strip_shape strip{form_, text(step)};
         strip.form.repeats = repeats;
-        const batch_shape shape{.rows = repeats, .is_total_lifted = has_narrow_columns()};
+        const batch_shape shape{.rows = repeats, .is_total_lifted = has_narrow_sums()};
         const std::string body = kernel_.capture([&] {
             lift(current_item(kernel_, form_), slot_in(shape));
             if (along_x.steps_back)

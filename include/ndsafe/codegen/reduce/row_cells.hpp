@@ -51,7 +51,7 @@ public:
         const std::string loops = row_loops(ahead);
         kernel_.item.clear();
         const std::string collect =
-            fill(has_narrow_columns() ? collect_in_turn : collect_in_halves,
+            fill(has_narrow_sums() ? collect_in_turn : collect_in_halves,
                  {{"lanes", form_.lanes},
                   {"first", read_column("nd_total", "0")},
                   {"read", read_column("nd_total", "nd_column")},

@@ -53,8 +53,7 @@ inline void choose_strip(const situation& s, const triple& extent, const triple&
     const lane_choice lanes =
         choose_lanes(s, end, form.is_flat, form.axes() > 1 ? extent[0] : 0, tuning::reduce_loose_bytes);
     if (!choose_thin_lanes(s, extent[0], tile, lanes, form)) choose_row_lanes(extent[0], tile[0], lanes, form);
-    const index_t items = form.is_ragged ? tuning::reduce_ragged_items
-
+    const index_t items = form.is_ragged             ? tuning::reduce_ragged_items
                           : form.lanes > 1           ? tuning::reduce_batch_items
                           : is_all_stageable(s, end) ? tuning::reduce_single_items
                                                      : tuning::reduce_unstaged_items;

@@ -76,12 +76,16 @@ private:
     int totals() const { return is_thin() ? form_.lanes : 1; }
     const char* total() const { return is_thin() ? "nd_totals[nd_total_number]" : "nd_totals[0]"; }
 
+    /// Whether a narrow element can hold the identity. That of a sum is zero, but a wider fold's may not fit.
+    bool is_identity_a_narrow_element() const {
+        const operand& source = kernel_.all[roles_.source];
+        return source.kind == operand_kind::view && source.of->is_integer() && is_below_word(*source.of) &&
+               (same_type(*source.of, accumulator_) || has_narrow_sums());
+    }
+
     /// Adds a strip as one batch, so that its loads are in flight together.
     std::string add(strip_shape strip) {
-        // An integer identity is also an element that changes nothing.
-        const operand& source = kernel_.all[roles_.source];
-        if (strip.steps_back && strip.form.is_loose && source.kind == operand_kind::view && source.of->is_integer() &&
-            is_below_word(*source.of) && accumulator_.is_integer())
+        if (strip.steps_back && strip.form.is_loose && is_identity_a_narrow_element())
             strip.blank = emit_.operand_value(roles_.identity).code;
         const batch_shape shape{form_.repeats * form_.lanes / totals(), totals(), total(),
                                 strip.steps_back && strip.form.is_loose};
