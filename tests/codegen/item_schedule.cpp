@@ -151,4 +151,17 @@ TEST_CASE("a kernel reads transposed views through blocks, up to every edge" * d
     }
 }
 
+TEST_CASE("a CPU takes a stated group size however large an item's variables are") {
+    constexpr auto pick = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<nd::index_t> picked) {
+        nd::index_t table[2048];
+        for (int k = 0; k < 2048; ++k)
+            table[k] = k * i.x();
+        picked[i] = table[i.x()];
+    });
+    const nd::queue& q = support::queue_with_schedule(true);
+    nd::array<nd::index_t> squares(q, {512});
+    nd::launch(q, nd::nd_range<1>{{512}, {256}}, pick, squares);
+    CHECK(squares.to_vector() == tabulate<nd::index_t>(512, [](nd::index_t k) { return k * k; }));
+}
+
 } // namespace item_schedule_tests

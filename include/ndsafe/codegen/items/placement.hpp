@@ -126,7 +126,9 @@ inline placement place_items(const situation& s) {
     result.numbers[setting::first] = result.provable.first;
     result.numbers[setting::end] = result.provable.end;
     // Intel's compiler vectorises across work-items, which it can do for items that no loop over them could be.
-    result.form.is_spread = s.limits.is_cpu && s.device.is_intel && !is_light(s.found);
+    // Large variables lower its limit on groups, and only chunks can then take the size that was stated.
+    result.form.is_spread =
+        s.limits.is_cpu && s.device.is_intel && !is_light(s.found) && range.group.product() <= s.limits.max_group_size;
     (s.limits.is_cpu && !result.form.is_spread ? place_chunks : place_strips)(s, extent_of(result.provable), result);
     return result;
 }

@@ -120,7 +120,6 @@ private:
             });
         return along(kernel_, 0, realigned_strip,
                      {{"origin", for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); })},
-
                       {"others", each_axis(kernel_, form_, "\n", "const long nd_$a = nd_at_$a;", 1)},
                       {"address", address},
                       {"lanes", form_.lanes},
