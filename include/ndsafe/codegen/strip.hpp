@@ -96,7 +96,7 @@ void nd_load_$bytes(uint* words, global const uchar* first) {
     #pragma unroll
     for (int k = 0; k <= $pairs; ++k)
         asm("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p ld.global.v2.u32 {%0, %1}, [%2]; }"
-            : "+r"(parts[2 * k]), "+r"(parts[2 * k + 1]) : "l"(aligned + k), "r"((uint)(8 * k < skew + $bytes)));
+            : "+r"(parts[2 * k]), "+r"(parts[2 * k + 1]) : "l"(aligned + k), "r"((uint)(8 * k < skew + $bytes))$clobber);
     #pragma unroll
     for (int k = 0; k < ($bytes + 3) / 4; ++k)
         asm("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(words[k])
@@ -173,7 +173,10 @@ inline std::string stage_loose(builder& kernel, std::size_t view, const view_usa
     const std::string name = kernel.fresh(usage.name + "_strip");
     moves.declarations += text(pack_type(kernel, element, count, 4), " ", name, "[", form.repeats, "];\n");
     if (kernel.device.is_nvidia && is_below_word(element)) {
-        kernel.types.require(fill(shifted_load, {{"bytes", bytes}, {"pairs", divide_up(bytes, 8)}}));
+        // Unless told that it reads memory, the compiler may move the load past a store to the same elements.
+        const char* const clobber = form.has_aliases ? " : \"memory\"" : "";
+        kernel.types.require(
+            fill(shifted_load, {{"bytes", bytes}, {"pairs", divide_up(bytes, 8)}, {"clobber", clobber}}));
         moves.loads += text("nd_load_", bytes, "(", name, "[nd_repeat].words, (global const uchar*)(", address, " - ",
                             first_lane, "));\n");
     } else {
