@@ -137,6 +137,18 @@ TEST_CASE("bytes copy from any offset, backwards and by steps" * doctest::test_s
     }
 }
 
+TEST_CASE("bytes add in place to others that are not aligned" * doctest::test_suite("small")) {
+    const nd::queue& q = support::small_device();
+    constexpr index_t count = 5003;
+    constexpr auto add = NDSAFE_LAMBDA([](std::uint8_t a, std::uint8_t b) { return static_cast<std::uint8_t>(a + b); });
+    const std::vector<std::uint8_t> bytes = support::scrambled<std::uint8_t>(count + 3);
+    const nd::array<std::uint8_t> y(q, bytes);
+    nd::array<std::uint8_t> x = nd::evaluate(q, y.slice({0}, {count}));
+    nd::copy(q, nd::map(add, x, y.slice({3}, {count})), x);
+    CHECK(x.to_vector() ==
+          support::tabulate<std::uint8_t>(count, [&](index_t k) { return bytes.data()[k] + bytes.data()[k + 3]; }));
+}
+
 TEST_CASE("bytes copy into rows of every alignment" * doctest::test_suite("small")) {
     const nd::queue& q = support::small_device();
     const std::vector<std::uint8_t> bytes = support::scrambled<std::uint8_t>(index_t{70} * 33);

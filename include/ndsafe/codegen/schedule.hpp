@@ -82,8 +82,8 @@ struct schedule {
 };
 
 /// Whether an item does so little that memory, and not its own work, sets the pace.
-inline bool is_light(const survey& found) {
-    return !found.has_long_loops && found.operations <= tuning::light_operations;
+inline bool is_light(const survey& found, index_t most_operations = tuning::light_operations) {
+    return !found.has_long_loops && found.operations <= most_operations;
 }
 
 /// Whether every position and offset fits in 32 bits, with room to pad the range and to step past its end.

@@ -55,21 +55,24 @@ inline void try_loose_lanes(const situation& s, index_t lanes, index_t starts, c
 
 inline void place_strips(const situation& s, const triple& items, placement& result) {
     variant& form = result.form;
-    const bool is_worth_strips =
-        is_light(s.found) && items.product() >= s.limits.compute_units * tuning::resident_items;
+    const bool is_worth_strips = !s.limits.is_cpu && is_light(s.found, tuning::strip_operations) &&
+                                 items.product() >= s.limits.compute_units * tuning::resident_items;
     form.is_staged = is_worth_strips && (!s.has_aliases || !s.found.may_access_after_writing);
-    const int crossing = is_worth_strips ? crossing_axis(s) : 0;
+    const int crossing = is_worth_strips && is_light(s.found) ? crossing_axis(s) : 0;
     if (crossing > 0) {
         result.work_items.group = place_blocks(s, items, crossing, form);
     } else if (is_worth_strips) {
         const bool has_long_rows = items[0] >= 4 * tuning::load_bytes;
         const index_t starts = result.provable.first[0] | (has_long_rows ? 0 : items[0]);
+        const bool may_widen = form.is_staged && is_light(s.found);
         const lane_choice lanes =
-            form.is_staged ? choose_lanes(s, s.all.size(), form.is_flat, starts, tuning::load_bytes) : lane_choice{};
+            may_widen ? choose_lanes(s, s.all.size(), form.is_flat, starts, tuning::load_bytes) : lane_choice{};
         form.lanes = static_cast<int>(lanes.aligned);
         if (lanes.prefers_loose()) try_loose_lanes(s, power_of_two_below(lanes.loose), starts, result.provable, form);
         const index_t widest = widest_element(s, s.all.size());
-        const index_t wanted = std::min(tuning::load_bytes / widest, tuning::items_in_flight);
+        const index_t wanted = std::min(tuning::load_bytes / widest,
+                                        is_light(s.found) ? tuning::items_in_flight
+                                                          : tuning::unrolled_operations / tuning::strip_operations);
         if (form.realigned == no_operand) form.repeats = static_cast<int>(std::max<index_t>(wanted / form.lanes, 1));
         // Along the slowest axis, neighbouring items of a stencil share their loads.
         for (int axis = 1; axis < form.axes() && form.repeats > 1; ++axis)

@@ -79,7 +79,8 @@ inline void place_cells(const situation& s, const triple& extent, const triple& 
     const index_t wanted = std::max<index_t>(items_per_chunk(s, extent.product()), 1024);
     const bool has_few_rows = tile[1] * tile[2] < tuning::reduce_few_rows;
     const bool is_unrolled = has_few_rows && form.repeats > 1 && tile[0] >= tuning::reduce_least_unrolled &&
-                             tile[0] <= longest_batch && accumulator.size <= tuning::cache_line / 2;
+                             tile[0] <= longest_batch && tile[0] * s.found.operations <= tuning::unrolled_operations &&
+                             accumulator.size <= tuning::cache_line / 2;
     cell_shape cell{tile};
     if (is_unrolled) { // a row is one batch
         form.lanes = 1;

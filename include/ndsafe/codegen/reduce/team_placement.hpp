@@ -144,7 +144,8 @@ inline index_t share_of(const situation& s, const triple& extent, const triple& 
     const index_t workers = s.limits.compute_units * tuning::reduce_resident_items * waves;
     const index_t batches = tile == extent ? 1 : tuning::reduce_least_batches;
     const index_t least = std::max(tuning::reduce_least_items, batches * form.lanes * form.repeats);
-    return std::clamp(extent.product() / workers, least, longest_accumulation / 2);
+    return std::clamp(extent.product() / workers, least,
+                      longest_accumulation / 2 * (form.tile_width > 0 ? form.lanes : 1));
 }
 
 inline void place_teams(const situation& s, const triple& extent, const triple& own_tile, placement& result) {

@@ -114,7 +114,8 @@ inline index_t column_band(const resize_plan& plan) {
     if (plan.variant.spread > 0) return tuning::walk_band * plan.variant.spread;
     const index_t taps = plan.geometry.y.taps;
     const bool is_bound_by_arithmetic = plan.variant.to.lane_bytes < 4 && taps > 2;
-    const index_t band = tuning::walk_band * taps * (is_bound_by_arithmetic ? 2 : 1);
+    const index_t band =
+        taps == 1 ? tuning::walk_copy_band : tuning::walk_band * taps * (is_bound_by_arithmetic ? 2 : 1);
     return plan.variant.store == resize_store::staged ? std::max(band, tuning::walk_least_band) : band;
 }
 
