@@ -53,6 +53,12 @@ TEST_CASE("double coordinates tell neighbours apart far from the origin") {
           std::vector<std::int64_t>{(std::int64_t{1} << 42) + 1});
 }
 
+TEST_CASE("float coordinates just below 0 keep all their bits where the sums are doubles") {
+    const auto sampled =
+        nd::sample(std::vector{0, 1 << 30}, floats{-0x1p-30F, -0x1.000002p-3F}, nd::linear, nd::border::wrap);
+    CHECK(nd::evaluate(support::queue(), sampled).to_vector() == std::vector{1, (1 << 27) + 16});
+}
+
 TEST_CASE("an empty source needs a filler") {
     const nd::array<float> none(support::queue(), {0});
     CHECK_THROWS_AS(nd::sample(none, floats{0}), nd::argument_error);

@@ -52,8 +52,10 @@ inline std::string sample_text(const operand& source, const type& coordinate, co
                                const outside_rule& outside) {
     const int rank = source.rank, radius = method.weight.radius;
     const bool is_short = has_short_positions(source, outside);
+    // At least as wide as the sums, because the fraction of a small negative number has more bits than the number.
+    const bool is_double = (coordinate.is_scalar() ? coordinate : *coordinate.element).size == 8;
     const std::string prepare =
-        text("using Coordinate = ", name_of(coordinate.is_scalar() ? coordinate : *coordinate.element), ";\n",
+        text("using Coordinate = ", is_double ? "double" : "Real", ";\n",
              positions_text(rank, is_short), "\nconst auto at = coordinates[i];\n", fold_text(outside.kind));
     const std::string locate = text(tame_text(rank == 1 ? "at" : "at.$a", outside, is_short), R"(
 const Coordinate floor_$a = std::floor(p_$a), fraction_$a = p_$a - floor_$a;
