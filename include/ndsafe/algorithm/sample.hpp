@@ -5,10 +5,10 @@
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/interpolation/blend.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace ndsafe {
 
@@ -55,8 +55,8 @@ inline std::string sample_text(const operand& source, const type& coordinate, co
     // At least as wide as the sums, because the fraction of a small negative number has more bits than the number.
     const bool is_double = (coordinate.is_scalar() ? coordinate : *coordinate.element).size == 8;
     const std::string prepare =
-        text("using Coordinate = ", is_double ? "double" : "Real", ";\n",
-             positions_text(rank, is_short), "\nconst auto at = coordinates[i];\n", fold_text(outside.kind));
+        text("using Coordinate = ", is_double ? "double" : "Real", ";\n", positions_text(rank, is_short),
+             "\nconst auto at = coordinates[i];\n", fold_text(outside.kind));
     const std::string locate = text(tame_text(rank == 1 ? "at" : "at.$a", outside, is_short), R"(
 const Coordinate floor_$a = std::floor(p_$a), fraction_$a = p_$a - floor_$a;
 const auto whole_$a = static_cast<Index>(floor_$a);)");
@@ -94,7 +94,7 @@ inline operands sampled(const operands& source, const operands& coordinates, con
     const bool blends = method.covers != footprint::nearest;
     const type& real = blends ? real_for(element) : type_of<float>;
     const operands filter = blends ? filter_parts(method, real) : operands{}, blank = blank_parts(element);
-    std::vector<capture> captures{{"source", source}, {"coordinates", coordinates}};
+    lean_vector<capture> captures{{"source", source}, {"coordinates", coordinates}};
     if (outside.fills()) captures.push_back({"filler", outside.filler});
     if (blends) {
         captures.push_back({"filter", filter});

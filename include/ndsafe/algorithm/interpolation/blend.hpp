@@ -4,11 +4,11 @@
 #include <ndsafe/algorithm/interpolation/method.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/type.hpp>
 
 #include <algorithm>
 #include <string>
-#include <vector>
 
 // The text of a weighted mean of elements, which `interpolate` and `sample` share.
 
@@ -25,7 +25,7 @@ struct scalar_part {
     std::string path;
 };
 
-inline void list_scalars(const type& t, const std::string& path, std::vector<scalar_part>& found) {
+inline void list_scalars(const type& t, const std::string& path, lean_vector<scalar_part>& found) {
     if (t.is_scalar()) found.push_back({&t, path});
     if (found.size() > max_blended_scalars)
         throw limit_error{text("an element of more than ", max_blended_scalars,
@@ -38,8 +38,8 @@ inline void list_scalars(const type& t, const std::string& path, std::vector<sca
     }
 }
 
-inline std::vector<scalar_part> scalars_of(const type& element) {
-    std::vector<scalar_part> found;
+inline lean_vector<scalar_part> scalars_of(const type& element) {
+    lean_vector<scalar_part> found;
     list_scalars(element, "", found);
     return found;
 }
@@ -128,7 +128,7 @@ inline std::string inside_text(int rank) {
 
 /// Repeats `skeleton` for each sum, whose number is `$k`: one for each scalar, and a last for the weights if the mean
 /// is divided by them. A loop would make the kernel look heavier than it is to the scheduler.
-inline std::string for_each_sum(const std::vector<scalar_part>& scalars, const blend_texts& texts, int axis,
+inline std::string for_each_sum(const lean_vector<scalar_part>& scalars, const blend_texts& texts, int axis,
                                 const char* skeleton) {
     std::string result;
     for (std::size_t k = 0; k < scalars.size() + (texts.sums_to_one ? 0 : 1); ++k) {
@@ -142,7 +142,7 @@ inline std::string for_each_sum(const std::vector<scalar_part>& scalars, const b
 }
 
 /// Fetches one tap. For 64-bit integers, `result` becomes the first that has any weight.
-inline std::string tap_text(const std::vector<scalar_part>& scalars, int rank, const blend_texts& texts) {
+inline std::string tap_text(const lean_vector<scalar_part>& scalars, int rank, const blend_texts& texts) {
     const std::string fetch = text("const T value = ", texts.fetch, ";");
     const auto is_long = [](const scalar_part& part) { return part.of->is_integer() && part.of->size == 8; };
     if (std::none_of(scalars.begin(), scalars.end(), is_long)) return fetch;
@@ -151,7 +151,7 @@ inline std::string tap_text(const std::vector<scalar_part>& scalars, int rank, c
 }
 
 /// Adds `$term` to a sum along `$a`. A tap of no weight adds nothing, lest an infinity spread.
-inline const char* add_tap_text(const std::vector<scalar_part>& scalars, const blend_texts& texts) {
+inline const char* add_tap_text(const lean_vector<scalar_part>& scalars, const blend_texts& texts) {
     // Kahan's sum keeps a mean of millions of taps accurate; the test keeps it from turning infinity into NaN.
     if (texts.is_compensated)
         return R"({
@@ -172,7 +172,7 @@ inline std::string weight_text(const blend_texts& texts) {
 
 /// A loop over the taps of each axis, which sums those of the axis before.
 /// Short loops have no branch, so that their loads overlap.
-inline std::string tap_loops_text(const std::vector<scalar_part>& scalars, int rank, const blend_texts& texts) {
+inline std::string tap_loops_text(const lean_vector<scalar_part>& scalars, int rank, const blend_texts& texts) {
     std::string body = tap_text(scalars, rank, texts);
     for (int axis = 0; axis < rank; ++axis) {
         const auto along = [&](const std::string& piece) {
@@ -204,7 +204,7 @@ for (Index tap_$a = 0; tap_$a < $taps; ++tap_$a) {
 /// A function of an index that gives the weighted mean of `element`s along `rank` axes. It captures `filter`, and
 /// `blank`, which is any element.
 inline std::string blend_text(const type& element, int rank, const blend_texts& texts) {
-    const std::vector<scalar_part> scalars = scalars_of(element);
+    const lean_vector<scalar_part> scalars = scalars_of(element);
     const std::string sum = text("sum_", axis_names[rank - 1]);
     const std::string divisor = texts.sums_to_one ? "" : text(" / ", sum, scalars.size());
     std::string narrow;

@@ -6,10 +6,10 @@
 #include <ndsafe/algorithm/interpolation/blend.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/lean_vector.hpp>
 
 #include <algorithm>
 #include <string>
-#include <vector>
 
 // A resize as a computed view, in which each element finds its own taps and weights.
 
@@ -79,7 +79,7 @@ NDSAFE_DETAIL_ENTRY operands fused_resize(const operands& source, const resize_r
     const domain over{source[0].rank, request.extent};
     const fused_form form = form_of(request);
     const operands locate = form.is_short ? function_parts(locate_short_taps) : function_parts(locate_taps);
-    std::vector<capture> captures{{"source", source}, {"locate", locate}};
+    lean_vector<capture> captures{{"source", source}, {"locate", locate}};
     operands axes[3];
     for (int axis = 0; axis < over.rank; ++axis) {
         const axis_map& map = request.maps[axis];

@@ -45,9 +45,9 @@ inline bool plan_row_ring(resize_plan& plan, const device_limits& limits) {
 }
 
 inline bool plan_single_row(resize_plan& plan, const device_limits& limits) {
-    resize_geometry& g = plan.geometry;
-    plan.variant.schedule = resize_schedule::single_row;
     resize_variant& variant = plan.variant;
+    resize_geometry& g = plan.geometry;
+    variant.schedule = resize_schedule::single_row;
     // Local memory holds a shrunk source row and the means of an output row, each with a vector to spare.
     const index_t column_bytes = variant.lanes * variant.real_bytes(), spare = widest_vector * variant.real_bytes();
     const index_t wanted = std::max(tuning::single_row_bytes / column_bytes, 2 * index_t{g.x.taps});

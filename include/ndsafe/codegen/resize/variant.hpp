@@ -43,7 +43,8 @@ struct resize_variant {
     bool blends = true; // or copies the bits of its one tap
     triple taps{};      // 0 where the kernel reads the number from its arguments
     /// Of `column_walk`: the pixels per item and row. Of `row_stack`: the words per item and row. Of `row_ring`: the
-    /// source vectors to shuffle into one, or 0 to go pixel by pixel.
+    /// source vectors to shuffle into one, or 0 to go pixel by pixel. Of `single_row`: 1 if the taps along x fit in one
+    /// vector, or else 0.
     index_t run = 1;
     bool streams = false; // stores bypass the cache
 
