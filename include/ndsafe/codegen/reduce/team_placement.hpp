@@ -3,7 +3,7 @@
 #include <ndsafe/codegen/reduce/roles.hpp>
 #include <ndsafe/codegen/sharing.hpp>
 #include <ndsafe/codegen/tuning.hpp>
-#include <ndsafe/range/group_size.hpp>
+#include <ndsafe/range/plan.hpp>
 
 #include <algorithm>
 #include <bit>
