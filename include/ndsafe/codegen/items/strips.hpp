@@ -116,7 +116,7 @@ private:
             whole_strip(kernel_, known_, {.form = form_, .step = "", .is_own = is_own}, [&](const value& item) {
                 const std::string body = kernel_.capture([&] { run_item(item); });
                 // Every lane is an item of the launch, so only printing would show that one has run twice.
-                kernel_.block(contains(body, "printf(") ? text("if (", is_own, ")") : "", body);
+                kernel_.block(body.find("printf(") != std::string::npos ? text("if (", is_own, ")") : "", body);
             });
         return along(kernel_, 0, realigned_strip,
                      {{"origin", for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); })},
