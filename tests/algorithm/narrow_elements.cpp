@@ -137,7 +137,7 @@ TEST_CASE("bytes copy from any offset, backwards and by steps" * doctest::test_s
     }
 }
 
-TEST_CASE("bytes add in place to others that are not aligned" * doctest::test_suite("small")) {
+TEST_CASE("bytes add in place to others that are not aligned") {
     const nd::queue& q = support::small_device();
     constexpr index_t count = 5003;
     constexpr auto add = NDSAFE_LAMBDA([](std::uint8_t a, std::uint8_t b) { return static_cast<std::uint8_t>(a + b); });

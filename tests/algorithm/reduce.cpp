@@ -154,6 +154,14 @@ TEST_CASE("tiles of random shapes") {
     }
 }
 
+TEST_CASE("tiles of one element widen a view in any order") {
+    const nd::queue& q = support::small_device();
+    const std::vector<std::int16_t> elements = scrambled<std::int16_t>(index_t{70} * 45);
+    const nd::array<std::int16_t, 2> image(q, {70, 45}, elements);
+    CHECK(nd::reduce(q, image.flip(0).permute({1, 0}), nd::sum, nd::tiles{1, 1}).to_vector() ==
+          tabulate<std::int64_t>(image.size(), [&](index_t k) { return elements.data()[69 - k / 45 + k % 45 * 70]; }));
+}
+
 TEST_CASE("tiles may be larger than any extent") {
     const nd::queue& q = support::small_device();
     const nd::array<int, 3> volume(q, {2, 1, 3}, std::vector{1, 2, 3, 4, 5, 6});

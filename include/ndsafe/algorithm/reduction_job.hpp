@@ -40,7 +40,7 @@ struct reduction_job {
     index_t base = 0; // the number of the first element
 };
 
-/// Puts the axes of a view in the order of memory.
+/// Puts the axes of `source` in the order of memory, and those of `results` to match.
 inline void order_axes(layout& source, triple& tile, layout& results) {
     const auto pitch = [&](int axis) { return source.extent[axis] == 1 ? INT64_MAX : std::abs(source.stride[axis]); };
     for (const int axis : {0, 1, 0})
@@ -79,7 +79,10 @@ inline bool merge_axes(layout& source, triple& tile, layout& results, int axis) 
 inline void simplify(reduction_job& job, const reduce_traits& traits) {
     operand& source = job.source[0];
     if (source.kind != operand_kind::view) return;
-    if (!traits.numbers_elements) order_axes(source.shape, job.tile, job.results.shape);
+    // Tiles of one element make a copy, which is faster writing in order than reading in order.
+    const bool is_copy = job.tile.product() == 1;
+    if (!traits.numbers_elements)
+        order_axes(is_copy ? job.results.shape : source.shape, job.tile, is_copy ? source.shape : job.results.shape);
     for (int axis = 0; axis + 1 < source.rank;) {
         if (merge_axes(source.shape, job.tile, job.results.shape, axis))
             job.results.rank = --source.rank;

@@ -37,14 +37,14 @@ inline std::string small_tile_text(int rank, const triple& tile) {
     return fill(R"([](nd::item<Rank> i, nd::out<Result, Rank> results, nd::in<T, Rank> source) {
         auto total = identity;
         $loops if ($is_inside) {
-            const auto lifted = lift(source($position), $number);
+            const auto lifted = lift(source$element, $number);
             if (true $first) total = lifted; else total = merge(total, lifted);
         }
         results[i] = finish(total);
     })",
                 {{"loops", loops},
                  {"is_inside", is_inside},
-                 {"position", position.substr(2)},
+                 {"element", tile.product() == 1 ? "[i]" : text("(", position.substr(2), ")")},
                  {"number", number},
                  {"first", first}});
 }
