@@ -137,12 +137,16 @@ TEST_CASE("a kernel reads transposed views through blocks, up to every edge" * d
     constexpr auto mix = NDSAFE_LAMBDA([](nd::item<3> i, nd::out<int, 3> c, nd::in<int, 3> a, nd::in<int, 3> b) {
         c[i] = a[i] * 1000 + b[i] + static_cast<int>(i.y());
     });
-    for (const nd::extent<3>& extent : {nd::extent{70, 37, 2}, nd::extent{5, 3, 150}}) {
+    for (const nd::extent<3>& extent : {nd::extent{70, 37, 2}, nd::extent{5, 3, 150}, nd::extent{70, 11, 3}}) {
         const nd::index_t width = extent.x(), height = extent.y(), depth = extent.z();
         const std::vector<int> values = support::scrambled<int>(extent.size());
         const nd::array<int, 3> swapped(q, {height, width, depth}, values), turned(q, {depth, height, width}, values);
         nd::array<int, 3> result(q, extent);
         nd::launch(q, nd::nd_range{extent}, mix, result, swapped.permute({1, 0, 2}), turned.permute({2, 1, 0}));
+        CHECK(nd::evaluate(q, turned.permute({2, 1, 0}) * 1).to_vector() ==
+              support::tabulate<int>(extent.size(), [&](nd::index_t k) {
+                  return values.data()[k / width / height + depth * (k / width % height + height * (k % width))];
+              }));
         CHECK(result.to_vector() == support::tabulate<int>(extent.size(), [&](nd::index_t k) {
                   const nd::index_t x = k % width, y = k / width % height, z = k / width / height;
                   return values.data()[y + height * (x + width * z)] * 1000 +

@@ -35,6 +35,7 @@ struct variant {
     bool is_loose = false;  // the lanes of a view that is only read need not be aligned, adjacent or in order
     std::size_t realigned = no_operand; // the written view to whose alignment the strips of each row are shifted
     std::uint64_t crossed = 0;          // a bit for each view that a group reads along `axis`, through local memory
+    bool is_x_furthest = false;         // in those views, so that the third axis is read before it
     std::size_t streamed = no_operand;  // the view that a CPU writes past its cache
     triple group{0, 0, 0};              // where the text depends on it
     triple team{1, 1, 1};               // of a reduction: the work-items of a group that share a tile

@@ -180,6 +180,9 @@ inline std::string stage_loose(builder& kernel, std::size_t view, const view_usa
         moves.loads += text("nd_load_", bytes, "(", name, "[nd_repeat].words, (global const uchar*)(", address, " - ",
                             first_lane, "));\n");
     } else {
+        for (index_t word = 0; word < divide_up(bytes, 4) && !strip.blank.empty();
+             ++word) // blanking reads the gaps too
+            moves.loads += text(name, "[nd_repeat].words[", word, "] = 0;\n");
         for (index_t lane = 0; lane < form.lanes; ++lane)
             moves.loads +=
                 text(name, "[nd_repeat].s[", first_lane + lane * stride, "] = (", address, ")[", lane * stride, "];\n");

@@ -39,6 +39,8 @@ inline triple place_blocks(const situation& s, const triple& items, int axis, va
         const view_usage& usage = s.found.views[k];
         if (!is_stageable(s.all[k], usage) || usage.is_written || crossing_axis(s.all[k]) != axis) continue;
         form.crossed |= std::uint64_t{1} << k;
+        form.is_x_furthest =
+            items[3 - axis] > 1 && std::abs(s.all[k].shape.stride[3 - axis]) < std::abs(s.all[k].shape.stride[0]);
         bytes += s.all[k].of->size;
     }
     const group_bounds bounds = group_bounds_of(s.limits);
@@ -56,9 +58,13 @@ inline triple place_blocks(const situation& s, const triple& items, int axis, va
     const triple wanted{items[0], axis == 1 ? divide_up(length, form.repeats) : items[1],
                         axis == 2 ? divide_up(length, form.repeats) : items[2]};
     group[axis] = std::min({wanted[axis], room, bounds.per_axis[axis]});
+    if (form.is_x_furthest && 2 * length <= side) { // rows this short are made up with their neighbours in memory
+        const index_t most = std::min(room / group[axis] / tuning::warp, bounds.per_axis[3 - axis]);
+        group[3 - axis] = even_piece(items[3 - axis], std::max<index_t>(most, 1));
+    }
     for (const int other : {0, 3 - axis}) {
-        const index_t most = std::min(room / group.product(), bounds.per_axis[other]);
-        group[other] = wanted[other] <= most ? wanted[other] : power_of_two_below(most);
+        const index_t most = std::min(room / (group.product() / group[other]), bounds.per_axis[other]);
+        group[other] = std::max(group[other], wanted[other] <= most ? wanted[other] : power_of_two_below(most));
     }
     if (form.crossed != 0) form.group = group;
     return group;

@@ -32,7 +32,7 @@ inline constexpr const char* crossed_block = R"(
 #pragma unroll
 for (int nd_repeat = 0; nd_repeat < $repeats; ++nd_repeat) {
     const uint nd_k = nd_rank + nd_repeat * $group, nd_row = nd_k / $length;
-    const int nd_into_x = nd_row % $width, nd_into_$a = nd_k % $length, nd_into_$third = nd_row / $width;
+    const int nd_into_$a = nd_k % $length, nd_into_$second = nd_row % $size, nd_into_$last = nd_row / $size;
     $position
     $moves
 }
@@ -73,7 +73,7 @@ private:
 
     /// Loads the views that cross into local memory, where the items then find their elements.
     std::string crossed_blocks() {
-        const int axis = form_.axis, third = 3 - axis;
+        const int axis = form_.axis, third = 3 - axis, second = form_.is_x_furthest ? third : 0;
         triple block = form_.group;
         block[axis] *= form_.repeats;
         const auto offset = [&](int along_axis) {
@@ -89,9 +89,9 @@ private:
             kernel_.declarations += text("local ", kernel_.types.name(element), " ", name, "[", block[0] * block[third],
                                          "][", block[axis] | 1, "];\n");
             kernel_.shared_bytes += element.size * block[0] * block[third] * (block[axis] | 1);
-            moves += text(name, "[nd_row][nd_k % ", block[axis], "] = *(",
-                          own_address(kernel_, view, current_item(kernel_, form_)), ");\n");
             kernel_.staged[view] = text(name, "[", row, "][", offset(axis), "]");
+            moves += text(name, "[nd_into_x + nd_into_", axis_names[third], " * ", block[0], "][nd_into_",
+                          axis_names[axis], "] = *(", own_address(kernel_, view, current_item(kernel_, form_)), ");\n");
         }
         const std::string corner = for_axes(form_.axes(), "", [&](int k) {
             return along(kernel_, k, "const $int nd_corner_$a = $first + ($int)get_group_id($n) * $size;\n",
@@ -102,8 +102,9 @@ private:
                      {{"repeats", form_.repeats},
                       {"group", form_.group.product()},
                       {"length", block[axis]},
-                      {"width", block[0]},
-                      {"third", axis_names[third]},
+                      {"size", block[second]},
+                      {"second", axis_names[second]},
+                      {"last", axis_names[third - second]},
                       {"position",
                        each_axis(kernel_, form_, "\n", "const long nd_$a = min(nd_corner_$a + nd_into_$a, $end - 1);")},
                       {"moves", moves}});

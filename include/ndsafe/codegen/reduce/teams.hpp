@@ -112,7 +112,8 @@ private:
         if (!form_.is_ragged)
             loops += loop(text(form_.repeats - 1, " * ", strip.step, " + ", form_.axis == 0 ? form_.lanes - 1 : 0));
         strip.steps_back = true;
-        strip.form.is_staged &= form_.lanes > 1; // many clamped positions would take the registers that the loads need
+        // Many clamped positions would take the registers that the loads need.
+        strip.form.is_staged &= form_.lanes > 1 || form_.repeats <= tuning::items_in_flight;
         strip.form.is_loose |= form_.axes() == 1 && form_.lanes > 1; // only there may aligned lanes not divide the row
         if (form_.is_ragged || form_.repeats > 1 || (strip.form.is_loose && form_.axis == 0)) loops += loop("0");
         for (int axis = form_.axis + 1; axis < form_.axes(); ++axis)
