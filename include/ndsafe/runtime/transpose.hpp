@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <cstdlib>
 
 namespace ndsafe::detail {
 
@@ -76,6 +77,11 @@ inline bool copy_transposed(const queue& q, view_pair views) {
     if (across == 0 || elements < tuning::least_transposed_tile || views.to.shape.size() < tuning::least_transposed)
         return false;
     views.swap_axes(1, across);
+
+    // A tile has two axes, whereas an ordinary GPU kernel can make up short rows with their neighbours along the third.
+    const layout& from = views.from.shape;
+    const bool has_nearer_third = from.extent[2] > 1 && std::abs(from.stride[2]) < std::abs(from.stride[0]);
+    if (!q.limits().is_cpu && has_nearer_third && from.extent[1] <= tuning::transpose_thin_side) return false;
 
     const index_t side = q.limits().is_cpu ? 1 : recast_as_squares(views);
     transpose_variant variant =
