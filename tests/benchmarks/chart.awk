@@ -7,7 +7,7 @@ function time_in(cell) {
 }
 
 function x_of(ratio) {
-    return 330 + 150 * log(ratio) / log(2)
+    return 330 + 125 * log(ratio) / log(2)
 }
 
 function label(x, y, anchor, words) {
