@@ -13,10 +13,6 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
-inline index_t round_up(index_t size, index_t step) {
-    return divide_up(size, step) * step;
-}
-
 /// What stands before a kernel: extensions, types and helper functions, each once and only if it is used.
 ///
 /// Vectors and arrays become a struct around an array `s`. That gives them the host's layout (three lanes included)

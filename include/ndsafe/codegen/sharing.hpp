@@ -55,11 +55,6 @@ inline bool is_below_word(const type& element) {
     return element.alignment < 4;
 }
 
-/// The size of the fewest equal pieces of at most `most` that cover `size`.
-inline index_t even_piece(index_t size, index_t most) {
-    return divide_up(size, divide_up(size, most));
-}
-
 /// How many neighbours along x a work-item could take.
 struct lane_choice {
     index_t aligned = 1;

@@ -65,6 +65,15 @@ constexpr index_t divide_up(index_t size, index_t step) {
     return size / step + (size % step != 0 ? 1 : 0);
 }
 
+constexpr index_t round_up(index_t size, index_t step) {
+    return divide_up(size, step) * step;
+}
+
+/// The size of the fewest equal pieces of at most `most` that cover `size`.
+constexpr index_t even_piece(index_t size, index_t most) {
+    return divide_up(size, divide_up(size, most));
+}
+
 /// The largest power of two that is at most `most`.
 constexpr index_t power_of_two_within(index_t most) {
     return static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(most)));

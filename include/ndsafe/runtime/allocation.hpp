@@ -53,7 +53,7 @@ public:
 
 private:
     // Atomics on 8 and 16 bits work on the whole word around them, so that word has to exist.
-    index_t capacity() const { return divide_up(memory.bytes, 16) * 16; }
+    index_t capacity() const { return round_up(memory.bytes, 16); }
 
     static void check_size(const queue& home, index_t bytes) {
         if (bytes > home.limits().max_allocation)

@@ -49,7 +49,7 @@ struct table_request {
 };
 
 inline index_t table_entries(const resize_axis& axis) {
-    return divide_up(axis.size + axis.lead, interleaved_entries) * interleaved_entries;
+    return round_up(axis.size + axis.lead, interleaved_entries);
 }
 
 inline index_t entry_weights(const resize_axis& axis) {

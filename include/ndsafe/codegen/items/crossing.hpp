@@ -25,9 +25,11 @@ inline int crossing_axis(const operand& view) {
 
 /// The axis of the first view that crosses, or 0. A stated group size leaves no choice of blocks.
 inline int crossing_axis(const situation& s) {
-    for (const extent_rule& rule : s.found.extent_rules)
-        if (rule.within == the_range && crossing_axis(s.all[rule.view]) > 0 && !s.shape.range.has_group_size())
-            return crossing_axis(s.all[rule.view]);
+    if (s.shape.range.has_group_size()) return 0;
+    for (const extent_rule& rule : s.found.extent_rules) {
+        if (rule.within != the_range) continue;
+        if (const int axis = crossing_axis(s.all[rule.view]); axis > 0) return axis;
+    }
     return 0;
 }
 

@@ -18,10 +18,9 @@ namespace ndsafe::detail::codegen {
 inline triple choose_group(const situation& s, const triple& work_items) {
     group_bounds bounds = group_bounds_of(s.limits);
     const index_t room = std::min(bounds.total, tuning::group_items);
-    const index_t widest = std::min(room, bounds.per_axis[0]);
-    if (!s.found.reads_coordinates && work_items[0] <= widest) {
+    const index_t width = work_items[0];
+    if (!s.found.reads_coordinates && width <= std::min(room, bounds.per_axis[0])) {
         // Short rows are taken whole, so that no memory transaction is split between groups.
-        const index_t width = work_items[0];
         const index_t height = std::min({room / width, work_items[1], bounds.per_axis[1]});
         return {width, height, std::min({room / width / height, work_items[2], bounds.per_axis[2]})};
     }

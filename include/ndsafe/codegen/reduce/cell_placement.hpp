@@ -54,7 +54,7 @@ inline cell_shape shape_column_cells(const triple& extent, const triple& tile, i
     form.tile_width = tile[0] == 1 ? 1 : 0;
     form.lanes = form.axes() == 1 ? 1 : static_cast<int>(std::min<index_t>(form.lanes, power_of_two_below(width)));
     if (form.axes() == 3 && tile[1] == 1 && tile[2] > 1 && cell.at_once[0] == tiles[0]) {
-        const index_t pitch = divide_up(width, column_block(form.lanes)) * column_block(form.lanes);
+        const index_t pitch = round_up(width, column_block(form.lanes));
         cell.at_once[1] = even_piece(tiles[1], std::max<index_t>(columns / pitch, 1));
         width *= cell.at_once[1];
     }

@@ -75,7 +75,7 @@ inline double merit_of(const triple& steps, const triple& parts, variant form) {
     const auto most = static_cast<double>(form.repeats);
     triple turns = count_groups(steps, parts);
     choose_repeats(turns, form);
-    turns[form.axis] = divide_up(turns[form.axis], form.repeats) * form.repeats;
+    turns[form.axis] = round_up(turns[form.axis], form.repeats);
     const double busy = static_cast<double>(steps.product()) / static_cast<double>(times(turns, parts).product());
     return busy * (most + form.repeats);
 }

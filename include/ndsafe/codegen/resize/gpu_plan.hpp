@@ -34,7 +34,7 @@ inline void spread_rows(resize_plan& plan, index_t rows) {
     const resize_step& step = plan.step_y;
     plan.variant.spread = step.spread;
     y.spread = static_cast<std::int32_t>(plan.variant.spread);
-    y.lead = static_cast<std::int32_t>(divide_up(y.spread - 1, rows) * rows);
+    y.lead = static_cast<std::int32_t>(round_up(y.spread - 1, rows));
     y.taps = static_cast<std::int32_t>(std::min<index_t>(y.taps, step.advance(1)));
 }
 
@@ -103,7 +103,7 @@ inline index_t column_group(const resize_plan& plan) {
     const bool is_heavy = column_registers(plan, plan.variant.run, plan.variant.block) > tuning::walk_registers / 2;
     const index_t items = divide_up(plan.geometry.x.size, plan.variant.run);
     index_t group = is_heavy ? tuning::walk_heavy_group : tuning::walk_group;
-    const auto padded = [&](index_t size) { return divide_up(items, size) * size; };
+    const auto padded = [&](index_t size) { return round_up(items, size); };
     while (group > tuning::warp && 8 * padded(group / 2) < 7 * padded(group))
         group /= 2;
     return group;
@@ -145,7 +145,7 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     variant.rows = is_staged ? std::min(tuning::walk_lines, plan.group) : 1;
     g.x.tile = static_cast<std::int32_t>(plan.group * variant.run);
     const index_t line_bytes = is_staged ? g.x.tile * variant.to.bytes + 16 * (plan.group / variant.rows + 1) : 16;
-    const index_t recipe_bytes = divide_up(g.y.taps * std::max(g.y.spread, 1) * variant.real_bytes() + 4, 16) * 16;
+    const index_t recipe_bytes = round_up(g.y.taps * std::max(g.y.spread, 1) * variant.real_bytes() + 4, 16);
     const index_t fitting_rows = (usable - variant.rows * line_bytes) / recipe_bytes - g.y.lead - 1;
     if (fitting_rows < 1) return false;
     const index_t band = std::min(column_band(plan), fitting_rows);
@@ -191,7 +191,7 @@ inline bool plan_row_stack(resize_plan& plan, const device_limits& limits) {
     if (plan.step_y.shrinks() && rereads_rows && g.z.taps == 1 && plan.group == items) spread_rows(plan, variant.rows);
     const index_t band = tuning::stack_band * variant.rows * std::max(g.y.spread, 1);
     const index_t height = band_height(g, wanted_items / plan.group + 1, band);
-    g.y.tile = static_cast<std::int32_t>(divide_up(height, variant.rows) * variant.rows);
+    g.y.tile = static_cast<std::int32_t>(round_up(height, variant.rows));
     scale_for_subnormals(variant, g.y, g.x);
     return true;
 }

@@ -53,9 +53,9 @@ inline bool outgrows_cache(const resize_plan& plan) {
     return row_bytes >= tuning::streamed_row_bytes && row_bytes * g.y.size * g.z.size >= tuning::streamed_bytes;
 }
 
-/// The least tile that cuts `size` into no more pieces than one of `most` does.
+/// `even_piece`, as the 32 bits that a resize kernel takes.
 inline std::int32_t even_tile(index_t size, index_t most) {
-    return static_cast<std::int32_t>(divide_up(size, divide_up(size, most)));
+    return static_cast<std::int32_t>(even_piece(size, most));
 }
 
 /// Tall bands waste least on filling the window, as long as there remain `wanted` tasks.

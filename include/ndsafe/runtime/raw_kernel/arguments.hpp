@@ -81,7 +81,7 @@ private:
     index_t add_local(index_t total, std::size_t k) const {
         const index_t bytes = local_bytes_of(k), alignment = code_.parameters[k].of->alignment;
         check_at_most(bytes, queue_.limits().local_memory, " bytes of local memory"); // so the sum cannot overflow
-        return divide_up(total, alignment) * alignment + bytes;
+        return round_up(total, alignment) + bytes;
     }
 
     void check_view(std::size_t k) const {
