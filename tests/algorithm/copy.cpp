@@ -113,28 +113,6 @@ TEST_CASE("doubles can be copied on a device that cannot compute with them") {
     CHECK_THROWS_AS(nd::evaluate(q, values * 2), nd::limit_error);
 }
 
-TEST_CASE("tiles transpose ragged matrices" * doctest::test_suite("small")) {
-    const ints values = support::scrambled<int>(67 * 71);
-    const nd::array<int, 2> matrix(support::queue(), {67, 71}, values);
-    CHECK(nd::evaluate(support::queue(), matrix.permute({1, 0})).to_vector() ==
-          support::tabulate<int>(67 * 71, [&](nd::index_t k) { return values.begin()[k / 71 + k % 71 * 67]; }));
-}
-
-template <class T>
-void check_aligned_transpose() {
-    const std::vector<T> values = support::tabulate<T>(140 * 72 * 2, [](nd::index_t k) { return k * k / 3; });
-    const nd::array<T, 3> volume(support::queue(), {140, 72, 2}, values);
-    CHECK(nd::evaluate(support::queue(), volume.slice({4, 0, 0}, {132, 72, 2}).permute({1, 0, 2})).to_vector() ==
-          support::tabulate<T>(132 * 72 * 2, [&](nd::index_t k) {
-              return values.data()[4 + k / 72 % 132 + 140 * (k % 72 + k / 72 / 132 * 72)];
-          }));
-}
-
-TEST_CASE("narrow elements transpose a word at a time" * doctest::test_suite("small")) {
-    check_aligned_transpose<std::uint8_t>();
-    check_aligned_transpose<std::int16_t>();
-}
-
 template <class T, int Rank>
 void check_random_copy(support::random_source& random, const nd::extent<Rank>& extent) {
     const nd::queue q = support::random_device(random);

@@ -6,6 +6,7 @@
 #include <support/random.hpp>
 #include <support/sequences.hpp>
 #include <support/small_device.hpp>
+#include <support/tile_sums.hpp>
 
 #include <doctest/doctest.h>
 
@@ -33,18 +34,12 @@ template <class T>
 void check_tiles(const nd::queue& q, const nd::view<T, 3>& view, const std::vector<T>& elements,
                  const nd::extent<3>& tile) {
     INFO(sizeof(T), " bytes, ", view.extent(), " by ", tile);
-    const auto count = [&](int axis) { return (view.extent(axis) + tile[axis] - 1) / tile[axis]; };
-    std::vector<std::int64_t> sums(static_cast<std::size_t>(count(0) * count(1) * count(2)));
-    std::vector<nd::extremum<T, 3>> peaks(sums.size());
-    const T* next = elements.data();
-    for (index_t z = 0; z < view.extent(2); ++z)
-        for (index_t y = 0; y < view.extent(1); ++y)
-            for (index_t x = 0; x < view.extent(0); ++x, ++next) {
-                const index_t at = x / tile.x() + count(0) * (y / tile.y() + count(1) * (z / tile.z()));
-                const bool is_first = x % tile.x() == 0 && y % tile.y() == 0 && z % tile.z() == 0;
-                sums.data()[at] += *next;
-                if (is_first || *next > peaks.data()[at].value) peaks.data()[at] = {*next, {x, y, z}};
-            }
+    const auto keep_peak = [&](nd::extremum<T, 3>& peak, T element, const nd::index<3>& at) {
+        const bool is_first = at.x() % tile.x() == 0 && at.y() % tile.y() == 0 && at.z() % tile.z() == 0;
+        if (is_first || element > peak.value) peak = {element, at};
+    };
+    const auto sums = support::tile_sums(elements, view.extent(), tile);
+    const auto peaks = support::fold_tiles<nd::extremum<T, 3>>(elements, view.extent(), tile, keep_peak);
     const auto found = nd::reduce(q, view, nd::sum, nd::tiles{tile}).to_vector();
     CHECK(std::vector<std::int64_t>(found.begin(), found.end()) == sums);
     CHECK(nd::reduce(q, view, nd::arg_max, nd::tiles{tile}).to_vector() == peaks);

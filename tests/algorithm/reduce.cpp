@@ -4,6 +4,7 @@
 #include <support/random.hpp>
 #include <support/sequences.hpp>
 #include <support/small_device.hpp>
+#include <support/tile_sums.hpp>
 
 #include <doctest/doctest.h>
 
@@ -22,6 +23,7 @@ namespace nd = ndsafe;
 using nd::index_t;
 using support::scrambled;
 using support::tabulate;
+using support::tile_sums;
 
 constexpr float nan = std::numeric_limits<float>::quiet_NaN(), infinity = std::numeric_limits<float>::infinity();
 
@@ -30,19 +32,6 @@ struct span_of {
     bool operator==(const span_of&) const = default;
 };
 NDSAFE_STRUCT(span_of, low, high)
-
-/// The sums of the tiles of dense elements, by plain loops.
-std::vector<std::int64_t> tile_sums(const std::vector<int>& elements, const nd::extent<3>& extent,
-                                    const nd::extent<3>& tile) {
-    const auto count = [&](int axis) { return (extent[axis] + tile[axis] - 1) / tile[axis]; };
-    std::vector<std::int64_t> sums(static_cast<std::size_t>(count(0) * count(1) * count(2)));
-    const int* next = elements.data();
-    for (index_t z = 0; z < extent.z(); ++z)
-        for (index_t y = 0; y < extent.y(); ++y)
-            for (index_t x = 0; x < extent.x(); ++x)
-                sums.data()[x / tile.x() + count(0) * (y / tile.y() + count(1) * (z / tile.z()))] += *next++;
-    return sums;
-}
 
 void check_tile_sums(const nd::queue& q, const nd::extent<3>& extent, const nd::extent<3>& tile) {
     INFO(extent, " by ", tile);

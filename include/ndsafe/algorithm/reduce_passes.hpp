@@ -30,12 +30,27 @@ inline operands pass_operands(const reduction_job& job, const reduction& steps, 
     return all;
 }
 
+/// Does for an expression what `simplify` does for a view, if nothing in it looks at positions.
+inline void simplify_expression(const queue& q, reduction_job& job, const reduction& steps) {
+    const operand& root = job.source[0];
+    if (root.kind == operand_kind::view || root.rank == 1 || root.shape.size() < tuning::least_arranged ||
+        steps.traits.numbers_elements)
+        return;
+    const launch_shape shape{.range = {root.rank, root.shape.extent}, .tile = job.tile};
+    const operands all = pass_operands(job, steps, true);
+    const pending_launch pass{q, codegen::reduce_schedule, shape, all};
+    if (!pass.found().is_blind) return;
+    if (const std::size_t lead = leading_view(pass.found(), all); lead != codegen::no_operand)
+        arrange_views(pass.found(), lead, job.source, job.tile, &job.results.shape);
+}
+
 /// Enqueues the passes. If the results have no memory they go to the submission's own, and the passes stop as soon as
 /// at most `room` partial results remain; `remaining` is then their number.
 inline void run_passes(const queue& q, reduction_job job, const reduction& steps, index_t room = 0,
                        index_t* remaining = nullptr) {
     for (int axis = 0; axis < 3; ++axis)
         job.tile[axis] = std::min(job.tile[axis], job.source[0].shape.extent[axis]);
+    simplify_expression(q, job, steps);
     for (bool lifts = true;; lifts = false) {
         simplify(job, steps.traits);
         if (lifts && has_small_tiles(job, steps)) return reduce_small_tiles(q, job, steps);
@@ -52,7 +67,7 @@ inline void run_passes(const queue& q, reduction_job job, const reduction& steps
             partials.shape.offset = job.results.shape.offset;
         else
             partials.memory = allocate_scratch(q, bytes_of(partials.shape.size(), partials.of->size));
-        pass.enqueue(all);
+        pass.enqueue();
         if (remaining != nullptr) *remaining = partials.shape.size();
         if (stops) return;
 

@@ -14,13 +14,28 @@ namespace ndsafe::detail {
 
 inline bool has_small_tiles(const reduction_job& job, const reduction& steps) {
     const bool has_short_rows = job.tile[0] <= 4 || job.tile[0] * job.source[0].of->size <= 2 * tuning::load_bytes;
-    const bool has_columns =
-        job.tile[0] == 1 && job.tile.product() > 1 && job.source[0].shape.extent[0] >= tuning::reduce_many_columns;
+    const bool has_columns = job.tile[0] == 1 && job.tile.product() > 1 && job.results.shape.order()[0] == 0 &&
+                             job.source[0].shape.extent[0] >= tuning::reduce_many_columns;
     return has_short_rows && !has_columns && !steps.finish.empty() && job.tile.product() <= tuning::reduce_small_tile &&
            job.base == 0;
 }
 
-inline std::string small_tile_text(int rank, const triple& tile) {
+/// All that the text of a reduction by small tiles depends on, beside its types.
+struct small_tile_form {
+    triple tile;
+    triple is_ragged{}; // whether the last tile is partial
+    bool numbers_elements;
+
+    int number() const {
+        index_t digits = numbers_elements ? 1 : 0;
+        for (int axis = 0; axis < 3; ++axis)
+            digits = 256 * digits + 2 * tile[axis] + is_ragged[axis];
+        return static_cast<int>(digits);
+    }
+};
+
+inline std::string small_tile_text(int rank, const small_tile_form& form) {
+    const triple& tile = form.tile;
     std::string loops, position, first, number = "0", is_inside = "true";
     for (int axis = rank - 1; axis >= 0; --axis) {
         const auto spell = [&](const char* piece) {
@@ -31,7 +46,7 @@ inline std::string small_tile_text(int rank, const triple& tile) {
         first += spell(" && d$a == 0");
         number = text("(", number, spell(") * source.extent($n) + i.$a() * $size + d$a"));
         // Only the last tile can be partial, so the interior has no test at all.
-        if (tile[axis] > 1)
+        if (form.is_ragged[axis] != 0)
             is_inside += spell(" && (i.$a() + 1 < i.extent($n) || i.$a() * $size + d$a < source.extent($n))");
     }
     return fill(R"([](nd::item<Rank> i, nd::out<Result, Rank> results, nd::in<T, Rank> source) {
@@ -45,17 +60,19 @@ inline std::string small_tile_text(int rank, const triple& tile) {
                 {{"loops", loops},
                  {"is_inside", is_inside},
                  {"element", tile.product() == 1 ? "[i]" : text("(", position.substr(2), ")")},
-                 {"number", number},
+                 {"number", form.numbers_elements ? number : "0"},
                  {"first", first}});
 }
 
 inline void reduce_small_tiles(const queue& q, const reduction_job& job, const reduction& steps) {
-    const auto write = [&] { return small_tile_text(job.results.rank, job.tile); };
-    const auto shape = static_cast<int>(job.tile[0] + 256 * (job.tile[1] + 256 * job.tile[2]));
+    small_tile_form form{.tile = job.tile, .numbers_elements = steps.traits.numbers_elements};
+    for (int axis = 0; axis < 3; ++axis)
+        form.is_ragged[axis] = job.source[0].shape.extent[axis] % job.tile[axis] != 0 ? 1 : 0;
+    const auto write = [&] { return small_tile_text(job.results.rank, form); };
     const capture captures[]{
         {"identity", steps.identity}, {"lift", steps.lift}, {"merge", steps.merge}, {"finish", steps.finish}};
     operands all;
-    append_builtin(all, {"nd::reduce", write, shape},
+    append_builtin(all, {"nd::reduce", write, form.number()},
                    {type_of<void>, position_type(type_kind::item, job.results.rank),
                     seen_as(job.results, type_kind::out), seen_as(job.source[0])},
                    captures);

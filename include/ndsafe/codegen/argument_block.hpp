@@ -17,12 +17,13 @@ namespace ndsafe::detail::codegen {
 enum class setting : std::uint8_t {
     first,          // the first item of this enqueue
     end,            // the end of the items to run
+    first_item,     // the first item to run, where `first` counts blocks
     whole,          // the extent that an item reports
     interior_first, // see proof.hpp
     interior_end,
     chunk,      // how much one work-item takes on
     tile,       // of a reduction
-    parts,      // into which a reduction splits each tile
+    parts,      // into which a reduction splits each tile, or blocks split the items
     part,       // the extent of each
     elements,   // the extent of what a reduction reads
     at_once,    // the tiles that a CPU reduces side by side
@@ -30,9 +31,9 @@ enum class setting : std::uint8_t {
     first_site, // the queue's number for the kernel's first check
 };
 
-inline constexpr const char* setting_names[] = {"first",   "end",  "whole",     "interior_first", "interior_end",
-                                                "chunk",   "tile", "parts",     "part",           "elements",
-                                                "at_once", "base", "first_site"};
+inline constexpr const char* setting_names[] = {"first",        "end",     "first_item", "whole",     "interior_first",
+                                                "interior_end", "chunk",   "tile",       "parts",     "part",
+                                                "elements",     "at_once", "base",       "first_site"};
 
 class settings {
 public:

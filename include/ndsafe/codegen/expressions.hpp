@@ -143,6 +143,7 @@ inline value emit_print(walker& walk, const node& n) {
                                  ? std::string{a->spelling}
                                  : frozen(kernel, walk.read(is_promoted_float ? *a->first : *a)).code);
     }
+    kernel.found.prints = true;
     kernel.line(kernel.is_replicated() ? "if (nd_rank == 0) " : "", "printf(", arguments, ");");
     return {};
 }

@@ -84,6 +84,24 @@ inline bool needs_block_in_memory(const builder& kernel, index_t buffers) {
     return kernel.arguments.size() > room || std::any_of(members.begin(), members.end(), is_table);
 }
 
+/// See `survey::is_blind`.
+inline bool is_blind(const builder& kernel) {
+    const lean_vector<extent_rule>& rules = kernel.found.extent_rules;
+    const auto is_at_item = [&](std::size_t view) {
+        return std::find(rules.begin(), rules.end(), extent_rule{view, the_range}) != rules.end();
+    };
+    for (const auto& [view, within] : rules)
+        if (within == the_range ? !kernel.found.views[view].is_only_at_item || kernel.all[view].is_slab
+                                : is_at_item(view) || is_at_item(within))
+            return false;
+    for (const argument_block::member& m : kernel.arguments.members()) {
+        const bool is_whole =
+            m.source.from == argument::source::setting && m.source.which == static_cast<std::size_t>(setting::whole);
+        if (is_whole || (m.source.from == argument::source::extent && is_at_item(m.source.which))) return false;
+    }
+    return !kernel.found.reads_coordinates && kernel.checks.empty();
+}
+
 /// Puts everything around `body` that makes it a kernel.
 inline generated_kernel finish_kernel(builder& kernel, const std::string& body, bool has_aliases) {
     if (kernel.private_bytes > max_private_bytes)
@@ -91,6 +109,7 @@ inline generated_kernel finish_kernel(builder& kernel, const std::string& body, 
                                " bytes of local variables, over the limit of ", max_private_bytes,
                                "; keep large arrays in a view")};
     generated_kernel result;
+    kernel.found.is_blind = is_blind(kernel);
     result.takes_fault_record = !kernel.checks.empty() || kernel.found.has_open_loops;
     if (kernel.found.has_open_loops) require_halting_test(kernel);
     const std::string report = fault_report(kernel);

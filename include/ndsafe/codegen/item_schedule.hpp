@@ -2,6 +2,7 @@
 
 #include <ndsafe/codegen/items/chunks.hpp>
 #include <ndsafe/codegen/items/placement.hpp>
+#include <ndsafe/codegen/items/shared_blocks.hpp>
 #include <ndsafe/codegen/items/strips.hpp>
 #include <ndsafe/core/cold.hpp>
 
@@ -10,8 +11,9 @@ namespace ndsafe::detail::codegen {
 
 inline generated_kernel generate_items(const operands& all, const target& device, const survey& known,
                                        const variant& form) {
-    return device.is_cpu && !form.is_spread ? chunk_writer{all, device, known, form}.write()
-                                            : strip_writer{all, device, known, form}.write();
+    if (device.is_cpu && !form.is_spread) return chunk_writer{all, device, known, form}.write();
+    return form.block.crossed != 0 ? shared_block_writer{all, device, known, form}.write()
+                                   : strip_writer{all, device, known, form}.write();
 }
 
 inline constexpr schedule item_schedule{place_items, generate_items};

@@ -2,6 +2,7 @@
 
 #include <ndsafe/codegen/argument_block.hpp>
 #include <ndsafe/codegen/generated_kernel.hpp>
+#include <ndsafe/codegen/items/block_form.hpp>
 #include <ndsafe/codegen/launch_shape.hpp>
 #include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/codegen/survey.hpp>
@@ -34,12 +35,11 @@ struct variant {
     bool is_staged = false; // the strip's own elements are loaded before its items run, and stored after
     bool is_loose = false;  // the lanes of a view that is only read need not be aligned, adjacent or in order
     std::size_t realigned = no_operand; // the written view to whose alignment the strips of each row are shifted
-    std::uint64_t crossed = 0;          // a bit for each view that a group reads along `axis`, through local memory
-    bool is_x_furthest = false;         // in those views, so that the third axis is read before it
-    std::size_t streamed = no_operand;  // the view that a CPU writes past its cache
-    triple group{0, 0, 0};              // where the text depends on it
-    triple team{1, 1, 1};               // of a reduction: the work-items of a group that share a tile
-    triple is_split{0, 0, 0};           // of a reduction: whether several work-items share a tile along each axis
+    block_form block{};
+    std::size_t streamed = no_operand; // the view that a CPU writes past its cache
+    triple group{0, 0, 0};             // where the text depends on it
+    triple team{1, 1, 1};              // of a reduction: the work-items of a group that share a tile
+    triple is_split{0, 0, 0};          // of a reduction: whether several work-items share a tile along each axis
 
     triple is_one_turn{0, 0, 0}; // of a reduction: whether a work-item needs no loop along each axis
     int tile_width = 0;          // of a reduction, if its tiles are so thin that a strip covers several
@@ -60,8 +60,9 @@ struct situation {
     const device_limits& limits;
     const target& device;
     bool has_aliases;
-    index_t alignment; // of the memory of every view
-    bool may_narrow;   // false once the kernel's own integers have turned out too large
+    index_t alignment;    // of the memory of every view
+    bool has_whole_words; // that memory goes on to the end of its last aligned word
+    bool may_narrow;      // false once the kernel's own integers have turned out too large
 };
 
 /// How one launch runs.

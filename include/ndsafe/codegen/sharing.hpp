@@ -96,6 +96,17 @@ inline triple chunk_of(const triple& items, index_t wanted, const triple& unit) 
     return chunk;
 }
 
+/// The view that a CPU writes past its cache, if there is one for which that pays, in rows of `row` items.
+inline std::size_t choose_streamed(const situation& s, const triple& items, index_t row, index_t least_row_bytes) {
+    for (std::size_t k = 0; k < s.all.size() && !s.has_aliases; ++k) {
+        const operand& view = s.all[k];
+        if (is_stageable(view, s.found.views[k]) && !s.found.views[k].is_read && fixed_stride(view) == 1 &&
+            row * view.of->size >= least_row_bytes && items.product() * view.of->size >= tuning::streamed_bytes)
+            return k;
+    }
+    return no_operand;
+}
+
 /// How many items a CPU work-item should take.
 inline index_t items_per_chunk(const situation& s, index_t items) {
     const index_t share = items / (s.limits.compute_units * tuning::chunks_per_core);

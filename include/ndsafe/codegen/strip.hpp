@@ -133,14 +133,14 @@ if (nd_skew == 0) {
 }
 )";
 
-/// How the own elements of a strip get into registers, and back.
-struct strip_moves {
-    std::string declarations, loads, stores;
+/// How the own elements of a strip get into registers and back, and what one of its items does with them.
+struct staged_strip {
+    std::string declarations, loads, body, stores;
 };
 
 /// Adds the moves for a view whose lanes are adjacent and aligned, and returns the element that an item sees.
 inline std::string stage_aligned(builder& kernel, std::size_t view, const view_usage& usage, const strip_shape& strip,
-                                 const std::string& address, strip_moves& moves) {
+                                 const std::string& address, staged_strip& moves) {
     const variant& form = strip.form;
     const type& element = *kernel.all[view].of;
     const index_t bytes = form.lanes * element.size;
@@ -165,7 +165,7 @@ inline std::string stage_aligned(builder& kernel, std::size_t view, const view_u
 
 /// The same for a view that is only read, whose lanes may be unaligned, reversed or a few elements apart.
 inline std::string stage_loose(builder& kernel, std::size_t view, const view_usage& usage, const strip_shape& strip,
-                               const std::string& address, strip_moves& moves) {
+                               const std::string& address, staged_strip& moves) {
     const variant& form = strip.form;
     const type& element = *kernel.all[view].of;
     const index_t stride = fixed_stride(kernel.all[view]), count = (form.lanes - 1) * std::abs(stride) + 1;
@@ -202,11 +202,11 @@ inline std::string stage_loose(builder& kernel, std::size_t view, const view_usa
     return text("nd_byte(", name, "[nd_repeat].words, ", slot, ")");
 }
 
-/// The statements for a strip whose every position is in range. `write_item` writes what each of its items does.
-inline std::string whole_strip(builder& kernel, const survey& known, const strip_shape& strip,
-                               const std::function<void(const value& item)>& write_item) {
+/// `write_item` writes what each item does.
+inline staged_strip stage_strip(builder& kernel, const survey& known, const strip_shape& strip,
+                                const std::function<void(const value& item)>& write_item) {
     const variant& form = strip.form;
-    strip_moves moves;
+    staged_strip moves;
     const auto already_staged = kernel.staged;
     const value item = current_item(kernel, form);
     for (std::size_t view = 0; form.is_staged && view < kernel.all.size(); ++view) {
@@ -215,12 +215,19 @@ inline std::string whole_strip(builder& kernel, const survey& known, const strip
         const auto stage = form.is_loose && !usage.is_written ? stage_loose : stage_aligned;
         kernel.staged[view] = stage(kernel, view, usage, strip, own_address(kernel, view, item), moves);
     }
-    const std::string body = kernel.capture([&] { write_item(item); });
+    moves.body = kernel.capture([&] { write_item(item); });
     kernel.staged = already_staged;
+    return moves;
+}
+
+/// The statements for a strip whose every position is in range.
+inline std::string whole_strip(builder& kernel, const survey& known, const strip_shape& strip,
+                               const std::function<void(const value& item)>& write_item) {
+    const staged_strip moves = stage_strip(kernel, known, strip, write_item);
     const auto for_repeats = [&](const std::string& lines) {
         return lines.empty() ? lines : over_strip(kernel, strip, 1, lines);
     };
-    return moves.declarations + for_repeats(moves.loads) + over_strip(kernel, strip, form.lanes, body) +
+    return moves.declarations + for_repeats(moves.loads) + over_strip(kernel, strip, strip.form.lanes, moves.body) +
            for_repeats(moves.stores);
 }
 

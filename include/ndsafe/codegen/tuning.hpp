@@ -15,20 +15,34 @@ inline constexpr index_t items_in_flight = 8;    // the most that a work-item lo
 inline constexpr index_t light_operations = 400; // a heavier item has enough of its own in flight, and needs registers
 inline constexpr index_t strip_operations = 1000; // up to here, a few still gain by sharing work, as in a fused resize
 inline constexpr index_t resident_items = 2048;   // that one compute unit runs at once
-inline constexpr index_t group_items = 256;    // no device runs fewer at full speed, and few kernels are held to fewer
-inline constexpr index_t warp = 32;            // work-items that pay for both sides if they branch apart
+inline constexpr index_t group_items = 256; // no device runs fewer at full speed, and few kernels are held to fewer
+inline constexpr index_t warp = 32;         // work-items that pay for both sides if they branch apart
+inline constexpr index_t sector = 32; // bytes: writing a part of one takes several times as long as writing it all
 inline constexpr index_t diverging_width = 16; // of a group with open loops: items in a square loop most alike
 
 inline constexpr index_t strip_least_aligned = 8; // bytes: narrower aligned loads lose to wide ones that are shifted
 inline constexpr index_t strip_realigned_row =
-    12;                                      // strips: in a shorter row, storing its ends by bytes swamps the cache
-inline constexpr index_t crossing_side = 32; // of a block with a transposed view: a cache line each way
-inline constexpr index_t crossing_narrow_side = 64; // the same for elements below a word
-inline constexpr index_t crossing_direct_width = 8; // with no local memory: a warp then fills sectors both ways
+    12; // strips: in a shorter row, storing its ends by bytes swamps the cache
+
+// Blocks, for launches with transposed views.
+inline constexpr index_t least_arranged = 2048;   // fewer items take less time than to rearrange their axes
+inline constexpr index_t block_least_items = 512; // a smaller block fills few transactions, and they are all cached
+inline constexpr index_t block_long_row = 256;    // bytes: views that agree on rows this long need no blocks
+inline constexpr index_t block_bytes = 20480;     // leaves room for several groups on a compute unit
+inline constexpr index_t block_item_bytes = 128;  // of that for each work-item, whose loads are unrolled
+inline constexpr index_t block_in_flight = 64;    // bytes of each straight view that a work-item loads at once
+inline constexpr index_t block_bias = 2;          // longer rows of the written view make its overlap cheaper
+inline constexpr index_t block_far_neighbour =
+    4; // how much longer a block may wait for a neighbour that writes beside it
+inline constexpr index_t block_realigned_row = 8;  // strips: a shorter row is mostly its unaligned ends
+inline constexpr index_t block_cpu_bytes = 294912; // stays in the second cache, and has long runs along three axes
+inline constexpr index_t block_cpu_bias = 4;       // a CPU writes long rows, and reads a few lines from each of many
+inline constexpr index_t block_streamed_row = 128; // bytes: a shorter row may hold no whole cache line
+inline constexpr index_t block_rows_ahead = 8;     // of a CPU's straight views, to cover the memory's latency
+inline constexpr index_t block_thin_side = 8;      // up to here, a CPU's compiler shuffles interleaved channels
 
 // CPU schedule.
-inline constexpr index_t crossing_cpu_row = 256; // of a chunk with a transposed view, whose lines stay in the cache
-inline constexpr index_t chunks_per_core = 32;   // evens out items of unequal cost
+inline constexpr index_t chunks_per_core = 32;         // evens out items of unequal cost
 inline constexpr index_t chunk_items_with_loops = 128; // their cost varies far more, and PoCL deals chunks in batches
 inline constexpr index_t chunk_operations = 200'000;   // less work than this does not repay waking another core
 inline constexpr index_t cache_line = 64;
@@ -72,18 +86,8 @@ inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, wh
 inline constexpr index_t reduce_small_tile = 16;      // a tile of no more elements is one unrolled item
 inline constexpr index_t reduce_many_columns = 64; // unless it is one wide, and this many side by side fill the loads
 
-// Copies.
-inline constexpr index_t transpose_tile_bytes = 16384;     // leaves room for several groups on a compute unit
-inline constexpr index_t transpose_group = 256;            // with the next, a tile of 64x64
-inline constexpr index_t transpose_in_flight = 16;         // elements that a GPU work-item loads at once
-inline constexpr index_t transpose_cpu_tile_bytes = 32768; // stays in the first cache
-inline constexpr index_t transpose_read_bytes = 256;       // per source row: starts a CPU's prefetcher
-inline constexpr index_t transpose_thin_side = 8;          // up to here, rounding a tile up would idle many work-items
-inline constexpr index_t least_transposed_tile = 64;       // a smaller one fills no transaction either way
-inline constexpr index_t least_transposed = 4096;          // fewer elements stay in the cache whatever their order
-inline constexpr index_t copy_staging_bytes = 16 << 20;    // between strided device memory and the host
-
 // Transfers to and from the host.
+inline constexpr index_t copy_staging_bytes = 16 << 20;    // between strided device memory and the host
 inline constexpr index_t transfer_direct_bytes = 2 << 20;  // up to here the driver's own copy is as fast as ours
 inline constexpr index_t transfer_chunk_bytes = 256 << 10; // per thread at a time: all work on the next batch
 inline constexpr index_t transfer_batch_chunks = 16;       // each crossing of the bus costs as much as half a megabyte

@@ -61,6 +61,10 @@ NDSAFE_DETAIL_COLD inline std::string join(const triple& numbers, int rank, std:
     return result;
 }
 
+constexpr std::size_t to_size(index_t count) {
+    return static_cast<std::size_t>(count);
+}
+
 constexpr index_t divide_up(index_t size, index_t step) {
     return size / step + (size % step != 0 ? 1 : 0);
 }

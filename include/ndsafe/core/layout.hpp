@@ -2,7 +2,16 @@
 
 #include <ndsafe/core/index.hpp>
 
+#include <cstdint>
+#include <initializer_list>
+#include <utility>
+
 namespace ndsafe::detail {
+
+/// The axis at one place of an order of them.
+constexpr int axis_at(const triple& order, int place) {
+    return static_cast<int>(order[place]);
+}
 
 /// Where a view's elements lie in their memory, counted in elements. Strides may be negative.
 struct layout {
@@ -26,6 +35,19 @@ struct layout {
             expected *= extent[axis];
         }
         return true;
+    }
+
+    /// How far apart neighbours along an axis are. Those that do not exist count as the furthest.
+    constexpr index_t pitch(int axis) const {
+        return extent[axis] == 1 ? INT64_MAX : stride[axis] < 0 ? -stride[axis] : stride[axis];
+    }
+
+    /// The axes by their pitch, fastest first.
+    constexpr triple order() const {
+        triple axes{0, 1, 2};
+        for (const int place : {0, 1, 0})
+            if (pitch(axis_at(axes, place + 1)) < pitch(axis_at(axes, place))) std::swap(axes[place], axes[place + 1]);
+        return axes;
     }
 
     /// The lowest offset of any element of a layout that is not empty.

@@ -74,7 +74,7 @@ inline void dispatch_whole(const group_state& group, const range_shape& range, o
     pending_launch launch{group.queues.front(), schedule_for(shape, all), shape, all};
     check_writes_are_at_the_item(launch.found(), where);
     launch.prepare();
-    launch.enqueue(all);
+    launch.enqueue();
 }
 
 /// Runs the item kernel at position 0 of `all` on every device of a group, each over its own layers.

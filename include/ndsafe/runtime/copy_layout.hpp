@@ -1,12 +1,10 @@
 #pragma once
 
 #include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/runtime/arrangement.hpp>
 #include <ndsafe/runtime/storage.hpp>
 
-#include <algorithm>
 #include <cstdint>
-#include <cstdlib>
-#include <utility>
 
 // A copy between two views means the same in any order of axes and any unit of bytes. These choose the fastest.
 
@@ -16,43 +14,14 @@ namespace ndsafe::detail {
 struct view_pair {
     operand from, to;
 
-    void swap_axes(int a, int b) {
-        for (layout* shape : {&from.shape, &to.shape}) {
-            std::swap(shape->extent[a], shape->extent[b]);
-            std::swap(shape->stride[a], shape->stride[b]);
-        }
+    /// The destination leads.
+    joint_axes axes() {
+        joint_axes both;
+        both.add(to.shape);
+        both.add(from.shape);
+        return both;
     }
 };
-
-/// Makes the destination run forwards along each axis, fastest axis first and those of size 1 last.
-inline void order_axes(view_pair& views) {
-    const layout& to = views.to.shape;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (to.stride[axis] >= 0) continue;
-        for (layout* shape : {&views.from.shape, &views.to.shape}) {
-            shape->offset += (shape->extent[axis] - 1) * shape->stride[axis];
-            shape->stride[axis] = -shape->stride[axis];
-        }
-    }
-    const auto pace = [&](int axis) { return to.extent[axis] == 1 ? INT64_MAX : to.stride[axis]; };
-    for (const int axis : {0, 1, 0})
-        if (pace(axis) > pace(axis + 1)) views.swap_axes(axis, axis + 1);
-}
-
-/// Joins each axis to the one before it where both views carry straight on. The axes must be in order.
-inline void merge_axes(view_pair& views) {
-    layout &from = views.from.shape, &to = views.to.shape;
-    for (const int axis : {1, 0}) {
-        const auto carries_on = [&](const layout& shape) {
-            return shape.stride[axis + 1] == shape.stride[axis] * shape.extent[axis];
-        };
-        if (!carries_on(from) || !carries_on(to)) continue;
-        from.extent[axis] = to.extent[axis] *= to.extent[axis + 1];
-        from.extent[axis + 1] = to.extent[axis + 1] = 1;
-    }
-    order_axes(views);
-    views.from.rank = views.to.rank = to.extent[2] > 1 ? 3 : to.extent[1] > 1 ? 2 : 1;
-}
 
 /// The unsigned integer of 1, 2, 4 or 8 bytes.
 inline const type& word_type(index_t bytes) {
@@ -91,18 +60,13 @@ inline void recast_as_words(view_pair& views) {
 }
 
 inline view_pair simplified(view_pair views) {
-    order_axes(views);
-    merge_axes(views);
+    if (views.to.rank > 1 || views.to.shape.stride[0] < 0) {
+        joint_axes axes = views.axes();
+        axes.order();
+        views.from.rank = views.to.rank = axes.merge(views.to.rank);
+    }
     recast_as_words(views);
     return views;
-}
-
-/// The axis along which a view's elements are closest together.
-inline int fastest_axis(const operand& view) {
-    int fastest = 0;
-    for (int axis = 1; axis < view.rank; ++axis)
-        if (std::abs(view.shape.stride[axis]) < std::abs(view.shape.stride[fastest])) fastest = axis;
-    return fastest;
 }
 
 } // namespace ndsafe::detail

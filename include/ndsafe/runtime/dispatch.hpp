@@ -5,6 +5,7 @@
 #include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/range/plan.hpp>
+#include <ndsafe/runtime/arrangement.hpp>
 #include <ndsafe/runtime/kernel_cache.hpp>
 #include <ndsafe/runtime/launch_checks.hpp>
 #include <ndsafe/runtime/submission.hpp>
@@ -20,53 +21,84 @@ namespace ndsafe::detail {
 class pending_launch {
 public:
     pending_launch(const queue& q, const codegen::schedule& plan, const launch_shape& shape, const operands& all)
-        : queue_{q}, shape_{shape}, all_{all}, work_{q}, family_{checked_family(plan)},
-          has_aliases_{check_views(family_.surveyed, shape, all)} {}
+        : queue_{q}, shape_{shape}, all_{&all}, work_{q}, family_{&checked_family(plan)},
+          has_aliases_{check_views(family_->surveyed, shape, all)} {}
 
     submission& work() { return work_; }
-    const codegen::survey& found() const { return family_.surveyed.found; }
+    const codegen::survey& found() const { return family_->surveyed.found; }
 
     std::string source() {
-        if (shape_.range.extent.empty()) return family_.surveyed.source;
+        if (shape_.range.extent.empty()) return family_->surveyed.source;
+        arrange();
         return place(current_situation(queue_.limits())).kernel->code.source;
     }
 
     /// Builds the kernel, and places the launch. The result lasts until the next launch on the queue.
     const codegen::placement& prepare() {
+        arrange();
         const codegen::situation now = current_situation(queue_.limits());
-        remembered_launch* launch = family_.recent.find(now);
-        if (launch == nullptr || (!launch->has_integers(all_) && !prove_again(*launch))) {
+        remembered_launch* launch = family_->recent.find(now);
+        if (launch == nullptr || (!launch->has_integers(*all_) && !prove_again(*launch))) {
             const prepared_launch fresh = prepare_afresh();
-            if (launch == nullptr) launch = &family_.recent.oldest();
+            if (launch == nullptr) launch = &family_->recent.oldest();
             launch->assign(now, fresh);
         }
         prepared_ = &launch->prepared;
         return prepared_->placed;
     }
 
-    /// Enqueues what has been prepared, with operands of the same structure.
-    void enqueue(const operands& all) {
+    /// Enqueues what has been prepared. The operands may have been given memory since.
+    void enqueue() {
+        const operands& all = *all_;
         for (std::size_t k = 0; k < all.size(); ++k)
-            if (all[k].memory) work_.use(*all[k].memory, family_.surveyed.found.views[k].is_written);
+            if (all[k].memory) work_.use(*all[k].memory, family_->surveyed.found.views[k].is_written);
         if (prepared_ != nullptr)
             prepared_->kernel->run(work_, queue_, all, prepared_->placed, prepared_->plan, prepared_->interior);
     }
 
 private:
+    /// Restates a large launch of a blind item kernel along the axes that suit its memory.
+    void arrange() {
+        const range_shape& range = shape_.range;
+        if (&family_->plan != &codegen::item_schedule || !found().is_blind || range.has_group_size() ||
+            range.extent.product() < tuning::least_arranged || range.extent != shape_.full_extent())
+            return;
+        const auto is_dense = [](const operand& part) { return part.shape.is_dense(); };
+        if (std::all_of(all_->begin(), all_->end(), is_dense)) return;
+        const std::size_t lead = leading_view(found(), *all_);
+        if (lead == codegen::no_operand) return;
+        arranged_ = *all_;
+        shape_ = {{range.rank, arrange_views(found(), lead, arranged_, shape_.tile)}};
+        all_ = &arranged_;
+        family_ = &checked_family(family_->plan);
+    }
+
     codegen::situation current_situation(const device_limits& limits) const {
         index_t alignment = tuning::cache_line;
-        for (const operand& part : all_)
-            if (part.memory) alignment = std::min(alignment, part.memory->alignment());
-        return {all_, found(), shape_, limits, family_.device(), has_aliases_, alignment, true};
+        bool has_whole_words = true;
+        for (const operand& part : *all_) {
+            if (!part.memory) continue;
+            alignment = std::min(alignment, part.memory->alignment());
+            has_whole_words &= part.memory->home || part.memory->bytes % 4 == 0 || work_.features().nvidia;
+        }
+        return {*all_,
+                found(),
+                shape_,
+                limits,
+                family_->device(),
+                has_aliases_,
+                alignment,
+                has_whole_words && alignment >= 4,
+                true};
     }
 
     /// Picks the variant of the kernel, and how it runs.
     prepared_launch place(codegen::situation now) {
         for (;; now.may_narrow = false) {
-            prepared_launch launch{.placed = family_.plan.place(now), .has_overflowed = !now.may_narrow};
+            prepared_launch launch{.placed = family_->plan.place(now), .has_overflowed = !now.may_narrow};
             launch.placed.numbers[codegen::setting::whole] = shape_.full_extent();
-            launch.kernel = &family_.variant_for(all_, launch.placed.form);
-            if (launch.kernel->prove(all_, launch.placed, launch.interior) || !now.may_narrow) return launch;
+            launch.kernel = &family_->variant_for(*all_, launch.placed.form);
+            if (launch.kernel->prove(*all_, launch.placed, launch.interior) || !now.may_narrow) return launch;
         }
     }
 
@@ -91,22 +123,23 @@ private:
     /// Adapts a launch to new integer arguments. Returns false if they may call for another variant.
     bool prove_again(remembered_launch& launch) {
         prepared_launch& known = launch.prepared;
-        if (known.has_overflowed || !known.kernel->prove(all_, known.placed, known.interior)) return false;
-        launch.note_integers(all_);
+        if (known.has_overflowed || !known.kernel->prove(*all_, known.placed, known.interior)) return false;
+        launch.note_integers(*all_);
         return true;
     }
 
     kernel_family& checked_family(const codegen::schedule& plan) {
         if (shape_.range.has_group_size())
             check_group_fits(shape_.range, group_bounds_of(queue_.limits()), queue_.stream().quoted_name);
-        return kernel_cache::of(work_, queue_).family_for(plan, shape_, all_);
+        return kernel_cache::of(work_, queue_).family_for(plan, shape_, *all_);
     }
 
     const queue& queue_;
-    const launch_shape& shape_;
-    const operands& all_;
+    launch_shape shape_;
+    const operands* all_;
+    operands arranged_;
     submission work_;
-    kernel_family& family_;
+    kernel_family* family_;
     bool has_aliases_;
     const prepared_launch* prepared_ = nullptr;
 };
@@ -115,7 +148,7 @@ private:
 NDSAFE_DETAIL_ENTRY event dispatch(const queue& q, const launch_shape& shape, const operands& all) {
     pending_launch launch{q, schedule_for(shape, all), shape, all};
     if (!shape.range.extent.empty()) launch.prepare();
-    launch.enqueue(all);
+    launch.enqueue();
     return launch.work().finish_event();
 }
 

@@ -30,10 +30,6 @@ namespace ndsafe::detail {
 
 namespace compute = boost::compute;
 
-constexpr std::size_t to_size(index_t count) {
-    return static_cast<std::size_t>(count);
-}
-
 NDSAFE_DETAIL_COLD inline std::string status_name(cl_int status) {
     const bool is_of_a_command = status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST; // Boost has no name for it
     return text(is_of_a_command ? "Command Failed" : compute::opencl_error::to_string(status), " (", status, ")");

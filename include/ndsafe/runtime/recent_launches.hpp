@@ -49,7 +49,7 @@ public:
     /// Whether the schedule would place this launch as it did the remembered one.
     bool has_geometry(const codegen::situation& s) const {
         if (prepared.kernel == nullptr || !is_same_shape(s.shape) || s.has_aliases != has_aliases_ ||
-            s.alignment != alignment_)
+            s.alignment != alignment_ || s.has_whole_words != has_whole_words_)
             return false;
         for (const view_geometry& view : views_)
             if (view != geometry_of(s.all, view.position)) return false;
@@ -78,6 +78,7 @@ public:
         shape_ = s.shape;
         has_aliases_ = s.has_aliases;
         alignment_ = s.alignment;
+        has_whole_words_ = s.has_whole_words;
         views_.clear();
         integer_positions_.clear();
         for (std::size_t k = 0; k < s.all.size(); ++k) {
@@ -112,6 +113,7 @@ private:
 
     launch_shape shape_;
     bool has_aliases_ = false;
+    bool has_whole_words_ = false;
     index_t alignment_ = 0;
     lean_vector<view_geometry> views_;
     lean_vector<std::size_t> integer_positions_;

@@ -8,7 +8,6 @@
 #include <ndsafe/runtime/dispatch.hpp>
 #include <ndsafe/runtime/overlap.hpp>
 #include <ndsafe/runtime/transfer.hpp>
-#include <ndsafe/runtime/transpose.hpp>
 
 #include <algorithm>
 
@@ -42,7 +41,7 @@ inline operands copy_kernel(operand_span source, const operand& destination) {
 /// The views must not overlap.
 NDSAFE_DETAIL_ENTRY void copy_view(const queue& q, const operand& source, const operand& destination) {
     const view_pair views = simplified({source, destination});
-    if (!copy_transposed(q, views)) dispatch(q, items_of(views.to), copy_kernel(views.from, views.to));
+    dispatch(q, items_of(views.to), copy_kernel(views.from, views.to));
 }
 
 /// Writes a device view or a computed view to a device view, as if it were read first. It does not wait.

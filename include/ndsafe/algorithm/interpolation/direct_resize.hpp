@@ -70,9 +70,9 @@ inline operand pixel_view(operand view, const type& pixel) {
 
 /// `resize_by_tables`, whose kernels are fast along x, with the axes arranged so that x is long and close in memory.
 inline bool resize_arranged(const queue& q, view_pair views, const resize_request& request) {
-    const int fastest = fastest_axis(views.to);
+    const int fastest = axis_at(views.to.shape.order(), 0);
     if (request.most_taps() <= tuning::resize_few_taps || views.from.shape.stride[fastest] == 1)
-        views.swap_axes(0, fastest);
+        views.axes().swap(0, fastest);
     const type& element = *views.to.of;
     type pixel{type_kind::array, 0, element.alignment, &element};
     if (has_channels_along_x(views)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/codegen/items/crossing.hpp>
+#include <ndsafe/codegen/items/block_placement.hpp>
 #include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/codegen/sharing.hpp>
 #include <ndsafe/codegen/tuning.hpp>
@@ -57,10 +57,7 @@ inline void place_strips(const situation& s, const triple& items, placement& res
     const bool is_worth_strips = !s.limits.is_cpu && is_light(s.found, tuning::strip_operations) &&
                                  items.product() >= s.limits.compute_units * tuning::resident_items;
     form.is_staged = is_worth_strips && (!s.has_aliases || !s.found.may_access_after_writing);
-    const int crossing = is_worth_strips && is_light(s.found) ? crossing_axis(s) : 0;
-    if (crossing > 0) {
-        result.work_items.group = place_blocks(s, items, crossing, form);
-    } else if (is_worth_strips) {
+    if (is_worth_strips) {
         const bool has_long_rows = items[0] >= 4 * tuning::load_bytes;
         const index_t starts = result.provable.first[0] | (has_long_rows ? 0 : items[0]);
         const bool may_widen = form.is_staged && is_light(s.found);
@@ -81,20 +78,8 @@ inline void place_strips(const situation& s, const triple& items, placement& res
     result.span[form.axis] *= form.repeats;
     result.work_items.extent =
         count_groups({items[0] + (form.realigned == no_operand ? 0 : form.lanes - 1), items[1], items[2]}, result.span);
-    if (form.axes() > 1 && !s.shape.range.has_group_size() && crossing == 0)
+    if (form.axes() > 1 && !s.shape.range.has_group_size())
         result.work_items.group = choose_group(s, result.work_items.extent);
-}
-
-/// The view to write past the cache, if there is one for which that pays.
-inline std::size_t choose_streamed(const situation& s, const triple& items) {
-    for (std::size_t k = 0; k < s.all.size() && !s.has_aliases; ++k) {
-        const operand& view = s.all[k];
-        if (is_stageable(view, s.found.views[k]) && !s.found.views[k].is_read && fixed_stride(view) == 1 &&
-            items[0] * view.of->size >= tuning::streamed_row_bytes &&
-            items.product() * view.of->size >= tuning::streamed_bytes)
-            return k;
-    }
-    return no_operand;
 }
 
 inline void place_chunks(const situation& s, const triple& items, placement& result) {
@@ -102,14 +87,8 @@ inline void place_chunks(const situation& s, const triple& items, placement& res
                                                        : triple{s.found.has_long_loops ? 1 : tuning::cache_line, 1, 1};
     const index_t most = s.found.has_long_loops ? tuning::chunk_items_with_loops : items.product();
     const index_t wanted = std::min(items_per_chunk(s, items.product()), most);
-    const int crossing = crossing_axis(s);
-    if (crossing > 0 && items[0] > tuning::crossing_cpu_row) {
-        result.span[0] = even_piece(items[0], tuning::crossing_cpu_row);
-        result.span[crossing] = even_piece(items[crossing], std::max<index_t>(wanted / result.span[0], 1));
-    } else {
-        result.span = chunk_of(items, wanted, unit);
-        result.form.streamed = choose_streamed(s, items);
-    }
+    result.span = chunk_of(items, wanted, unit);
+    result.form.streamed = choose_streamed(s, items, items[0], tuning::streamed_row_bytes);
     result.numbers[setting::chunk] = result.span;
     result.work_items.extent = count_groups(items, result.span);
     result.work_items.group = {1, 1, 1};
@@ -127,6 +106,10 @@ inline placement place_items(const situation& s) {
     result.positions = result.provable = items_of(s.shape, result.form.is_flat);
     result.numbers[setting::first] = result.provable.first;
     result.numbers[setting::end] = result.provable.end;
+    // A stated group size leaves no choice of blocks.
+    const bool may_stage = !s.has_aliases || !s.found.may_access_after_writing;
+    if (!result.form.is_flat && !range.has_group_size() && may_stage && is_light(s.found) && place_blocks(s, result))
+        return result;
     // Intel's compiler vectorises across work-items, which it can do for items that no loop over them could be.
     // Large variables lower its limit on groups, and only chunks can then take the size that was stated.
     result.form.is_spread =

@@ -26,19 +26,6 @@ if (nd_wanted_x < $end$in_range) {
 }
 )";
 
-// A group reads its block of a crossing view in that view's own order, repeating the edge where the block sticks
-// out. An odd pitch spreads it over the banks.
-inline constexpr const char* crossed_block = R"(
-#pragma unroll
-for (int nd_repeat = 0; nd_repeat < $repeats; ++nd_repeat) {
-    const uint nd_k = nd_rank + nd_repeat * $group, nd_row = nd_k / $length;
-    const int nd_into_$a = nd_k % $length, nd_into_$second = nd_row % $size, nd_into_$last = nd_row / $size;
-    $position
-    $moves
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-)";
-
 class strip_writer : item_writer {
 public:
     using item_writer::item_writer;
@@ -54,7 +41,6 @@ private:
         const std::string origin = for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); });
         const std::string in_range = each_axis(kernel_, form_, " && ", "($int)nd_$a < $end");
 
-        const std::string blocks = form_.crossed != 0 ? crossed_blocks() : "";
         kernel_.is_interior = true;
         const std::string fast =
             whole_strip(kernel_, known_, {form_, step}, [&](const value& item) { run_item(item); });
@@ -62,52 +48,13 @@ private:
         const bool has_edges = kernel_.bounds.has_obligations();
         const std::string is_fast =
             for_axes(form_.axes(), " &&\n    ", [&](int axis) { return fast_test(axis, step, has_edges); });
-        std::string result = fill("$origin\nif ($is_fast) {\n    $fast\n}",
-                                  {{"origin", blocks + origin}, {"is_fast", is_fast}, {"fast", fast}});
+        std::string result =
+            fill("$origin\nif ($is_fast) {\n    $fast\n}", {{"origin", origin}, {"is_fast", is_fast}, {"fast", fast}});
         if (!has_edges && form_.lanes * form_.repeats == 1) return result;
 
         const std::string guarded = kernel_.capture([&] { kernel_.block(text("if (", in_range, ")"), item_body()); });
         return result + fill(" else {\n    $checked\n}",
                              {{"checked", over_strip(kernel_, {form_, step}, form_.lanes, guarded, form_.lanes == 1)}});
-    }
-
-    /// Loads the views that cross into local memory, where the items then find their elements.
-    std::string crossed_blocks() {
-        const int axis = form_.axis, third = 3 - axis, second = form_.is_x_furthest ? third : 0;
-        triple block = form_.group;
-        block[axis] *= form_.repeats;
-        const auto offset = [&](int along_axis) {
-            return along(kernel_, along_axis, "(int)(($int)nd_$a - nd_corner_$a)");
-        };
-        const std::string row =
-            third < form_.axes() ? text(offset(0), " + ", offset(third), " * ", block[0]) : offset(0);
-        std::string moves;
-        for (std::size_t view = 0; view < 64; ++view) {
-            if ((form_.crossed >> view & 1U) == 0) continue;
-            const type& element = *kernel_.all[view].of;
-            const std::string name = kernel_.fresh(known_.views[view].name + "_block");
-            kernel_.declarations += text("local ", kernel_.types.name(element), " ", name, "[", block[0] * block[third],
-                                         "][", block[axis] | 1, "];\n");
-            kernel_.shared_bytes += element.size * block[0] * block[third] * (block[axis] | 1);
-            kernel_.staged[view] = text(name, "[", row, "][", offset(axis), "]");
-            moves += text(name, "[nd_into_x + nd_into_", axis_names[third], " * ", block[0], "][nd_into_",
-                          axis_names[axis], "] = *(", own_address(kernel_, view, current_item(kernel_, form_)), ");\n");
-        }
-        const std::string corner = for_axes(form_.axes(), "", [&](int k) {
-            return along(kernel_, k, "const $int nd_corner_$a = $first + ($int)get_group_id($n) * $size;\n",
-                         {{"size", block[k]}});
-        });
-        return corner + rank_in_group(form_.group) +
-               along(kernel_, axis, crossed_block,
-                     {{"repeats", form_.repeats},
-                      {"group", form_.group.product()},
-                      {"length", block[axis]},
-                      {"size", block[second]},
-                      {"second", axis_names[second]},
-                      {"last", axis_names[third - second]},
-                      {"position",
-                       each_axis(kernel_, form_, "\n", "const long nd_$a = min(nd_corner_$a + nd_into_$a, $end - 1);")},
-                      {"moves", moves}});
     }
 
     std::string realigned_strips() {
@@ -117,7 +64,7 @@ private:
             whole_strip(kernel_, known_, {.form = form_, .step = "", .is_own = is_own}, [&](const value& item) {
                 const std::string body = kernel_.capture([&] { run_item(item); });
                 // Every lane is an item of the launch, so only printing would show that one has run twice.
-                kernel_.block(body.find("printf(") != std::string::npos ? text("if (", is_own, ")") : "", body);
+                kernel_.block(known_.prints ? text("if (", is_own, ")") : "", body);
             });
         return along(kernel_, 0, realigned_strip,
                      {{"origin", for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); })},

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <ndsafe/core/index.hpp>
+#include <ndsafe/core/layout.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+// A view *crosses* a launch if it is indexed by the item, but lies in memory in another order than the items, as a
+// transposed one does. Items are then taken in *blocks*, which are long runs in both orders. A block of each crossing
+// view is held close by while its items run. The other views are *straight*.
+
+namespace ndsafe::detail::codegen {
+
+inline constexpr triple item_order{0, 1, 2};
+
+/// All that a kernel's text depends on, of its blocks. Their *rows* run along the first few axes of an order.
+struct block_form {
+    static constexpr std::size_t most_views = 64;
+
+    std::uint64_t crossed = 0;   // a bit for each view that is held; none if there are no blocks
+    triple order = item_order;   // the axes of those views, fastest first
+    triple extent{1, 1, 1};      // of a block
+    triple is_whole{0, 0, 0};    // whether it spans the launch along each axis
+    triple walk = item_order;    // the order in which blocks are numbered
+    int row_axes = 1;            // in one row of the items
+    int crossed_axes = 1;        // in one row of the crossing views
+    bool has_dense_rows = false; // those may be moved as words or vectors
+    bool is_skewed = false;      // they may start anywhere within a word
+    /// Blocks may overlap along the last axis of the items' rows. Each row then passes from one block to the next where
+    /// the written view's address is a multiple of `period` elements, so that no two write parts of one sector.
+    index_t period = 0;
+    index_t overlap = 0;
+
+    bool holds(std::size_t view) const { return view < most_views && (crossed >> view & 1U) != 0; }
+
+    /// From one block to the next.
+    index_t step(int axis) const { return extent[axis] - (axis == row_axes - 1 ? overlap : 0); }
+
+    /// The number of items along the first `axes` of an order.
+    index_t length(const triple& axis_order, int axes) const {
+        return axes == 0 ? 1 : length(axis_order, axes - 1) * extent[axis_at(axis_order, axes - 1)];
+    }
+
+    index_t rows() const { return extent.product() / length(item_order, row_axes); }
+
+    /// The number of items between the starts of two blocks along a row.
+    index_t row_step() const { return length(item_order, row_axes - 1) * step(row_axes - 1); }
+
+    /// The most items of one row that are a block's own.
+    index_t own_length() const { return period == 0 ? row_step() : round_up(row_step(), period); }
+
+    bool operator==(const block_form&) const = default;
+};
+
+} // namespace ndsafe::detail::codegen
