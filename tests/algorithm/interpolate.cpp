@@ -2,6 +2,7 @@
 
 #include "support/device.hpp"
 #include "support/errors.hpp"
+#include "support/fused.hpp"
 #include "support/guarded_view.hpp"
 #include "support/resize_oracle.hpp"
 #include "support/sequences.hpp"
@@ -20,6 +21,7 @@
 namespace interpolate_tests {
 
 namespace nd = ndsafe;
+using support::fused;
 
 struct color {
     std::uint8_t r, g, b, a;
@@ -34,12 +36,6 @@ struct reading {
     bool operator==(const reading&) const = default;
 };
 NDSAFE_STRUCT(reading, level, flow, is_valid)
-
-/// The same elements, by the kernel that a longer chain would use.
-template <class T, int Rank>
-nd::expression<T, Rank> fused(const nd::expression<T, Rank>& resize) {
-    return nd::expression<T, Rank>{resize.parts()};
-}
 
 template <class Expression>
 auto values_of(const Expression& elements) {

@@ -2,6 +2,8 @@
 
 #include "support/device.hpp"
 
+#include "support/fused.hpp"
+
 #include <doctest/doctest.h>
 
 #include <algorithm>
@@ -89,8 +91,7 @@ private:
                                  : nd::interpolate(source, to, named(method));
         compare(resized, expected);
         // The fused form takes kernels of its own, so it meets only the cases that both shrink and enlarge.
-        if ((to.x() < from.x()) != (to[Rank - 1] < from[Rank - 1]))
-            compare(nd::expression<float, Rank>{resized.parts()}, expected);
+        if ((to.x() < from.x()) != (to[Rank - 1] < from[Rank - 1])) compare(support::fused(resized), expected);
     }
 
     template <int Rank, class Point>

@@ -52,18 +52,17 @@ void add_peers(const session& s, const resize_job& job, row& timed) {
 
 template <class T, int Rank>
 void resize(session& s, const char* kind, const nd::extent<Rank>& from, const nd::extent<Rank>& to,
-            const nd::interpolation& method, bool is_fused = false) {
+            const nd::interpolation& method, bool is_in_chain = false) {
     using lane = typename nd::detail::lane_of<T>::type;
     constexpr index_t lanes = std::max(nd::detail::type_of<T>.count, 1);
     const std::string name = text(kind, " ", join(from.axes(), Rank, "x"), " to ", join(to.axes(), Rank, "x"), ", ",
-                                  method.name, is_fused ? ", fused" : "");
+                                  method.name, is_in_chain ? ", in a chain" : "");
     if (!s.wants(name)) return;
     const nd::array<lane> values = noisy<lane>(s.q, nd::extent{from.size() * lanes});
     nd::array<lane> results(s.q, {to.size() * lanes});
     const auto source = values.template as<T>().reshape(from);
     const auto destination = results.template as<T>().reshape(to);
-    // Without its shortcut, a resize runs as it would within a longer chain.
-    const nd::expression<T, Rank> chain{nd::interpolate(source, to, method).parts()};
+    const auto chain = nd::map(NDSAFE_LAMBDA([](T pixel) { return pixel; }), nd::interpolate(source, to, method));
 
     const auto is_right = [&] {
         for (index_t n = 0; n < 64; ++n) {
@@ -79,7 +78,7 @@ void resize(session& s, const char* kind, const nd::extent<Rank>& from, const nd
     for (int axis = 1; axis < Rank; ++axis)
         read *= weighed_positions(method.name, from[axis], to[axis]);
     row timed{name, (read + static_cast<double>(to.size())) * sizeof(T), s.finished([&] {
-                  is_fused ? nd::copy(s.q, chain, destination) : nd::interpolate(s.q, source, destination, method);
+                  is_in_chain ? nd::copy(s.q, chain, destination) : nd::interpolate(s.q, source, destination, method);
               }),
               is_right};
     if constexpr (Rank == 2 && sizeof(lane) == 1) {
@@ -106,6 +105,9 @@ void run(session& s) {
     resize<float, 1>(s, "float", {10'000'000}, {30'000'001}, nd::linear);
     resize<float, 2>(s, "float", {3000, 2500}, {6000, 5000}, nd::linear, true);
     resize<nd::uchar4, 2>(s, "RGBA8", {1920, 1080}, {7680, 4320}, nd::linear, true);
+    resize<nd::uchar4, 2>(s, "RGBA8", {1920, 1080}, {7680, 4320}, nd::nearest, true);
+    resize<float, 2>(s, "float", {3000, 2500}, {6000, 5000}, nd::cubic, true);
+    resize<nd::uchar3, 2>(s, "RGB8", {7680, 4320}, {1920, 1080}, nd::lanczos, true);
 }
 
 /// A resize by factors from a sixth to six on each axis, of about as many bytes as the rows above.

@@ -28,29 +28,30 @@ inline void copy_on_host(const operand& source, const operand& destination) {
     to.unpack(0, to.size(), packed.data());
 }
 
-NDSAFE_DETAIL_ENTRY void compute_into(const queue& q, const operands& source, const operand& destination,
-                                      const shortcut& faster) {
-    if (faster) return faster(q, destination);
+NDSAFE_DETAIL_ENTRY void compute_into(const queue& q, const operands& source, const operand& destination) {
+    if (has_shortcut(source[0]) && !has_slabs(source)) {
+        operands input = shortcut_input(source, 0);
+        return source[0].faster->write(q, input, destination);
+    }
     if (std::none_of(source.begin(), source.end(), is_host_view)) return copy_device(q, source, destination);
     copy_device(q, on_device(q, source), destination);
 }
 
 /// A new dense device view of the elements.
-NDSAFE_DETAIL_ENTRY operand evaluated(const queue& q, const operands& source, const shortcut& faster = {}) {
+NDSAFE_DETAIL_ENTRY operand evaluated(const queue& q, const operands& source) {
     if (is_host_view(source[0])) return uploaded(q, source[0]);
     operand result = temporary_like(q, source[0]);
-    compute_into(q, source, result, faster);
+    compute_into(q, source, result);
     return result;
 }
 
 /// Copies between any mix of host and device. The extents and types are equal.
-NDSAFE_DETAIL_ENTRY void copy_parts(const queue& q, const operands& source, const operand& destination,
-                                    const shortcut& faster = {}) {
+NDSAFE_DETAIL_ENTRY void copy_parts(const queue& q, const operands& source, const operand& destination) {
     const operand& root = source[0];
     if (is_host_view(root))
         return is_host_view(destination) ? copy_on_host(root, destination) : copy_to_device(q, root, destination);
-    if (!is_host_view(destination)) return compute_into(q, source, destination, faster);
-    copy_to_host(q, root.kind == operand_kind::view ? root : evaluated(q, source, faster), destination);
+    if (!is_host_view(destination)) return compute_into(q, source, destination);
+    copy_to_host(q, root.kind == operand_kind::view ? root : evaluated(q, source), destination);
 }
 
 /// Gives a plain host range the extent of the other side, if their sizes agree.
@@ -87,14 +88,14 @@ inline void match_extents(operand& source, operand& destination, plain_range fle
 }
 
 NDSAFE_DETAIL_ENTRY void checked_copy(const queue& q, const operands& source, operand destination,
-                                      const shortcut& faster, plain_range flexible) {
+                                      plain_range flexible) {
     if (flexible == plain_range::neither) {
         check_equal_extents(source[0], destination);
-        return copy_parts(q, source, destination, faster);
+        return copy_parts(q, source, destination);
     }
     operands matched = source;
     match_extents(matched[0], destination, flexible);
-    copy_parts(q, matched, destination, faster);
+    copy_parts(q, matched, destination);
 }
 
 } // namespace detail
@@ -106,7 +107,7 @@ template <expression_like Source, viewable Destination>
 void copy(const queue& q, Source&& source, Destination&& destination) {
     if constexpr (detail::copy_check<Source, Destination>::value) {
         const auto& elements = detail::as_expression(source);
-        detail::checked_copy(q, elements.parts(), detail::destination_operand(destination), elements.faster(),
+        detail::checked_copy(q, elements.parts(), detail::destination_operand(destination),
                              detail::plain_range_of<Source, Destination>);
     }
 }
@@ -116,7 +117,7 @@ template <expression_like Source>
 array<detail::element_of<Source>, detail::rank_of<Source>> evaluate(const queue& q, Source&& source) {
     const auto& elements = detail::as_expression(source);
     array<detail::element_of<Source>, detail::rank_of<Source>> result{q, elements.extent(), detail::uninitialized};
-    detail::copy_parts(q, elements.parts(), detail::destination_operand(result), elements.faster());
+    detail::copy_parts(q, elements.parts(), detail::destination_operand(result));
     return result;
 }
 

@@ -6,7 +6,6 @@
 #include <ndsafe/core/ownership.hpp>
 #include <ndsafe/runtime/view_of.hpp>
 
-#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -20,13 +19,6 @@ namespace ndsafe {
 /// The most parts that one expression can have. An array is one part, and each operation on it adds two or more.
 inline constexpr int max_expression_parts = 500;
 
-namespace detail {
-
-/// Writes an expression to a device view faster than the fused kernel would. Most have none.
-using shortcut = std::function<void(const queue&, const operand& destination)>;
-
-} // namespace detail
-
 /// Elements that are computed only when `copy`, `reduce` or `scatter` asks for them, inside that one kernel.
 /// It keeps the arrays that it reads alive, and reads them as they are then. Named host ranges stay the caller's.
 template <element T, int Rank = 1>
@@ -38,8 +30,7 @@ public:
     static constexpr bool is_expression = true;
 
     /// For the library's own use: it checks nothing.
-    explicit expression(detail::operands parts, detail::shortcut faster = {})
-        : parts_{std::move(parts)}, faster_{std::move(faster)} {}
+    explicit expression(detail::operands parts) : parts_{std::move(parts)} {}
 
     // There is no move, which would leave an expression without parts.
     expression(const expression&) = default;
@@ -54,11 +45,9 @@ public:
 
     // For the library's own use. The first part is a view or a computed view.
     const detail::operands& parts() const { return parts_; }
-    const detail::shortcut& faster() const { return faster_; }
 
 private:
     detail::operands parts_;
-    detail::shortcut faster_;
 };
 
 namespace detail {

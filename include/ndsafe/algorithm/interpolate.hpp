@@ -32,17 +32,21 @@ inline resize_request checked_resize(const operand& source, const triple& extent
     return {source.shape.extent, extent, method, aligns_corners};
 }
 
-inline shortcut resize_shortcut(const operands& source, const shortcut& faster, const resize_request& request) {
-    return
-        [=](const queue& q, const operand& destination) { resize_directly(q, source, faster, destination, request); };
+inline operands lazy_resize(const operands& source, const resize_request& request) {
+    const auto write = [=](const queue& q, operands& input, const operand& destination) {
+        resize_directly(q, input, destination, request);
+    };
+    operands parts = fused_resize(source, request);
+    parts[0].faster = share(new shortcut{write, request.taps.product()});
+    return parts;
 }
 
-inline void resize_into(const queue& q, const operands& source, const shortcut& faster, const operand& destination,
-                        const interpolation& method, bool aligns_corners) {
+inline void resize_into(const queue& q, operands source, const operand& destination, const interpolation& method,
+                        bool aligns_corners) {
     const resize_request request = checked_resize(source[0], destination.shape.extent, method, aligns_corners);
-    if (!is_host_view(destination)) return resize_directly(q, source, faster, destination, request);
+    if (!is_host_view(destination)) return resize_directly(q, source, destination, request);
     const operand result = temporary_like(q, destination);
-    resize_directly(q, source, faster, result, request);
+    resize_directly(q, source, result, request);
     copy_to_host(q, result, destination);
 }
 
@@ -59,8 +63,7 @@ detail::expression_type<Source> interpolate(Source&& source, const extent<detail
                                             const interpolation& method = linear, Corners... /*option*/) {
     const auto input = detail::as_expression(std::forward<Source>(source));
     const auto request = detail::checked_resize(input.parts()[0], sizes.axes(), method, sizeof...(Corners) == 1);
-    return detail::expression_type<Source>{detail::fused_resize(input.parts(), request),
-                                           detail::resize_shortcut(input.parts(), input.faster(), request)};
+    return detail::expression_type<Source>{detail::lazy_resize(input.parts(), request)};
 }
 
 /// Resizes `source` to fill `destination`.
@@ -70,7 +73,7 @@ void interpolate(const queue& q, Source&& source, Destination&& destination, con
                  Corners... /*option*/) {
     if constexpr (detail::destination_check<detail::element_of<Source>, detail::rank_of<Source>, Destination>::value) {
         const auto input = detail::as_expression(source);
-        detail::resize_into(q, input.parts(), input.faster(), detail::operand_of(view_of(destination)), method,
+        detail::resize_into(q, input.parts(), detail::operand_of(view_of(destination)), method,
                             sizeof...(Corners) == 1);
     }
 }

@@ -73,8 +73,10 @@ NDSAFE_DETAIL_ENTRY void reduce_into(const queue& q, const operands& source, con
         return copy_parts(q, {repeated}, results);
     }
     const auto is_overwritten = [&](const operand& part) { return views_overlap(part, results); };
-    if (!is_host_view(results) && std::none_of(source.begin(), source.end(), is_overwritten))
-        return run_passes(q, {on_device(q, source), by.tile, results}, steps);
+    if (!is_host_view(results) && std::none_of(source.begin(), source.end(), is_overwritten)) {
+        run_passes(q, {on_device(q, source), by.tile, results}, steps);
+        return;
+    }
 
     const operand staged = temporary_like(q, results);
     run_passes(q, {on_device(q, source), by.tile, staged}, steps);

@@ -7,8 +7,9 @@
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
-#include <ndsafe/runtime/layout_operations.hpp>
+#include <ndsafe/runtime/staging.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -30,30 +31,36 @@ inline operands pass_operands(const reduction_job& job, const reduction& steps, 
     return all;
 }
 
-/// Does for an expression what `simplify` does for a view, if nothing in it looks at positions.
-inline void simplify_expression(const queue& q, reduction_job& job, const reduction& steps) {
-    const operand& root = job.source[0];
-    if (root.kind == operand_kind::view || root.rank == 1 || root.shape.size() < tuning::least_arranged ||
-        steps.traits.numbers_elements)
-        return;
-    const launch_shape shape{.range = {root.rank, root.shape.extent}, .tile = job.tile};
+/// How the first pass would use the parts of the source.
+inline codegen::survey survey_of(const queue& q, const reduction_job& job, const reduction& steps) {
+    const launch_shape shape{.range = {job.source[0].rank, job.source[0].shape.extent}, .tile = job.tile};
     const operands all = pass_operands(job, steps, true);
-    const pending_launch pass{q, codegen::reduce_schedule, shape, all};
-    if (!pass.found().is_blind) return;
-    if (const std::size_t lead = leading_view(pass.found(), all); lead != codegen::no_operand)
-        arrange_views(pass.found(), lead, job.source, job.tile, &job.results.shape);
+    return pending_launch{q, codegen::reduce_schedule, shape, all}.found();
+}
+
+/// Does for an expression what `simplify` does for a view, if nothing in it looks at positions.
+NDSAFE_DETAIL_COLD inline void simplify_expression(const queue& q, reduction_job& job, const reduction& steps) {
+    const codegen::survey found = survey_of(q, job, steps);
+    if (!found.is_blind) return;
+    if (const std::size_t lead = leading_view(found, job.source); lead != codegen::no_operand)
+        arrange_views(found, lead, job.source, job.tile, &job.results.shape);
 }
 
 /// Enqueues the passes. If the results have no memory they go to the submission's own, and the passes stop as soon as
-/// at most `room` partial results remain; `remaining` is then their number.
-inline void run_passes(const queue& q, reduction_job job, const reduction& steps, index_t room = 0,
-                       index_t* remaining = nullptr) {
+/// at most `room` partial results remain. Returns the number of results. Unless it `lifts`, the source is accumulators.
+inline index_t run_fused_passes(const queue& q, reduction_job job, const reduction& steps, index_t room, bool lifts) {
     for (int axis = 0; axis < 3; ++axis)
         job.tile[axis] = std::min(job.tile[axis], job.source[0].shape.extent[axis]);
-    simplify_expression(q, job, steps);
-    for (bool lifts = true;; lifts = false) {
+    const operand& root = job.source[0];
+    if (root.kind == operand_kind::computed && root.rank > 1 && root.shape.size() >= tuning::least_arranged &&
+        !steps.traits.numbers_elements)
+        simplify_expression(q, job, steps);
+    for (;; lifts = false) {
         simplify(job, steps.traits);
-        if (lifts && has_small_tiles(job, steps)) return reduce_small_tiles(q, job, steps);
+        if (lifts && has_small_tiles(job, steps)) {
+            reduce_small_tiles(q, job, steps);
+            return job.results.shape.size();
+        }
         operands all = pass_operands(job, steps, lifts);
         const launch_shape shape{
             .range = {job.source[0].rank, job.source[0].shape.extent}, .tile = job.tile, .base = job.base};
@@ -68,12 +75,60 @@ inline void run_passes(const queue& q, reduction_job job, const reduction& steps
         else
             partials.memory = allocate_scratch(q, bytes_of(partials.shape.size(), partials.of->size));
         pass.enqueue();
-        if (remaining != nullptr) *remaining = partials.shape.size();
-        if (stops) return;
+        if (stops) return partials.shape.size();
 
         job.tile = count_groups(placed.partials, job.results.shape.extent);
         job.source = sole_part(partials);
     }
+}
+
+/// The same for a source with parts that repay staging. Returns 0, having done nothing, if it has none. Slabs either
+/// hold whole tiles, or each leave accumulators for a last pass.
+NDSAFE_DETAIL_COLD inline index_t run_staged_passes(const queue& q, const reduction_job& job, const reduction& steps,
+                                                    index_t room) {
+    const operand& root = job.source[0];
+    const int last = root.rank - 1;
+    const index_t size = root.shape.extent[last], depth = job.tile[last] >= size ? 1 : job.tile[last];
+    staged_operands staged{q, job.source, survey_of(q, job, steps), root.rank, root.shape.extent, depth};
+    const index_t layers = staged.layers();
+    if (layers == 0) return 0;
+    if (layers == size)
+        return run_fused_passes(q, {staged.compute(0), job.tile, job.results, job.base}, steps, room, true);
+
+    reduction slab_steps = steps;
+    operand results = job.results;
+    const bool splits_tiles = job.tile[last] >= size;
+    if (splits_tiles) {
+        slab_steps.finish.clear();
+        results = {
+            .kind = operand_kind::view, .of = &steps.accumulator(), .rank = root.rank, .shape = job.results.shape};
+        results.shape.extent[last] = divide_up(size, layers);
+        results.shape = layout::dense(results.shape.extent);
+        if (results.shape.size() > std::min(tuning::slab_bytes, q.limits().max_allocation) / results.of->size) return 0;
+        results.memory = allocate_scratch(q, results.shape.size() * results.of->size);
+    }
+    const index_t thickness = splits_tiles ? layers : depth;
+    codegen::survey found;
+    for (index_t first = 0; first < size; first += layers) {
+        const index_t end = std::min(first + layers, size);
+        reduction_job slab{staged.compute(first), job.tile,
+                           slab_of(results, last, first / thickness, divide_up(end, thickness)),
+                           steps.traits.numbers_elements ? job.base + root.shape.size() / size * first : 0};
+        if (first == 0) found = survey_of(q, slab, slab_steps);
+        if (!found.is_blind) return 0; // it could tell that it has been cut
+        for (std::size_t k = 0; k < slab.source.size(); ++k)
+            if (found.is_at_item(k)) slab.source[k] = slab_of(slab.source[k], last, first, end);
+        run_fused_passes(q, std::move(slab), slab_steps, 0, true);
+    }
+    if (!splits_tiles) return results.shape.size();
+    return run_fused_passes(q, {{results}, count_groups(results.shape.extent, job.results.shape.extent), job.results},
+                            steps, room, false);
+}
+
+inline index_t run_passes(const queue& q, reduction_job job, const reduction& steps, index_t room = 0) {
+    const bool may_stage = std::any_of(job.source.begin(), job.source.end(), has_shortcut);
+    const index_t count = may_stage ? run_staged_passes(q, job, steps, room) : 0;
+    return count > 0 ? count : run_fused_passes(q, std::move(job), steps, room, true);
 }
 
 /// Reduces all of a source that is not empty, and waits. Returns the bytes of the accumulators that are left to
@@ -89,8 +144,8 @@ NDSAFE_DETAIL_ENTRY std::string accumulate(const queue& q, operands source, cons
     const operand results{
         .kind = operand_kind::view, .of = &steps.accumulator(), .rank = source[0].rank, .shape = {.offset = first}};
     const triple everything = source[0].shape.extent;
-    index_t count = 0;
-    run_passes(q, {std::move(source), everything, results}, steps, steps.traits.combines_on_host ? room : 0, &count);
+    const index_t count =
+        run_passes(q, {std::move(source), everything, results}, steps, steps.traits.combines_on_host ? room : 0);
 
     std::string bytes(to_size(skipped + count * size), '\0');
     submission{q}.read_results(bytes.data(), std::ssize(bytes));

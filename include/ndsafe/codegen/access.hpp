@@ -109,10 +109,10 @@ inline value element_at(walker& walk, const value& target, value place, const va
         place.code = text(target.code, "[", fixed_offset(kernel, offset, position, place.guard), "]");
         return place;
     }
+    kernel.found.views[view].is_only_at_item = false;
     if (kernel.all[view].kind == operand_kind::computed)
         return compute_element(walk, view, position, view, place.guard);
 
-    kernel.found.views[view].is_only_at_item = false;
     place.space = memory_space::global;
     place.operand = view;
     if (kernel.all[view].is_slab) guard_halo(kernel, place, position);
@@ -144,6 +144,7 @@ inline value element_within(walker& walk, const value& target, const value& posi
     if (std::find(rules.begin(), rules.end(), rule) == rules.end()) rules.push_back(rule);
 
     const values numbers{position.axes.begin(), position.axes.begin() + position.of->count};
+    kernel.found.views[view].is_only_at_item &= position.within == the_range;
     if (kernel.all[view].kind == operand_kind::computed)
         return compute_element(walk, view, numbers, position.within, "");
     value place{.of = target.of->element, .is_place = true, .is_whole_element = true};

@@ -86,20 +86,15 @@ inline bool needs_block_in_memory(const builder& kernel, index_t buffers) {
 
 /// See `survey::is_blind`.
 inline bool is_blind(const builder& kernel) {
-    const lean_vector<extent_rule>& rules = kernel.found.extent_rules;
-    const auto is_at_item = [&](std::size_t view) {
-        return std::find(rules.begin(), rules.end(), extent_rule{view, the_range}) != rules.end();
-    };
-    for (const auto& [view, within] : rules)
-        if (within == the_range ? !kernel.found.views[view].is_only_at_item || kernel.all[view].is_slab
-                                : is_at_item(view) || is_at_item(within))
-            return false;
+    const survey& found = kernel.found;
+    for (const auto& [view, within] : found.extent_rules)
+        if (within == the_range && (!found.views[view].is_only_at_item || kernel.all[view].is_slab)) return false;
     for (const argument_block::member& m : kernel.arguments.members()) {
         const bool is_whole =
             m.source.from == argument::source::setting && m.source.which == static_cast<std::size_t>(setting::whole);
-        if (is_whole || (m.source.from == argument::source::extent && is_at_item(m.source.which))) return false;
+        if (is_whole || (m.source.from == argument::source::extent && found.is_at_item(m.source.which))) return false;
     }
-    return !kernel.found.reads_coordinates && kernel.checks.empty();
+    return !found.reads_coordinates && kernel.checks.empty();
 }
 
 /// Puts everything around `body` that makes it a kernel.

@@ -15,7 +15,9 @@
 namespace ndsafe::detail {
 
 class definition;
-struct storage; // the runtime's; the code generator never looks inside
+// The runtime's; the code generator never looks inside.
+struct storage;
+struct shortcut;
 
 enum class operand_kind : std::uint8_t {
     value,    // `bytes` of type `of`
@@ -41,6 +43,7 @@ struct operand {
     index_t held_end = 0;
     std::shared_ptr<storage> memory{};
     std::shared_ptr<const definition> code{};
+    std::shared_ptr<const shortcut> faster{}; // of a computed view; most have none
     std::string bytes{};
 
     bool has_shape() const { return kind == operand_kind::view || kind == operand_kind::computed; }
@@ -64,6 +67,15 @@ inline std::size_t next_sibling(const operands& all, std::size_t position) {
 inline index_t fixed_stride(const operand& view) {
     const index_t stride = view.shape.extent[0] <= 1 ? 1 : view.shape.stride[0];
     return stride >= -1 && stride <= 4 ? stride : 0;
+}
+
+/// The layers from `begin` up to `end` along `axis` of a view or a slab, or of a computed view whose views are all cut
+/// alike.
+inline operand slab_of(operand part, int axis, index_t begin, index_t end) {
+    if (part.kind == operand_kind::view) part.shape.offset += begin * part.shape.stride[axis];
+    part.shape.extent[axis] = end - begin;
+    part.is_slab = false;
+    return part;
 }
 
 /// Makes a blank operand stand for an array or a view, for as long as that lasts.

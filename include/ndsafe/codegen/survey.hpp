@@ -1,8 +1,10 @@
 #pragma once
 
+#include <ndsafe/codegen/value.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 
@@ -40,6 +42,11 @@ struct survey {
     bool has_open_loops = false;           // loops that bad data could keep going
     bool may_access_after_writing = false; // one view after another, which matters if the two are the same
     index_t operations = 0;                // a rough measure of the work per item
+
+    /// Whether a view or a computed view is indexed by the item anywhere.
+    bool is_at_item(std::size_t view) const {
+        return std::find(extent_rules.begin(), extent_rules.end(), extent_rule{view, the_range}) != extent_rules.end();
+    }
 };
 
 } // namespace ndsafe::detail::codegen

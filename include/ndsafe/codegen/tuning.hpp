@@ -25,13 +25,13 @@ inline constexpr index_t strip_realigned_row =
     12; // strips: in a shorter row, storing its ends by bytes swamps the cache
 
 // Blocks, for launches with transposed views.
-inline constexpr index_t least_arranged = 2048;   // fewer items take less time than to rearrange their axes
-inline constexpr index_t block_least_items = 512; // a smaller block fills few transactions, and they are all cached
-inline constexpr index_t block_long_row = 256;    // bytes: views that agree on rows this long need no blocks
-inline constexpr index_t block_bytes = 20480;     // leaves room for several groups on a compute unit
-inline constexpr index_t block_item_bytes = 128;  // of that for each work-item, whose loads are unrolled
-inline constexpr index_t block_in_flight = 64;    // bytes of each straight view that a work-item loads at once
-inline constexpr index_t block_bias = 2;          // longer rows of the written view make its overlap cheaper
+inline constexpr index_t least_arranged = 2048;    // fewer items take less time than to rearrange their axes
+inline constexpr index_t block_least_items = 1024; // a smaller block fills few transactions, and they are all cached
+inline constexpr index_t block_long_row = 256;     // bytes: views that agree on rows this long need no blocks
+inline constexpr index_t block_bytes = 20480;      // leaves room for several groups on a compute unit
+inline constexpr index_t block_item_bytes = 128;   // of that for each work-item, whose loads are unrolled
+inline constexpr index_t block_in_flight = 64;     // bytes of each straight view that a work-item loads at once
+inline constexpr index_t block_bias = 2;           // longer rows of the written view make its overlap cheaper
 inline constexpr index_t block_far_neighbour =
     4; // how much longer a block may wait for a neighbour that writes beside it
 inline constexpr index_t block_realigned_row = 8;  // strips: a shorter row is mostly its unaligned ends
@@ -143,6 +143,10 @@ inline constexpr index_t resize_shuffled_vectors = 4;   // per vector of a CPU r
 inline constexpr index_t resize_taps_per_item = 4096;   // beyond this, several launches cost less than one long loop
 inline constexpr index_t band_leads = 2;                // the least height of a band, in rows that only start its sums
 inline constexpr index_t slab_bytes = 16 << 20;      // of sums between two passes: stays in the cache, and in the pool
+inline constexpr index_t stage_cpu_bytes = 8 << 20;  // of a resize within a chain: stays in a CPU's last cache
+inline constexpr index_t stage_least_terms = 4;      // with fewer taps, a GPU fuses it as fast
+inline constexpr index_t stage_work = 128 << 10;     // taps per compute unit; fewer do not repay a second launch
+inline constexpr index_t stage_cpu_work = 16 << 10;  // the same on a CPU
 inline constexpr index_t slab_most_bytes = 32 << 20; // where a slab would be mostly overlap; with the pool, under 64 MB
 inline constexpr index_t slab_least_pixels = 8192;   // per compute unit; fewer do not repay a second launch
 inline constexpr index_t slab_reread_percent = 190;  // reading the source less often costs less than a second pass

@@ -14,17 +14,8 @@
 // Turns an expression over partitioned arrays into ordinary expressions, which the algorithms take as they are.
 namespace ndsafe::detail {
 
-inline bool has_extent(const operand& part) {
-    return part.kind == operand_kind::view || part.kind == operand_kind::computed;
-}
-
-/// Some layers of a view, a slab or a computed view.
-inline operand trimmed(operand part, const layers& kept) {
-    const int last = part.rank - 1;
-    if (part.kind == operand_kind::view) part.shape.offset += kept.first * part.shape.stride[last];
-    part.shape.extent[last] = kept.count();
-    part.is_slab = false;
-    return part;
+inline operand trimmed(const operand& part, const layers& kept) {
+    return slab_of(part, part.rank - 1, kept.first, kept.first + kept.count());
 }
 
 /// Some layers of any expression, which goes on seeing whole arrays and their indices.
@@ -76,19 +67,15 @@ public:
 
 private:
     static bool looks_only_at_the_item(const operands& all, const codegen::survey& found) {
-        for (std::size_t k = 0; k < all.size(); ++k) {
-            const auto& rules = found.extent_rules;
-            const bool is_at_item =
-                std::find(rules.begin(), rules.end(), codegen::extent_rule{k, codegen::the_range}) != rules.end();
-            if (has_extent(all[k]) && !(is_at_item && found.views[k].is_only_at_item)) return false;
-        }
+        for (std::size_t k = 0; k < all.size(); ++k)
+            if (all[k].has_shape() && !(found.is_at_item(k) && found.views[k].is_only_at_item)) return false;
         return !found.reads_coordinates;
     }
 
     void add(const queue& on, const layers& covered, operands parts) {
         for (operand& part : parts) {
             if (part.memory && !part.memory->is_on_host()) submission{on}.check_reachable(*part.memory);
-            if (is_pointwise_ && has_extent(part)) part = trimmed(part, covered);
+            if (is_pointwise_ && part.has_shape()) part = trimmed(part, covered);
         }
         const bool needs_window = !is_pointwise_ && all_.size() > 1;
         local_.push_back({on, covered, needs_window ? window(parts, covered) : std::move(parts)});

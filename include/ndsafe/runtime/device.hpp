@@ -23,6 +23,7 @@ struct device_features {
     bool svm = false;
     bool finish_reports_failure = false; // so a wait needs no event, which saves it two microseconds
     bool has_host_buffers = false;       // cl_nv_create_buffer: kernels can write straight to host memory
+    cl_uint compute_capability = 0;      // NVIDIA's major version, which says what PTX it takes
     index_t max_parameter_bytes = 0;
 };
 
@@ -66,15 +67,18 @@ inline bool has_svm([[maybe_unused]] cl_device_id device) {
 inline device_features features_of(cl_device_id device) {
     // The platform, not the device, says whose compiler it is: PoCL can drive an Intel CPU or an NVIDIA GPU.
     const std::string platform = platform_name(device);
+    const bool nvidia = contains(platform, "NVIDIA");
+    constexpr cl_device_info compute_capability_major = 0x4000;
     const auto float_support = device_info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
-    return {.nvidia = contains(platform, "NVIDIA"),
+    return {.nvidia = nvidia,
             .intel = contains(platform, "Intel"),
             .pocl = contains(platform, "Portable Computing Language"),
             .int64_atomics = contains(device_text(device, CL_DEVICE_EXTENSIONS), "cl_khr_int64_base_atomics"),
             .exact_divide_sqrt = (float_support & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
             .svm = has_svm(device),
-            .finish_reports_failure = contains(platform, "NVIDIA"),
+            .finish_reports_failure = nvidia,
             .has_host_buffers = contains(device_text(device, CL_DEVICE_EXTENSIONS), "cl_nv_create_buffer"),
+            .compute_capability = nvidia ? device_info<cl_uint>(device, compute_capability_major) : 0,
             .max_parameter_bytes = device_number<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE)};
 }
 

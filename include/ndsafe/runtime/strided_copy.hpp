@@ -7,6 +7,7 @@
 #include <ndsafe/runtime/copy_layout.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
 #include <ndsafe/runtime/overlap.hpp>
+#include <ndsafe/runtime/staging.hpp>
 #include <ndsafe/runtime/transfer.hpp>
 
 #include <algorithm>
@@ -32,6 +33,14 @@ inline launch_shape items_of(const operand& view) {
     return {{view.rank, view.shape.extent}};
 }
 
+/// Those from the layer `first` up to `end`.
+inline launch_shape items_of(const operand& view, index_t first, index_t end) {
+    launch_shape shape{.range = {view.rank, view.shape.extent}, .whole = view.shape.extent};
+    shape.first[view.rank - 1] = first;
+    shape.range.extent[view.rank - 1] = end - first;
+    return shape;
+}
+
 inline operands copy_kernel(operand_span source, const operand& destination) {
     return bind_kernel(
         {"nd::copy", "[](nd::item<Rank> i, nd::out<T, Rank> to, nd::in<T, Rank> from) { to[i] = from[i]; }"},
@@ -42,6 +51,16 @@ inline operands copy_kernel(operand_span source, const operand& destination) {
 NDSAFE_DETAIL_ENTRY void copy_view(const queue& q, const operand& source, const operand& destination) {
     const view_pair views = simplified({source, destination});
     dispatch(q, items_of(views.to), copy_kernel(views.from, views.to));
+}
+
+/// Runs a copy whose source has parts with shortcuts. Returns false, having done nothing, if none repays staging.
+NDSAFE_DETAIL_COLD inline bool copy_staged(const queue& q, const operands& kernel, const operand& destination) {
+    const index_t size = destination.shape.extent[destination.rank - 1];
+    staged_operands staged{q, kernel, survey_of(q, items_of(destination), kernel), destination.rank,
+                           destination.shape.extent};
+    for (index_t first = 0; first < size && staged.layers() > 0; first += staged.layers())
+        dispatch(q, items_of(destination, first, std::min(first + staged.layers(), size)), staged.compute(first));
+    return staged.layers() > 0;
 }
 
 /// Writes a device view or a computed view to a device view, as if it were read first. It does not wait.
@@ -57,6 +76,7 @@ NDSAFE_DETAIL_ENTRY void copy_device(const queue& q, const operands& source, con
         copy_device(q, source, temporary);
         return copy_view(q, temporary, destination);
     }
+    if (std::any_of(source.begin(), source.end(), has_shortcut) && copy_staged(q, kernel, destination)) return;
     dispatch(q, items_of(destination), kernel);
 }
 

@@ -31,9 +31,11 @@ inline operands rounded_to(const type& lane, const operands& source) {
 }
 
 /// Resizes each lane along one axis at a time, most taps first. A few outputs of very many taps would leave a device
-/// idle, whereas the first pass has a whole plane of them.
+/// idle, whereas the first pass has a whole plane of them. A pass that leaves too many sums to keep is fused with
+/// the next, which then has outputs enough.
 NDSAFE_DETAIL_ENTRY void resize_in_passes(const queue& q, const operand& source, const operand& destination,
                                           const type& lane, const resize_request& request) {
+    const index_t room = std::min(tuning::slab_bytes, q.limits().max_allocation) / real_for(lane).size;
     for (index_t which = 0; which < source.of->size / lane.size; ++which) {
         operands current = converted(real_for(lane), {lane_view(source, lane, which)});
         for (triple done = request.source_extent; done != request.extent;) {
@@ -41,7 +43,8 @@ NDSAFE_DETAIL_ENTRY void resize_in_passes(const queue& q, const operand& source,
             const int next = std::max({2, 1, 0}, [&](int a, int b) { return urgency(a) < urgency(b); });
             done[next] = request.extent[next];
             const resize_request pass{current[0].shape.extent, done, request.method, request.aligns_corners};
-            current = {evaluated(q, fused_resize(current, pass))};
+            current = fused_resize(current, pass);
+            if (done.product() <= room) current = {evaluated(q, current)};
         }
         copy_device(q, rounded_to(lane, current), lane_view(destination, lane, which));
     }
@@ -65,13 +68,14 @@ inline operand pixel_view(operand view, const type& pixel) {
                   {shape.extent[1], shape.extent[2], 1},
                   {shape.stride[1] / pixel.count, shape.stride[2] / pixel.count, 0}};
     view.of = &pixel;
+    view.rank = 2;
     return view;
 }
 
 /// `resize_by_tables`, whose kernels are fast along x, with the axes arranged so that x is long and close in memory.
 inline bool resize_arranged(const queue& q, view_pair views, const resize_request& request) {
     const int fastest = axis_at(views.to.shape.order(), 0);
-    if (request.most_taps() <= tuning::resize_few_taps || views.from.shape.stride[fastest] == 1)
+    if (!views.to.is_slab && (request.most_taps() <= tuning::resize_few_taps || views.from.shape.stride[fastest] == 1))
         views.axes().swap(0, fastest);
     const type& element = *views.to.of;
     type pixel{type_kind::array, 0, element.alignment, &element};
@@ -85,7 +89,8 @@ inline bool resize_arranged(const queue& q, view_pair views, const resize_reques
     const bool is_unchanged = from == request.source_extent && to == request.extent;
     const resize_request arranged =
         is_unchanged ? request : resize_request{from, to, request.method, request.aligns_corners};
-    return resize_by_slabs(q, views.from, views.to, arranged) || resize_by_tables(q, views.from, views.to, arranged);
+    return (!views.to.is_slab && resize_by_slabs(q, views.from, views.to, arranged)) ||
+           resize_by_tables(q, views.from, views.to, arranged);
 }
 
 /// Whether to evaluate an input first: if the taps would compute all of it anyway, and there is room.
@@ -95,23 +100,29 @@ inline bool repays_evaluating(const operand& input, const resize_request& reques
     return reads > static_cast<double>(input.shape.size()) && input.shape.size() <= room;
 }
 
-/// Resizes `input`, whose own shortcut is `faster`, to a device view.
-inline void resize_directly(const queue& q, const operands& input, const shortcut& faster, const operand& destination,
+inline void resize_fused(const queue& q, const operands& input, const operand& destination,
+                         const resize_request& request) {
+    if (!destination.is_slab) return compute_into(q, fused_resize(input, request), destination);
+    dispatch(q, items_of(destination, destination.held_first, destination.held_end),
+             copy_kernel(fused_resize(input, request), destination));
+}
+
+/// Resizes `input` to a device view, or to a slab of one. The input may be replaced by an evaluated copy.
+inline void resize_directly(const queue& q, operands& input, const operand& destination,
                             const resize_request& request) {
     if (destination.shape.size() == 0) return;
-    const operand& root = input[0];
-    const bool is_view = root.kind == operand_kind::view;
-    const bool lacks_dense_rows = request.most_taps() > tuning::resize_few_taps && root.shape.stride[0] != 1;
-    const bool should_move = (!is_view || lacks_dense_rows) && repays_evaluating(root, request, q.limits());
-    if (!is_view && !should_move) return compute_into(q, fused_resize(input, request), destination, {});
+    const bool is_view = input[0].kind == operand_kind::view;
+    const bool lacks_dense_rows = request.most_taps() > tuning::resize_few_taps && input[0].shape.stride[0] != 1;
+    const bool should_move = (!is_view || lacks_dense_rows) && repays_evaluating(input[0], request, q.limits());
+    if (!is_view && !should_move) return resize_fused(q, input, destination, request);
 
-    const bool must_move = is_host_view(root) || views_overlap(root, destination);
-    const operand source = must_move || should_move ? evaluated(q, input, faster) : root;
+    if (should_move || is_host_view(input[0]) || views_overlap(input[0], destination)) input = {evaluated(q, input)};
+    const operand& source = input[0];
     if (resize_arranged(q, {source, destination}, request)) return;
-    const bool has_long_sums = root.rank > 1 && request.taps.product() > tuning::resize_taps_per_item;
-    if (const type* const lane = has_long_sums ? uniform_lane(*root.of) : nullptr)
+    const bool has_long_sums = source.rank > 1 && request.taps.product() > tuning::resize_taps_per_item;
+    if (const type* const lane = has_long_sums && !destination.is_slab ? uniform_lane(*source.of) : nullptr)
         return resize_in_passes(q, source, destination, *lane, request);
-    copy_device(q, fused_resize({source}, request), destination);
+    resize_fused(q, input, destination, request);
 }
 
 } // namespace ndsafe::detail

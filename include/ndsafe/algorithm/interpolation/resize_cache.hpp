@@ -17,14 +17,6 @@ class resize_cache {
 public:
     skeleton_kernels<resize_variant, resize_source> kernels;
 
-    /// Whether the device takes the kernels' PTX, some of which older NVIDIA cards lack.
-    bool accepts_ptx(const submission& work, const queue& q) {
-        constexpr cl_device_info compute_capability_major = 0x4000;
-        if (work.features().nvidia && capability_ == 0)
-            capability_ = device_info<cl_uint>(q.stream().device, compute_capability_major);
-        return capability_ >= 8;
-    }
-
     cl_mem tables_for(const queue& q, const table_request& request) {
         for (auto found = tables_.begin(); found != tables_.end(); ++found) {
             if (found->request != request) continue;
@@ -51,7 +43,6 @@ private:
         compute::buffer buffer;
     };
 
-    cl_uint capability_ = 0;
     std::list<device_tables> tables_; // the last used first
     index_t table_bytes_ = 0;
 };

@@ -15,13 +15,6 @@
 
 namespace ndsafe::detail {
 
-/// The slices of a view from `begin` up to `end` along `axis`.
-inline operand slab_of(operand view, int axis, index_t begin, index_t end) {
-    view.shape.offset += begin * view.shape.stride[axis];
-    view.shape.extent[axis] = end - begin;
-    return view;
-}
-
 /// Whether one pass would read the source so often that a second, through `sum_bytes` of sums, costs less.
 inline bool repays_second_pass(const resize_request& request, index_t pixel_bytes, index_t sum_bytes) {
     const auto percent_read = [&](int axis) {

@@ -6,6 +6,7 @@
 #include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/copy_layout.hpp>
+#include <ndsafe/runtime/staging.hpp>
 #include <ndsafe/runtime/submission.hpp>
 
 #include <algorithm>
@@ -77,8 +78,8 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
                                    const resize_request& request) {
     const auto axis = [&](int k) {
         const auto narrow = [k](const triple& sizes) { return static_cast<std::int32_t>(sizes[k]); };
-        return resize_axis{source.shape.stride[k], destination.shape.stride[k], narrow(request.source_extent),
-                           narrow(request.extent), narrow(request.taps),        narrow(request.taps)};
+        return resize_axis{source.shape.stride[k],           destination.shape.stride[k], narrow(request.source_extent),
+                           narrow(destination.shape.extent), narrow(request.taps),        narrow(request.taps)};
     };
     const auto step = [&](int k) {
         const axis_map& map = request.maps[k];
@@ -95,9 +96,14 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
         .destination_row_alignment = row_alignment(destination)};
 }
 
-inline table_request tables_of(const resize_plan& plan, const resize_request& request) {
-    const resize_geometry& g = plan.geometry;
+/// Says where the plan finds its tables. A slab of the destination reads a part of those for the whole.
+inline table_request place_tables(resize_plan& plan, const resize_request& request, const operand& destination) {
+    resize_geometry& g = plan.geometry;
     const int y = plan.swaps_y_and_z ? 2 : 1;
+    resize_axis& cut = destination.rank - 1 == y ? g.y : g.z;
+    const std::int32_t size = cut.size;
+    if (destination.is_slab) cut.size = static_cast<std::int32_t>(request.extent[destination.rank - 1]);
+    place_tables(g, plan.variant.real_bytes() == 8);
     table_request tables{request.method,
                          plan.variant.real_bytes() == 8,
                          plan.variant.is_cpu() ? 1 : interleaved_entries,
@@ -105,6 +111,12 @@ inline table_request tables_of(const resize_plan& plan, const resize_request& re
                          {g.x, g.y, g.z}};
     for (resize_axis& axis : tables.axes)
         axis.source_stride = axis.destination_stride = axis.tile = 0;
+    if (destination.is_slab) {
+        static_assert(shortcut::slab_grain % interleaved_entries == 0);
+        cut.size = size;
+        cut.firsts_at += static_cast<std::int32_t>(destination.held_first);
+        cut.weights_at += static_cast<std::int32_t>(destination.held_first * entry_weights(cut));
+    }
     return tables;
 }
 
@@ -133,11 +145,13 @@ NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source,
 
     submission work{q};
     auto& cache = cache_in<resize_cache>(q.state().resize_cache, work);
-    resize_plan job = describe_resize(source, destination, *format, request);
-    job.variant.accepts_ptx = !limits.is_cpu && cache.accepts_ptx(work, q);
+    const operand held = destination.is_slab
+                             ? slab_of(destination, destination.rank - 1, destination.held_first, destination.held_end)
+                             : destination;
+    resize_plan job = describe_resize(source, held, *format, request);
+    job.variant.accepts_ptx = !limits.is_cpu && work.features().compute_capability >= 8;
     while (auto plan = plan_resize(job, limits)) {
-        place_tables(plan->geometry, in_double);
-        const table_request tables = tables_of(*plan, request);
+        const table_request tables = place_tables(*plan, request, destination);
         if (table_bytes(tables) > std::min(tuning::resize_table_bytes, limits.max_allocation)) return false;
         const skeleton_kernel& kernel = cache.kernels.get(work, q, plan->variant, "resize");
         limits.max_group_size = kernel.max_group_size;

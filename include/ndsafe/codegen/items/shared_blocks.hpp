@@ -29,7 +29,7 @@ for (int nd_round = 0; nd_round < $rounds; ++nd_round) {
 )";
 
 inline constexpr const char* word_filling = R"(
-global const uchar* const nd_start = (global const uchar*)($address);
+const size_t nd_start = (size_t)($address);
 const uint nd_skew = $skew, nd_last = (nd_skew + $length * $size - 1) / 4;
 $name[$row + nd_unit] = ((global const uint*)(nd_start - nd_skew))[min(nd_unit, nd_last)];
 )";

@@ -68,7 +68,7 @@ inline bool plan_single_row(resize_plan& plan, const device_limits& limits) {
 /// Only the pass along y and z runs in wide vectors, so it goes first if it leaves fewer rows for the other.
 inline bool plan_for_cpu(resize_plan& plan, const device_limits& limits) {
     const resize_geometry& g = plan.geometry;
-    const bool sheds_rows = index_t{g.y.source_size} * g.z.source_size > index_t{g.y.size} * g.z.size;
+    const bool sheds_rows = plan.step_y.pixels() * plan.step_z.pixels() > 1;
     const bool reads_all = plan.step_x.advance(1) <= 2 * g.x.taps;
     const bool shuffles = shuffled_vectors(plan) > 0 && g.x.taps * plan.variant.lanes < tuning::single_row_tap_lanes;
     const bool shrinks = plan.variant.blends && plan.variant.from.is_dense && sheds_rows && reads_all && !shuffles;

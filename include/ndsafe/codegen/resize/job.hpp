@@ -18,6 +18,7 @@ struct resize_step {
     index_t denominator = 1;
     index_t spread = 1; // the most outputs whose filters reach one source pixel
 
+    double pixels() const { return static_cast<double>(numerator) / static_cast<double>(denominator); }
     bool shrinks() const { return numerator > denominator; }
 
     /// The furthest apart that the first taps of two outputs can be, if the outputs are `outputs` apart.
@@ -69,10 +70,9 @@ inline std::int32_t band_height(const resize_geometry& g, index_t wanted, index_
 /// most often.
 inline void walk_where_taps_repeat(resize_plan& plan) {
     resize_geometry& g = plan.geometry;
-    const auto repeats = [](const resize_axis& axis) {
-        return static_cast<double>(axis.taps) * axis.size / axis.source_size;
-    };
-    if (g.z.size < std::min<index_t>(g.y.size, tuning::walk_least_band) || repeats(g.z) <= repeats(g.y)) return;
+    if (g.z.size < std::min<index_t>(g.y.size, tuning::walk_least_band) ||
+        g.z.taps * plan.step_y.pixels() <= g.y.taps * plan.step_z.pixels())
+        return;
     std::swap(g.y, g.z);
     std::swap(plan.step_y, plan.step_z);
     plan.swaps_y_and_z = true;

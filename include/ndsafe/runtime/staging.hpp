@@ -1,0 +1,128 @@
+#pragma once
+
+#include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/codegen/survey.hpp>
+#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/runtime/allocation.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <numeric>
+
+// A resize has kernels of its own that are many times faster than its fused form. Within a large chain it is therefore
+// *staged*: it is written to scratch memory a slab at a time, and the rest of the chain reads it from there.
+
+namespace ndsafe::detail {
+
+/// A faster way to write out a computed view, whose first capture is its input.
+struct shortcut {
+    /// The destination may be a slab that starts at a multiple of `slab_grain`. The input may be replaced by an
+    /// evaluated copy, which then serves the next slab too.
+    std::function<void(const queue&, operands& input, const operand& destination)> write;
+    index_t terms; // that the fused form sums for each element
+
+    static constexpr index_t slab_grain = 16;
+};
+
+inline bool has_shortcut(const operand& part) {
+    return part.faster != nullptr;
+}
+
+/// Shortcuts cannot read the slabs of partitioned arrays.
+inline bool has_slabs(const operands& all) {
+    return std::any_of(all.begin(), all.end(), [](const operand& part) { return part.is_slab; });
+}
+
+/// The input of the view at `position`, which has a shortcut.
+inline operands shortcut_input(const operands& all, std::size_t position) {
+    const std::size_t first = position + 2; // after the view and its function
+    return {all.begin() + first, all.begin() + next_sibling(all, first)};
+}
+
+NDSAFE_DETAIL_COLD_BEGIN
+
+/// The operands of a kernel, with scratch views in place of those that repay staging.
+class staged_operands {
+public:
+    /// Slabs are a multiple of `unit` layers thick. The kernel's range has this rank and extent.
+    staged_operands(const queue& q, const operands& all, const codegen::survey& found, int rank, const triple& extent,
+                    index_t unit = 1)
+        : queue_{q}, last_axis_{rank - 1} {
+        if (rank == 1 || has_slabs(all)) return;
+        index_t bytes = 0;
+        for (std::size_t k = 0; k < all.size();) {
+            const bool is_staged = repays(all[k]) && found.is_at_item(k) && found.views[k].is_only_at_item;
+            if (is_staged) bytes += all[k].of->size;
+            k = is_staged ? stage(all, k) : keep(all, k);
+        }
+        if (bytes == 0) return;
+
+        const index_t layer = extent.product() / extent[last_axis_], grain = std::lcm(unit, shortcut::slab_grain);
+        const index_t wanted = q.limits().is_cpu ? tuning::stage_cpu_bytes : tuning::slab_bytes;
+        const index_t most = std::min(tuning::slab_bytes, q.limits().max_allocation) / bytes / layer;
+        const index_t grains = std::max<index_t>(std::min(wanted / bytes / layer, most) / grain, 1);
+        layers_ = std::min(even_piece(divide_up(extent[last_axis_], grain), grains) * grain, extent[last_axis_]);
+        if (layers_ > most) layers_ = 0;
+    }
+
+    /// How thick a slab is, or 0 if nothing is to be staged.
+    index_t layers() const { return layers_; }
+
+    /// Computes the slab from the layer `first` on. Only its items may be run with the result.
+    const operands& compute(index_t first) {
+        for (staged_view& each : staged_) {
+            operand& view = rest_[each.position];
+            const index_t pitch = view.shape.stride[last_axis_], size = view.shape.extent[last_axis_];
+            if (!view.memory) view.memory = allocate_scratch(queue_, layers_ * pitch * view.of->size);
+            view.shape.offset = -first * pitch;
+            operand slab = view;
+            slab.is_slab = layers_ < size;
+            slab.held_first = first;
+            slab.held_end = std::min(first + layers_, size);
+            each.faster->write(queue_, each.input, slab);
+        }
+        return rest_;
+    }
+
+private:
+    struct staged_view {
+        std::size_t position;
+        std::shared_ptr<const shortcut> faster;
+        operands input;
+    };
+
+    bool repays(const operand& part) const {
+        const device_limits& limits = queue_.limits();
+        if (!has_shortcut(part) || (!limits.is_cpu && part.faster->terms < tuning::stage_least_terms)) return false;
+        const index_t least = limits.compute_units * (limits.is_cpu ? tuning::stage_cpu_work : tuning::stage_work);
+        return part.shape.size() >= divide_up(least, part.faster->terms);
+    }
+
+    std::size_t keep(const operands& all, std::size_t position) {
+        rest_.push_back(all[position]);
+        return position + 1;
+    }
+
+    std::size_t stage(const operands& all, std::size_t position) {
+        const operand& part = all[position];
+        for (std::size_t k = 0; k < rest_.size(); ++k)
+            if (next_sibling(rest_, k) > rest_.size()) rest_[k].descendants -= part.descendants;
+        staged_.push_back({rest_.size(), part.faster, shortcut_input(all, position)});
+        rest_.push_back({.kind = operand_kind::view, .of = part.of, .rank = part.rank, .shape = part.shape});
+        return next_sibling(all, position);
+    }
+
+    const queue& queue_;
+    int last_axis_;
+    index_t layers_ = 0;
+    operands rest_;
+    lean_vector<staged_view> staged_;
+};
+
+NDSAFE_DETAIL_COLD_END
+
+} // namespace ndsafe::detail
