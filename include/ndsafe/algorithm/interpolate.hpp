@@ -32,12 +32,20 @@ inline resize_request checked_resize(const operand& source, const triple& extent
     return {source.shape.extent, extent, method, aligns_corners};
 }
 
+/// Roughly the multiplications and conversions for one element of the fused form.
+inline index_t fused_cost(const type& element, const resize_request& request) {
+    const type* const lane = uniform_lane(element);
+    if (lane == nullptr || request.most_taps() == 1) return 1;
+    const index_t taps = std::min(request.taps.product(), index_t{INT32_MAX});
+    return taps * (element.size / lane->size) * (lane->is_integer() ? 2 : 1);
+}
+
 inline operands lazy_resize(const operands& source, const resize_request& request) {
     const auto write = [=](const queue& q, operands& input, const operand& destination) {
         resize_directly(q, input, destination, request);
     };
     operands parts = fused_resize(source, request);
-    parts[0].faster = share(new shortcut{write, request.taps.product()});
+    parts[0].faster = share(new shortcut{write, fused_cost(*source[0].of, request)});
     return parts;
 }
 

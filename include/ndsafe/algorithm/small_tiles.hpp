@@ -14,10 +14,12 @@ namespace ndsafe::detail {
 
 inline bool has_small_tiles(const reduction_job& job, const reduction& steps) {
     const bool has_short_rows = job.tile[0] <= 4 || job.tile[0] * job.source[0].of->size <= 2 * tuning::load_bytes;
-    const bool has_columns = job.tile[0] == 1 && job.tile.product() > 1 && job.results.shape.order()[0] == 0 &&
-                             job.source[0].shape.extent[0] >= tuning::reduce_many_columns;
-    return has_short_rows && !has_columns && !steps.finish.empty() && job.tile.product() <= tuning::reduce_small_tile &&
-           job.base == 0;
+    // Only an item kernel writes its results through blocks, if they lie across the source.
+    const bool has_crossing_results = job.results.shape.order() != layout::dense(job.results.shape.extent).order();
+    const bool has_columns =
+        job.tile[0] == 1 && job.tile.product() > 1 && job.source[0].shape.extent[0] >= tuning::reduce_many_columns;
+    return ((has_short_rows && !has_columns) || has_crossing_results) && !steps.finish.empty() &&
+           job.tile.product() <= tuning::reduce_small_tile && job.base == 0;
 }
 
 /// All that the text of a reduction by small tiles depends on, beside its types.
@@ -49,17 +51,20 @@ inline std::string small_tile_text(int rank, const small_tile_form& form) {
         if (form.is_ragged[axis] != 0)
             is_inside += spell(" && (i.$a() + 1 < i.extent($n) || i.$a() * $size + d$a < source.extent($n))");
     }
+    // A tile of one element makes a copy, whose loads no branch may hide.
+    const bool is_copy = tile.product() == 1;
+    if (is_copy) loops = "constexpr int dx = 0, dy = 0, dz = 0;";
     return fill(R"([](nd::item<Rank> i, nd::out<Result, Rank> results, nd::in<T, Rank> source) {
         auto total = identity;
-        $loops if ($is_inside) {
+        $loops $guard {
             const auto lifted = lift(source$element, $number);
             if (true $first) total = lifted; else total = merge(total, lifted);
         }
         results[i] = finish(total);
     })",
                 {{"loops", loops},
-                 {"is_inside", is_inside},
-                 {"element", tile.product() == 1 ? "[i]" : text("(", position.substr(2), ")")},
+                 {"guard", is_copy ? "" : text("if (", is_inside, ")")},
+                 {"element", is_copy ? "[i]" : text("(", position.substr(2), ")")},
                  {"number", form.numbers_elements ? number : "0"},
                  {"first", first}});
 }

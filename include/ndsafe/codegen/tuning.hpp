@@ -35,6 +35,7 @@ inline constexpr index_t block_bias = 2;           // longer rows of the written
 inline constexpr index_t block_far_neighbour =
     4; // how much longer a block may wait for a neighbour that writes beside it
 inline constexpr index_t block_realigned_row = 8;  // strips: a shorter row is mostly its unaligned ends
+inline constexpr index_t block_crowded_bytes = 32; // strips a multiple of this apart use only four banks
 inline constexpr index_t block_cpu_bytes = 294912; // stays in the second cache, and has long runs along three axes
 inline constexpr index_t block_cpu_bias = 4;       // a CPU writes long rows, and reads a few lines from each of many
 inline constexpr index_t block_streamed_row = 128; // bytes: a shorter row may hold no whole cache line
@@ -56,8 +57,7 @@ inline constexpr index_t streamed_row_bytes = 4096;          // shorter rows are
 
 // Reductions on a GPU.
 inline constexpr index_t reduce_batch_bytes = 64;      // loaded at once by a work-item
-inline constexpr index_t reduce_batch_items = 32;      // the most in that batch, however narrow
-inline constexpr index_t reduce_ragged_items = 64;     // the same if it is masked, which takes more setting up
+inline constexpr index_t reduce_batch_items = 64;      // the most in that batch, however narrow
 inline constexpr index_t reduce_single_items = 16;     // the same if each is a load of its own
 inline constexpr index_t reduce_unstaged_items = 8;    // the same if they come through a gather, which needs registers
 inline constexpr index_t reduce_loose_bytes = 32;      // of an unaligned strip: repays its extra word and its shifts
@@ -66,11 +66,16 @@ inline constexpr index_t reduce_short_row = 32;        // strips: in a longer ro
 inline constexpr index_t reduce_total_bytes = 64;      // for the totals of thin tiles, which stay in registers
 inline constexpr index_t reduce_resident_items = 1024; // per compute unit: few enough to run in one wave
 inline constexpr index_t reduce_uneven_waves = 16;     // partial tiles leave some work-items idle
-inline constexpr index_t reduce_thin_waves = 2;        // each work-item leaves several partial results
-inline constexpr index_t reduce_least_items = 16;      // per work-item, to repay its share of the tree
-inline constexpr index_t reduce_least_batches = 4;     // the same where there are many tiles, and so many trees
-inline constexpr index_t reduce_shortest_share = 12;   // coalescing is not worth a tree over fewer elements each
-inline constexpr index_t reduce_shortest_strips = 3;   // or fewer strips each
+inline constexpr index_t reduce_small_waves = 4;       // the same for an input that is not large
+inline constexpr index_t reduce_large_bytes =
+    1200; // for each of those work-items: from here on, more waves repay their trees
+inline constexpr index_t reduce_wave_bytes = 300;    // for each work-item of such a wave
+inline constexpr index_t reduce_most_waves = 8;      // more leave too many partial results
+inline constexpr index_t reduce_least_items = 16;    // per work-item, to repay its share of the tree
+inline constexpr index_t reduce_least_batches = 4;   // the same where there are many tiles, and so many trees
+inline constexpr index_t reduce_large_batches = 2;   // the same for a large input, where a short last wave matters more
+inline constexpr index_t reduce_shortest_share = 12; // coalescing is not worth a tree over fewer elements each
+inline constexpr index_t reduce_shortest_strips = 3; // or fewer strips each
 inline constexpr index_t reduce_row_bytes = 256; // that neighbours read together: an unaligned run splits a third line
 inline constexpr double reduce_far_axis_gain =
     1.0625; // that splitting a far axis must bring, as its reads are scattered
@@ -144,8 +149,8 @@ inline constexpr index_t resize_taps_per_item = 4096;   // beyond this, several 
 inline constexpr index_t band_leads = 2;                // the least height of a band, in rows that only start its sums
 inline constexpr index_t slab_bytes = 16 << 20;      // of sums between two passes: stays in the cache, and in the pool
 inline constexpr index_t stage_cpu_bytes = 8 << 20;  // of a resize within a chain: stays in a CPU's last cache
-inline constexpr index_t stage_least_terms = 4;      // with fewer taps, a GPU fuses it as fast
-inline constexpr index_t stage_work = 128 << 10;     // taps per compute unit; fewer do not repay a second launch
+inline constexpr index_t stage_least_cost = 8;       // operations for each element; with fewer, a GPU fuses it faster
+inline constexpr index_t stage_work = 128 << 10;     // operations per compute unit; fewer do not repay a second launch
 inline constexpr index_t stage_cpu_work = 16 << 10;  // the same on a CPU
 inline constexpr index_t slab_most_bytes = 32 << 20; // where a slab would be mostly overlap; with the pool, under 64 MB
 inline constexpr index_t slab_least_pixels = 8192;   // per compute unit; fewer do not repay a second launch

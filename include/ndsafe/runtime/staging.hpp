@@ -23,7 +23,7 @@ struct shortcut {
     /// The destination may be a slab that starts at a multiple of `slab_grain`. The input may be replaced by an
     /// evaluated copy, which then serves the next slab too.
     std::function<void(const queue&, operands& input, const operand& destination)> write;
-    index_t terms; // that the fused form sums for each element
+    index_t fused_cost; // in operations for each element
 
     static constexpr index_t slab_grain = 16;
 };
@@ -97,9 +97,9 @@ private:
 
     bool repays(const operand& part) const {
         const device_limits& limits = queue_.limits();
-        if (!has_shortcut(part) || (!limits.is_cpu && part.faster->terms < tuning::stage_least_terms)) return false;
+        if (!has_shortcut(part) || (!limits.is_cpu && part.faster->fused_cost < tuning::stage_least_cost)) return false;
         const index_t least = limits.compute_units * (limits.is_cpu ? tuning::stage_cpu_work : tuning::stage_work);
-        return part.shape.size() >= divide_up(least, part.faster->terms);
+        return part.shape.size() >= divide_up(least, part.faster->fused_cost);
     }
 
     std::size_t keep(const operands& all, std::size_t position) {

@@ -138,19 +138,32 @@ private:
         if (has_strips) {
             lengthen_rows();
             choose_overlap();
+        }
+        choose_words();
+        if (has_strips) {
             const auto is_wide = [](const operand& view, const view_usage& /*usage*/) {
                 return !is_below_word(*view.of);
             };
             index_t lanes = all_straight(is_wide) ? 1 : power_of_two_below(tuning::load_bytes / widest);
-            while (lanes > 1 && !try_lanes(lanes))
+            while (lanes > 1 && (crowds_banks(lanes) || !try_lanes(lanes)))
                 lanes /= 2;
         }
-        choose_words();
         const index_t rounds = divide_up(block_.rows() * (block_.own_length() / form_.lanes), form_.group[0]);
         const index_t items = std::min(tuning::block_in_flight / widest,
                                        tuning::unrolled_operations / std::max<index_t>(s_.found.operations, 1));
         form_.repeats =
             static_cast<int>(even_piece(rounds, std::clamp<index_t>(items / form_.lanes, 1, tuning::items_in_flight)));
+    }
+
+    /// Whether strips this long would start in few banks of local memory, in rows that have no gaps to spread them.
+    bool crowds_banks(index_t lanes) const {
+        const int place =
+            static_cast<int>(std::find(block_.order.values, block_.order.values + 3, 0) - block_.order.values);
+        return block_.has_dense_rows && place < block_.crossed_axes && block_.extent[0] > lanes &&
+               !all_crossed([&](const operand& view) {
+                   const index_t strip = lanes * view.of->size;
+                   return strip <= 4 || strip * block_.length(block_.order, place) % tuning::block_crowded_bytes != 0;
+               });
     }
 
     /// Gives a work-item this many neighbours, if they can be aligned in each view that it writes.

@@ -15,6 +15,11 @@ struct reduction_roles {
     explicit reduction_roles(const operands& all)
         : results{next_sibling(all, 0)}, partials{results + 1}, identity{partials + 1}, lift{identity + 1},
           merge{next_sibling(all, lift)}, combine{next_sibling(all, merge)}, finish{next_sibling(all, combine)} {}
+
+    /// What elements are lifted to: an accumulator, or a narrower sum.
+    const type& lifted(const operands& all) const {
+        return all[lift].kind == operand_kind::function ? *all[lift].of->element : *all[identity].of;
+    }
 };
 
 /// The error of a compensated sum grows with the square of its length, so no accumulator takes more terms than this.

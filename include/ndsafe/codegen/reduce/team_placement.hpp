@@ -20,7 +20,9 @@ inline index_t power_of_two_above(index_t n) {
 /// Gives a work-item several tiles side by side, if they are too thin to fill a load. Returns whether it has.
 inline bool choose_thin_lanes(const situation& s, index_t extent, const triple& tile, lane_choice lanes,
                               variant& form) {
-    const index_t most = std::min(extent, tuning::reduce_total_bytes / s.all[reduction_roles{s.all}.identity].of->size);
+    const reduction_roles roles{s.all};
+    const index_t most = std::min({extent, tuning::reduce_total_bytes / roles.lifted(s.all).size,
+                                   s.limits.local_memory / 2 / s.all[roles.identity].of->size});
     lanes.aligned = std::min(lanes.aligned, power_of_two_below(most));
     lanes.loose = std::min(lanes.loose, most);
     const bool is_loose = lanes.prefers_loose() || lanes.aligned % tile[0] != 0;
@@ -53,8 +55,7 @@ inline void choose_strip(const situation& s, const triple& extent, const triple&
     const lane_choice lanes =
         choose_lanes(s, end, form.is_flat, form.axes() > 1 ? extent[0] : 0, tuning::reduce_loose_bytes);
     if (!choose_thin_lanes(s, extent[0], tile, lanes, form)) choose_row_lanes(extent[0], tile[0], lanes, form);
-    const index_t items = form.is_ragged             ? tuning::reduce_ragged_items
-                          : form.lanes > 1           ? tuning::reduce_batch_items
+    const index_t items = form.lanes > 1             ? tuning::reduce_batch_items
                           : is_all_stageable(s, end) ? tuning::reduce_single_items
                                                      : tuning::reduce_unstaged_items;
     form.is_staged = true;
@@ -112,8 +113,8 @@ inline triple coalescing_parts(const triple& steps, index_t tiles_across, index_
 inline triple reduction_group(const situation& s, const triple& parts, const triple& tiles, index_t least_width,
                               index_t accumulator_bytes) {
     const group_bounds bounds = group_bounds_of(s.limits);
-    const index_t room =
-        std::max<index_t>(std::min({tuning::group_items, bounds.total, s.limits.local_memory / accumulator_bytes}), 1);
+    const index_t room = std::max<index_t>(
+        std::min({tuning::group_items, bounds.total, s.limits.local_memory / accumulator_bytes - 1}), 1);
     triple group{1, 1, 1};
     const auto grow = [&](int axis, index_t ceiling) {
         const index_t most = std::min({ceiling, bounds.per_axis[axis], room / (group.product() / group[axis])});
@@ -134,15 +135,23 @@ inline triple reduction_group(const situation& s, const triple& parts, const tri
     return group;
 }
 
-/// How many elements a work-item should take. Equal shares of one tile finish together, and are best run in one wave.
-/// Otherwise more, smaller shares even out.
+/// Equal shares finish together, and are best run in one wave. Where they may not, a large input has many waves, so
+/// that the last matters little. Two would be the worst of both.
+inline index_t waves_for(index_t bytes_each, bool has_many_tiles, const variant& form) {
+    const bool is_large = bytes_each >= tuning::reduce_large_bytes, is_thin = form.tile_width > 0;
+    if (has_many_tiles && !is_thin) return is_large ? tuning::reduce_uneven_waves : tuning::reduce_small_waves;
+    const bool is_even = !is_thin && form.lanes > 1 && !form.is_loose;
+    return is_large && !is_even ? std::min(bytes_each / tuning::reduce_wave_bytes, tuning::reduce_most_waves) : 1;
+}
+
+/// How many elements a work-item should take.
 inline index_t share_of(const situation& s, const triple& extent, const triple& tile, const variant& form) {
-    const index_t waves = form.tile_width > 0                ? tuning::reduce_thin_waves
-                          : tile != extent                   ? tuning::reduce_uneven_waves
-                          : form.lanes == 1 || form.is_loose ? 2
-                                                             : 1;
-    const index_t workers = s.limits.compute_units * tuning::reduce_resident_items * waves;
-    const index_t batches = tile == extent ? 1 : tuning::reduce_least_batches;
+    const index_t resident = s.limits.compute_units * tuning::reduce_resident_items;
+    const index_t bytes_each = extent.product() / resident * widest_element(s, reduction_roles{s.all}.results);
+    const index_t workers = resident * waves_for(bytes_each, tile != extent, form);
+    const index_t batches = tile == extent                             ? 1
+                            : bytes_each >= tuning::reduce_large_bytes ? tuning::reduce_large_batches
+                                                                       : tuning::reduce_least_batches;
     const index_t least = std::max(tuning::reduce_least_items, batches * form.lanes * form.repeats);
     return std::clamp(extent.product() / workers, least,
                       longest_accumulation / 2 * (form.tile_width > 0 ? form.lanes : 1));

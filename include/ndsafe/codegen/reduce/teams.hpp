@@ -23,6 +23,13 @@ if ($is_leader) {
 }
 )";
 
+// A work-item takes few enough narrow integers for their sum to fit in half the registers.
+inline constexpr const char* narrow_totals = R"(
+$type nd_sums[$count] = {0};
+$loops
+$widen
+)";
+
 inline constexpr const char* team_position = R"(
 const $int nd_worker_$a = $first + ($int)get_global_id($n);
 const $int nd_tile_$a = nd_worker_$a$divided;
@@ -40,7 +47,7 @@ for (int nd_half = $half; nd_half > 0; nd_half /= 2) {
 }
 )";
 
-// The last work-item of a row steps back, and stores only the totals that no other has.
+// The last work-item of a row steps back.
 inline constexpr const char* tiles_side_by_side = R"(
 const $int nd_at_x = min(nd_begin_x, nd_stop_x - $lanes);
 if (nd_begin_x < nd_stop_x) {
@@ -48,14 +55,22 @@ if (nd_begin_x < nd_stop_x) {
 }
 )";
 
+// The group's tiles are dealt out afresh, so that neighbouring work-items store neighbouring results.
 inline constexpr const char* store_columns = R"(
-const $int nd_x = nd_at_x + nd_total_number;
-if (nd_x % $width == 0) {
-    nd_total = nd_totals[nd_total_number];
-} else {
-    $combine
-}
-if (nd_x >= nd_begin_x && ((nd_x + 1) % $width == 0 || nd_x + 1 == nd_stop_x)) {
+const $int nd_group_x = nd_worker_x - (int)get_local_id(0);
+#pragma unroll
+for (int nd_round = 0; nd_round < $tiles; ++nd_round) {
+    const int nd_column = (int)get_local_id(0) + nd_round * $group, nd_owner = (uint)nd_column / $tiles;
+    const $int nd_x = nd_group_x * $lanes + nd_column * $width;
+    if (nd_x >= $elements) break;
+    const int nd_lane = nd_x - min((nd_group_x + nd_owner) * $lanes, $elements - $lanes);
+    const int nd_place = nd_rank - (int)get_local_id(0) + nd_owner;
+    $type nd_total = nd_shared[nd_lane][nd_place];
+    #pragma unroll
+    for (int nd_k = 1; nd_k < $width; ++nd_k) {
+        if (nd_x + nd_k >= $elements) break;
+        $combine
+    }
     $store
 }
 )";
@@ -73,6 +88,7 @@ private:
     }
 
     bool is_thin() const { return form_.tile_width > 0; }
+    bool has_narrow_totals() const { return is_thin() && has_narrow_sums(); }
     int totals() const { return is_thin() ? form_.lanes : 1; }
     const char* total() const { return is_thin() ? "nd_totals[nd_total_number]" : "nd_totals[0]"; }
 
@@ -87,8 +103,9 @@ private:
     std::string add(strip_shape strip) {
         if (strip.steps_back && strip.form.is_loose && is_identity_a_narrow_element())
             strip.blank = emit_.operand_value(roles_.identity).code;
-        const batch_shape shape{form_.repeats * form_.lanes / totals(), totals(), total(),
-                                strip.steps_back && strip.form.is_loose};
+        const batch_shape shape{form_.repeats * form_.lanes / totals(), totals(),
+                                has_narrow_totals() ? "nd_sums[nd_total_number]" : total(),
+                                strip.steps_back && strip.form.is_loose, has_narrow_totals()};
         const std::string slot = slot_in(shape);
         return batch(shape, whole_strip(kernel_, known_, strip, [&](const value& item) {
                          if (!strip.steps_back || !strip.blank.empty()) return lift(item, slot);
@@ -119,14 +136,22 @@ private:
         for (int axis = form_.axis + 1; axis < form_.axes(); ++axis)
             loops = loop_along(axis, team_step(axis), loops);
         if (!is_thin()) return loops;
+        if (has_narrow_totals())
+            loops =
+                fill(narrow_totals, {{"type", kernel_.types.name(lifted_)},
+                                     {"count", totals()},
+                                     {"loops", loops},
+                                     {"widen", each_total(totals(), text(total(), " = nd_sums[nd_total_number];"))}});
         return along(kernel_, 0, tiles_side_by_side, {{"lanes", form_.lanes}, {"loops", loops}});
     }
 
     std::string team_trees() {
-        if (form_.team.product() == 1) return {};
-        kernel_.declarations += text("local ", kernel_.types.name(accumulator_), " nd_shared[", totals(), "][",
-                                     form_.group.product(), "];\n");
-        kernel_.shared_bytes = totals() * accumulator_.size * form_.group.product();
+        if (form_.team.product() == 1 && !is_thin()) return {};
+        const index_t pitch =
+            form_.group.product() + (is_thin() ? 1 : 0); // spreads a work-item's totals over the banks
+        kernel_.declarations +=
+            text("local ", kernel_.types.name(accumulator_), " nd_shared[", totals(), "][", pitch, "];\n");
+        kernel_.shared_bytes = totals() * accumulator_.size * pitch;
         const char* const number = is_thin() ? "nd_total_number" : "0";
         const std::string share = text("nd_shared[", number, "][nd_rank] = ", total(), ";\n");
         std::string trees =
@@ -148,12 +173,16 @@ private:
             if (axis == 0 && is_thin()) return text("(nd_x / ", form_.tile_width, ")");
             return text("(nd_worker_", axis_names[axis], " / ", form_.team[axis], ")");
         });
-        const std::string start = text(kernel_.types.name(accumulator_), " nd_total = nd_totals[0];\n");
-        if (!is_thin()) return start + store;
-        return start + each_total(totals(), along(kernel_, 0, store_columns,
-                                                  {{"width", form_.tile_width},
-                                                   {"combine", combine_into("nd_total", total())},
-                                                   {"store", store}}));
+        const std::string type = kernel_.types.name(accumulator_);
+        if (!is_thin()) return text(type, " nd_total = nd_totals[0];\n", store);
+        return along(kernel_, 0, store_columns,
+                     {{"tiles", form_.lanes / form_.tile_width},
+                      {"group", form_.group[0]},
+                      {"lanes", form_.lanes},
+                      {"width", form_.tile_width},
+                      {"type", type},
+                      {"combine", combine_into("nd_total", "nd_shared[nd_lane + nd_k][nd_place]")},
+                      {"store", store}});
     }
 
     std::string teams() {
@@ -168,6 +197,7 @@ private:
         const std::string loops = team_loops();
         kernel_.item.clear();
         const std::string is_leader = for_axes(form_.axes(), " && ", [&](int axis) {
+            if (axis == 0 && is_thin()) return std::string{"true"};
             return along(kernel_, axis, "nd_worker_$a < $end && (nd_worker_$a & $mask) == 0",
                          {{"mask", form_.team[axis] - 1}});
         });

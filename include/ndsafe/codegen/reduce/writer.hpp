@@ -18,8 +18,7 @@ class reduction_writer {
 public:
     reduction_writer(const operands& all, const target& device, const survey& known, const variant& form)
         : kernel_{all, device}, known_{known}, form_{form}, roles_{all}, accumulator_{*all[roles_.identity].of},
-          lifted_{has(roles_.lift) ? *all[roles_.lift].of->element : accumulator_},
-          source_type_{.kind = type_kind::in, .element = all[0].of, .count = form.rank} {
+          lifted_{roles_.lifted(all)}, source_type_{.kind = type_kind::in, .element = all[0].of, .count = form.rank} {
         adopt(kernel_, form);
         kernel_.where = "nd::reduce";
         emit_.bind_operand(roles_.source, "source", source_type_);
