@@ -6,6 +6,7 @@
 #include <ndsafe/algorithm/interpolation/direct_resize.hpp>
 #include <ndsafe/algorithm/interpolation/fused_resize.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
+#include <ndsafe/core/entry.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -15,8 +16,8 @@ namespace ndsafe {
 
 namespace detail {
 
-inline resize_request checked_resize(const operand& source, const triple& extent, const interpolation& method,
-                                     bool aligns_corners) {
+NDSAFE_DETAIL_ENTRY resize_request checked_resize(const operand& source, const triple& extent,
+                                                  const interpolation& method, bool aligns_corners) {
     const auto refusal = [&](const std::string& reason) {
         return text("nd::interpolate cannot resize ", extent_text(source), " to ", join(extent, source.rank, "x"), ": ",
                     reason);
@@ -40,7 +41,7 @@ inline index_t fused_cost(const type& element, const resize_request& request) {
     return taps * (element.size / lane->size) * (lane->is_integer() ? 2 : 1);
 }
 
-inline operands lazy_resize(const operands& source, const resize_request& request) {
+NDSAFE_DETAIL_ENTRY operands lazy_resize(const operands& source, const resize_request& request) {
     const auto write = [=](const queue& q, operands& input, const operand& destination) {
         resize_directly(q, input, destination, request);
     };
@@ -49,8 +50,8 @@ inline operands lazy_resize(const operands& source, const resize_request& reques
     return parts;
 }
 
-inline void resize_into(const queue& q, operands source, const operand& destination, const interpolation& method,
-                        bool aligns_corners) {
+NDSAFE_DETAIL_ENTRY void resize_into(const queue& q, operands source, const operand& destination,
+                                     const interpolation& method, bool aligns_corners) {
     const resize_request request = checked_resize(source[0], destination.shape.extent, method, aligns_corners);
     if (!is_host_view(destination)) return resize_directly(q, source, destination, request);
     const operand result = temporary_like(q, destination);

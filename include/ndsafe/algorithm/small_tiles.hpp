@@ -4,6 +4,7 @@
 #include <ndsafe/codegen/builtin.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 
 #include <string>
@@ -36,7 +37,7 @@ struct small_tile_form {
     }
 };
 
-inline std::string small_tile_text(int rank, const small_tile_form& form) {
+NDSAFE_DETAIL_COLD inline std::string small_tile_text(int rank, const small_tile_form& form) {
     const triple& tile = form.tile;
     std::string loops, position, first, number = "0", is_inside = "true";
     for (int axis = rank - 1; axis >= 0; --axis) {

@@ -5,6 +5,7 @@
 #include <ndsafe/algorithm/interpolation/fused_resize.hpp>
 #include <ndsafe/algorithm/interpolation/slab_resize.hpp>
 #include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 
 #include <algorithm>
@@ -33,8 +34,8 @@ inline operands rounded_to(const type& lane, const operands& source) {
 /// Resizes each lane along one axis at a time, most taps first. A few outputs of very many taps would leave a device
 /// idle, whereas the first pass has a whole plane of them. A pass that leaves too many sums to keep is fused with
 /// the next, which then has outputs enough.
-NDSAFE_DETAIL_ENTRY void resize_in_passes(const queue& q, const operand& source, const operand& destination,
-                                          const type& lane, const resize_request& request) {
+NDSAFE_DETAIL_COLD inline void resize_in_passes(const queue& q, const operand& source, const operand& destination,
+                                                const type& lane, const resize_request& request) {
     const index_t room = std::min(tuning::slab_bytes, q.limits().max_allocation) / real_for(lane).size;
     for (index_t which = 0; which < source.of->size / lane.size; ++which) {
         operands current = converted(real_for(lane), {lane_view(source, lane, which)});
@@ -108,8 +109,8 @@ inline void resize_fused(const queue& q, const operands& input, const operand& d
 }
 
 /// Resizes `input` to a device view, or to a slab of one. The input may be replaced by an evaluated copy.
-inline void resize_directly(const queue& q, operands& input, const operand& destination,
-                            const resize_request& request) {
+NDSAFE_DETAIL_ENTRY void resize_directly(const queue& q, operands& input, const operand& destination,
+                                         const resize_request& request) {
     if (destination.shape.size() == 0) return;
     const bool is_view = input[0].kind == operand_kind::view;
     const bool lacks_dense_rows = request.most_taps() > tuning::resize_few_taps && input[0].shape.stride[0] != 1;

@@ -3,7 +3,6 @@
 #include <ndsafe/algorithm/interpolation/blend.hpp>
 #include <ndsafe/algorithm/interpolation/tabled_resize.hpp>
 #include <ndsafe/codegen/tuning.hpp>
-#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 
 #include <algorithm>
@@ -56,8 +55,8 @@ inline std::optional<slab_plan> plan_slabs(const resize_request& request, index_
 }
 
 /// `resize_by_tables` in two passes. Returns false if it does not suit, which may be after writing some slabs.
-NDSAFE_DETAIL_ENTRY bool resize_by_slabs(const queue& q, const operand& source, const operand& destination,
-                                         const resize_request& request) {
+inline bool resize_by_slabs(const queue& q, const operand& source, const operand& destination,
+                            const resize_request& request) {
     const type* const lane = uniform_lane(*source.of);
     if (lane == nullptr || !suits_tables(request)) return false;
     const type& real = real_for(*lane);

@@ -4,7 +4,6 @@
 #include <ndsafe/algorithm/interpolation/resize_cache.hpp>
 #include <ndsafe/codegen/resize/plan.hpp>
 #include <ndsafe/codegen/tuning.hpp>
-#include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/copy_layout.hpp>
 #include <ndsafe/runtime/staging.hpp>
 #include <ndsafe/runtime/submission.hpp>
@@ -134,8 +133,8 @@ inline void bind_resize(submission& work, cl_kernel kernel, const resize_plan& p
 
 /// Resizes between device views that have elements and do not overlap. Returns false, having written nothing, if the
 /// elements, the extents or the device do not suit.
-NDSAFE_DETAIL_ENTRY bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
-                                          const resize_request& request) {
+inline bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
+                             const resize_request& request) {
     device_limits limits = q.limits();
     const bool blends = request.most_taps() > 1 || !same_type(*source.of, *destination.of);
     const std::optional<resize_variant> format = pixel_formats(source, destination, blends);
