@@ -209,6 +209,11 @@ TEST_CASE("a volume with a wide filter takes two passes, over as many slabs as m
     CHECK(since.launches() == 6 * 2);
 }
 
+TEST_CASE("the passes of a very long filter keep no more sums than there is room for") {
+    const nd::queue q = support::device_with([](nd::device_limits& limits) { limits.max_allocation = 200; });
+    check_dense_resize<std::uint8_t>(q, nd::extent{2300, 61}, nd::extent{2, 7}, nd::area);
+}
+
 TEST_CASE("rows wider than local memory are cut into tiles that fit it" * doctest::test_suite("small")) {
     const nd::queue& q = support::queue();
     const std::vector<float> values = support::scrambled<float>(4 * 690 * 4);

@@ -47,27 +47,37 @@ std::vector<double> median_times(const std::vector<work>& runs) {
     return medians;
 }
 
+/// A CPU driver copies on one core and through the cache, so a kernel does better.
+work streaming_copy(const nd::queue& q, const boost::compute::buffer& from, const boost::compute::buffer& to) {
+    const bool is_cpu = q.limits().is_cpu;
+    const plain_kernel stream{q,
+                              is_cpu ? R"(kernel void plain(global uint16* to, global const uint16* from) {
+        for (size_t k = get_global_id(0) * 1024; k < (get_global_id(0) + 1) * 1024; ++k)
+            __builtin_nontemporal_store(from[k], to + k); })"
+                                     : "kernel void plain(global uint4* to, global const uint4* from) { "
+                                       "to[get_global_id(0)] = from[get_global_id(0)]; }",
+                              to, from};
+    return [stream, is_cpu, from, to] {
+        const auto bytes = static_cast<nd::index_t>(from.size());
+        is_cpu ? stream.run({bytes / 65536}, {1}) : stream.run({bytes / 16}, {256});
+    };
+}
+
 device_ceilings measure_ceilings(const nd::queue& q) {
     constexpr int batch = 200;
     boost::compute::command_queue& commands = q.native();
-    const nd::index_t bytes = std::min(nd::index_t{1} << 30, q.limits().max_allocation / 2);
+    const nd::index_t bytes = std::min(nd::index_t{1} << (q.limits().is_cpu ? 28 : 30), q.limits().max_allocation / 2);
     const boost::compute::buffer from{commands.get_context(), static_cast<std::size_t>(bytes)},
         to{commands.get_context(), from.size()};
     plain_kernel{q, "kernel void plain(global uint* a) { a[get_global_id(0)] = get_global_id(0) * 2654435761u; }", from}
         .run({bytes / 4}, {64});
 
-    // A CPU driver copies on one core and through the cache, so a kernel does better.
-    const plain_kernel stream{q,
-                              q.limits().is_cpu ? R"(kernel void plain(global uint16* to, global const uint16* from) {
-        for (size_t k = get_global_id(0) * 1024; k < (get_global_id(0) + 1) * 1024; ++k) __builtin_nontemporal_store(from[k], to + k); })"
-                                                : "kernel void plain(global uint4* to, global const uint4* from) { "
-                                                  "to[get_global_id(0)] = from[get_global_id(0)]; }",
-                              to, from};
+    const work copy = streaming_copy(q, from, to);
     const plain_kernel nothing{q, "kernel void plain(global int* a) { a[0] = 1; }", to};
     const nd::detail::pinned_memory result{commands, commands.get_context().get(), 4};
     const std::vector<double> times = median_times({
         [&] { commands.enqueue_copy_buffer(from, to, 0, 0, from.size()).wait(); },
-        [&] { q.limits().is_cpu ? stream.run({bytes / 65536}, {1}) : stream.run({bytes / 16}, {256}); },
+        copy,
         [&] {
             for (int k = 0; k < batch; ++k)
                 nothing.enqueue({1}, {1});
@@ -79,8 +89,12 @@ device_ceilings measure_ceilings(const nd::queue& q) {
             clEnqueueReadBuffer(commands.get(), to.get(), CL_TRUE, 0, 4, result.data(), 0, nullptr, nullptr);
         },
     });
-    return {2 * static_cast<double>(bytes) / (std::min(times[0], times[1]) - times[3]), times[2] / batch, times[3],
-            times[4]};
+    return {2 * static_cast<double>(bytes) / (std::min(times[0], times[1]) - times[3]),
+            times[2] / batch,
+            times[3],
+            times[4],
+            q.limits().is_cpu ? copy : work{},
+            2 * static_cast<double>(bytes)};
 }
 
 struct registered {
@@ -133,10 +147,13 @@ void session::measure(const row& timed) {
     std::vector<work> runs{timed.ours};
     for (const peer& other : timed.peers)
         runs.push_back(other.run);
-    const std::vector<double> times = median_times(runs);
+    const bool times_copy = ceilings.copy && timed.bytes > 0;
+    if (times_copy) runs.push_back(ceilings.copy);
+    std::vector<double> times = median_times(runs);
+    const double bandwidth = times_copy ? ceilings.copied_bytes / times.back() : ceilings.bandwidth;
+    times.resize(1 + timed.peers.size());
 
-    const double copy_time = timed.bytes / ceilings.bandwidth,
-                 share = (copy_time + ceilings.enqueue_and_wait) / times[0];
+    const double copy_time = timed.bytes / bandwidth, share = (copy_time + ceilings.enqueue_and_wait) / times[0];
     std::string line = formatted("%-58s %10.1f", timed.name.c_str(), times[0] / timed.calls);
     line += timed.bytes > 0 ? formatted(" %6.0f%% %6.0f%%", 100 * share, 100 * copy_time / times[0])
                             : formatted("%16s", "");

@@ -37,6 +37,7 @@ struct variant {
     std::size_t realigned = no_operand; // the written view to whose alignment the strips of each row are shifted
     block_form block{};
     std::size_t streamed = no_operand; // the view that a CPU writes past its cache
+    int row_width = 0;                 // of a CPU's chunks, if their rows are short enough to unroll
     triple group{0, 0, 0};             // where the text depends on it
     triple team{1, 1, 1};              // of a reduction: the work-items of a group that share a tile
     triple is_split{0, 0, 0};          // of a reduction: whether several work-items share a tile along each axis
@@ -44,6 +45,7 @@ struct variant {
     triple is_one_turn{0, 0, 0}; // of a reduction: whether a work-item needs no loop along each axis
     int tile_width = 0;          // of a reduction, if its tiles are so thin that a strip covers several
     bool is_ragged = false;      // of a reduction: most strips would pass the end of their tile
+    bool skips_rows = false;     // of a reduction: a CPU reads only some rows of one layer before the next
     bool is_last_pass = true;    // of a reduction: each tile comes down to one value
 
     /// The number of axes that the kernel's loops have.

@@ -39,8 +39,8 @@ inline constexpr index_t block_crowded_bytes = 32; // strips a multiple of this 
 inline constexpr index_t block_cpu_bytes = 294912; // stays in the second cache, and has long runs along three axes
 inline constexpr index_t block_cpu_bias = 4;       // a CPU writes long rows, and reads a few lines from each of many
 inline constexpr index_t block_streamed_row = 128; // bytes: a shorter row may hold no whole cache line
-inline constexpr index_t block_rows_ahead = 8;     // of a CPU's straight views, to cover the memory's latency
-inline constexpr index_t block_thin_side = 8;      // up to here, a CPU's compiler shuffles interleaved channels
+
+inline constexpr index_t block_thin_side = 8; // up to here, a CPU's compiler shuffles interleaved channels
 
 // CPU schedule.
 inline constexpr index_t chunks_per_core = 32;         // evens out items of unequal cost
@@ -50,6 +50,9 @@ inline constexpr index_t cache_line = 64;
 inline constexpr index_t prefetch_bytes = 4096; // the next page, which the hardware will not fetch by itself
 inline constexpr index_t prefetch_band_bytes = 128
                                                << 10;  // of rows that are read together: two bands fit the second cache
+inline constexpr index_t prefetch_rows = 6;            // ahead of an item kernel, where they are short or run backwards
+inline constexpr index_t prefetch_layer_bytes = 32768; // of one layer of a tile; in more, the next rows are near enough
+inline constexpr index_t chunk_short_row = 32; // items: a vectorised loop would spend all its time in its scalar end
 inline constexpr index_t prefetch_column_bytes = 1024; // ahead in each of several rows, which share the first cache
 inline constexpr index_t streamed_items = 16;          // per store that bypasses the cache: a full vector of floats
 inline constexpr index_t streamed_bytes = index_t{16} << 20; // a smaller output is likely to be read from the cache

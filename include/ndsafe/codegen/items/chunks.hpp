@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <string>
 
 // An item kernel on a CPU. A work-item runs a chunk of rows: the interior of each as a loop that vectorises, then the
@@ -16,6 +17,12 @@
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
+
+inline constexpr const char* row_prefetch = R"(
+if ((nd_row_to - nd_row_from) * $size <= $most)
+    for (long nd_k = 0; nd_k < (nd_row_to - nd_row_from) * $size + $line - 1; nd_k += $line)
+        nd_prefetch((global const char*)($lowest) + nd_k);
+)";
 
 class chunk_writer : item_writer {
 public:
@@ -55,12 +62,14 @@ private:
 
         std::string row = fill(R"(
 $span
+$prefetch
 long nd_fast_from = nd_row_from, nd_fast_to = nd_row_to;
 $narrow
 $fast
 $rest
 )",
-                               {{"span", row_span_x()},
+                               {{"span", own_items()},
+                                {"prefetch", rows_ahead()},
                                 {"narrow", has_edges ? narrow_to_interior() : ""},
                                 {"fast", fast},
                                 {"rest", has_edges || streams ? rest_of_row() : ""}});
@@ -70,32 +79,54 @@ $rest
         return row;
     }
 
-    std::string row_span_x() {
-        if (form_.block.crossed == 0) return "const long nd_row_from = nd_from_x, nd_row_to = nd_to_x;";
-        return text(row_span(kernel_, form_, "nd_$a"), "\n", rows_ahead(), "const long nd_row_from = nd_from_x + min(",
-                    own_start(kernel_, form_.block), ", nd_tail), nd_row_to = nd_from_x + nd_tail;");
+    /// Declares which items of a row are this chunk's own.
+    std::string own_items() {
+        if (form_.block.crossed != 0)
+            return text(row_span(kernel_, form_, "nd_$a"), "\nconst long nd_row_from = nd_from_x + min(",
+                        own_start(kernel_, form_.block), ", nd_tail), nd_row_to = nd_from_x + nd_tail;");
+        return text("const long nd_row_from = nd_from_x, nd_row_to = ",
+                    form_.row_width > 0 ? text("nd_from_x + ", form_.row_width) : "nd_to_x", ";");
     }
 
-    /// A block's rows are too short for the hardware to fetch those of the straight views early.
+    /// Hardware foresees neither the short rows of a block, nor rows that run backwards but follow each other forwards.
     std::string rows_ahead() {
         const block_form& block = form_.block;
-        const int next = block.row_axes < 3 && block.extent[block.row_axes] > 1 ? block.row_axes : 2;
+        const bool has_blocks = block.crossed != 0;
+        const int next = has_blocks && (block.row_axes > 1 || block.extent[1] == 1) ? 2 : 1;
+        if (next >= form_.axes() || next < block.row_axes || form_.row_width > 0) return {};
         std::string lines;
-        for (std::size_t view = 0; view < kernel_.all.size() && next < form_.rank && next >= block.row_axes; ++view) {
+        for (std::size_t view = 0; view < known_.views.size(); ++view) {
             const operand& part = kernel_.all[view];
-            if (block.holds(view) || !known_.views[view].is_read || !is_stageable(part, known_.views[view]) ||
-                fixed_stride(part) != 1)
+            const index_t stride = fixed_stride(part);
+            if (!is_stageable(part, known_.views[view]) || !known_.views[view].is_read || block.holds(view) ||
+                !(stride == -1 || (stride == 1 && has_blocks)))
                 continue;
             kernel_.types.require(prefetching);
-            const std::string ahead = text("(nd_$a + ", tuning::block_rows_ahead, ")");
-            const std::string start = address_at(kernel_, form_, view, [&](int axis) {
-                return axis == 0 ? "nd_from_x" : axis == next ? ahead : "nd_$a";
+            const std::string lowest = address_at(kernel_, form_, view, [&](int axis) {
+                if (axis == 0) return std::string{stride < 0 ? "(nd_row_to - 1)" : "nd_row_from"};
+                return axis == next ? text("(nd_$a + ", tuning::prefetch_rows, ")") : "nd_$a";
             });
-            lines +=
-                text("for (int nd_k = 0; nd_k < nd_tail * ", part.of->size, " + ", tuning::cache_line - 1,
-                     "; nd_k += ", tuning::cache_line, ") nd_prefetch((global const char*)(", start, ") + nd_k);\n");
+            lines += fill(row_prefetch, {{"size", part.of->size},
+                                         {"most", tuning::prefetch_bytes},
+                                         {"line", tuning::cache_line},
+                                         {"lowest", lowest}});
         }
         return lines;
+    }
+
+    /// A line that is put together from narrower vectors stalls its store. But gathers, which wide elements a few apart
+    /// also become, are slower in vectors than singly.
+    std::string line_pragma(index_t count) const {
+        bool is_plain = is_light(known_), has_gaps = false;
+        for (std::size_t view = 0; view < kernel_.all.size(); ++view) {
+            const operand& part = kernel_.all[view];
+            if (!known_.views[view].is_used() || form_.block.holds(view)) continue;
+            is_plain &=
+                is_stageable(part, known_.views[view]) && std::abs(fixed_stride(part)) == 1 && part.of->is_scalar();
+            has_gaps |= fixed_stride(part) > 1 && !is_below_word(*part.of);
+        }
+        if (has_gaps) return "#pragma clang loop vectorize(disable)";
+        return is_plain ? text("#pragma clang loop vectorize_width(", count, ")") : "";
     }
 
     std::string narrow_to_interior() {
@@ -131,12 +162,6 @@ for (long nd_k = nd_row_from; nd_k < nd_row_to - (nd_fast_to - nd_fast_from); ++
         kernel_.staged[view] = "nd_lines.s[nd_lane]";
         const std::string body = item_body();
         kernel_.staged[view].clear();
-        // A line that is put together from narrower vectors stalls its store. Forced to vectorise, gathers are slower.
-        bool is_plain = is_light(known_);
-        for (std::size_t k = 0; k < kernel_.all.size(); ++k)
-            is_plain &= !known_.views[k].is_used() || form_.block.holds(k) ||
-                        (is_stageable(kernel_.all[k], known_.views[k]) && fixed_stride(kernel_.all[k]) != 0 &&
-                         kernel_.all[k].of->is_scalar());
         return fill(R"(
 for (; nd_fast_from < nd_fast_to; ++nd_fast_from) {
     const long nd_x = nd_fast_from;
@@ -158,7 +183,7 @@ for (long nd_run = nd_fast_from; nd_run < nd_fast_to; nd_run += $count) {
                     {{"address", address},
                      {"line", tuning::cache_line},
                      {"count", count},
-                     {"vectorise", is_plain ? text("#pragma clang loop vectorize_width(", count, ")") : ""},
+                     {"vectorise", line_pragma(count)},
                      {"lines", count * element.size / tuning::cache_line},
                      {"pack", pack_type(kernel_, element, count, tuning::cache_line)},
                      {"body", body}});

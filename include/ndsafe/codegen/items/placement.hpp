@@ -89,6 +89,9 @@ inline void place_chunks(const situation& s, const triple& items, placement& res
     const index_t wanted = std::min(items_per_chunk(s, items.product()), most);
     result.span = chunk_of(items, wanted, unit);
     result.form.streamed = choose_streamed(s, items, items[0], tuning::streamed_row_bytes);
+    const bool is_large = items.product() * s.found.operations >= tuning::chunk_operations;
+    if (is_large && is_light(s.found) && items[0] <= std::min(tuning::chunk_short_row, result.span[0]))
+        result.form.row_width = static_cast<int>(items[0]);
     result.numbers[setting::chunk] = result.span;
     result.work_items.extent = count_groups(items, result.span);
     result.work_items.group = {1, 1, 1};

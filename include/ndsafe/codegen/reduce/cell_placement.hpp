@@ -61,6 +61,7 @@ inline cell_shape shape_column_cells(const triple& extent, const triple& tile, i
     const index_t rows = std::clamp(wanted / width, tuning::reduce_least_rows, longest_accumulation);
     cell.part = chunk_of(tile, rows * tile[0], {tile[0], 1, 1});
     form.axis = form.axes() == 1 ? -1 : cell.part[1] >= tuning::reduce_batch ? 1 : longest_axis(cell.part, 1);
+    form.skips_rows = form.axis == 1 && cell.part[2] > 1 && cell.part[1] < extent[1];
     const index_t height = form.axis < 0 ? 1 : cell.part[form.axis];
     if (height < index_t{4} * form.repeats) form.repeats = static_cast<int>(even_piece(height, form.repeats));
     return cell;

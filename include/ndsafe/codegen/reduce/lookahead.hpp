@@ -14,10 +14,12 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
-// What is read next lies some rows further on, unless those are very far apart.
+// What is read next lies some rows further on, unless those are very far apart. If only a few rows of each layer
+// are read, it lies in a later layer.
 inline constexpr const char* lookahead_distance = R"(
-long nd_lookahead(long pitch, long rows, long along_row) {
+long nd_lookahead(long pitch, long rows, long along_row, long layer_pitch, long height) {
     const long size = max(pitch, -pitch);
+    if (layer_pitch != 0 && size * height <= $layer) return layer_pitch * ($least / max(size * height, 1L) + 1);
     return size == 0 || size * rows > $band ? along_row : pitch * max(rows, $least / size + 1);
 }
 )";
@@ -35,11 +37,13 @@ public:
             views_.push_back(view);
             pitch_ = std::max(pitch_, source.of->size * std::abs(fixed_stride(source)));
             kernel.types.require(prefetching);
-            kernel.types.require(
-                fill(lookahead_distance, {{"band", tuning::prefetch_band_bytes}, {"least", tuning::prefetch_bytes}}));
-            declarations_ += text("const long nd_ahead", view, " = nd_lookahead(",
-                                  axis < form.axes() ? stride_of(kernel, view, axis).code : "0", " * ", source.of->size,
-                                  ", ", rows, ", ", fixed_stride(source) < 0 ? -along_row : along_row, ");\n");
+            kernel.types.require(fill(lookahead_distance, {{"band", tuning::prefetch_band_bytes},
+                                                           {"least", tuning::prefetch_bytes},
+                                                           {"layer", tuning::prefetch_layer_bytes}}));
+            declarations_ +=
+                text("const long nd_ahead", view, " = nd_lookahead(",
+                     axis < form.axes() ? stride_of(kernel, view, axis).code : "0", " * ", source.of->size, ", ", rows,
+                     ", ", fixed_stride(source) < 0 ? -along_row : along_row, ", ", layers(view), ");\n");
         }
     }
 
@@ -58,6 +62,12 @@ public:
     }
 
 private:
+    std::string layers(std::size_t view) const {
+        if (!form_.skips_rows) return "0, 0";
+        return text(stride_of(kernel_, view, 2).code, " * ", kernel_.all[view].of->size, ", ",
+                    along(kernel_, 1, "$part"));
+    }
+
     builder& kernel_;
     const variant& form_;
     lean_vector<std::size_t> views_;

@@ -10,13 +10,15 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
-/// Filters a source row along z and x pixel by pixel, reading only its taps.
+/// Filters a source row along z and x pixel by pixel, reading only its taps. It fetches those `ahead` lanes on.
 inline constexpr const char* pixel_filter_skeleton = R"(
 void begin_tile(const tile* part, const geometry* g) {}
 
-void filter_row(local real* restrict filtered, global const lane* row, const tile* part, const geometry* g) {
+void filter_row(local real* restrict filtered, global const lane* row, long ahead, const tile* part,
+                const geometry* g) {
     for (long x = 0; x < part->width; ++x) {
         global const lane* const taps = row + part->columns[x] * SOURCE_STEP(*g) * LANES;
+        EACH(u, TAPS_Z) nd_prefetch(taps + ahead + u * g->z.source_stride * LANES);
         pixel_reals sum = 0;
         EACH(u, TAPS_Z) EACH(t, TAPS_X) {
             const pixel_lanes tap = read_pixel(taps + (u * g->z.source_stride + t * SOURCE_STEP(*g)) * LANES);
@@ -70,7 +72,8 @@ void begin_tile(const tile* part, const geometry* g) {
     EACH(u, TAPS_Z) sum = ADD_TAP(sum, deep[u], widen_##width(read_##width(lanes + u * slice_lanes + (k)))); \
     store_##width(sum, staged + (k)); }
 
-void filter_row(local real* restrict filtered, global const lane* row, const tile* part, const geometry* g) {
+void filter_row(local real* restrict filtered, global const lane* row, long ahead, const tile* part,
+                const geometry* g) {
     global const lane* const lanes = row + part->columns[0] * LANES;
     local const recipe* const recipes = RECIPES;
     local real* const staged = STAGED;
@@ -80,7 +83,7 @@ void filter_row(local real* restrict filtered, global const lane* row, const til
     if (source_count < WIDE) {
         for (long k = 0; k < source_count; ++k) STAGE(one, k)
     } else {
-        global const lane* const later = lanes + $ahead * g->y.source_stride * LANES;
+        global const lane* const later = lanes + ahead;
         for (long k = 0; k < source_count; k += WIDE) {
             EACH(u, TAPS_Z) nd_prefetch(later + u * slice_lanes + k);
             STAGE(wide, min(k, source_count - WIDE))
@@ -157,8 +160,10 @@ kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
 
         for (int y = top; y < bottom; ++y) {
             const int first = FIRST(y, y);
+            // The rows that a later output will need are fetched meanwhile.
+            const long ahead = max(FIRST(y, min(y + 1, bottom - 1)) - first, $ahead) * g.y.source_stride * LANES;
             for (next = max(next, first); next < first + TAPS_Y; ++next)
-                filter_row(ring + next % TAPS_Y * g.pitch, slice + next * g.y.source_stride * LANES, &part, &g);
+                filter_row(ring + next % TAPS_Y * g.pitch, slice + next * g.y.source_stride * LANES, ahead, &part, &g);
 
             local const real* rows[TAPS_Y];
             weight down[TAPS_Y];
@@ -201,7 +206,7 @@ inline std::string row_ring_source(const resize_variant& variant) {
     const std::string pick = codegen::scalar_name(type_kind::unsigned_integer, variant.real_bytes());
     const char* const filter = variant.run == 0 ? pixel_filter_skeleton : shuffle_filter_skeleton;
     return fill(row_ring_skeleton, {{"vectors", resize_vectors(variant)},
-                                    {"filter", fill(filter, {{"pick", pick}, {"ahead", tuning::ring_rows_ahead}})},
+                                    {"filter", fill(filter, {{"pick", pick}})},
                                     {"ahead", tuning::ring_rows_ahead},
                                     {"stream", variant.streams ? codegen::streaming_store : codegen::cached_store}});
 }
