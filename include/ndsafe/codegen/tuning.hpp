@@ -116,12 +116,15 @@ inline constexpr index_t walk_row_instructions = 30;    // that a source row cos
 inline constexpr index_t walk_group = 128;              // has few ragged ends to write
 inline constexpr index_t walk_heavy_group = 64;         // fills a compute unit despite many registers
 inline constexpr index_t walk_lines = 4;                // written at once, which shares the cost of aligning them
-inline constexpr index_t walk_items = 1024;          // per compute unit: a few waves, so that the last matters little
-inline constexpr index_t walk_shrinking_items = 640; // the same when shrinking, where short bands read rows twice
-inline constexpr index_t walk_band = 8;              // rows per task and kept row, to repay filling those
-inline constexpr index_t walk_copy_band = 4;         // the same with one tap, which keeps nothing
-inline constexpr index_t walk_least_band = 16;       // repays starting a task that stages its lines
-inline constexpr index_t walk_rows_ahead = 3;        // fetched early when enlarging, to cover the memory's latency
+inline constexpr index_t walk_items = 1024;           // per compute unit: a few waves, so that the last matters little
+inline constexpr index_t walk_shrinking_items = 640;  // the same when shrinking, where short bands read rows twice
+inline constexpr index_t walk_wave_items = 512;       // that are sure to run at once on a compute unit when shrinking
+inline constexpr index_t walk_heavy_wave_items = 384; // the same with the registers that Lanczos takes
+inline constexpr index_t walk_wave_bands = 3;         // how many times taller a band may be for the sake of one wave
+inline constexpr index_t walk_band = 8;               // rows per task and kept row, to repay filling those
+inline constexpr index_t walk_copy_band = 4;          // the same with one tap, which keeps nothing
+inline constexpr index_t walk_least_band = 16;        // repays starting a task that stages its lines
+inline constexpr index_t walk_rows_ahead = 3;         // fetched early when enlarging, to cover the memory's latency
 inline constexpr index_t walk_shrinking_rows_ahead = 2; // its rows are longer, and more lines in flight are slower
 
 // Resizing on a GPU by `row_stack`.

@@ -113,10 +113,28 @@ inline index_t column_group(const resize_plan& plan) {
 inline index_t column_band(const resize_plan& plan) {
     if (plan.variant.spread > 0) return tuning::walk_band * plan.variant.spread;
     const index_t taps = plan.geometry.y.taps;
-    const bool is_bound_by_arithmetic = plan.variant.to.lane_bytes < 4 && taps > 2;
+    const bool is_staged = plan.variant.store == resize_store::staged;
+    const bool is_bound_by_arithmetic =
+        plan.variant.to.lane_bytes < 4 && (taps > 2 || plan.variant.to.bytes < 4 || is_staged);
     const index_t band =
         taps == 1 ? tuning::walk_copy_band : tuning::walk_band * taps * (is_bound_by_arithmetic ? 2 : 1);
-    return plan.variant.store == resize_store::staged ? std::max(band, tuning::walk_least_band) : band;
+    return is_staged ? std::max(band, tuning::walk_least_band) : band;
+}
+
+/// Shrinking is fastest as one wave of tall bands, if that fills the device. A second wave would be mostly idle.
+inline std::int32_t choose_band(const resize_plan& plan, index_t most_rows, const device_limits& limits) {
+    const resize_geometry& g = plan.geometry;
+    const index_t columns = divide_up(g.x.size, g.x.tile) * g.z.size;
+    const bool is_heavy = plan.variant.spread >= tuning::resize_few_taps;
+    const index_t resident = is_heavy ? tuning::walk_heavy_wave_items : tuning::walk_wave_items;
+    const index_t wave = limits.compute_units * resident / plan.group, bands = wave / columns;
+    if (plan.variant.spread > 0 && 4 * bands * columns >= 3 * wave && bands > 0) {
+        const index_t height = std::max(divide_up(g.y.size, bands), tuning::band_leads * g.y.lead);
+        if (height <= std::min(most_rows, tuning::walk_wave_bands * column_band(plan)))
+            return even_tile(g.y.size, height);
+    }
+    const index_t items = plan.variant.spread > 0 ? tuning::walk_shrinking_items : tuning::walk_items;
+    return band_height(g, limits.compute_units * items / plan.group, std::min(column_band(plan), most_rows));
 }
 
 inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
@@ -148,9 +166,7 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     const index_t recipe_bytes = round_up(g.y.taps * std::max(g.y.spread, 1) * variant.real_bytes() + 4, 16);
     const index_t fitting_rows = (usable - variant.rows * line_bytes) / recipe_bytes - g.y.lead - 1;
     if (fitting_rows < 1) return false;
-    const index_t band = std::min(column_band(plan), fitting_rows);
-    const index_t items = variant.spread > 0 ? tuning::walk_shrinking_items : tuning::walk_items;
-    g.y.tile = band_height(g, limits.compute_units * items / plan.group, band);
+    g.y.tile = choose_band(plan, fitting_rows, limits);
     plan.local_bytes = (g.y.lead + g.y.tile + 1) * recipe_bytes;
     return true;
 }
