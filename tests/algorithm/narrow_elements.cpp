@@ -73,11 +73,23 @@ TEST_CASE("rows of bytes that are not aligned reduce along, across and by odd ti
         check_tiles<std::int8_t>(q, volume, elements, tile);
 }
 
+TEST_CASE("the first of equal maxima is first along x, whatever the order of memory") {
+    const nd::queue& q = support::small_device();
+    std::vector<std::uint8_t> elements(std::size_t{90} * 70, 1);
+    elements[80 + 90 * 3] = elements[5 + 90 * 60] = elements[5 + 90 * 61] = 9;
+    const nd::array<std::uint8_t, 2> image(q, {90, 70}, elements);
+    CHECK(nd::reduce(q, image.permute({1, 0}), nd::arg_max).index == nd::index{60, 5});
+    CHECK(nd::reduce(q, image.permute({1, 0}).flip(0), nd::arg_max).index == nd::index{8, 5});
+    CHECK(nd::reduce(q, image.permute({1, 0}) * 2, nd::arg_max).index == nd::index{60, 5});
+}
+
 TEST_CASE("the greatest and least narrow integers add up exactly") {
     const nd::queue& q = support::small_device();
     constexpr index_t count = 300'001;
     CHECK(nd::reduce(q, std::vector<std::uint16_t>(count, 65535)) == 65535 * count);
     CHECK(nd::reduce(q, std::vector<std::int16_t>(count, -32768)) == -32768 * count);
+    const nd::array<std::uint16_t, 2> columns(q, {8, count}, std::vector<std::uint16_t>(8 * count, 65535));
+    CHECK(nd::reduce(q, columns, nd::sum, nd::axis<1>).to_vector() == std::vector<std::uint64_t>(8, 65535 * count));
 }
 
 TEST_CASE("a fold's identity need not fit in its narrow elements") {

@@ -41,9 +41,11 @@ inline codegen::survey survey_of(const queue& q, const reduction_job& job, const
 /// Does for an expression what `simplify` does for a view, if nothing in it looks at positions.
 NDSAFE_DETAIL_COLD inline void simplify_expression(const queue& q, reduction_job& job, const reduction& steps) {
     const codegen::survey found = survey_of(q, job, steps);
-    if (!found.is_blind) return;
-    if (const std::size_t lead = leading_view(found, job.source); lead != codegen::no_operand)
-        arrange_views(found, lead, job.source, job.tile, &job.results.shape);
+    const std::size_t lead = leading_view(found, job.source);
+    if (!found.is_blind || lead == codegen::no_operand) return;
+    joint_axes axes = axes_at_item(found, lead, job.source);
+    rearrange(job, axes, steps.traits.numbers_elements);
+    follow_views(found, axes.extent(), job.source);
 }
 
 /// Enqueues the passes. If the results have no memory they go to the submission's own, and the passes stop as soon as
@@ -52,18 +54,19 @@ inline index_t run_fused_passes(const queue& q, reduction_job job, const reducti
     for (int axis = 0; axis < 3; ++axis)
         job.tile[axis] = std::min(job.tile[axis], job.source[0].shape.extent[axis]);
     const operand& root = job.source[0];
-    if (root.kind == operand_kind::computed && root.rank > 1 && root.shape.size() >= tuning::least_arranged &&
-        !steps.traits.numbers_elements)
+    if (root.kind == operand_kind::computed && root.rank > 1 && root.shape.size() >= tuning::least_arranged)
         simplify_expression(q, job, steps);
     for (;; lifts = false) {
-        simplify(job, steps.traits);
+        simplify(job, lifts && steps.traits.numbers_elements);
         if (lifts && has_small_tiles(job, steps)) {
             reduce_small_tiles(q, job, steps);
             return job.results.shape.size();
         }
         operands all = pass_operands(job, steps, lifts);
-        const launch_shape shape{
-            .range = {job.source[0].rank, job.source[0].shape.extent}, .tile = job.tile, .base = job.base};
+        const launch_shape shape{.range = {job.source[0].rank, job.source[0].shape.extent},
+                                 .tile = job.tile,
+                                 .base = job.base,
+                                 .number_steps = job.number_steps};
         pending_launch pass{q, codegen::reduce_schedule, shape, all};
         const codegen::placement& placed = pass.prepare();
 
@@ -79,6 +82,7 @@ inline index_t run_fused_passes(const queue& q, reduction_job job, const reducti
 
         job.tile = count_groups(placed.partials, job.results.shape.extent);
         job.source = sole_part(partials);
+        job.number_steps = {};
     }
 }
 

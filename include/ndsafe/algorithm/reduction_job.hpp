@@ -2,6 +2,7 @@
 
 #include <ndsafe/algorithm/operations/steps.hpp>
 #include <ndsafe/codegen/function_operand.hpp>
+#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/runtime/arrangement.hpp>
 
 // A reduction with its types erased.
@@ -33,20 +34,33 @@ struct reduction_job {
     operands source;
     triple tile;
     operand results;
-    index_t base = 0; // the number of the first element
+    index_t base = 0;      // the number of the first element
+    triple number_steps{}; // see `launch_shape`
 };
 
-/// Restates the reduction of a view on as few and as long axes as possible.
-inline void simplify(reduction_job& job, const reduce_traits& traits) {
+/// Restates a job, whose views `axes` has, on as few and as long axes as possible. Returns how many.
+inline int rearrange(reduction_job& job, joint_axes& axes, bool numbers_elements) {
+    layout numbers = layout::dense(axes.extent());
+    numbers.offset = job.base;
+    axes.tile = job.tile;
+    axes.add(job.results.shape);
+    if (numbers_elements) axes.add(numbers);
+    // Small tiles have a kernel of their own, which numbers elements in their order.
+    if (!numbers_elements || job.tile.product() > tuning::reduce_small_tile) axes.order();
+    const int rank = axes.merge(job.source[0].rank);
+    job.tile = axes.tile;
+    job.base = numbers_elements ? numbers.offset : 0;
+    job.number_steps = !numbers_elements || numbers.is_dense() ? triple{} : numbers.stride;
+    return rank;
+}
+
+/// The same for the reduction of a view.
+inline void simplify(reduction_job& job, bool numbers_elements) {
     operand& source = job.source[0];
     if (source.kind != operand_kind::view || (source.rank == 1 && source.shape.stride[0] > 0)) return;
     joint_axes axes;
-    axes.tile = job.tile;
     axes.add(source.shape);
-    axes.add(job.results.shape);
-    if (!traits.numbers_elements) axes.order();
-    job.results.rank = source.rank = axes.merge(source.rank);
-    job.tile = axes.tile;
+    job.results.rank = source.rank = rearrange(job, axes, numbers_elements);
 }
 
 } // namespace ndsafe::detail

@@ -21,19 +21,20 @@ enum class setting : std::uint8_t {
     whole,          // the extent that an item reports
     interior_first, // see proof.hpp
     interior_end,
-    chunk,      // how much one work-item takes on
-    tile,       // of a reduction
-    parts,      // into which a reduction splits each tile, or blocks split the items
-    part,       // the extent of each
-    elements,   // the extent of what a reduction reads
-    at_once,    // the tiles that a CPU reduces side by side
-    base,       // the number that a reduction gives its first element
-    first_site, // the queue's number for the kernel's first check
+    chunk,       // how much one work-item takes on
+    tile,        // of a reduction
+    parts,       // into which a reduction splits each tile, or blocks split the items
+    part,        // the extent of each
+    elements,    // the extent of what a reduction reads
+    at_once,     // the tiles that a CPU reduces side by side
+    base,        // the number that a reduction gives its first element
+    number_step, // and how much more it gives the next one
+    first_site,  // the queue's number for the kernel's first check
 };
 
-inline constexpr const char* setting_names[] = {"first",        "end",     "first_item", "whole",     "interior_first",
-                                                "interior_end", "chunk",   "tile",       "parts",     "part",
-                                                "elements",     "at_once", "base",       "first_site"};
+inline constexpr const char* setting_names[] = {
+    "first", "end",  "first_item", "whole",   "interior_first", "interior_end", "chunk",     "tile",
+    "parts", "part", "elements",   "at_once", "base",           "number_step",  "first_site"};
 
 class settings {
 public:

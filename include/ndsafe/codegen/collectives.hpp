@@ -27,9 +27,11 @@ for (int nd_half = $first_half; nd_half > 0; nd_half /= 2) {
 }
 )";
 
-/// Combines what `phase` gives for each item in range.
+/// Combines what `phase` gives for each item in range. If it `starts_at_zero`, a CPU needs no test for the first, and
+/// can vectorise the loop.
 template <class Combine>
-value reduce_items(walker& walk, const node& n, const value& group, const value& phase, Combine combine) {
+value reduce_items(walker& walk, const node& n, const value& group, const value& phase, Combine combine,
+                   bool starts_at_zero = false) {
     builder& kernel = walk.kernel;
     const type& of = *n.of;
     const auto result_for = [&](const value& item) {
@@ -41,6 +43,7 @@ value reduce_items(walker& walk, const node& n, const value& group, const value&
                     is_started = new_variable(kernel, type_of<bool>, "started");
         for_items(kernel, group, [&](const value& item) {
             const value next = result_for(item);
+            if (starts_at_zero) return store(kernel, total, combine(total, next));
             kernel.block(text("if (", is_started.code, ")"),
                          kernel.capture([&] { store(kernel, total, combine(total, next)); }));
             kernel.line("else ", total.code, " = ", next.code, ";");

@@ -167,8 +167,9 @@ inline value emit_phase(walker& walk, const node& n) {
     const values arguments = walk.read_all(n.first);
     const value& group = arguments[0];
     if (n.kind == node_kind::group_reduce)
-        return reduce_items(walk, n, group, arguments[1],
-                            [&](const value& a, const value& b) { return binary(kernel, n.op, a, b); });
+        return reduce_items(
+            walk, n, group, arguments[1], [&](const value& a, const value& b) { return binary(kernel, n.op, a, b); },
+            n.op == operation::add && n.of->is_integer());
     if (n.kind == node_kind::group_fold) {
         const value identity = pinned(kernel, arguments[1]);
         const auto combine = [&](const value& a, const value& b) {

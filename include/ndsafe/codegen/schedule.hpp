@@ -46,6 +46,7 @@ struct variant {
     int tile_width = 0;          // of a reduction, if its tiles are so thin that a strip covers several
     bool is_ragged = false;      // of a reduction: most strips would pass the end of their tile
     bool skips_rows = false;     // of a reduction: a CPU reads only some rows of one layer before the next
+    bool is_shuffled = false;    // of a reduction: the numbers of its elements do not count up
     bool is_last_pass = true;    // of a reduction: each tile comes down to one value
 
     /// The number of axes that the kernel's loops have.

@@ -68,8 +68,10 @@ inline constexpr index_t reduce_loose_items = 24;      // the most in that strip
 inline constexpr index_t reduce_short_row = 32;        // strips: in a longer row, a half-empty one wastes little
 inline constexpr index_t reduce_total_bytes = 64;      // for the totals of thin tiles, which stay in registers
 inline constexpr index_t reduce_resident_items = 1024; // per compute unit: few enough to run in one wave
-inline constexpr index_t reduce_uneven_waves = 16;     // partial tiles leave some work-items idle
-inline constexpr index_t reduce_small_waves = 4;       // the same for an input that is not large
+inline constexpr index_t reduce_heavy_items = 512;     // the same where accumulators take many registers
+inline constexpr index_t reduce_crossed_side = 16; // of a group that reads a transposed view too: two sectors each way
+inline constexpr index_t reduce_uneven_waves = 16; // partial tiles leave some work-items idle
+inline constexpr index_t reduce_small_waves = 4;   // the same for an input that is not large
 inline constexpr index_t reduce_large_bytes =
     1200; // for each of those work-items: from here on, more waves repay their trees
 inline constexpr index_t reduce_wave_bytes = 300;    // for each work-item of such a wave

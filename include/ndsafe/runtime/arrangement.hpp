@@ -2,6 +2,7 @@
 
 #include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/codegen/survey.hpp>
+#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/codegen/value.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/layout_operations.hpp>
@@ -38,11 +39,8 @@ public:
         const layout& lead = *shapes_[0];
         for (const int axis : {0, 1, 0})
             if (lead.pitch(axis + 1) < lead.pitch(axis)) swap(axis, axis + 1);
-        for (int axis = 0; axis < 3; ++axis) {
-            if (lead.stride[axis] >= 0 || lead.extent[axis] % tile[axis] != 0) continue;
-            for (layout* shape : shapes_)
-                *shape = flipped(*shape, 3, axis);
-        }
+        for (int axis = 0; axis < 3; ++axis)
+            if (lead.stride[axis] < 0 && lead.extent[axis] % tile[axis] == 0) flip(axis);
     }
 
     /// Joins each of `rank` axes to the next where the tiles and the memory allow it. Returns how many are left.
@@ -63,7 +61,23 @@ public:
         return rank;
     }
 
+    /// Runs backwards along an axis where another layout is dense that way, as after a quarter turn. The first layout
+    /// does not mind, unless its rows are so short that they should run on.
+    void follow_reversed() {
+        const auto is_reversed_along = [&](int axis) {
+            return std::any_of(shapes_.begin(), shapes_.end(),
+                               [&](const layout* shape) { return shape->stride[axis] == -1; });
+        };
+        for (int axis = 1; axis < 3 && extent()[0] >= tuning::cache_line; ++axis)
+            if (is_reversed_along(axis)) flip(axis);
+    }
+
 private:
+    void flip(int axis) {
+        for (layout* shape : shapes_)
+            *shape = flipped(*shape, 3, axis);
+    }
+
     bool can_join(int axis) const {
         const int next = axis + 1;
         const auto carries_on = [&](const layout* shape) {
@@ -90,23 +104,19 @@ inline std::size_t leading_view(const codegen::survey& found, const operands& al
     return lead;
 }
 
-/// Orders and joins the axes of the views that a blind kernel indexes by the item, and of `results` if there are any.
-/// Ranks stay as they are. Returns the new extent.
-inline triple arrange_views(const codegen::survey& found, std::size_t lead, operands& all, triple& tile,
-                            layout* results = nullptr) {
+/// The views that a kernel indexes by the item, with `lead` first.
+inline joint_axes axes_at_item(const codegen::survey& found, std::size_t lead, operands& all) {
     joint_axes axes;
-    axes.tile = tile;
     axes.add(all[lead].shape);
     for (const auto& [k, within] : found.extent_rules)
         if (within == codegen::the_range && all[k].kind == operand_kind::view && k != lead) axes.add(all[k].shape);
-    if (results != nullptr) axes.add(*results);
-    axes.order();
-    axes.merge(all[lead].rank);
+    return axes;
+}
+
+/// Gives the computed views that a blind kernel indexes by the item the extent that its other views now have.
+inline void follow_views(const codegen::survey& found, const triple& extent, operands& all) {
     for (const auto& [k, within] : found.extent_rules)
-        if (within == codegen::the_range && all[k].kind == operand_kind::computed)
-            all[k].shape = layout::dense(axes.extent());
-    tile = axes.tile;
-    return axes.extent();
+        if (within == codegen::the_range && all[k].kind == operand_kind::computed) all[k].shape = layout::dense(extent);
 }
 
 } // namespace ndsafe::detail

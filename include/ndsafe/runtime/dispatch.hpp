@@ -68,7 +68,12 @@ private:
         const std::size_t lead = leading_view(found(), *all_);
         if (lead == codegen::no_operand) return;
         arranged_ = *all_;
-        shape_ = {{range.rank, arrange_views(found(), lead, arranged_, shape_.tile)}};
+        joint_axes axes = axes_at_item(found(), lead, arranged_);
+        axes.order();
+        axes.merge(range.rank);
+        axes.follow_reversed();
+        follow_views(found(), axes.extent(), arranged_);
+        shape_ = {{range.rank, axes.extent()}};
         all_ = &arranged_;
         family_ = &checked_family(family_->plan);
     }

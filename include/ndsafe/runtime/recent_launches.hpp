@@ -106,9 +106,10 @@ private:
     }
 
     bool is_same_shape(const launch_shape& other) const {
-        const auto& [range, first, whole, tile, base] = shape_; // so that a new member cannot be overlooked
+        const auto& [range, first, whole, tile, base, number_steps] =
+            shape_; // so that a new member cannot be overlooked
         return range == other.range && first == other.first && whole == other.whole && tile == other.tile &&
-               base == other.base;
+               base == other.base && number_steps == other.number_steps;
     }
 
     launch_shape shape_;

@@ -179,13 +179,16 @@ private:
         const auto is_thin = [&](int axis) {
             return block_.is_whole[axis] != 0 && block_.extent[axis] <= tuning::block_thin_side;
         };
-        const int first =
-            is_thin(dense) || (!is_thin(inner) && block_.extent[dense] >= block_.extent[inner]) ? dense : inner;
+        const int first = is_thin(dense) || !is_thin(inner) ? dense : inner;
         const int second = dense == inner ? axis_at(block_.order, 1) : dense + inner - first;
         const bool is_vector = is_thin(first) && block_.has_dense_rows &&
                                (second == dense || (block_.crossed_axes > 1 && second == block_.order[1]));
         std::string loops =
             is_inward ? text(slot(), " = *(", address(), ");") : text("*(", address(), ") = ", slot(), ";");
+        if (!is_thin(first) && first == dense) { // the next block's
+            kernel_.types.require(prefetching);
+            loops = text("nd_prefetch(", address(), " + ", block_.extent[dense], " * ", stride(dense), ");\n", loops);
+        }
         for (const int axis : {first, second, 3 - first - second}) {
             const char* const pragma = axis == first && is_thin(first) ? "#pragma unroll"
                                        : is_vector                     ? ""

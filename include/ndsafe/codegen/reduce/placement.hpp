@@ -13,7 +13,10 @@ namespace ndsafe::detail::codegen {
 /// The shape's tile is no larger than its extent, which is not empty.
 inline placement place_reduction(const situation& s) {
     const range_shape& range = s.shape.range;
-    placement result{.form = {.rank = range.rank, .is_flat = s.shape.tile == range.extent && can_flatten(s)},
+    const bool is_shuffled = s.shape.number_steps != triple{};
+    placement result{.form = {.rank = range.rank,
+                              .is_flat = s.shape.tile == range.extent && !is_shuffled && can_flatten(s),
+                              .is_shuffled = is_shuffled},
                      .work_items = {}};
     const triple extent = extent_of(items_of(s.shape, result.form.is_flat));
     const triple tile = result.form.is_flat ? extent : s.shape.tile;
@@ -22,6 +25,7 @@ inline placement place_reduction(const situation& s) {
     result.numbers[setting::tile] = tile;
     result.numbers[setting::elements] = extent;
     result.numbers[setting::base][0] = s.shape.base;
+    result.numbers[setting::number_step] = s.shape.number_steps;
     (s.limits.is_cpu ? place_cells : place_teams)(s, extent, tile, result);
     return result;
 }

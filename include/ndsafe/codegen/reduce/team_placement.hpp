@@ -108,10 +108,20 @@ inline triple coalescing_parts(const triple& steps, index_t tiles_across, index_
     return {along_x, power_of_two_below(along_y), 1};
 }
 
+/// The axis along which some view of the source is dense, if that is not x and a tile is long along it, or else 0.
+inline int crossed_axis(const situation& s, const triple& extent, const triple& tile) {
+    for (std::size_t k = 0; k < reduction_roles{s.all}.results; ++k) {
+        if (!is_stageable(s.all[k], s.found.views[k])) continue;
+        const int axis = axis_at(layout{0, extent, s.all[k].shape.stride}.order(), 0);
+        if (axis > 0 && std::min(tile[0], tile[axis]) >= 4 * tuning::reduce_crossed_side) return axis;
+    }
+    return 0;
+}
+
 /// A group first takes `least_width` neighbours in memory, to coalesce; after that, as much of it as possible works on
 /// one tile. Along each axis it has a power of two of a tile's `parts`, or all the parts of several `tiles`.
 inline triple reduction_group(const situation& s, const triple& parts, const triple& tiles, index_t least_width,
-                              index_t accumulator_bytes) {
+                              int crossed, index_t accumulator_bytes) {
     const group_bounds bounds = group_bounds_of(s.limits);
     const index_t room = std::max<index_t>(
         std::min({tuning::group_items, bounds.total, s.limits.local_memory / accumulator_bytes - 1}), 1);
@@ -126,6 +136,7 @@ inline triple reduction_group(const situation& s, const triple& parts, const tri
                                                                              : power_of_two_below(together));
         group[axis] = std::max(group[axis], size);
     };
+    if (crossed > 0) grow(crossed, tuning::reduce_crossed_side);
     grow(0, least_width);
     if (2 * group[0] <= least_width) grow(1, 2 * least_width / group[0]);
     for (int axis = 0; axis < 3; ++axis)
@@ -148,7 +159,10 @@ inline index_t waves_for(index_t bytes_each, bool has_many_tiles, const variant&
 inline index_t share_of(const situation& s, const triple& extent, const triple& tile, const variant& form) {
     const index_t resident = s.limits.compute_units * tuning::reduce_resident_items;
     const index_t bytes_each = extent.product() / resident * widest_element(s, reduction_roles{s.all}.results);
-    const index_t workers = resident * waves_for(bytes_each, tile != extent, form);
+    // Large accumulators leave room for fewer work-items, and make each tree cost more.
+    const bool is_heavy = tile == extent && s.all[reduction_roles{s.all}.identity].of->size > tuning::load_bytes;
+    const index_t workers = is_heavy ? s.limits.compute_units * tuning::reduce_heavy_items
+                                     : resident * waves_for(bytes_each, tile != extent, form);
     const index_t batches = tile == extent                             ? 1
                             : bytes_each >= tuning::reduce_large_bytes ? tuning::reduce_large_batches
                                                                        : tuning::reduce_least_batches;
@@ -169,13 +183,18 @@ inline void place_teams(const situation& s, const triple& extent, const triple& 
     const index_t neighbours =
         power_of_two_below(tuning::reduce_row_bytes / (form.lanes * widest_element(s, roles.results)));
     const index_t shortest = std::max(tuning::reduce_shortest_share, form.lanes * tuning::reduce_shortest_strips);
-    const triple parts = interleaved_parts(
-        steps, coalescing_parts(steps, tiles[0], neighbours, power_of_two_below(tile.product() / shortest)),
-        power_of_two_below(tile.product() / share_of(s, extent, tile, form)), form);
+    triple fewest = coalescing_parts(steps, tiles[0], neighbours, power_of_two_below(tile.product() / shortest));
+    const int crossed = form.is_flat ? 0 : crossed_axis(s, extent, tile);
+    if (crossed > 0) {
+        fewest = {tuning::reduce_crossed_side, 1, 1};
+        fewest[crossed] = tuning::reduce_crossed_side;
+    }
+    const triple parts =
+        interleaved_parts(steps, fewest, power_of_two_below(tile.product() / share_of(s, extent, tile, form)), form);
     choose_repeats(count_groups(steps, parts), form);
     form.is_ragged |= form.is_loose && form.axis > 0 && !is_thin;
 
-    form.group = reduction_group(s, parts, tiles, is_thin ? neighbours : std::max(neighbours, tuning::warp),
+    form.group = reduction_group(s, parts, tiles, is_thin ? neighbours : std::max(neighbours, tuning::warp), crossed,
                                  (is_thin ? form.lanes : 1) * s.all[roles.identity].of->size);
     for (int axis = 0; axis < 3; ++axis) {
         form.team[axis] = std::min(form.group[axis], parts[axis]);

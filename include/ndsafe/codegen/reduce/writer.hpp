@@ -59,6 +59,7 @@ protected:
             std::string number = text("nd_", axis_names[form_.axes() - 1]);
             for (int axis = form_.axes() - 2; axis >= 0; --axis)
                 number = along(kernel_, axis, "nd_$a + $elements * ($rest)", {{"rest", number}});
+            if (form_.is_shuffled) number = each_axis(kernel_, form_, " + ", "nd_$a * $number_step");
             lifted = apply(roles_.lift,
                            {lifted, rvalue(type_of<index_t>,
                                            text("(", kernel_.input(setting::base, 0).code, " + ", number, ")"), true)});
@@ -85,7 +86,8 @@ protected:
     /// Runs `loads`, which fill a batch, merges its rows pairwise in order, and adds them to the totals.
     std::string batch(const batch_shape& shape, const std::string& loads) {
         // A struct may hold a position, and on a tie `merge` would keep the identity's.
-        const bool is_ordered = !shape.may_start_empty || accumulator_.kind != type_kind::structure;
+        const bool is_ordered =
+            !form_.is_shuffled && (!shape.may_start_empty || accumulator_.kind != type_kind::structure);
         const auto row = [&](const std::string& k) {
             return rvalue(lifted_,
                           text("nd_batch[",
