@@ -136,12 +136,4 @@ TEST_CASE("random views copy exactly, and touch nothing around them") {
     }
 }
 
-TEST_CASE("a transpose too large for the cache is exact" * doctest::test_suite("large")) {
-    const nd::queue& q = support::queue();
-    const auto code = NDSAFE_LAMBDA([](nd::index<2> i) { return static_cast<int>(i.x() * 4099 + i.y()); });
-    const auto matrix = nd::evaluate(q, nd::generate(nd::extent{2051, 4099}, code));
-    CHECK(nd::evaluate(q, matrix.permute({1, 0})).to_vector() ==
-          support::tabulate<int>(matrix.size(), [](nd::index_t k) { return k; }));
-}
-
 } // namespace copy_tests

@@ -151,10 +151,29 @@ TEST_CASE("whole arrays transpose, aligned or not and however thin" * doctest::t
 
 TEST_CASE("whole arrays of any shape transpose") {
     support::random_source random;
+    check_permutations<std::uint8_t>({37, 401, 75}); // enough for a CPU to fit its blocks to them
     for (index_t k = 0; k < support::cases(3); ++k) {
         check_permutations<std::uint8_t>(any_extent(random, 90'000));
         check_permutations<std::int16_t>(any_extent(random, 50'000));
     }
+}
+
+TEST_CASE("transposes too large for the cache are exact, however their rows are aligned" *
+          doctest::test_suite("large")) {
+    check_permutations<int>({2051, 2099, 1});
+    check_permutations<std::uint8_t>({2001, 3003, 3});
+}
+
+TEST_CASE("small matrices of many sizes share a few kernels") {
+    const nd::queue q = support::device_with([](nd::device_limits& /*limits*/) {});
+    const support::activity since{q};
+    for (index_t k = 0; k < 20; ++k) {
+        const index_t width = 131 + 4 * k, height = 141 + 4 * (k * 7 % 20);
+        const nd::array<int, 2> matrix(q, {width, height}, tabulate<int>(width * height, [](index_t n) { return n; }));
+        CHECK(nd::evaluate(q, matrix.permute({1, 0})).to_vector() ==
+              tabulate<int>(matrix.size(), [&](index_t n) { return n / height + n % height * width; }));
+    }
+    CHECK(since.builds() <= 6);
 }
 
 TEST_CASE("a kernel sees the extents that it was given, and a fault names its own item") {

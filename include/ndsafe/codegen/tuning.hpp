@@ -20,70 +20,72 @@ inline constexpr index_t warp = 32;         // work-items that pay for both side
 inline constexpr index_t sector = 32; // bytes: writing a part of one takes several times as long as writing it all
 inline constexpr index_t diverging_width = 16; // of a group with open loops: items in a square loop most alike
 
-inline constexpr index_t strip_least_aligned = 8; // bytes: narrower aligned loads lose to wide ones that are shifted
-inline constexpr index_t strip_realigned_row =
-    12; // strips: in a shorter row, storing its ends by bytes swamps the cache
+inline constexpr index_t strip_least_aligned = 8;  // bytes: narrower aligned loads lose to wide ones that are shifted
+inline constexpr index_t strip_realigned_row = 12; // strips: in a shorter row, storing its ends by bytes costs more
 
 // Blocks, for launches with transposed views.
 inline constexpr index_t least_arranged = 2048;    // fewer items take less time than to rearrange their axes
 inline constexpr index_t block_least_items = 1024; // a smaller block fills few transactions, and they are all cached
 inline constexpr index_t block_long_row = 256;     // bytes: views that agree on rows this long need no blocks
-inline constexpr index_t block_bytes = 20480;      // leaves room for several groups on a compute unit
-inline constexpr index_t block_item_bytes = 128;   // of that for each work-item, whose loads are unrolled
-inline constexpr index_t block_in_flight = 64;     // bytes of each straight view that a work-item loads at once
-inline constexpr index_t block_bias = 2;           // longer rows of the written view make its overlap cheaper
-inline constexpr index_t block_far_neighbour =
-    4; // how much longer a block may wait for a neighbour that writes beside it
-inline constexpr index_t block_realigned_row = 8;  // strips: a shorter row is mostly its unaligned ends
-inline constexpr index_t block_crowded_bytes = 32; // strips a multiple of this apart use only four banks
-inline constexpr index_t block_cpu_bytes = 294912; // stays in the second cache, and has long runs along three axes
-inline constexpr index_t block_cpu_bias = 4;       // a CPU writes long rows, and reads a few lines from each of many
-inline constexpr index_t block_streamed_row = 128; // bytes: a shorter row may hold no whole cache line
+inline constexpr index_t block_thin_side = 8;      // up to here, an axis is a pixel's channels or the like
 
-inline constexpr index_t block_thin_side = 8; // up to here, a CPU's compiler shuffles interleaved channels
+// Blocks on a GPU.
+inline constexpr index_t block_bytes = 20480;        // leaves room for several groups on a compute unit
+inline constexpr index_t block_fitted_items = 32768; // per compute unit; fewer do not repay a kernel for their shape
+inline constexpr index_t block_item_bytes = 128;     // of a block for each work-item, whose loads are unrolled
+inline constexpr index_t block_in_flight = 64;       // bytes of each straight view that a work-item loads at once
+inline constexpr index_t block_bias = 2;             // longer rows of the written view make its overlap cheaper
+inline constexpr index_t block_far_neighbour = 4;    // a neighbour that writes matters more than one that reads
+inline constexpr index_t block_realigned_row = 8;    // strips: a shorter row is mostly its unaligned ends
+inline constexpr index_t block_crowded_bytes = 32;   // strips a multiple of this apart use only four banks
+
+// Blocks on a CPU.
+inline constexpr index_t block_cpu_bytes = 288 << 10; // stays in the second cache, and has long runs along three axes
+inline constexpr index_t block_cpu_fitted_items = 1 << 20; // as for a GPU
+inline constexpr index_t block_cpu_bias = 4;       // it writes long rows, and reads a few lines from each of many
+inline constexpr index_t block_streamed_row = 128; // bytes: a shorter row may hold no whole cache line
 
 // CPU schedule.
 inline constexpr index_t chunks_per_core = 32;         // evens out items of unequal cost
 inline constexpr index_t chunk_items_with_loops = 128; // their cost varies far more, and PoCL deals chunks in batches
 inline constexpr index_t chunk_operations = 200'000;   // less work than this does not repay waking another core
+inline constexpr index_t chunk_short_row = 32;         // items: a vectorised loop would run only its scalar end
 inline constexpr index_t cache_line = 64;
-inline constexpr index_t prefetch_bytes = 4096; // the next page, which the hardware will not fetch by itself
-inline constexpr index_t prefetch_band_bytes = 128
-                                               << 10;  // of rows that are read together: two bands fit the second cache
+inline constexpr index_t prefetch_bytes = 4096;        // the next page, which the hardware will not fetch by itself
+inline constexpr index_t prefetch_band_bytes = 131072; // of rows that are read together: two bands fit the second cache
 inline constexpr index_t prefetch_rows = 6;            // ahead of an item kernel, where they are short or run backwards
 inline constexpr index_t prefetch_layer_bytes = 32768; // of one layer of a tile; in more, the next rows are near enough
-inline constexpr index_t chunk_short_row = 32; // items: a vectorised loop would spend all its time in its scalar end
 inline constexpr index_t prefetch_column_bytes = 1024; // ahead in each of several rows, which share the first cache
 inline constexpr index_t streamed_items = 16;          // per store that bypasses the cache: a full vector of floats
-inline constexpr index_t streamed_bytes = index_t{16} << 20; // a smaller output is likely to be read from the cache
-inline constexpr index_t streamed_row_bytes = 4096;          // shorter rows are mostly their unaligned ends
+inline constexpr index_t streamed_bytes = 16 << 20;    // a smaller output is likely to be read from the cache
+inline constexpr index_t streamed_row_bytes = 4096;    // shorter rows are mostly their unaligned ends
 
-// Reductions on a GPU.
-inline constexpr index_t reduce_batch_bytes = 64;      // loaded at once by a work-item
-inline constexpr index_t reduce_batch_items = 64;      // the most in that batch, however narrow
-inline constexpr index_t reduce_single_items = 16;     // the same if each is a load of its own
-inline constexpr index_t reduce_unstaged_items = 8;    // the same if they come through a gather, which needs registers
-inline constexpr index_t reduce_loose_bytes = 32;      // of an unaligned strip: repays its extra word and its shifts
-inline constexpr index_t reduce_loose_items = 24;      // the most in that strip, so that a batch has two
-inline constexpr index_t reduce_short_row = 32;        // strips: in a longer row, a half-empty one wastes little
-inline constexpr index_t reduce_total_bytes = 64;      // for the totals of thin tiles, which stay in registers
+// A work-item's loads in a reduction on a GPU.
+inline constexpr index_t reduce_batch_bytes = 64;   // loaded at once
+inline constexpr index_t reduce_batch_items = 64;   // the most in that batch, however narrow
+inline constexpr index_t reduce_single_items = 16;  // the same if each is a load of its own
+inline constexpr index_t reduce_unstaged_items = 8; // the same if they come through a gather, which needs registers
+inline constexpr index_t reduce_loose_bytes = 32;   // of an unaligned strip: repays its extra word and its shifts
+inline constexpr index_t reduce_loose_items = 24;   // the most in that strip, so that a batch has two
+inline constexpr index_t reduce_short_row = 32;     // strips: in a longer row, a half-empty one wastes little
+inline constexpr index_t reduce_total_bytes = 64;   // for the totals of thin tiles, which stay in registers
+
+// Sharing out a reduction on a GPU.
 inline constexpr index_t reduce_resident_items = 1024; // per compute unit: few enough to run in one wave
 inline constexpr index_t reduce_heavy_items = 512;     // the same where accumulators take many registers
-inline constexpr index_t reduce_crossed_side = 16; // of a group that reads a transposed view too: two sectors each way
-inline constexpr index_t reduce_uneven_waves = 16; // partial tiles leave some work-items idle
-inline constexpr index_t reduce_small_waves = 4;   // the same for an input that is not large
-inline constexpr index_t reduce_large_bytes =
-    1200; // for each of those work-items: from here on, more waves repay their trees
-inline constexpr index_t reduce_wave_bytes = 300;    // for each work-item of such a wave
-inline constexpr index_t reduce_most_waves = 8;      // more leave too many partial results
-inline constexpr index_t reduce_least_items = 16;    // per work-item, to repay its share of the tree
-inline constexpr index_t reduce_least_batches = 4;   // the same where there are many tiles, and so many trees
-inline constexpr index_t reduce_large_batches = 2;   // the same for a large input, where a short last wave matters more
-inline constexpr index_t reduce_shortest_share = 12; // coalescing is not worth a tree over fewer elements each
-inline constexpr index_t reduce_shortest_strips = 3; // or fewer strips each
-inline constexpr index_t reduce_row_bytes = 256; // that neighbours read together: an unaligned run splits a third line
-inline constexpr double reduce_far_axis_gain =
-    1.0625; // that splitting a far axis must bring, as its reads are scattered
+inline constexpr index_t reduce_large_bytes = 1200;    // for each of those: from here on, more waves repay their trees
+inline constexpr index_t reduce_wave_bytes = 300;      // for each work-item of such a wave
+inline constexpr index_t reduce_most_waves = 8;        // more leave too many partial results
+inline constexpr index_t reduce_uneven_waves = 16;     // partial tiles leave some work-items idle
+inline constexpr index_t reduce_small_waves = 4;       // the same for an input that is not large
+inline constexpr index_t reduce_least_items = 16;      // per work-item, to repay its share of the tree
+inline constexpr index_t reduce_least_batches = 4;     // the same where there are many tiles, and so many trees
+inline constexpr index_t reduce_large_batches = 2;     // the same for a large input, whose last wave matters more
+inline constexpr index_t reduce_shortest_share = 12;   // coalescing is not worth a tree over fewer elements each
+inline constexpr index_t reduce_shortest_strips = 3;   // or fewer strips each
+inline constexpr index_t reduce_row_bytes = 256;       // that neighbours read: an unaligned run splits a third line
+inline constexpr index_t reduce_crossed_side = 16;     // of a group that reads a transposed view: two sectors each way
+inline constexpr double reduce_far_gain = 1.0625;      // that splitting a far axis must bring, as its reads scatter
 
 // Reductions on a CPU, and on either.
 inline constexpr index_t reduce_batch = 8;     // CPU loads between compensated additions

@@ -24,10 +24,10 @@ public:
         // Rows that are written cost most at their ends, unless those are aligned.
         const bool has_loose_ends = written_ != no_operand && !block_.holds(written_) &&
                                     !has_aligned_rows(s.all[written_], item_order, 1, sector_);
-        choose_block(items_, most,
-                     s.limits.is_cpu  ? tuning::block_cpu_bias
-                     : has_loose_ends ? tuning::block_bias
-                                      : 1,
+        const index_t bias = s.limits.is_cpu ? tuning::block_cpu_bias : has_loose_ends ? tuning::block_bias : 1;
+        choose_block(items_, most, bias,
+                     s.limits.compute_units *
+                         (s.limits.is_cpu ? tuning::block_cpu_fitted_items : tuning::block_fitted_items),
                      block_);
         choose_walk(items_, s.limits.is_cpu, block_);
         s.limits.is_cpu ? choose_cpu_rows() : choose_gpu_rows();
@@ -108,8 +108,8 @@ private:
 
     void choose_overlap() {
         const int axis = block_.row_axes - 1;
-        if (written_ == no_operand || block_.holds(written_) || block_.is_whole[axis] != 0 || s_.alignment < sector_ ||
-            has_aligned_items(s_.all[written_], sector_))
+        if (written_ == no_operand || block_.holds(written_) || block_.extent[axis] >= items_[axis] ||
+            s_.alignment < sector_ || has_aligned_items(s_.all[written_], sector_))
             return;
         const index_t period = sector_ / word_bytes(s_.all[written_].of->size, sector_);
         if (block_.row_step() < 2 * period) return;

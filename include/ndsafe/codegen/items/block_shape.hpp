@@ -51,8 +51,10 @@ struct block_run {
     }
 };
 
-/// One side of a block, of about `wanted` items. A short axis is taken whole, or in even pieces.
-inline index_t block_side(index_t size, index_t wanted) {
+/// One side of a block, of about `wanted` items. A short axis is taken whole, or in even pieces. Each side makes
+/// another kernel, so only a thin axis or a large launch gets one that `is_fitted`.
+inline index_t block_side(index_t size, index_t wanted, bool is_fitted) {
+    if (!is_fitted && size > tuning::block_thin_side) return wanted;
     if (size <= wanted + wanted / 4) return size;
     if (size >= 8 * wanted) return wanted;
     return round_up(even_piece(size, wanted), std::max(wanted / 4, std::min<index_t>(wanted, 4)));
@@ -60,13 +62,13 @@ inline index_t block_side(index_t size, index_t wanted) {
 
 /// Doubles the shorter run of a block until it would pass `most` items. That of the items should be `bias` times as
 /// long as that of the crossing views.
-inline void choose_block(const triple& items, index_t most, index_t bias, block_form& block) {
+inline void choose_block(const triple& items, index_t most, index_t bias, index_t fitted_items, block_form& block) {
     triple wanted{1, 1, 1};
     const auto grow = [&](const block_run& run) {
         const int axis = run.last_axis;
         triple larger = block.extent;
-        larger[axis] = block_side(items[axis], 2 * wanted[axis]);
-        if (block.extent[axis] == items[axis] || larger.product() > most) return false;
+        larger[axis] = block_side(items[axis], 2 * wanted[axis], items.product() >= fitted_items);
+        if (block.extent[axis] >= items[axis] || larger.product() > most) return false;
         wanted[axis] *= 2;
         block.extent = larger;
         return true;
@@ -76,7 +78,7 @@ inline void choose_block(const triple& items, index_t most, index_t bias, block_
         has_grown = own.length <= other.length * bias ? grow(own) || grow(other) : grow(other) || grow(own);
     }
     for (int axis = 0; axis < 3; ++axis)
-        block.is_whole[axis] = block.extent[axis] >= items[axis] ? 1 : 0;
+        block.is_whole[axis] = block.extent[axis] == items[axis] ? 1 : 0;
 }
 
 /// Blocks that share a cache line should run close together in time, so the axes that end the two runs go first. A CPU

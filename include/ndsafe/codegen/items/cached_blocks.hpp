@@ -17,7 +17,8 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 // Transposes squares of elements, several side by side in each vector. Each round interleaves the first half of the
-// rows with the second. The last squares along each axis overlap those before them.
+// rows with the second. The last squares along each axis overlap those before them. Oclgrind's check for uninitialised
+// values misreads such shuffles, and runs with ND_NO_SHUFFLES.
 inline constexpr const char* block_squares = R"(
 #if defined(__clang__) && !defined(ND_NO_SHUFFLES)
 if ($width >= $lanes && $height >= $side) {

@@ -92,7 +92,7 @@ inline triple interleaved_parts(const triple& steps, triple parts, index_t wante
             const double merit = parts[axis] < steps[axis] ? merit_of(steps, doubled, form) : 0;
             if (merit <= to_beat) continue;
             best = doubled;
-            to_beat = merit * tuning::reduce_far_axis_gain;
+            to_beat = merit * tuning::reduce_far_gain;
         }
         if (best == parts) break;
         parts = best;
