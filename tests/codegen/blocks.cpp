@@ -149,6 +149,20 @@ TEST_CASE("whole arrays transpose, aligned or not and however thin" * doctest::t
     check_permutations<std::int16_t>({45, 3, 35});
 }
 
+TEST_CASE("a transposed view is updated in place without a race" * doctest::test_suite("small")) {
+    const nd::queue& q = support::small_device();
+    nd::array<std::uint16_t, 2> stored(q, {101, 39});
+    const auto turned = stored.permute({1, 0});
+    using T = std::uint16_t;
+    nd::launch(q, nd::nd_range{turned.extent()},
+               NDSAFE_LAMBDA([](nd::item<2> i, nd::inout<T, 2> a) { a[i] = static_cast<T>(a[i] + i.x()); }), turned);
+    nd::launch(q, nd::nd_range{turned.extent()}, NDSAFE_LAMBDA([](nd::item<2> i, nd::out<T, 2> to, nd::in<T, 2> from) {
+                   to[i] = static_cast<T>(from[i] + 50 * i.y());
+               }),
+               turned, turned);
+    CHECK(stored.to_vector() == tabulate<T>(stored.size(), [](index_t k) { return k / 101 + 50 * (k % 101); }));
+}
+
 TEST_CASE("whole arrays of any shape transpose") {
     support::random_source random;
     check_permutations<std::uint8_t>({37, 401, 75}); // enough for a CPU to fit its blocks to them

@@ -3,7 +3,8 @@
 #include <ndsafe/algorithm/reduction_job.hpp>
 #include <ndsafe/algorithm/small_tiles.hpp>
 #include <ndsafe/codegen/builtin.hpp>
-#include <ndsafe/codegen/reduce_schedule.hpp>
+#include <ndsafe/codegen/reduce/roles.hpp>
+#include <ndsafe/codegen/schedules.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
@@ -99,6 +100,9 @@ NDSAFE_DETAIL_COLD inline index_t run_staged_passes(const queue& q, const reduct
     if (layers == size)
         return run_fused_passes(q, {staged.compute(0), job.tile, job.results, job.base}, steps, room, true);
 
+    const codegen::survey found = survey_of(q, {staged.rest(), job.tile, job.results}, steps);
+    if (!found.is_blind) return 0; // it could tell that it has been cut
+
     reduction slab_steps = steps;
     operand results = job.results;
     const bool splits_tiles = job.tile[last] >= size;
@@ -112,14 +116,11 @@ NDSAFE_DETAIL_COLD inline index_t run_staged_passes(const queue& q, const reduct
         results.memory = allocate_scratch(q, results.shape.size() * results.of->size);
     }
     const index_t thickness = splits_tiles ? layers : depth;
-    codegen::survey found;
     for (index_t first = 0; first < size; first += layers) {
         const index_t end = std::min(first + layers, size);
         reduction_job slab{staged.compute(first), job.tile,
                            slab_of(results, last, first / thickness, divide_up(end, thickness)),
                            steps.traits.numbers_elements ? job.base + root.shape.size() / size * first : 0};
-        if (first == 0) found = survey_of(q, slab, slab_steps);
-        if (!found.is_blind) return 0; // it could tell that it has been cut
         for (std::size_t k = 0; k < slab.source.size(); ++k)
             if (found.is_at_item(k)) slab.source[k] = slab_of(slab.source[k], last, first, end);
         run_fused_passes(q, std::move(slab), slab_steps, 0, true);

@@ -4,6 +4,7 @@
 #include <ndsafe/codegen/emitter.hpp>
 #include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/entry.hpp>
 
 #include <algorithm>
 #include <string>
@@ -77,7 +78,7 @@ inline generated_kernel generate_groups(const operands& all, const target& devic
     return finish_kernel(kernel, body, form.has_aliases);
 }
 
-inline constexpr schedule group_schedule{place_groups, generate_groups, true};
+NDSAFE_DETAIL_ENTRY_DATA schedule group_schedule{place_groups, generate_groups, true};
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

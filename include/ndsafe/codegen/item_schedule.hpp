@@ -5,6 +5,7 @@
 #include <ndsafe/codegen/items/shared_blocks.hpp>
 #include <ndsafe/codegen/items/strips.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/entry.hpp>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -16,7 +17,7 @@ inline generated_kernel generate_items(const operands& all, const target& device
                                    : strip_writer{all, device, known, form}.write();
 }
 
-inline constexpr schedule item_schedule{place_items, generate_items};
+NDSAFE_DETAIL_ENTRY_DATA schedule item_schedule{place_items, generate_items};
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

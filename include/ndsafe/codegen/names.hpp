@@ -5,6 +5,8 @@
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
 
+#include <bit>
+#include <cstddef>
 #include <map>
 #include <string>
 #include <string_view>
@@ -43,6 +45,12 @@ public:
 private:
     std::map<std::string, int> uses_;
 };
+
+/// The unsigned type of this many bytes, which is a power of two up to 64.
+inline const char* word_name(index_t bytes) {
+    constexpr const char* names[] = {"uchar", "ushort", "uint", "uint2", "uint4", "uint8", "uint16"};
+    return names[std::countr_zero(static_cast<std::size_t>(bytes))];
+}
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

@@ -5,6 +5,7 @@
 #include <ndsafe/codegen/reduce/row_cells.hpp>
 #include <ndsafe/codegen/reduce/teams.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/entry.hpp>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -16,7 +17,7 @@ inline generated_kernel generate_reduction(const operands& all, const target& de
                           : column_cell_writer{all, device, known, form}.write();
 }
 
-inline constexpr schedule reduce_schedule{place_reduction, generate_reduction};
+NDSAFE_DETAIL_ENTRY_DATA schedule reduce_schedule{place_reduction, generate_reduction};
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

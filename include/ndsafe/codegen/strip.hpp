@@ -7,7 +7,6 @@
 #include <ndsafe/core/cold.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdlib>
 #include <functional>
@@ -18,11 +17,6 @@
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
-
-inline const char* word_name(index_t bytes) {
-    constexpr const char* names[] = {"uchar", "ushort", "uint", "uint2", "uint4", "uint8", "uint16"};
-    return names[std::countr_zero(static_cast<std::size_t>(bytes))];
-}
 
 /// The name of a union of `count` elements `s` and the same bytes as `words`.
 inline std::string pack_type(builder& kernel, const type& element, index_t count, index_t word) {

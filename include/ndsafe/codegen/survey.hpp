@@ -35,7 +35,7 @@ struct survey {
     lean_vector<view_usage> views; // for each operand
     lean_vector<extent_rule> extent_rules;
     bool reads_coordinates = false;
-    bool is_blind = false; // nor can it tell its extent, or name an item in a fault, so its axes may be rearranged
+    bool is_blind = false; // it sees no coordinates or extents and has no checks, so its axes may be rearranged
     bool prints = false;
     bool has_long_loops = false;           // loops that are not unrolled
     bool may_skip_barriers = false;        // some lie in a branch or a loop, or after an early return

@@ -16,3 +16,10 @@
 #else
 #define NDSAFE_DETAIL_ENTRY [[gnu::gnu_inline, gnu::optimize("O0")]] extern inline
 #endif
+
+// The same for a constant, which the other files only declare.
+#if defined(NDSAFE_COMPILE_HERE)
+#define NDSAFE_DETAIL_ENTRY_DATA [[gnu::used]] inline constexpr
+#else
+#define NDSAFE_DETAIL_ENTRY_DATA inline constexpr
+#endif

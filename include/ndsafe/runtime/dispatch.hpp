@@ -47,7 +47,7 @@ public:
         return prepared_->placed;
     }
 
-    /// Enqueues what has been prepared. The operands may have been given memory since.
+    /// Enqueues what has been prepared. A reduction may have given its partial results memory since.
     void enqueue() {
         const operands& all = *all_;
         for (std::size_t k = 0; k < all.size(); ++k)

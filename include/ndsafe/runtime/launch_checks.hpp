@@ -1,8 +1,7 @@
 #pragma once
 
-#include <ndsafe/codegen/group_schedule.hpp>
-#include <ndsafe/codegen/item_schedule.hpp>
 #include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/codegen/schedules.hpp>
 #include <ndsafe/codegen/survey.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>

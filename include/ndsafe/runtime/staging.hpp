@@ -72,7 +72,11 @@ public:
     /// How thick a slab is, or 0 if nothing is to be staged.
     index_t layers() const { return layers_; }
 
-    /// Computes the slab from the layer `first` on. Only its items may be run with the result.
+    /// The operands, for a survey.
+    const operands& rest() const { return rest_; }
+
+    /// Computes the slab from the layer `first` on. Each scratch view has the whole extent but holds only that slab, so
+    /// only the slab's items may be run with the result.
     const operands& compute(index_t first) {
         for (staged_view& each : staged_) {
             operand& view = rest_[each.position];

@@ -95,8 +95,9 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
         .destination_row_alignment = row_alignment(destination)};
 }
 
-/// Says where the plan finds its tables. A slab of the destination reads a part of those for the whole.
-inline table_request place_tables(resize_plan& plan, const resize_request& request, const operand& destination) {
+/// Describes the tables, and tells the plan where they lie. A slab of the destination reads a part of those for the
+/// whole.
+inline table_request request_tables(resize_plan& plan, const resize_request& request, const operand& destination) {
     resize_geometry& g = plan.geometry;
     const int y = plan.swaps_y_and_z ? 2 : 1;
     resize_axis& cut = destination.rank - 1 == y ? g.y : g.z;
@@ -150,7 +151,7 @@ inline bool resize_by_tables(const queue& q, const operand& source, const operan
     resize_plan job = describe_resize(source, held, *format, request);
     job.variant.accepts_ptx = !limits.is_cpu && work.features().compute_capability >= 8;
     while (auto plan = plan_resize(job, limits)) {
-        const table_request tables = place_tables(*plan, request, destination);
+        const table_request tables = request_tables(*plan, request, destination);
         if (table_bytes(tables) > std::min(tuning::resize_table_bytes, limits.max_allocation)) return false;
         const skeleton_kernel& kernel = cache.kernels.get(work, q, plan->variant, "resize");
         limits.max_group_size = kernel.max_group_size;

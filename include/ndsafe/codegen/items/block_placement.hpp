@@ -187,7 +187,11 @@ private:
 
     /// Narrow elements come into a block as the words that hold its rows, which are joined if that may align them.
     void choose_words() {
-        if (!s_.has_whole_words || !has_dense_crossed_rows()) return;
+        // A word of a view that is updated in place may hold elements that another group is writing.
+        bool is_written = false;
+        for (std::size_t k = 0; k < s_.all.size(); ++k)
+            is_written |= block_.holds(k) && s_.found.views[k].is_written;
+        if (!s_.has_whole_words || (s_.has_aliases && is_written) || !has_dense_crossed_rows()) return;
         const auto row = [&] { return block_.length(block_.order, block_.crossed_axes); };
         const auto is_aligned = [&](const operand& view) {
             return has_aligned_rows(view, block_.order, block_.crossed_axes, 4, row());
@@ -220,8 +224,8 @@ inline bool place_blocks(const situation& s, placement& result) {
     start.group = {workers, 1, 1};
     start.is_staged = true;
 
-    const index_t room =
-        s.limits.is_cpu ? tuning::block_cpu_bytes : std::min(tuning::block_bytes, workers * tuning::block_item_bytes);
+    const index_t room = s.limits.is_cpu ? std::min(tuning::block_cpu_bytes, s.limits.local_memory)
+                                         : std::min(tuning::block_bytes, workers * tuning::block_item_bytes);
     for (index_t most = std::min(room / bytes, items.product() / s.limits.compute_units);
          most >= tuning::block_least_items; most /= 2) {
         variant form = start;

@@ -92,7 +92,9 @@ public:
     generated_kernel write() {
         for (std::size_t view = 0; view < kernel_.all.size(); ++view)
             if (block_.holds(view)) hold(view);
-        constexpr const char* barrier = "barrier(CLK_LOCAL_MEM_FENCE);\n";
+        // In place, one work-item may store an element that another has loaded.
+        const std::string barrier =
+            text("barrier(CLK_LOCAL_MEM_FENCE", updates_in_place() ? " | CLK_GLOBAL_MEM_FENCE" : "", ");\n");
         const std::string bounds = block_bounds(kernel_, block_) + "const uint nd_rank = get_local_id(0);\n";
         const std::string body =
             text(bounds, fills_, fills_.empty() ? "" : barrier, all_items(), drains_.empty() ? "" : barrier, drains_);

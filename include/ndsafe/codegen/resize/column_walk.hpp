@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ndsafe/codegen/resize/words.hpp>
+#include <ndsafe/codegen/sharing.hpp>
 #include <ndsafe/codegen/streaming.hpp>
-#include <ndsafe/codegen/strip.hpp>
 #include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ndsafe/codegen/names.hpp>
 #include <ndsafe/codegen/resize/prelude.hpp>
-#include <ndsafe/codegen/strip.hpp>
 #include <ndsafe/core/cold.hpp>
 
 #include <string>
