@@ -20,6 +20,7 @@ find_package(MPI QUIET COMPONENTS CXX)
 function(add_mpi_test name ranks target)
     add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${target}> ${ARGN})
     set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+        HWLOC_COMPONENTS=-opencl) # or the ranks may see only the first driver of OCL_ICD_FILENAMES
     set_tests_properties(${name} PROPERTIES LABELS mpi TIMEOUT 300 ENVIRONMENT "${environment}")
 endfunction()
