@@ -2,9 +2,11 @@
 
 #include <ndsafe/codegen/axes.hpp>
 #include <ndsafe/codegen/items/block_form.hpp>
+#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -49,22 +51,33 @@ inline std::string row_length(builder& kernel, const triple& order, int axes) {
     return for_places(kernel, order, 0, axes, " * ", "nd_size_$a");
 }
 
+/// The quotient of a `uint` that is about `most` or less. Below 2^15 a 32-bit product gives it, where a compiler would
+/// take the upper half of a 64-bit one.
+inline std::string divided(const std::string& number, index_t divisor, index_t most) {
+    constexpr index_t excess = 2 * tuning::group_items * tuning::items_in_flight; // of the last pass over a block
+    if (std::has_single_bit(to_size(divisor)) || most > (1 << 15) - excess)
+        return text("(", number, " / ", divisor, ")");
+    const int shift = 15 + static_cast<int>(std::bit_width(to_size(divisor)));
+    return text("(", number, " * ", divide_up(index_t{1} << shift, divisor), "u >> ", shift, ")");
+}
+
 /// Declares `nd_into_x` and so on for these places of `order`, from a number that counts along them.
 inline std::string unflattened(const block_form& block, const triple& order, int first, int end,
                                const std::string& number) {
     int last = first; // the axis that takes any excess
     for (int place = first; place < end; ++place)
         if (block.extent[axis_at(order, place)] > 1) last = place;
-    std::string lines;
+    std::string lines, rest = text("(uint)(", number, ")");
     for (int place = first; place < end; ++place) {
         const int axis = axis_at(order, place);
-        const index_t below = block.length(order, place) / block.length(order, first);
-        const std::string quotient = text("(uint)(", number, ")", below > 1 ? text(" / ", below) : "");
+        const index_t size = block.extent[axis];
+        const std::string next = place < last ? divided(rest, size, block.extent.product()) : "";
         lines += text("const int nd_into_", axis_names[axis], " = ",
                       place > last    ? "0"
-                      : place == last ? quotient
-                                      : text(quotient, " % ", block.extent[axis]),
+                      : place == last ? rest
+                                      : text(rest, " - ", next, " * ", size),
                       ";\n");
+        rest = next;
     }
     return lines;
 }
