@@ -147,11 +147,10 @@ void session::measure(const row& timed) {
     std::vector<work> runs{timed.ours};
     for (const peer& other : timed.peers)
         runs.push_back(other.run);
-    const bool times_copy = ceilings.copy && timed.bytes > 0;
-    if (times_copy) runs.push_back(ceilings.copy);
-    std::vector<double> times = median_times(runs);
-    const double bandwidth = times_copy ? ceilings.copied_bytes / times.back() : ceilings.bandwidth;
-    times.resize(1 + timed.peers.size());
+    const std::vector<double> times = median_times(runs);
+    // Not in turns with the others, whose inputs it would push out of the cache.
+    const double bandwidth = ceilings.copy && timed.bytes > 0 ? ceilings.copied_bytes / median_times({ceilings.copy})[0]
+                                                              : ceilings.bandwidth;
 
     const double copy_time = timed.bytes / bandwidth, share = (copy_time + ceilings.enqueue_and_wait) / times[0];
     std::string line = formatted("%-58s %10.1f", timed.name.c_str(), times[0] / timed.calls);

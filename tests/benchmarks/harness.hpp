@@ -38,7 +38,7 @@ struct device_ceilings {
     double enqueue = 0;
     double enqueue_and_wait = 0;
     double enqueue_and_read = 0;
-    work copy{}; // on a CPU, whose bandwidth changes from minute to minute, so that it can take turns with each row
+    work copy{}; // on a CPU, whose bandwidth changes from minute to minute, so that it is timed anew after each row
     double copied_bytes = 0;
 };
 
