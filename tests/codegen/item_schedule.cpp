@@ -155,6 +155,50 @@ TEST_CASE("a kernel reads transposed views through blocks, up to every edge" * d
     }
 }
 
+template <class T>
+void check_swaps() {
+    constexpr nd::index_t count = 3000;
+    const nd::queue& q = support::small_device();
+    const auto first = tabulate<T>(2 * count, [](nd::index_t k) { return T(k % 61); });
+    const auto second = tabulate<T>(2 * count, [](nd::index_t k) { return T(64 + k % 59); });
+    nd::array<T> a(q, first), b(q, second);
+    constexpr auto swap = NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<T> x, nd::inout<T> y) {
+        const T old = x[i];
+        x[i] = y[i];
+        y[i] = old;
+    });
+    nd::launch(q, nd::nd_range<1>{count}, swap, a.step({2}), b.step({2}));
+    nd::launch(q, nd::nd_range<1>{count}, swap, a.flip(0).step({2}), b.flip(0).step({2}));
+    CHECK(a.to_vector() == second);
+    CHECK(b.to_vector() == first);
+
+    constexpr auto swap_in_arrays = NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<T> x, nd::inout<T> y) {
+        T p[4], r[4];
+        for (int k = 0; k < 4; ++k) {
+            p[k] = x[i.x() + k * i.extent(0)];
+            r[k] = y[i.x() + k * i.extent(0)];
+        }
+        for (int k = 0; k < 4; ++k) {
+            const T old = p[k];
+            p[k] = r[k];
+            r[k] = old;
+        }
+        for (int k = 0; k < 4; ++k) {
+            x[i.x() + k * i.extent(0)] = p[k];
+            y[i.x() + k * i.extent(0)] = r[k];
+        }
+    });
+    nd::launch(q, nd::nd_range<1>{count / 2}, swap_in_arrays, a, b);
+    CHECK(a.to_vector() == first);
+    CHECK(b.to_vector() == second);
+}
+
+TEST_CASE("vectors are swapped whole, between views and between local arrays") {
+    check_swaps<nd::uchar3>();
+    check_swaps<nd::float2>();
+    check_swaps<nd::double16>();
+}
+
 TEST_CASE("a CPU takes a stated group size however large an item's variables are") {
     constexpr auto pick = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<nd::index_t> picked) {
         nd::index_t table[2048];

@@ -96,8 +96,19 @@ inline void emit_write(builder& kernel, const value& place, const std::string& s
     if (is_for_leader) kernel.barrier();
 }
 
+/// NVIDIA's compiler joins copies between neighbouring private structs into one, although a statement between them
+/// reads the later target, as in swapping two arrays of vectors. It leaves those that go through a variable alone.
+inline std::string assignment(builder& kernel, const value& place, const value& v) {
+    const bool is_private =
+        place.space == memory_space::own || (place.operand != no_operand && !kernel.staged[place.operand].empty());
+    if (!kernel.device.is_nvidia || place.of->is_scalar() || !is_private)
+        return text(place.code, " = ", bare(v.code), ";");
+    return text("{ const ", kernel.types.name(*place.of), " nd_copy = ", bare(v.code), "; ", place.code,
+                " = nd_copy; }");
+}
+
 inline void store(builder& kernel, const value& place, const value& v) {
-    if (place.of->is_data()) return emit_write(kernel, place, text(place.code, " = ", bare(v.code), ";"));
+    if (place.of->is_data()) return emit_write(kernel, place, assignment(kernel, place, v));
     const values numbers = coordinates(kernel, frozen(kernel, v));
     for (std::size_t axis = 0; axis < numbers.size(); ++axis)
         store(kernel, place.axes[axis], numbers[axis]);
