@@ -92,6 +92,34 @@ TEST_CASE("scan, per_item and group-level loops and returns" * doctest::test_sui
     check_against_host<int>(nd::nd_range<1>{{41}, {12}}, nd::extent{41}, ranks);
 }
 
+TEST_CASE("a launch so large that work-items take several items gives the same" * doctest::test_suite("small")) {
+    constexpr auto mix = NDSAFE_LAMBDA([](nd::group<2> g, nd::out<int, 2> result, nd::in<int, 2> image) {
+        nd::shared<int, 16, 8> tile;
+        nd::per_item<nd::int2> own{g, nd::int2{1, 2}};
+        g.for_each([&](nd::item<2> i) {
+            tile[i.local()] = image[i];
+            own[i].y += static_cast<int>(i.y());
+        });
+        g.scan(tile);
+        const int least = g.min([&](nd::item<2> i) { return image[i] + 1; });
+        g.for_each([&](nd::item<2> i) { result[i] = tile[i.local()] + least + own[i].x * own[i].y; });
+    });
+    const nd::nd_range<2> range{{67, 59}, {16, 8}};
+    check_against_host<int>(range, range.extent(), mix);
+}
+
+TEST_CASE("groups of any shape reduce the items in range, however many a work-item takes") {
+    constexpr auto summary = NDSAFE_LAMBDA([](nd::group<3> g, nd::out<nd::int2, 3> results, nd::in<int, 3> volume) {
+        const int sum = g.sum([&](nd::item<3> i) { return volume[i] * static_cast<int>(i.local().z() + 1); });
+        const int most = g.max([&](nd::item<3> i) { return -1 - volume[i]; });
+        results[g] = nd::int2{sum, most};
+    });
+    for (const nd::extent<3> group : {nd::extent{8, 8, 4}, nd::extent{256, 1, 1}, nd::extent{5, 12, 3}}) {
+        const nd::nd_range<3> range{{37, 25, 13}, group};
+        check_against_host<nd::int2>(range, range.groups(), summary);
+    }
+}
+
 template <class T>
 constexpr auto histogram = NDSAFE_LAMBDA([](nd::group<1> g, nd::atomic<T> totals, nd::in<int> keys) {
     nd::shared_atomic<T, 8> bins;

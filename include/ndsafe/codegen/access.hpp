@@ -139,9 +139,7 @@ inline std::string own_address(builder& kernel, std::size_t view, const value& i
 inline value element_within(walker& walk, const value& target, const value& position) {
     builder& kernel = walk.kernel;
     const std::size_t view = target.operand;
-    lean_vector<extent_rule>& rules = kernel.found.extent_rules;
-    const extent_rule rule{view, position.within};
-    if (std::find(rules.begin(), rules.end(), rule) == rules.end()) rules.push_back(rule);
+    if (!kernel.found.follows(view, position.within)) kernel.found.extent_rules.push_back({view, position.within});
 
     const values numbers{position.axes.begin(), position.axes.begin() + position.of->count};
     kernel.found.views[view].is_only_at_item &= position.within == the_range;
@@ -192,11 +190,9 @@ inline value emit_access(walker& walk, const node& n) {
     values position = walk.read_all(n.first->next);
     if (target.of->kind == type_kind::per_item) {
         const value& item = position[0];
-        const std::string slot =
-            offset_in_shape(kernel, kernel.group, {item.axes.begin() + item.of->count, item.axes.end()});
-        return {.of = n.of,
-                .code = kernel.device.is_cpu ? text(target.code, "[", slot, "]") : target.code,
-                .is_place = true};
+        const values local{item.axes.begin() + item.of->count, item.axes.end()};
+        const std::string slot = kernel.device.is_cpu ? offset_in_shape(kernel, kernel.group, local) : "nd_turn";
+        return {.of = n.of, .code = text(target.code, "[", slot, "]"), .is_place = true};
     }
 
     const value fallback = n.mode == access_mode::value_or ? position.back() : value{};

@@ -48,7 +48,6 @@ public:
     lean_vector<std::string> pointers; // for each view in use, the name of its first element's address
     std::string declarations;          // that OpenCL wants at the top of the kernel
     triple work_group{0, 0, 0};        // the only size that the kernel is enqueued with, if there is one
-    index_t shared_bytes = 0;
     index_t private_bytes = 0;
     bool uses_long_atomics = false;
 
@@ -70,6 +69,9 @@ public:
 
     /// Whether every work-item of a group runs the statement, although it is meant to happen once.
     bool is_replicated() const { return is_group_level && !device.is_cpu; }
+
+    /// How many work-items run one group of a group kernel.
+    index_t workers() const { return device.is_cpu ? 1 : work_group.product(); }
 
     template <class... Pieces>
     void line(const Pieces&... pieces) {

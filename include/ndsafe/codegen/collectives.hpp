@@ -8,8 +8,9 @@
 
 #include <bit>
 #include <cstddef>
-#include <cstdint>
+#include <functional>
 #include <string>
+#include <utility>
 
 // The phases in which a group's items work together: reductions and scans.
 
@@ -18,67 +19,105 @@ namespace ndsafe::detail::codegen {
 
 // Items out of range are left out rather than given an identity, so that the result is the host's for signed zeros.
 inline constexpr const char* group_tree = R"(
+const int nd_count = $count, nd_slot = $has_item ? $position : nd_count;
+if (nd_slot < nd_count) $keep
 $barrier
 for (int nd_half = $first_half; nd_half > 0; nd_half /= 2) {
-    if (nd_slot < nd_half && nd_slot + nd_half < $count) {
+    if (nd_slot < nd_half && nd_slot + nd_half < nd_count) {
         $combine
     }
     $barrier
 }
+$take
+$barrier
 )";
 
-/// Combines what `phase` gives for each item in range. If it `starts_at_zero`, a CPU needs no test for the first, and
-/// can vectorise the loop.
-template <class Combine>
-value reduce_items(walker& walk, const node& n, const value& group, const value& phase, Combine combine,
-                   bool starts_at_zero = false) {
-    builder& kernel = walk.kernel;
-    const type& of = *n.of;
-    const auto result_for = [&](const value& item) {
-        return pinned(kernel, convert(kernel, walk.call(phase, {item}), of));
-    };
-    const values sizes = axes_of(group, 2);
-    if (kernel.device.is_cpu) {
-        const value total = new_variable(kernel, of, "total"),
-                    is_started = new_variable(kernel, type_of<bool>, "started");
-        for_items(kernel, group, [&](const value& item) {
-            const value next = result_for(item);
-            if (starts_at_zero) return store(kernel, total, combine(total, next));
-            kernel.block(text("if (", is_started.code, ")"),
-                         kernel.capture([&] { store(kernel, total, combine(total, next)); }));
-            kernel.line("else ", total.code, " = ", next.code, ";");
-            kernel.line(is_started.code, " = 1;");
+inline constexpr const char* column_tree = R"(
+#pragma unroll
+for (int nd_half = $first_half; nd_half > 0; nd_half /= 2) {
+    for (int nd_slot = 0; nd_slot < min(nd_half, (int)$count - nd_half); ++nd_slot) {
+        $combine
+    }
+}
+)";
+
+/// Combines what a phase gives for each item in range. First each work-item of a GPU, or each column of a CPU's group,
+/// makes a total of its own items. Those totals then meet in a tree. Intel's compiler vectorises a loop only if it
+/// has a single total.
+class group_reduction {
+public:
+    using combiner = std::function<value(const value&, const value&)>;
+
+    group_reduction(walker& walk, const type& of, const value& group, combiner combine)
+        : walk_{walk}, kernel_{walk.kernel}, group_{group}, combine_{std::move(combine)},
+          slots_{kernel_.device.is_cpu && !kernel_.device.is_intel ? kernel_.group[0] : kernel_.workers()},
+          partial_{shared_array(kernel_, of, slots_, "partial")}, total_{new_variable(kernel_, of, "total")} {}
+
+    value write(const value& phase) {
+        const bool is_cpu = kernel_.device.is_cpu;
+        std::string is_first = is_cpu ? "true" : "nd_turn == 0";
+        for (int axis = slots_ == 1 ? 0 : 1; is_cpu && axis < kernel_.rank; ++axis)
+            is_first += text(" && nd_local_", axis_names[axis], " == 0");
+        const value own = is_cpu ? slot(slots_ == 1 ? "0" : "nd_local_x") : total_;
+        for_items(kernel_, group_, [&](const value& item) {
+            const value next = pinned(kernel_, convert(kernel_, walk_.call(phase, {item}), *own.of));
+            kernel_.block(text("if (", is_first, ")"), copying(own, next));
+            kernel_.block("else", kernel_.capture([&] { store(kernel_, own, combine_(own, next)); }));
         });
-        return rvalue(of, total.code, true);
+        is_cpu ? join_columns() : join_workers();
+        return rvalue(*total_.of, total_.code, true);
     }
 
-    const std::string partial = shared_array(kernel, of, kernel.group.product(), "partial");
-    const auto slot = [&](const char* k) { return rvalue(of, text(partial, "[", k, "]"), false); };
-    const value count = product_of(kernel, sizes), total = new_variable(kernel, of, "total");
-    kernel.block("", kernel.capture([&] {
-        kernel.line("int nd_slot = ", kernel.group.product(), ";");
-        for_items(kernel, group, [&](const value& item) {
-            const values local = axes_of(item, 1);
-            std::string position = local.back().code;
-            for (std::size_t axis = local.size() - 1; axis-- > 0;)
-                position = text("(", local[axis].code, " + ", sizes[axis].code, " * ", position, ")");
-            kernel.line("nd_slot = (int)", position, ";");
-            store(kernel, slot("nd_slot"), result_for(item));
-        });
-        const std::string step = capture_phase(
-            kernel, [&] { store(kernel, slot("nd_slot"), combine(slot("nd_slot"), slot("nd_slot + nd_half"))); });
-        kernel.lines(
-            fill(group_tree, {{"barrier", kernel.capture([&] { end_phase(kernel); })},
-                              {"first_half", std::bit_ceil(static_cast<std::uint64_t>(kernel.group.product())) / 2},
-                              {"count", count.code},
-                              {"combine", step}}));
-        store(kernel, total, slot("0"));
-        kernel.barrier();
-    }));
-    return rvalue(of, total.code, true);
-}
+private:
+    value slot(const char* k) const { return rvalue(*total_.of, text(partial_, "[", k, "]"), false); }
+    index_t first_half() const { return static_cast<index_t>(std::bit_ceil(to_size(slots_)) / 2); }
 
-// Each work-item scans a run of the tile; the runs' totals are then scanned by doubling, and added back.
+    std::string copying(const value& to, const value& from) {
+        return kernel_.capture([&] { store(kernel_, to, from); });
+    }
+
+    void combine_halves() { store(kernel_, slot("nd_slot"), combine_(slot("nd_slot"), slot("nd_slot + nd_half"))); }
+
+    void join_columns() {
+        write_both_ways(kernel_, [&] {
+            const std::string step = kernel_.capture([&] { combine_halves(); });
+            kernel_.lines(fill(column_tree, {{"first_half", first_half()},
+                                             {"count", kernel_.is_interior ? text(slots_) : axes_of(group_, 2)[0].code},
+                                             {"combine", step}}));
+        });
+        store(kernel_, total_, slot("0"));
+    }
+
+    void join_workers() {
+        std::string has_item = "true", position = "0", count = "1";
+        for (int axis = 0; axis < kernel_.rank; ++axis) {
+            const std::string local = text("(int)get_local_id(", axis, ")");
+            const std::string size = "(int)" + axes_of(group_, 2)[to_size(axis)].code;
+            has_item += text(" && ", local, " < ", size);
+            position += text(" + ", local, " * ", count);
+            count += text(" * min(", size, ", ", kernel_.work_group[axis], ")");
+        }
+        kernel_.block("", fill(group_tree, {{"count", count},
+                                            {"has_item", has_item},
+                                            {"position", position},
+                                            {"keep", copying(slot("nd_slot"), total_)},
+                                            {"barrier", kernel_.capture([&] { kernel_.barrier(); })},
+                                            {"first_half", first_half()},
+                                            {"combine", capture_phase(kernel_, [&] { combine_halves(); })},
+                                            {"take", copying(total_, slot("0"))}}));
+    }
+
+    walker& walk_;
+    builder& kernel_;
+    const value& group_;
+    const combiner combine_;
+    const index_t slots_;
+    const std::string partial_;
+    const value total_;
+};
+
+// Each work-item scans a run of the tile; the runs' totals are then scanned by doubling, and added back. Runs of an odd
+// length start in different banks.
 inline constexpr const char* group_scan = R"(
 {
     const int nd_first = min(nd_rank * $run, $count), nd_end = min(nd_first + $run, $count);
@@ -108,7 +147,7 @@ inline constexpr const char* group_scan = R"(
 
 inline void scan_shared(builder& kernel, const value& tile) {
     const type& of = *tile.of->element;
-    const index_t count = tile.of->shape.product(), items = kernel.group.product();
+    const index_t count = tile.of->shape.product(), items = kernel.workers();
     const auto add_to = [&](const std::string& total, const std::string& term) {
         return capture_phase(kernel, [&] {
             const value sum = rvalue(of, total, false);
@@ -119,7 +158,7 @@ inline void scan_shared(builder& kernel, const value& tile) {
         return kernel.block(text("for (int nd_k = 1; nd_k < ", count, "; ++nd_k)"),
                             add_to(tile.code + "[nd_k]", tile.code + "[nd_k - 1]"));
     const std::string totals = shared_array(kernel, of, items, "totals");
-    kernel.lines(fill(group_scan, {{"run", divide_up(count, items)},
+    kernel.lines(fill(group_scan, {{"run", divide_up(count, items) | 1},
                                    {"count", count},
                                    {"items", items},
                                    {"type", kernel.types.name(of)},

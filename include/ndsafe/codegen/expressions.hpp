@@ -166,16 +166,16 @@ inline value emit_phase(walker& walk, const node& n) {
     builder& kernel = walk.kernel;
     const values arguments = walk.read_all(n.first);
     const value& group = arguments[0];
-    if (n.kind == node_kind::group_reduce)
-        return reduce_items(
-            walk, n, group, arguments[1], [&](const value& a, const value& b) { return binary(kernel, n.op, a, b); },
-            n.op == operation::add && n.of->is_integer());
+    if (n.kind == node_kind::group_reduce) {
+        const auto combine = [&](const value& a, const value& b) { return binary(kernel, n.op, a, b); };
+        return group_reduction{walk, *n.of, group, combine}.write(arguments[1]);
+    }
     if (n.kind == node_kind::group_fold) {
         const value identity = pinned(kernel, arguments[1]);
         const auto combine = [&](const value& a, const value& b) {
             return convert(kernel, walk.call(arguments[2], {a, b}), *n.of);
         };
-        return combine(identity, reduce_items(walk, n, group, arguments[3], combine));
+        return combine(identity, group_reduction{walk, *n.of, group, combine}.write(arguments[3]));
     }
     if (n.kind == node_kind::for_each_item) for_each_item(walk, group, arguments[1]);
     if (n.kind == node_kind::for_each_index) for_each_index(walk, arguments[1], arguments[2]);

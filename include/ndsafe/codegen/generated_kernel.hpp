@@ -34,7 +34,6 @@ struct generated_kernel {
     lean_vector<fault_site> sites;
     proof bounds;
     survey found;
-    index_t shared_bytes = 0;
     index_t private_bytes = 0;
     bool uses_doubles = false;
     bool uses_long_atomics = false;
@@ -156,7 +155,6 @@ inline generated_kernel finish_kernel(builder& kernel, const std::string& body, 
         result.sites.push_back(made.site);
     result.bounds = std::move(kernel.bounds);
     result.found = std::move(kernel.found);
-    result.shared_bytes = kernel.shared_bytes;
     result.private_bytes = kernel.private_bytes;
     result.uses_doubles = kernel.types.uses_doubles();
     result.uses_long_atomics = kernel.uses_long_atomics;

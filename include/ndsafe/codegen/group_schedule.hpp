@@ -3,17 +3,53 @@
 #include <ndsafe/codegen/axes.hpp>
 #include <ndsafe/codegen/emitter.hpp>
 #include <ndsafe/codegen/schedule.hpp>
+#include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 
 #include <algorithm>
 #include <string>
 
-// Group kernels. A group is a work-group on a GPU, and one work-item on a CPU. The variables `nd_x`, `nd_y` and `nd_z`
-// hold its index, and the interior is a box of whole groups.
+// Group kernels. A group runs on a work-group of a GPU, or on one work-item of a CPU. The variables `nd_x`, `nd_y` and
+// `nd_z` hold its index, and the interior is a box of whole groups.
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
+
+/// Gives each work-item of a GPU several items of a light kernel. More groups then run at once, each has fewer
+/// work-items to wait for, and the items of one work-item share their loads.
+inline void fold_group(const situation& s, index_t groups, variant& form) {
+    const survey& found = s.found;
+    const index_t items = form.group.product(), room = s.limits.local_memory / tuning::fold_resident_items;
+    const auto pays = [&](int axis, index_t turns) {
+        const index_t workers = items / turns;
+        if (form.group[axis] % turns != 0 || (axis == 0 && form.group[0] < turns * tuning::warp)) return false;
+        return turns <= tuning::fold_turns && workers >= tuning::fold_least_workers &&
+               turns * found.operations <= tuning::unrolled_operations &&
+               turns * found.carried_bytes <= tuning::fold_carried_bytes && found.shared_bytes <= room * workers &&
+               groups * workers >= s.limits.compute_units * tuning::fold_items;
+    };
+    for (int axis = form.rank - 1; axis >= 0 && !found.has_long_phases; --axis)
+        for (int turns = 2 * form.repeats; pays(axis, turns); turns *= 2) {
+            form.repeats = turns;
+            form.axis = axis;
+        }
+}
+
+/// How many groups along x one work-group runs, one after another. Starting one takes longer than a light group.
+inline index_t groups_in_run(const situation& s, const triple& groups, const triple& workers) {
+    if (s.found.has_long_loops) return 1;
+    const index_t wanted = tuning::group_run_items / s.shape.range.group.product();
+    const index_t at_once = s.limits.is_cpu ? tuning::chunks_per_core : tuning::group_run_workers / workers.product();
+    const index_t spare = groups.product() / (s.limits.compute_units * std::max<index_t>(at_once, 1));
+    return even_piece(groups[0], std::max<index_t>(std::min(wanted, spare), 1));
+}
+
+inline triple work_group_of(const variant& form) {
+    triple size = form.group;
+    size[form.axis] /= form.repeats;
+    return size;
+}
 
 inline placement place_groups(const situation& s) {
     const range_shape& range = s.shape.range;
@@ -23,8 +59,15 @@ inline placement place_groups(const situation& s) {
         result.provable.end[axis] = range.extent[axis] / range.group[axis];
     result.positions.end = count_groups(range.extent, range.group);
     result.form.is_narrow = can_narrow(s);
-    result.span = {0, 0, 0}; // `first` counts groups
-    if (s.limits.is_cpu) result.work_items = {range.rank, result.positions.end, {1, 1, 1}};
+    result.span = {0, 0, 0}; // `first` counts work-groups
+    if (!s.limits.is_cpu) fold_group(s, result.positions.end.product(), result.form);
+    const triple workers = s.limits.is_cpu ? triple{1, 1, 1} : work_group_of(result.form);
+    const index_t run = groups_in_run(s, result.positions.end, workers);
+    result.form.has_runs = run > 1;
+    result.numbers[setting::chunk][0] = run;
+    result.numbers[setting::end] = result.positions.end;
+    if (workers != range.group || run > 1)
+        result.work_items = {range.rank, times(count_groups(result.positions.end, {run, 1, 1}), workers), workers};
     return result;
 }
 
@@ -47,34 +90,80 @@ inline value current_group(builder& kernel, const variant& form) {
 }
 
 inline void write_group_position(builder& kernel, const variant& form) {
-    kernel.lines(each_axis(kernel, form, "", "const long nd_$a = $first + ($int)get_group_id($n);\n"));
+    kernel.lines(
+        each_axis(kernel, form, "", "const long nd_$a = $first + ($int)get_group_id($n);\n", form.has_runs ? 1 : 0));
     kernel.line("const bool nd_is_interior = ",
                 each_axis(kernel, form, " &&\n    ", "nd_$a >= $interior_first && nd_$a < $interior_end"), ";");
     if (kernel.device.is_cpu) return;
-    kernel.lines(each_axis(kernel, form, "", "const long nd_local_$a = (int)get_local_id($n);\n") +
-                 rank_in_group(form.group));
+    kernel.lines(rank_in_group(kernel.work_group));
     if (!kernel.shares_halts) return;
     kernel.declarations += "volatile local int nd_halt;\n";
     kernel.line("if (nd_rank == 0) nd_halt = 0;");
     kernel.barrier();
 }
 
+inline constexpr const char* group_prefetch = R"(
+for (long nd_row_z = 0; nd_row_z < $depth; ++nd_row_z)
+    for (long nd_row_y = 0; nd_row_y < $height; ++nd_row_y)
+        for (int nd_k = 0; nd_k < $bytes; nd_k += $line)
+            nd_prefetch((global const char*)($address) + ($ahead + nd_k));
+)";
+
+/// A CPU's own prefetcher follows few rows at once. This asks for those of a later group, in each view that may have
+/// the range's shape.
+inline void prefetch_later_group(builder& kernel, const survey& known, const variant& form, const value& group) {
+    values position = axes_of(group, 1);
+    for (int axis = 1; axis < form.rank; ++axis)
+        position[to_size(axis)].code = text("(", position[to_size(axis)].code, " + nd_row_", axis_names[axis], ")");
+    for (std::size_t view = 0; view < known.views.size(); ++view) {
+        const operand& part = kernel.all[view];
+        if (!known.views[view].is_used() || part.rank != form.rank || fixed_stride(part) != 1 ||
+            known.follows(view, the_groups))
+            continue;
+        const index_t bytes = form.group[0] * part.of->size, rows = form.group[1] * form.group[2];
+        kernel.types.require(prefetching);
+        kernel.lines(
+            fill(group_prefetch,
+                 {{"depth", form.group[2]},
+                  {"height", form.group[1]},
+                  {"bytes", bytes},
+                  {"line", tuning::cache_line},
+                  {"address", text(pointer_to(kernel, view), " + (", offset_in_view(kernel, view, position), ")")},
+                  {"ahead", std::max(2 * tuning::prefetch_bytes / rows, bytes + tuning::cache_line)}}));
+    }
+}
+
+inline constexpr const char* group_run = R"(
+const $int nd_run = ($first + ($int)get_group_id(0)) * $chunk;
+for ($int nd_group = nd_run; nd_group < min(nd_run + $chunk, $end); ++nd_group) {
+    const long nd_x = nd_group;
+    $body
+}
+)";
+
 inline generated_kernel generate_groups(const operands& all, const target& device, const survey& known,
                                         const variant& form) {
     builder kernel{all, device};
     adopt(kernel, form);
     kernel.group = form.group;
+    if (!device.is_cpu) kernel.work_group = work_group_of(form);
     kernel.is_group_level = kernel.blames_group = true;
     kernel.shares_halts = known.has_open_loops && !device.is_cpu;
+    kernel.found.may_skip_barriers = form.has_runs && !device.is_cpu;
     emitter emit{kernel};
     values arguments = emit.bind_kernel();
     std::string body = kernel.capture([&] {
         write_group_position(kernel, form);
         arguments[0] = current_group(kernel, form);
+        if (device.is_cpu && form.has_runs) prefetch_later_group(kernel, known, form, arguments[0]);
         emit.call(emit.operand_value(0), arguments);
     });
     const std::string barrier = kernel.capture([&] { kernel.barrier(); });
-    if (body.ends_with("\n" + barrier)) body.resize(body.size() - barrier.size());
+    // Whatever touches memory that the group shares is followed by a barrier, so the next group may start at once.
+    if (form.has_runs)
+        body = along(kernel, 0, group_run, {{"body", body}});
+    else if (body.ends_with("\n" + barrier))
+        body.resize(body.size() - barrier.size());
     return finish_kernel(kernel, body, form.has_aliases);
 }
 

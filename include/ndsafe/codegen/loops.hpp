@@ -138,6 +138,7 @@ private:
         const bool is_unrolled = unrolled <= tuning::unrolled_operations && !kernel_.is_group_level;
         if (is_unrolled) kernel_.found.operations += static_cast<index_t>(unrolled) - operations;
         kernel_.found.has_long_loops |= !is_unrolled;
+        kernel_.found.has_long_phases |= !is_unrolled && !kernel_.is_group_level;
         return is_unrolled;
     }
 

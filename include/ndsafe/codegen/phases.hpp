@@ -11,8 +11,8 @@
 #include <string>
 #include <utility>
 
-// The phases of a group kernel. On a GPU every work-item runs the group-level code, and a phase is followed by a
-// barrier. On a CPU one work-item runs the whole group, and a phase is a loop.
+// The phases of a group kernel. On a GPU every work-item runs the group-level code, takes a few of the items of a
+// phase in turn, and then meets a barrier. On a CPU one work-item runs the whole group, and a phase is a loop.
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -29,17 +29,13 @@ inline value product_of(builder& kernel, const values& sizes) {
     return product;
 }
 
-/// Declares an array with the lifetime of the group, and returns its name.
-inline std::string group_array(builder& kernel, const type& element, index_t count, std::string_view hint) {
+/// Declares an array that the group's work-items share, and returns its name.
+inline std::string shared_array(builder& kernel, const type& element, index_t count, std::string_view hint) {
+    kernel.found.shared_bytes += element.size * count;
     std::string name = kernel.fresh(hint);
     kernel.declarations +=
         text(kernel.device.is_cpu ? "" : "local ", kernel.types.name(element), " ", name, "[", count, "];\n");
     return name;
-}
-
-inline std::string shared_array(builder& kernel, const type& element, index_t count, std::string_view hint) {
-    kernel.shared_bytes += element.size * count;
-    return group_array(kernel, element, count, hint);
 }
 
 inline const char* counter_type_for(const builder& kernel, const value& count) {
@@ -48,7 +44,7 @@ inline const char* counter_type_for(const builder& kernel, const value& count) {
 
 /// Runs `body` for each `nd_k` below `count`, shared among the group's work-items.
 inline void share_out(builder& kernel, const value& count, const std::string& body) {
-    const index_t workers = kernel.device.is_cpu ? 1 : kernel.group.product();
+    const index_t workers = kernel.workers();
     const interval known = kernel.bounds.always(count.bound);
     const bool is_even = !kernel.device.is_cpu && known.is_single() && known.low % workers == 0;
     if (is_even && known.low / workers <= tuning::unrolled_turns / 2) kernel.line("#pragma unroll");
@@ -81,11 +77,14 @@ inline value declare_per_item(walker& walk, const node& declaration) {
     builder& kernel = walk.kernel;
     const type& of = *declaration.declared->of;
     const value first = pinned(kernel, walk.read(*declaration.first));
-    if (!kernel.device.is_cpu)
-        return {.of = &of, .code = new_variable(kernel, *of.element, declaration.declared->name, &first).code};
-    kernel.private_bytes += of.element->size * kernel.group.product();
-    const std::string name = group_array(kernel, *of.element, kernel.group.product(), declaration.declared->name);
-    share_out(kernel, kernel.number(kernel.group.product()), text(name, "[nd_k] = ", bare(first.code), ";"));
+    const index_t count = kernel.group.product() / kernel.workers();
+    const std::string name = kernel.fresh(declaration.declared->name);
+    kernel.found.carried_bytes += of.element->size;
+    kernel.private_bytes += of.element->size * count;
+    kernel.declarations += text(kernel.types.name(*of.element), " ", name, "[", count, "];\n");
+    if (!kernel.device.is_cpu) kernel.line("#pragma unroll");
+    kernel.line("for (int nd_k = 0; nd_k < ", count, "; ++nd_k) ",
+                assignment(kernel, rvalue(*of.element, name + "[nd_k]", false), first));
     return {.of = &of, .code = name};
 }
 
@@ -109,16 +108,39 @@ inline values counters_for(builder& kernel, const values& sizes, std::string_vie
     return counters;
 }
 
-inline void nest_loops(builder& kernel, const values& counters, const values& sizes, std::string body) {
+/// A CPU's loops over what `write` writes. Compilers use only half of the widest vectors unless they are told, but a
+/// body with checks has gathers, which are slower in vectors than singly.
+template <class Write>
+void nest_loops(builder& kernel, const values& counters, const values& sizes, Write write) {
+    const std::size_t checks_before = kernel.checks.size();
+    std::string body = kernel.capture(write);
+    const interval width = kernel.bounds.always(kernel.bound_of(sizes[0]));
+    const bool is_plain = kernel.is_interior && kernel.checks.size() == checks_before &&
+                          !kernel.found.has_long_phases && !kernel.device.is_intel && width.is_single() &&
+                          width.low % tuning::vector_items == 0;
     for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
         const std::string& k = counters[axis].code;
         body = kernel.capture(
             [&] { // Unrolling a whole group gains nothing, and has led Intel's compiler to emit an illegal instruction.
+                if (axis == 0 && is_plain)
+                    kernel.line("#pragma clang loop vectorize_width(", tuning::vector_items, ")");
                 if (axis > 0 && kernel.device.is_intel) kernel.line("#pragma unroll 1");
                 kernel.block(text("for (long ", k, " = 0; ", k, " < ", sizes[axis].code, "; ++", k, ")"), body);
             });
     }
     kernel.lines(body);
+}
+
+/// Runs `body` at each item of this GPU work-item. They lie a work-group apart, so that neighbours stay neighbours.
+inline void take_turns(builder& kernel, const std::string& body) {
+    std::string position;
+    for (int axis = 0; axis < kernel.rank; ++axis)
+        position += text(
+            "const long nd_local_", axis_names[axis], " = (int)get_local_id(", axis, ")",
+            kernel.work_group[axis] < kernel.group[axis] ? text(" + nd_turn * ", kernel.work_group[axis]) : "", ";\n");
+    kernel.line("#pragma unroll");
+    kernel.block(text("for (int nd_turn = 0; nd_turn < ", kernel.group.product() / kernel.workers(), "; ++nd_turn)"),
+                 position + body);
 }
 
 /// Writes a phase twice: for groups in the interior, and for the rest. The barriers stay outside that choice.
@@ -156,13 +178,15 @@ void for_items(builder& kernel, const value& group, Work work) {
         for (int axis = 0; kernel.is_interior && axis < group.of->count; ++axis)
             sizes[static_cast<std::size_t>(axis)] = kernel.number(kernel.group[axis]);
         const values local = counters_for(kernel, sizes, "nd_local_");
-        const std::string body = kernel.capture([&] { run_item(kernel, group, local, work); });
-        if (kernel.device.is_cpu) return nest_loops(kernel, local, sizes, body);
-        if (kernel.is_interior) return kernel.lines(body);
+        const auto write_item = [&] { run_item(kernel, group, local, work); };
+        if (kernel.device.is_cpu) return nest_loops(kernel, local, sizes, write_item);
+        const std::string body = kernel.capture(write_item);
         std::string in_range;
-        for (std::size_t axis = 0; axis < local.size(); ++axis)
+        for (std::size_t axis = 0; axis < local.size() && !kernel.is_interior; ++axis)
             in_range = both(in_range, infix(kernel, operation::less, local[axis], sizes[axis]).code);
-        kernel.block(text("if (", bare(in_range), ")"), body);
+        take_turns(kernel, in_range.empty() ? body : kernel.capture([&] {
+            kernel.block(text("if (", bare(in_range), ")"), body);
+        }));
     });
 }
 
@@ -179,8 +203,8 @@ inline void for_each_index(walker& walk, const value& extent, const value& phase
             size = pinned(kernel, extreme(kernel, operation::maximum, size, kernel.number(0)));
     const values counters = counters_for(kernel, sizes, "nd_index_");
     const value index{.of = &position_type(type_kind::index, extent.of->count), .axes = counters};
-    const auto body = [&] { return kernel.capture([&] { walk.call(phase, {index}); }); };
-    if (kernel.device.is_cpu) return write_both_ways(kernel, [&] { nest_loops(kernel, counters, sizes, body()); });
+    const auto write_index = [&] { walk.call(phase, {index}); };
+    if (kernel.device.is_cpu) return write_both_ways(kernel, [&] { nest_loops(kernel, counters, sizes, write_index); });
 
     const value count = pinned(kernel, product_of(kernel, sizes));
     const char* counter_type = counter_type_for(kernel, count);
@@ -191,7 +215,7 @@ inline void for_each_index(walker& walk, const value& extent, const value& phase
             text("const long ", counters[axis].code, " = ", rest, axis + 1 < sizes.size() ? " % " + size : "", ";\n");
         rest += " / " + size;
     }
-    write_both_ways(kernel, [&] { share_out(kernel, count, unflatten + body()); });
+    write_both_ways(kernel, [&] { share_out(kernel, count, unflatten + kernel.capture(write_index)); });
     end_phase(kernel);
 }
 

@@ -38,6 +38,7 @@ struct variant {
     block_form block{};
     std::size_t streamed = no_operand; // the view that a CPU writes past its cache
     int row_width = 0;                 // of a CPU's chunks, if their rows are short enough to unroll
+    bool has_runs = false;             // of a group kernel: a work-group takes several groups in turn
     triple group{0, 0, 0};             // where the text depends on it
     triple team{1, 1, 1};              // of a reduction: the work-items of a group that share a tile
     triple is_split{0, 0, 0};          // of a reduction: whether several work-items share a tile along each axis
@@ -122,6 +123,10 @@ inline box items_of(const launch_shape& shape, bool is_flat) {
         return {shape.first, {shape.first[0] + extent[0], shape.first[1] + extent[1], shape.first[2] + extent[2]}};
     const index_t first = layout::dense(shape.full_extent()).offset_of(shape.first);
     return {{first, 0, 0}, {first + extent.product(), 1, 1}};
+}
+
+inline triple times(const triple& a, const triple& b) {
+    return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
 }
 
 inline triple extent_of(const box& region) {

@@ -38,14 +38,19 @@ struct survey {
     bool is_blind = false; // it sees no coordinates or extents and has no checks, so its axes may be rearranged
     bool prints = false;
     bool has_long_loops = false;           // loops that are not unrolled
+    bool has_long_phases = false;          // some of those are within a phase
     bool may_skip_barriers = false;        // some lie in a branch or a loop, or after an early return
     bool has_open_loops = false;           // loops that bad data could keep going
     bool may_access_after_writing = false; // one view after another, which matters if the two are the same
     index_t operations = 0;                // a rough measure of the work per item
+    index_t shared_bytes = 0;              // of local memory, for a group
+    index_t carried_bytes = 0;             // that an item keeps from one phase to the next
 
     /// Whether a view or a computed view is indexed by the item anywhere.
-    bool is_at_item(std::size_t view) const {
-        return std::find(extent_rules.begin(), extent_rules.end(), extent_rule{view, the_range}) != extent_rules.end();
+    bool is_at_item(std::size_t view) const { return follows(view, the_range); }
+
+    bool follows(std::size_t view, std::size_t within) const {
+        return std::find(extent_rules.begin(), extent_rules.end(), extent_rule{view, within}) != extent_rules.end();
     }
 };
 

@@ -23,6 +23,17 @@ inline constexpr index_t diverging_width = 16; // of a group with open loops: it
 inline constexpr index_t strip_least_aligned = 8;  // bytes: narrower aligned loads lose to wide ones that are shifted
 inline constexpr index_t strip_realigned_row = 12; // strips: in a shorter row, storing its ends by bytes costs more
 
+// Group kernels on a GPU, whose work-items may each take several items.
+inline constexpr index_t fold_turns = 8;            // the most; their loads are all in flight at once
+inline constexpr index_t fold_least_workers = 32;   // a warp
+inline constexpr index_t fold_items = 256;          // work-items per compute unit that must remain, to fill the device
+inline constexpr index_t fold_resident_items = 256; // whose groups must fit in the local memory that one may have
+inline constexpr index_t fold_carried_bytes = 128;  // of `per_item` values, which stay in registers
+
+// Light group kernels, whose work-groups may each take several groups.
+inline constexpr index_t group_run_items = 2048;   // an H100 starts a work-group in the time that it reads 500 floats
+inline constexpr index_t group_run_workers = 4096; // per compute unit that must remain: a few waves
+
 // Blocks, for launches with transposed views.
 inline constexpr index_t least_arranged = 2048;    // fewer items take less time than to rearrange their axes
 inline constexpr index_t block_least_items = 1024; // a smaller block fills few transactions, and they are all cached
@@ -56,7 +67,7 @@ inline constexpr index_t prefetch_band_bytes = 131072; // of rows that are read 
 inline constexpr index_t prefetch_rows = 6;            // ahead of an item kernel, where they are short or run backwards
 inline constexpr index_t prefetch_layer_bytes = 32768; // of one layer of a tile; in more, the next rows are near enough
 inline constexpr index_t prefetch_column_bytes = 1024; // ahead in each of several rows, which share the first cache
-inline constexpr index_t streamed_items = 16;          // per store that bypasses the cache: a full vector of floats
+inline constexpr index_t vector_items = 16;            // a full vector of floats
 inline constexpr index_t streamed_bytes = 16 << 20;    // a smaller output is likely to be read from the cache
 inline constexpr index_t streamed_row_bytes = 4096;    // shorter rows are mostly their unaligned ends
 

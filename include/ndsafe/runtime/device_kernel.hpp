@@ -80,8 +80,8 @@ private:
         if (code.uses_long_atomics && !work.features().int64_atomics)
             throw limit_error{
                 text(code.where, " uses 64-bit atomics, which \"", q.name(), "\" does not have; use 32-bit elements")};
-        if (code.shared_bytes > q.limits().local_memory)
-            throw limit_error{text(code.where, " needs ", code.shared_bytes,
+        if (code.found.shared_bytes > q.limits().local_memory)
+            throw limit_error{text(code.where, " needs ", code.found.shared_bytes,
                                    " bytes of local memory, over the limit of ", q.limits().local_memory, " on \"",
                                    q.name(), "\"; use smaller shared arrays or groups")};
     }

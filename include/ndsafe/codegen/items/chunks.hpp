@@ -156,7 +156,7 @@ for (long nd_k = nd_row_from; nd_k < nd_row_to - (nd_fast_to - nd_fast_from); ++
         const std::size_t view = form_.streamed;
         const type& element = *kernel_.all[view].of;
         const index_t count =
-            std::max(tuning::streamed_items, tuning::cache_line / word_bytes(element.size, tuning::cache_line));
+            std::max(tuning::vector_items, tuning::cache_line / word_bytes(element.size, tuning::cache_line));
         const std::string address = own_address(kernel_, view, current_item(kernel_, form_));
         kernel_.types.require(streaming_store);
         kernel_.staged[view] = "nd_lines.s[nd_lane]";

@@ -144,7 +144,7 @@ private:
         const std::string name = kernel_.fresh(usage.name + "_block");
         kernel_.declarations +=
             text("local ", held.is_by_words ? "uint" : kernel_.types.name(element), " ", name, "[", held.size, "];\n");
-        kernel_.shared_bytes += held.bytes;
+        kernel_.found.shared_bytes += held.bytes;
         std::string row = held.has_gaps ? text("(uint)nd_into_x / ", form_.lanes) : "0";
         for (int axis = 0; axis < 3; ++axis)
             if (held.pitch[axis] != 0) row += text(" + nd_into_", axis_names[axis], " * ", held.pitch[axis]);

@@ -99,10 +99,11 @@ private:
         if (!has_edges) return along(kernel_, axis, "$last < $end", {{"last", last}});
         if (axis > 0)
             return along(kernel_, axis, "nd_at_$a >= $interior_first && $last < $interior_end", {{"last", last}});
-        return along(kernel_, 0,
-                     "nd_at_x - (int)(get_local_id(0) & $mask) * $lanes >= $interior_first &&\n"
-                     "    $last + (int)(~get_local_id(0) & $mask) * $lanes < $interior_end",
-                     {{"last", last}, {"mask", tuning::warp - 1}, {"lanes", form_.lanes}});
+        return along(
+            kernel_, 0,
+            "nd_at_x - (int)(get_local_id(0) & $mask) * $lanes >= $interior_first &&\n"
+            "    $last < $end && min($last + (int)(~get_local_id(0) & $mask) * $lanes, $end - 1) < $interior_end",
+            {{"last", last}, {"mask", tuning::warp - 1}, {"lanes", form_.lanes}});
     }
 };
 

@@ -29,10 +29,6 @@ inline constexpr index_t longest_accumulation = 8192;
 /// The most elements that `merge` takes. It keeps a plain floating sum within the stated error.
 inline constexpr index_t longest_batch = 128;
 
-inline triple times(const triple& a, const triple& b) {
-    return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
-}
-
 inline int longest_axis(const triple& sizes, int from = 0) {
     int longest = from;
     for (int axis = from + 1; axis < 3; ++axis)

@@ -151,7 +151,7 @@ private:
             form_.group.product() + (is_thin() ? 1 : 0); // spreads a work-item's totals over the banks
         kernel_.declarations +=
             text("local ", kernel_.types.name(accumulator_), " nd_shared[", totals(), "][", pitch, "];\n");
-        kernel_.shared_bytes = totals() * accumulator_.size * pitch;
+        kernel_.found.shared_bytes = totals() * accumulator_.size * pitch;
         const char* const number = is_thin() ? "nd_total_number" : "0";
         const std::string share = text("nd_shared[", number, "][nd_rank] = ", total(), ";\n");
         std::string trees =
