@@ -73,6 +73,41 @@ TEST_CASE("rows of bytes that are not aligned reduce along, across and by odd ti
         check_tiles<std::int8_t>(q, volume, elements, tile);
 }
 
+template <class T>
+void check_dense_tiles(const nd::queue& q, const nd::extent<3>& extent, const nd::extent<3>& tile) {
+    const std::vector<T> elements = support::tabulate<T>(extent.size(), [](index_t k) { return k * k / 7 % 119; });
+    nd::array<T, 3> volume(q, extent, elements);
+    check_tiles<T>(q, volume, elements, tile);
+    const auto mirrored = support::tabulate<T>(
+        extent.size(), [&](index_t k) { return elements.data()[k - 2 * (k % extent.x()) + extent.x() - 1]; });
+    check_tiles<T>(q, volume.flip(0), mirrored, tile);
+}
+
+TEST_CASE("interleaved channels reduce apart or in pairs" * doctest::test_suite("small")) {
+    check_dense_tiles<std::uint8_t>(support::small_device(), {3, 701, 2}, {1, 701, 1});
+    check_dense_tiles<std::int16_t>(support::small_device(), {3, 61, 5}, {2, 13, 2});
+}
+
+TEST_CASE("any few channels reduce by any tiles") {
+    support::random_source random;
+    const auto check = [&]<class T>(T /*zero*/) {
+        const nd::extent extent{random.between(2, 9), random.between(8, 9000), any_size(random, 9)};
+        check_dense_tiles<T>(
+            support::random_device(random), extent,
+            {random.between(1, extent.x() - 1), 7 + any_size(random, extent.y()), any_size(random, 9)});
+    };
+    for (index_t k = 0; k < support::cases(2); ++k) {
+        check(std::uint8_t{});
+        check(std::int16_t{});
+        check(float{});
+    }
+}
+
+TEST_CASE("deep tiles with short rows reduce exactly") {
+    check_dense_tiles<std::uint8_t>(support::small_device(), {25, 7, 1100}, {5, 3, 500});
+    check_dense_tiles<float>(support::small_device(), {11, 9, 601}, {4, 9, 601});
+}
+
 TEST_CASE("the first of equal maxima is first along x, whatever the order of memory") {
     const nd::queue& q = support::small_device();
     std::vector<std::uint8_t> elements(std::size_t{90} * 70, 1);
@@ -90,6 +125,8 @@ TEST_CASE("the greatest and least narrow integers add up exactly") {
     CHECK(nd::reduce(q, std::vector<std::int16_t>(count, -32768)) == -32768 * count);
     const nd::array<std::uint16_t, 2> columns(q, {8, count}, std::vector<std::uint16_t>(8 * count, 65535));
     CHECK(nd::reduce(q, columns, nd::sum, nd::axis<1>).to_vector() == std::vector<std::uint64_t>(8, 65535 * count));
+    CHECK(nd::reduce(q, columns.reshape(nd::extent{2, 4 * count}), nd::sum, nd::axis<1>).to_vector() ==
+          std::vector<std::uint64_t>(2, 4 * count * 65535));
 }
 
 TEST_CASE("a fold's identity need not fit in its narrow elements") {

@@ -26,8 +26,9 @@ std::vector<Result> fold_tiles(const std::vector<T>& elements, const ndsafe::ext
 template <class T>
 std::vector<std::int64_t> tile_sums(const std::vector<T>& elements, const ndsafe::extent<3>& extent,
                                     const ndsafe::extent<3>& tile) {
-    return fold_tiles<std::int64_t>(elements, extent, tile,
-                                    [](std::int64_t& sum, T element, const ndsafe::index<3>&) { sum += element; });
+    return fold_tiles<std::int64_t>(elements, extent, tile, [](std::int64_t& sum, T element, const ndsafe::index<3>&) {
+        sum += static_cast<std::int64_t>(element);
+    });
 }
 
 } // namespace support

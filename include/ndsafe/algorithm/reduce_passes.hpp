@@ -49,6 +49,31 @@ NDSAFE_DETAIL_COLD inline void simplify_expression(const queue& q, reduction_job
     follow_views(found, axes.extent(), job.source);
 }
 
+/// Whether a job's tiles are deep, but have such short rows that it pays to add up whole layers first.
+inline bool should_add_layers(const reduction_job& job, const reduction& steps, const device_limits& limits) {
+    const triple& extent = job.source[0].shape.extent;
+    const index_t size = job.source[0].of->size, total = steps.accumulator().size;
+    const index_t sums = extent[0] * extent[1] * divide_up(extent[2], job.tile[2]);
+    return job.tile[0] * job.tile[1] > 1 && job.tile[0] * size < tuning::reduce_layer_bytes &&
+           job.tile[2] >= tuning::reduce_least_layers * divide_up(total, size) && sums <= slab_room(limits) / total &&
+           extent.product() >= limits.compute_units * tuning::reduce_layered_bytes / size;
+}
+
+/// Scratch memory for accumulators of this extent.
+inline operand accumulators_for(const queue& q, const reduction& steps, int rank, const triple& extent) {
+    return {.kind = operand_kind::view,
+            .of = &steps.accumulator(),
+            .rank = rank,
+            .shape = layout::dense(extent),
+            .memory = allocate_scratch(q, bytes_of(extent.product(), steps.accumulator().size))};
+}
+
+/// The steps that leave accumulators as their results.
+inline reduction unfinished(reduction steps) {
+    steps.finish.clear();
+    return steps;
+}
+
 /// Enqueues the passes. If the results have no memory they go to the submission's own, and the passes stop as soon as
 /// at most `room` partial results remain. Returns the number of results. Unless it `lifts`, the source is accumulators.
 inline index_t run_fused_passes(const queue& q, reduction_job job, const reduction& steps, index_t room, bool lifts) {
@@ -59,9 +84,16 @@ inline index_t run_fused_passes(const queue& q, reduction_job job, const reducti
         simplify_expression(q, job, steps);
     for (;; lifts = false) {
         simplify(job, lifts && steps.traits.numbers_elements);
-        if (lifts && has_small_tiles(job, steps)) {
+        if (lifts && has_small_tiles(job, steps, q.limits())) {
             reduce_small_tiles(q, job, steps);
             return job.results.shape.size();
+        }
+        if (lifts && should_add_layers(job, steps, q.limits())) {
+            const triple depth{1, 1, job.tile[2]};
+            const operand sums = accumulators_for(q, steps, 3, count_groups(job.source[0].shape.extent, depth));
+            run_fused_passes(q, {job.source, depth, sums, job.base, job.number_steps}, unfinished(steps), 0, true);
+            job = {{sums}, {job.tile[0], job.tile[1], 1}, job.results};
+            continue;
         }
         operands all = pass_operands(job, steps, lifts);
         const launch_shape shape{.range = {job.source[0].rank, job.source[0].shape.extent},
@@ -93,7 +125,9 @@ NDSAFE_DETAIL_COLD inline index_t run_staged_passes(const queue& q, const reduct
                                                     index_t room) {
     const operand& root = job.source[0];
     const int last = root.rank - 1;
-    const index_t size = root.shape.extent[last], depth = job.tile[last] >= size ? 1 : job.tile[last];
+    const index_t size = root.shape.extent[last];
+    const bool splits_tiles = job.tile[last] >= size;
+    const index_t depth = splits_tiles ? 1 : job.tile[last];
     staged_operands staged{q, job.source, survey_of(q, job, steps), root.rank, root.shape.extent, depth};
     const index_t layers = staged.layers();
     if (layers == 0) return 0;
@@ -103,18 +137,11 @@ NDSAFE_DETAIL_COLD inline index_t run_staged_passes(const queue& q, const reduct
     const codegen::survey found = survey_of(q, {staged.rest(), job.tile, job.results}, steps);
     if (!found.is_blind) return 0; // it could tell that it has been cut
 
-    reduction slab_steps = steps;
-    operand results = job.results;
-    const bool splits_tiles = job.tile[last] >= size;
-    if (splits_tiles) {
-        slab_steps.finish.clear();
-        results = {
-            .kind = operand_kind::view, .of = &steps.accumulator(), .rank = root.rank, .shape = job.results.shape};
-        results.shape.extent[last] = divide_up(size, layers);
-        results.shape = layout::dense(results.shape.extent);
-        if (results.shape.size() > std::min(tuning::slab_bytes, q.limits().max_allocation) / results.of->size) return 0;
-        results.memory = allocate_scratch(q, results.shape.size() * results.of->size);
-    }
+    triple sums = job.results.shape.extent;
+    sums[last] = divide_up(size, layers);
+    if (splits_tiles && sums.product() > slab_room(q.limits()) / steps.accumulator().size) return 0;
+    const operand results = splits_tiles ? accumulators_for(q, steps, root.rank, sums) : job.results;
+    const reduction slab_steps = splits_tiles ? unfinished(steps) : steps;
     const index_t thickness = splits_tiles ? layers : depth;
     for (index_t first = 0; first < size; first += layers) {
         const index_t end = std::min(first + layers, size);

@@ -42,6 +42,7 @@ struct reduction_job {
 inline int rearrange(reduction_job& job, joint_axes& axes, bool numbers_elements) {
     layout numbers = layout::dense(axes.extent());
     numbers.offset = job.base;
+    if (job.number_steps != triple{}) numbers.stride = job.number_steps;
     axes.tile = job.tile;
     axes.add(job.results.shape);
     if (numbers_elements) axes.add(numbers);

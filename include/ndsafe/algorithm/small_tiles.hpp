@@ -2,6 +2,7 @@
 
 #include <ndsafe/algorithm/reduction_job.hpp>
 #include <ndsafe/codegen/builtin.hpp>
+#include <ndsafe/codegen/reduce/roles.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
@@ -13,12 +14,14 @@
 
 namespace ndsafe::detail {
 
-inline bool has_small_tiles(const reduction_job& job, const reduction& steps) {
-    const bool has_short_rows = job.tile[0] <= 4 || job.tile[0] * job.source[0].of->size <= 2 * tuning::load_bytes;
+inline bool has_small_tiles(const reduction_job& job, const reduction& steps, const device_limits& limits) {
+    const operand& source = job.source[0];
+    if (codegen::has_channels(source.shape.extent, job.tile, source.of->size, limits)) return false;
+    const bool has_short_rows = job.tile[0] <= 4 || job.tile[0] * source.of->size <= 2 * tuning::load_bytes;
     // Only an item kernel writes its results through blocks, if they lie across the source.
     const bool has_crossing_results = job.results.shape.order() != layout::dense(job.results.shape.extent).order();
     const bool has_columns =
-        job.tile[0] == 1 && job.tile.product() > 1 && job.source[0].shape.extent[0] >= tuning::reduce_many_columns;
+        job.tile[0] == 1 && job.tile.product() > 1 && source.shape.extent[0] >= tuning::reduce_many_columns;
     return ((has_short_rows && !has_columns) || has_crossing_results) && !steps.finish.empty() &&
            job.tile.product() <= tuning::reduce_small_tile && job.base == 0;
 }

@@ -45,6 +45,8 @@ struct variant {
 
     triple is_one_turn{0, 0, 0}; // of a reduction: whether a work-item needs no loop along each axis
     int tile_width = 0;          // of a reduction, if its tiles are so thin that a strip covers several
+    int channels = 1;            // of a reduction: the length of rows so short that they are joined into one
+    int tile_channels = 1;       // how many of those channels a tile has
     bool is_ragged = false;      // of a reduction: most strips would pass the end of their tile
     bool skips_rows = false;     // of a reduction: a CPU reads only some rows of one layer before the next
     bool is_shuffled = false;    // of a reduction: the numbers of its elements do not count up

@@ -106,7 +106,14 @@ inline constexpr index_t reduce_least_unrolled = 4;   // a narrower row is too l
 inline constexpr index_t reduce_least_rows = 64;      // per part of a tile, so that its partial results are few
 inline constexpr index_t reduce_end_block = 16;       // columns at the end of a row: wider blocks repeat more of it
 inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
-inline constexpr index_t reduce_small_tile = 16;      // a tile of no more elements is one unrolled item
+inline constexpr index_t reduce_channel_bytes = 7;    // of a row that a GPU joins to the next, being less than one load
+inline constexpr index_t reduce_cpu_channel_bytes = 32; // the same on a CPU
+inline constexpr index_t reduce_channel_rows = 8;       // of a tile; fewer do not repay joining them
+inline constexpr index_t reduce_channel_totals = 128;   // bytes, for all channels together
+inline constexpr index_t reduce_layer_bytes = 256;      // in a tile with shorter rows, whole layers are added up first
+inline constexpr index_t reduce_least_layers = 16;      // for each time that an accumulator is as large as an element
+inline constexpr index_t reduce_layered_bytes = 128 << 10; // per compute unit; less does not repay another launch
+inline constexpr index_t reduce_small_tile = 16;           // a tile of no more elements is one unrolled item
 inline constexpr index_t reduce_many_columns = 64; // unless it is one wide, and this many side by side fill the loads
 
 // Transfers to and from the host.

@@ -28,6 +28,11 @@ struct shortcut {
     static constexpr index_t slab_grain = 16;
 };
 
+/// The most bytes of scratch memory to keep between two passes.
+inline index_t slab_room(const device_limits& limits) {
+    return std::min(tuning::slab_bytes, limits.max_allocation);
+}
+
 inline bool has_shortcut(const operand& part) {
     return part.faster != nullptr;
 }
@@ -63,7 +68,7 @@ public:
 
         const index_t layer = extent.product() / extent[last_axis_], grain = std::lcm(unit, shortcut::slab_grain);
         const index_t wanted = q.limits().is_cpu ? tuning::stage_cpu_bytes : tuning::slab_bytes;
-        const index_t most = std::min(tuning::slab_bytes, q.limits().max_allocation) / bytes / layer;
+        const index_t most = slab_room(q.limits()) / bytes / layer;
         const index_t grains = std::max<index_t>(std::min(wanted / bytes / layer, most) / grain, 1);
         layers_ = std::min(even_piece(divide_up(extent[last_axis_], grain), grains) * grain, extent[last_axis_]);
         if (layers_ > most) layers_ = 0;

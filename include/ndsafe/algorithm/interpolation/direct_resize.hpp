@@ -36,7 +36,7 @@ inline operands rounded_to(const type& lane, const operands& source) {
 /// the next, which then has outputs enough.
 NDSAFE_DETAIL_COLD inline void resize_in_passes(const queue& q, const operand& source, const operand& destination,
                                                 const type& lane, const resize_request& request) {
-    const index_t room = std::min(tuning::slab_bytes, q.limits().max_allocation) / real_for(lane).size;
+    const index_t room = slab_room(q.limits()) / real_for(lane).size;
     for (index_t which = 0; which < source.of->size / lane.size; ++which) {
         operands current = converted(real_for(lane), {lane_view(source, lane, which)});
         for (triple done = request.source_extent; done != request.extent;) {

@@ -43,7 +43,7 @@ inline std::optional<slab_plan> plan_slabs(const resize_request& request, index_
 
     // Slabs overlap by a filter's width, which should be at most a third of one.
     const axis_map& map = request.maps[axis];
-    const index_t wanted = std::max(std::min(tuning::slab_bytes, most_bytes) / slice_bytes, 3 * map.taps);
+    const index_t wanted = std::max(slab_room(limits) / slice_bytes, 3 * map.taps);
     const index_t slices = std::min(wanted, from[axis]);
     if (slices > most_bytes / slice_bytes || !repays_second_pass(request, pixel_bytes, slice_bytes * from[axis]))
         return std::nullopt;

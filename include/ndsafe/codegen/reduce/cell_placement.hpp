@@ -38,11 +38,16 @@ inline index_t cell_lanes(const situation& s, const variant& form) {
 }
 
 /// For row_cells.hpp. `form` comes with the most lanes and repeats.
-inline cell_shape shape_row_cells(const triple& tile, index_t wanted, variant& form) {
-    form.lanes = static_cast<int>(std::min<index_t>(form.lanes, power_of_two_below(tile[0])));
+inline cell_shape shape_row_cells(const triple& tile, index_t wanted, bool has_narrow_sums, variant& form) {
+    // Each channel has a power of two of the columns, and all together fill whole vectors.
+    const index_t vector = std::min<index_t>(form.lanes, tuning::vector_items);
+    const index_t each =
+        std::max(power_of_two_below(form.lanes / form.channels), vector / word_bytes(form.channels, vector));
+    form.lanes = form.channels * static_cast<int>(std::min(each, power_of_two_below(tile[0] / form.channels)));
     form.repeats = static_cast<int>(std::min<index_t>(form.repeats, tile[0] / form.lanes));
-    return {
-        chunk_of(tile, std::min(wanted, longest_accumulation * form.lanes), {form.lanes * tuning::reduce_batch, 1, 1})};
+    // Narrow sums stay narrow until a channel's columns have been added up.
+    const index_t most = longest_accumulation * (has_narrow_sums ? 2 * form.channels : form.lanes);
+    return {chunk_of(tile, std::min(wanted, most), {form.lanes * tuning::reduce_batch, 1, 1})};
 }
 
 /// For column_cells.hpp, likewise.
@@ -83,11 +88,12 @@ inline void place_cells(const situation& s, const triple& extent, const triple& 
                              tile[0] <= longest_batch && tile[0] * s.found.operations <= tuning::unrolled_operations &&
                              accumulator.size <= tuning::cache_line / 2;
     cell_shape cell{tile};
-    if (is_unrolled) { // a row is one batch
+    if (is_unrolled && form.channels == 1) { // a row is one batch
         form.lanes = 1;
         form.repeats = static_cast<int>(tile[0]);
-    } else if (tile[0] > column_count(accumulator) || (has_few_rows && tile[0] >= tuning::reduce_long_row)) {
-        cell = shape_row_cells(tile, wanted, form);
+    } else if (form.channels > 1 || tile[0] > column_count(accumulator) ||
+               (has_few_rows && tile[0] >= tuning::reduce_long_row)) {
+        cell = shape_row_cells(tile, wanted, !same_type(roles.lifted(s.all), accumulator), form);
     } else {
         cell = shape_column_cells(extent, tile, column_count(accumulator), wanted, form);
     }

@@ -78,9 +78,10 @@ protected:
             if (along_x.steps_back)
                 kernel_.line("if (nd_k < nd_old) nd_batch[0] = ", emit_.operand_value(roles_.identity).code, ";");
         });
-        return fill(column_loop, {{"hint", along_x.lanes > 1 ? text("#pragma clang loop vectorize_width(",
-                                                                    along_x.lanes, ") interleave_count(1)")
-                                                             : ""},
+        return fill(column_loop, {{"hint", along_x.lanes > 0 && along_x.lanes % 2 == 0
+                                               ? text("#pragma clang loop vectorize_width(",
+                                                      word_bytes(along_x.lanes, along_x.lanes), ") interleave_count(1)")
+                                               : ""},
                                   {"x", along_x.x},
                                   {"count", along_x.lanes > 0 ? text(along_x.lanes) : "nd_width"},
                                   {"column", along_x.column},

@@ -29,6 +29,13 @@ inline constexpr index_t longest_accumulation = 8192;
 /// The most elements that `merge` takes. It keeps a plain floating sum within the stated error.
 inline constexpr index_t longest_batch = 128;
 
+/// Whether the tiles of a reduction are tall, and part the few elements of each row, which have this `size`.
+inline bool has_channels(const triple& extent, const triple& tile, index_t size, const device_limits& limits) {
+    const index_t most = limits.is_cpu ? tuning::reduce_cpu_channel_bytes : tuning::reduce_channel_bytes;
+    return tile[0] < extent[0] && extent[0] * size <= most && (limits.is_cpu || size < 4) &&
+           tile[1] >= tuning::reduce_channel_rows;
+}
+
 inline int longest_axis(const triple& sizes, int from = 0) {
     int longest = from;
     for (int axis = from + 1; axis < 3; ++axis)

@@ -12,20 +12,18 @@ namespace ndsafe::detail::codegen {
 
 inline constexpr const char* collect_in_halves = R"(
 #pragma unroll
-for (int nd_half = $lanes / 2; nd_half > 0; nd_half /= 2) {
+for (int nd_half = $lanes / 2; nd_half >= $channels; nd_half /= 2) {
     for (int nd_column = 0; nd_column < nd_half; ++nd_column) {
         $read
         $add_other
         $write
     }
 }
-$first
-)";
-
-inline constexpr const char* collect_in_turn = R"(
-$first
-for (int nd_column = 1, nd_half = 0; nd_column < $lanes; ++nd_column) {
-    $add_other
+$type nd_totals[$channels];
+#pragma unroll
+for (int nd_column = 0; nd_column < $channels; ++nd_column) {
+    $widen
+    nd_totals[nd_column] = nd_total;
 }
 )";
 
@@ -50,16 +48,21 @@ public:
         const lookahead ahead{kernel_, known_, form_, roles_.results, 1, rows, tuning::prefetch_bytes};
         const std::string loops = row_loops(ahead);
         kernel_.item.clear();
+        const std::string add_other = kernel_.capture([&] {
+            const value total = rvalue(lifted_, "nd_total", false), other = rvalue(lifted_, "nd_other", false);
+            store(kernel_, total, apply(has_narrow_sums() ? roles_.merge : roles_.combine, {total, other}));
+        });
         const std::string collect =
-            fill(has_narrow_sums() ? collect_in_turn : collect_in_halves,
-                 {{"lanes", form_.lanes},
-                  {"first", read_column("nd_total", "0")},
-                  {"read", read_column("nd_total", "nd_column")},
-                  {"add_other", read_column("nd_other", "nd_column + nd_half") + combine_into("nd_total", "nd_other")},
-                  {"write", write_column("nd_total")}});
-        const std::string store = store_total([](int axis) { return text("nd_cell_", axis_names[axis]); });
+            fill(collect_in_halves, {{"lanes", form_.lanes},
+                                     {"channels", form_.channels},
+                                     {"read", read_column("nd_total", "nd_column", false)},
+                                     {"add_other", read_column("nd_other", "nd_column + nd_half", false) + add_other},
+                                     {"write", write_column("nd_total")},
+                                     {"type", kernel_.types.name(accumulator_)},
+                                     {"widen", read_column("nd_total", "nd_column")}});
+        const std::string stores = store_channels([](int axis) { return text("nd_cell_", axis_names[axis]); });
         return for_each_cell(ahead.declarations(),
-                             text(clear_columns(text(form_.lanes)), "\n", loops, "\n", collect, store));
+                             text(clear_columns(text(form_.lanes)), "\n", loops, "\n", collect, stores));
     }
 
 private:
@@ -69,7 +72,7 @@ private:
         const auto loop = [&](int repeats) {
             const index_t reach = index_t{repeats} * lanes;
             const std::string prefetches =
-                reach >= line || repeats > 1 ? ahead.at_strip(divide_up(reach, line), line) : "";
+                reach >= line || repeats == form_.repeats ? ahead.at_strip(divide_up(reach, line), line) : "";
             return inner_loop(text(reach - 1), text(reach),
                               prefetches + add_to_columns({"nd_at_x", "0", lanes}, repeats, lanes));
         };

@@ -49,12 +49,23 @@ inline void choose_row_lanes(index_t extent, index_t width, lane_choice lanes, v
                                                   : lanes.aligned);
 }
 
+/// The same for joined rows, of which a strip has a whole number.
+inline void choose_channel_lanes(index_t extent, index_t width, const lane_choice& lanes, variant& form) {
+    const index_t rows = std::max<index_t>(std::min(lanes.loose, tuning::reduce_loose_items) / form.channels, 1);
+    choose_row_lanes(extent / form.channels, width / form.channels, {1, rows, 1}, form);
+    form.lanes *= form.channels;
+    form.is_loose = true;
+}
+
 /// Chooses the lanes of the strip that a work-item loads at once, and the most repeats.
 inline void choose_strip(const situation& s, const triple& extent, const triple& tile, variant& form) {
     const std::size_t end = reduction_roles{s.all}.results;
     const lane_choice lanes =
         choose_lanes(s, end, form.is_flat, form.axes() > 1 ? extent[0] : 0, tuning::reduce_loose_bytes);
-    if (!choose_thin_lanes(s, extent[0], tile, lanes, form)) choose_row_lanes(extent[0], tile[0], lanes, form);
+    if (form.channels > 1)
+        choose_channel_lanes(extent[0], tile[0], lanes, form);
+    else if (!choose_thin_lanes(s, extent[0], tile, lanes, form))
+        choose_row_lanes(extent[0], tile[0], lanes, form);
     const index_t items = form.lanes > 1             ? tuning::reduce_batch_items
                           : is_all_stageable(s, end) ? tuning::reduce_single_items
                                                      : tuning::reduce_unstaged_items;
@@ -195,7 +206,7 @@ inline void place_teams(const situation& s, const triple& extent, const triple& 
     form.is_ragged |= form.is_loose && form.axis > 0 && !is_thin;
 
     form.group = reduction_group(s, parts, tiles, is_thin ? neighbours : std::max(neighbours, tuning::warp), crossed,
-                                 (is_thin ? form.lanes : 1) * s.all[roles.identity].of->size);
+                                 (is_thin ? form.lanes : form.channels) * s.all[roles.identity].of->size);
     for (int axis = 0; axis < 3; ++axis) {
         form.team[axis] = std::min(form.group[axis], parts[axis]);
         form.is_split[axis] = parts[axis] > 1 ? 1 : 0;

@@ -89,8 +89,8 @@ private:
 
     bool is_thin() const { return form_.tile_width > 0; }
     bool has_narrow_totals() const { return is_thin() && has_narrow_sums(); }
-    int totals() const { return is_thin() ? form_.lanes : 1; }
-    const char* total() const { return is_thin() ? "nd_totals[nd_total_number]" : "nd_totals[0]"; }
+    int totals() const { return is_thin() ? form_.lanes : form_.channels; }
+    const char* total() const { return totals() > 1 ? "nd_totals[nd_total_number]" : "nd_totals[0]"; }
 
     /// Whether a narrow element can hold the identity. That of a sum is zero, but a wider fold's may not fit.
     bool is_identity_a_narrow_element() const {
@@ -152,7 +152,7 @@ private:
         kernel_.declarations +=
             text("local ", kernel_.types.name(accumulator_), " nd_shared[", totals(), "][", pitch, "];\n");
         kernel_.found.shared_bytes = totals() * accumulator_.size * pitch;
-        const char* const number = is_thin() ? "nd_total_number" : "0";
+        const char* const number = totals() > 1 ? "nd_total_number" : "0";
         const std::string share = text("nd_shared[", number, "][nd_rank] = ", total(), ";\n");
         std::string trees =
             rank_in_group(form_.group) + each_total(totals(), share) + "barrier(CLK_LOCAL_MEM_FENCE);\n";
@@ -169,20 +169,19 @@ private:
     }
 
     std::string store_totals() {
-        const std::string store = store_total([&](int axis) {
+        const auto coordinate = [&](int axis) {
             if (axis == 0 && is_thin()) return text("(nd_x / ", form_.tile_width, ")");
             return text("(nd_worker_", axis_names[axis], " / ", form_.team[axis], ")");
-        });
-        const std::string type = kernel_.types.name(accumulator_);
-        if (!is_thin()) return text(type, " nd_total = nd_totals[0];\n", store);
+        };
+        if (!is_thin()) return store_channels(coordinate);
         return along(kernel_, 0, store_columns,
                      {{"tiles", form_.lanes / form_.tile_width},
                       {"group", form_.group[0]},
                       {"lanes", form_.lanes},
                       {"width", form_.tile_width},
-                      {"type", type},
+                      {"type", kernel_.types.name(accumulator_)},
                       {"combine", combine_into("nd_total", "nd_shared[nd_lane + nd_k][nd_place]")},
-                      {"store", store}});
+                      {"store", store_total(coordinate)}});
     }
 
     std::string teams() {
@@ -196,10 +195,10 @@ private:
         });
         const std::string loops = team_loops();
         kernel_.item.clear();
-        const std::string is_leader = for_axes(form_.axes(), " && ", [&](int axis) {
-            if (axis == 0 && is_thin()) return std::string{"true"};
-            return along(kernel_, axis, "nd_worker_$a < $end && (nd_worker_$a & $mask) == 0",
-                         {{"mask", form_.team[axis] - 1}});
+        const int first = is_thin() ? 1 : 0; // along x, thin tiles are dealt out afresh
+        const std::string is_leader = for_axes(form_.axes() - first, " && ", [&](int k) {
+            return along(kernel_, first + k, "nd_worker_$a < $end && (nd_worker_$a & $mask) == 0",
+                         {{"mask", form_.team[first + k] - 1}});
         });
         return fill(
             team_reduction,

@@ -14,6 +14,19 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
+inline constexpr const char* channel_stores = R"(
+#pragma unroll
+for (int nd_channel = 0; nd_channel < $channels; nd_channel += $width) {
+    $type nd_total = nd_totals[nd_channel];
+    #pragma unroll
+    for (int nd_k = 1; nd_k < $width; ++nd_k) {
+        if (nd_channel + nd_k >= $channels) break;
+        $combine
+    }
+    $store
+}
+)";
+
 class reduction_writer {
 public:
     reduction_writer(const operands& all, const target& device, const survey& known, const variant& form)
@@ -133,6 +146,21 @@ protected:
             const value total = finishes ? apply(roles_.finish, {accumulator("nd_total")}) : accumulator("nd_total");
             store(kernel_, element_at(emit_, emit_.operand_value(view), {.of = kernel_.all[view].of}, position), total);
         });
+    }
+
+    /// The same for `nd_totals`, which has one for each channel.
+    template <class Coordinate>
+    std::string store_channels(Coordinate coordinate) {
+        const std::string type = kernel_.types.name(accumulator_);
+        if (form_.channels == 1) return text(type, " nd_total = nd_totals[0];\n", store_total(coordinate));
+        const std::string store = store_total([&](int axis) {
+            return axis == 0 ? text("(nd_channel / ", form_.tile_channels, ")") : coordinate(axis == 1 ? 0 : axis);
+        });
+        return fill(channel_stores, {{"channels", form_.channels},
+                                     {"width", form_.tile_channels},
+                                     {"type", type},
+                                     {"combine", combine_into("nd_total", "nd_totals[nd_channel + nd_k]")},
+                                     {"store", store}});
     }
 
     std::string loop_along(int axis, const std::string& step, const std::string& inner) {
