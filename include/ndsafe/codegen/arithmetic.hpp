@@ -114,12 +114,35 @@ inline value extreme(builder& kernel, operation op, const value& a, const value&
     return result;
 }
 
+/// Integer `/` and `%` by a divisor that is not zero. No device divides integers fast, and a CPU not in vectors, so a
+/// divisor that stays the same gives way to its reciprocal. Moving the dividend half a unit from zero puts the quotient
+/// further from any integer than rounding can move it, if the real type has four bits to spare.
+inline value division(builder& kernel, operation op, const value& a, const value& b) {
+    const interval dividend = kernel.bounds.always(kernel.bound_of(a));
+    const term_id divisor = kernel.bound_of(b);
+    const bool fits_float = dividend.magnitude() < 1 << 19;
+    if (a.of->size != 4 || !kernel.bounds.is_fixed(divisor) || kernel.bounds.always(divisor).is_single() ||
+        !(fits_float || (kernel.device.is_cpu && kernel.device.has_doubles)))
+        return infix(kernel, op, a, b);
+    const value x = pinned(kernel, a), y = pinned(kernel, b);
+    value result = infix(kernel, op, x, y);
+    const std::string quotient =
+        fill("(($int)((($real)$x + $half) * (1 / ($real)$y)))",
+             {{"int", kernel.types.name(*a.of)},
+              {"real", kernel.types.name(fits_float ? type_of<float> : type_of<double>)},
+              {"x", x.code},
+              {"half", dividend.low >= 0 ? "0.5f" : text("(", x.code, " < 0 ? -0.5f : 0.5f)")},
+              {"y", y.code}});
+    result.code = op == operation::divide ? quotient : text("(", x.code, " - ", quotient, " * ", y.code, ")");
+    return result;
+}
+
 /// Integer `/` and `%`. Dividing by zero, or the lowest number by -1, is a fault and gives zero.
 inline value checked_division(builder& kernel, operation op, const value& a, const value& b) {
     const term_id divisor = kernel.bound_of(b);
     if (kernel.bounds.always(divisor).high < -1 ||
         is_proved(kernel, kernel.bounds.plus(divisor, -1), kernel.bounds.constant(unbounded.high)))
-        return infix(kernel, op, a, b);
+        return division(kernel, op, a, b);
 
     const value x = pinned(kernel, a), y = pinned(kernel, b);
     std::string condition = text("(", y.code, " != 0)");

@@ -101,6 +101,8 @@ public:
     /// The bounds that hold in every launch.
     const interval& always(term_id id) const { return at(id).always; }
     bool is_from_data(term_id id) const { return at(id).from_data; }
+    /// Whether it is made of constants and single arguments alone, and so has one value throughout a launch.
+    bool is_fixed(term_id id) const { return at(id).is_fixed; }
 
     bool is_always_below(term_id index, term_id limit) const { return is_below(always(index), always(limit)); }
 
@@ -185,6 +187,7 @@ private:
         int count = 0;
         bool from_data = false;
         bool from_position = false;
+        bool is_fixed = false;
         bool is_needed = false; // by an obligation, or by a value computed in 32 bits
         interval typically{};
         interval always{};
@@ -243,9 +246,11 @@ private:
     term_id add(term t) {
         if (t.a == term_id::none) {
             t.always = t.limits;
+            t.is_fixed = t.kind == kind::argument ? t.count == 1 : t.limits.is_single() && !t.from_data;
         } else {
             t.always = combine(t, [&](term_id id) { return at(id).always; });
             t.typically = combine(t, [&](term_id id) { return at(id).typically; });
+            t.is_fixed = t.kind == kind::apply && at(t.a).is_fixed && at(t.b).is_fixed;
             t.from_data = at(t.a).from_data || at(t.b).from_data;
             t.from_position = at(t.a).from_position || at(t.b).from_position;
         }
