@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <vector>
 
@@ -144,10 +145,10 @@ TEST_CASE("a kernel reads transposed views through blocks, up to every edge" * d
         nd::array<int, 3> result(q, extent);
         nd::launch(q, nd::nd_range{extent}, mix, result, swapped.permute({1, 0, 2}), turned.permute({2, 1, 0}));
         CHECK(nd::evaluate(q, turned.permute({2, 1, 0}) * 1).to_vector() ==
-              support::tabulate<int>(extent.size(), [&](nd::index_t k) {
+              tabulate<int>(extent.size(), [&](nd::index_t k) {
                   return values.data()[k / width / height + depth * (k / width % height + height * (k % width))];
               }));
-        CHECK(result.to_vector() == support::tabulate<int>(extent.size(), [&](nd::index_t k) {
+        CHECK(result.to_vector() == tabulate<int>(extent.size(), [&](nd::index_t k) {
                   const nd::index_t x = k % width, y = k / width % height, z = k / width / height;
                   return values.data()[y + height * (x + width * z)] * 1000 +
                          values.data()[z + depth * (y + height * x)] + y;
@@ -210,6 +211,52 @@ TEST_CASE("a CPU takes a stated group size however large an item's variables are
     nd::array<nd::index_t> squares(q, {512});
     nd::launch(q, nd::nd_range<1>{{512}, {256}}, pick, squares);
     CHECK(squares.to_vector() == tabulate<nd::index_t>(512, [](nd::index_t k) { return k * k; }));
+}
+
+TEST_CASE("rows of a few channels see their own coordinates and neighbours") {
+    constexpr auto mix = NDSAFE_LAMBDA([](nd::item<3> i, nd::out<int, 3> to, nd::in<int, 3> from, nd::in<int> gains) {
+        to[i] = from[i] * gains[i.x()] + from.clamped(i.x(), i.y() - 1, i.z() + 1);
+    });
+    const nd::queue& q = support::queue_with_schedule(true);
+    const nd::extent extent{3, 2001, 9};
+    const auto values = tabulate<int>(extent.size(), [](nd::index_t k) { return k * k % 1009; });
+    const std::vector gains{2, 3, 5};
+    std::vector<int> expected(values.size());
+    nd::launch(nd::host, nd::nd_range{extent}, mix, nd::view_of(expected, extent), nd::view_of(values, extent).flip(0),
+               nd::view_of(gains));
+    const nd::array<int, 3> from(q, extent, values);
+    nd::array<int, 3> to(q, extent);
+    nd::launch(q, nd::nd_range{extent}, mix, to, from.flip(0), nd::array<int>(q, gains));
+    CHECK(to.to_vector() == expected);
+    nd::launch(q, nd::nd_range{extent}, mix, to, from, nd::array<int>(q, {2}));
+    CHECK_THROWS_AS(q.finish(), nd::bounds_error);
+}
+
+template <class T, class Divisor>
+void check_division(const std::vector<T>& dividends, std::initializer_list<Divisor> divisors) {
+    using result = nd::vec<Divisor, 2>;
+    constexpr auto divide = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<result> to, nd::in<T> from, Divisor by) {
+        to[i] = result{from[i] / by, from[i] % by};
+    });
+    const nd::queue& q = support::small_device();
+    const nd::array<T> from(q, dividends);
+    nd::array<result> to(q, from.extent());
+    for (const Divisor by : divisors) {
+        CAPTURE(by);
+        nd::launch(q, nd::nd_range{to.extent()}, divide, to, from, by);
+        CHECK(to.to_vector() == tabulate<result>(to.size(), [&](nd::index_t k) {
+                  return result{dividends.data()[k] / by, dividends.data()[k] % by};
+              }));
+    }
+}
+
+TEST_CASE("division by an argument is exact, at every multiple and beside it") {
+    check_division(tabulate<std::int16_t>(65536, [](nd::index_t k) { return k; }),
+                   {1, 3, 7, 41, 255, 1021, 32767, 32768, 2147483647, -1, -49});
+    check_division(
+        tabulate<int>(9000, [](nd::index_t k) { return k % 2 == 0 ? INT32_MAX - k / 2 : INT32_MIN + k / 2; }),
+        {1, 3, 49, 1021, 2147483647, -2});
+    check_division(tabulate<unsigned>(9000, [](nd::index_t k) { return UINT32_MAX - k; }), {1U, 3U, 49U, 4294967291U});
 }
 
 } // namespace item_schedule_tests

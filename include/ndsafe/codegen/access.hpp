@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdlib>
 #include <string>
 
 // From a position in a view, a `shared` or an array to a guarded place.
@@ -47,7 +48,8 @@ inline std::string offset_in_view(builder& kernel, std::size_t view, const value
     std::string sum = kernel.is_narrow ? term(kernel.input(view, argument::source::offset, "offset")) : "";
     for (int axis = 0; axis < std::ssize(position); ++axis) {
         sum += text(sum.empty() ? "" : " + ", term(position[static_cast<std::size_t>(axis)]));
-        const index_t known = axis == 0 ? fixed_stride(kernel.all[view]) : 0;
+        const index_t step = fixed_stride(kernel.all[view]);
+        const index_t known = axis == 0 ? step : axis == 1 ? kernel.packed_row * std::abs(step) : 0;
         if (known != 0 && known != 1) sum += text(" * ", known);
         if (known == 0) sum += " * " + term(stride_of(kernel, view, axis));
     }

@@ -56,6 +56,7 @@ public:
     int rank = 1;                // of the range
     bool is_flat = false;        // the range and the views indexed by the item are treated as one row
     bool is_narrow = false;      // see `variant`
+    index_t packed_row = 0;      // the length of every view's rows, if it is fixed and they have no gaps between them
     triple group{0, 0, 0};       // of a group kernel
     bool is_group_level = false; // in a group kernel, outside its phases
     bool is_interior = false;    // checks may become obligations instead

@@ -38,15 +38,15 @@ struct variant {
     block_form block{};
     std::size_t streamed = no_operand; // the view that a CPU writes past its cache
     int row_width = 0;                 // of a CPU's chunks, if their rows are short enough to unroll
-    bool has_runs = false;             // of a group kernel: a work-group takes several groups in turn
-    triple group{0, 0, 0};             // where the text depends on it
-    triple team{1, 1, 1};              // of a reduction: the work-items of a group that share a tile
-    triple is_split{0, 0, 0};          // of a reduction: whether several work-items share a tile along each axis
+    int channels = 1;         // the length of rows that have no gaps between them, and are too short to be taken singly
+    bool has_runs = false;    // of a group kernel: a work-group takes several groups in turn
+    triple group{0, 0, 0};    // where the text depends on it
+    triple team{1, 1, 1};     // of a reduction: the work-items of a group that share a tile
+    triple is_split{0, 0, 0}; // of a reduction: whether several work-items share a tile along each axis
 
     triple is_one_turn{0, 0, 0}; // of a reduction: whether a work-item needs no loop along each axis
     int tile_width = 0;          // of a reduction, if its tiles are so thin that a strip covers several
-    int channels = 1;            // of a reduction: the length of rows so short that they are joined into one
-    int tile_channels = 1;       // how many of those channels a tile has
+    int tile_channels = 1;       // of a reduction: how many of the `channels` a tile has
     bool is_ragged = false;      // of a reduction: most strips would pass the end of their tile
     bool skips_rows = false;     // of a reduction: a CPU reads only some rows of one layer before the next
     bool is_shuffled = false;    // of a reduction: the numbers of its elements do not count up

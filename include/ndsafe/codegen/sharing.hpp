@@ -50,6 +50,16 @@ inline bool is_all_stageable(const situation& s, std::size_t end) {
     return true;
 }
 
+/// Whether each view in use before position `end` has rows of `width` elements with no gaps between them.
+inline bool has_packed_rows(const situation& s, std::size_t end, index_t width) {
+    for (std::size_t k = 0; k < end; ++k) {
+        const index_t step = std::abs(fixed_stride(s.all[k]));
+        if (s.found.views[k].is_used() && s.all[k].rank > 1 && (step == 0 || s.all[k].shape.stride[1] != width * step))
+            return false;
+    }
+    return true;
+}
+
 /// Whether elements can lie anywhere within a GPU's 32-bit word, so that loading them singly wastes most of each load.
 inline bool is_below_word(const type& element) {
     return element.alignment < 4;

@@ -53,10 +53,11 @@ private:
     std::string rows() {
         kernel_.is_interior = true;
         const bool streams = form_.streamed != no_operand;
-        const std::string fast = streams
-                                     ? streamed_run()
-                                     : fill("for (long nd_x = nd_fast_from; nd_x < nd_fast_to; ++nd_x) {\n    $body\n}",
-                                            {{"body", item_body()}});
+        const std::string fast =
+            streams ? streamed_run()
+                    : along(kernel_, run_axis(),
+                            "for (long nd_$a = nd_fast_from; nd_$a < nd_fast_to; ++nd_$a) {\n    $body\n}",
+                            {{"body", step_of_run()}});
         kernel_.is_interior = false;
         const bool has_edges = kernel_.bounds.has_obligations();
 
@@ -73,10 +74,19 @@ $rest
                                 {"narrow", has_edges ? narrow_to_interior() : ""},
                                 {"fast", fast},
                                 {"rest", has_edges || streams ? rest_of_row() : ""}});
-        for (int axis = 1; axis < form_.axes(); ++axis)
+        for (int axis = run_axis() + 1; axis < form_.axes(); ++axis)
             row = along(kernel_, axis, "for (long nd_$a = nd_from_$a; nd_$a < nd_to_$a; ++nd_$a) {\n    $row\n}",
                         {{"row", row}});
         return row;
+    }
+
+    /// Rows of a few channels are unrolled, and the loop along y is the one that vectorises.
+    int run_axis() const { return form_.channels > 1 ? 1 : 0; }
+
+    std::string step_of_run() {
+        if (run_axis() == 0) return item_body();
+        return fill("#pragma unroll\nfor (long nd_x = 0; nd_x < $channels; ++nd_x) {\n    $body\n}",
+                    {{"channels", form_.channels}, {"body", item_body()}});
     }
 
     /// Declares which items of a row are this chunk's own.
@@ -84,6 +94,7 @@ $rest
         if (form_.block.crossed != 0)
             return text(row_span(kernel_, form_, "nd_$a"), "\nconst long nd_row_from = nd_from_x + min(",
                         own_start(kernel_, form_.block), ", nd_tail), nd_row_to = nd_from_x + nd_tail;");
+        if (run_axis() == 1) return "const long nd_row_from = nd_from_y, nd_row_to = nd_to_y;";
         return text("const long nd_row_from = nd_from_x, nd_row_to = ",
                     form_.row_width > 0 ? text("nd_from_x + ", form_.row_width) : "nd_to_x", ";");
     }
@@ -130,25 +141,26 @@ $rest
     }
 
     std::string narrow_to_interior() {
-        const std::string is_edge_row =
-            each_axis(kernel_, form_, " || ", "nd_$a < $interior_first || nd_$a >= $interior_end", 1);
-        return along(
-            kernel_, 0, R"(
+        std::string is_edge_row =
+            run_axis() == 0 ? "false" : along(kernel_, 0, "$interior_first > 0 || $interior_end < $end");
+        is_edge_row +=
+            each_axis(kernel_, form_, "", " || nd_$a < $interior_first || nd_$a >= $interior_end", run_axis() + 1);
+        return along(kernel_, run_axis(), R"(
 nd_fast_from = clamp($interior_first, nd_row_from, nd_row_to);
 nd_fast_to = clamp($interior_end, nd_fast_from, nd_row_to);
-$edge_row
+if ($is_edge_row) nd_fast_to = nd_fast_from;
 )",
-            {{"edge_row", is_edge_row.empty() ? "" : text("if (", is_edge_row, ") nd_fast_to = nd_fast_from;")}});
+                     {{"is_edge_row", is_edge_row}});
     }
 
     std::string rest_of_row() {
-        return fill(R"(
+        return along(kernel_, run_axis(), R"(
 for (long nd_k = nd_row_from; nd_k < nd_row_to - (nd_fast_to - nd_fast_from); ++nd_k) {
-    const long nd_x = nd_k < nd_fast_from ? nd_k : nd_k + (nd_fast_to - nd_fast_from);
+    const long nd_$a = nd_k < nd_fast_from ? nd_k : nd_k + (nd_fast_to - nd_fast_from);
     $body
 }
 )",
-                    {{"body", item_body()}});
+                     {{"body", step_of_run()}});
     }
 
     /// Runs whole cache lines of the streamed view. Writing them past the cache saves reading them first.

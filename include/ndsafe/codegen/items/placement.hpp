@@ -92,6 +92,9 @@ inline void place_chunks(const situation& s, const triple& items, placement& res
     const bool is_large = items.product() * s.found.operations >= tuning::chunk_operations;
     if (is_large && is_light(s.found) && items[0] <= std::min(tuning::chunk_short_row, result.span[0]))
         result.form.row_width = static_cast<int>(items[0]);
+    if (result.form.row_width > 0 && result.form.axes() > 1 && items[0] <= tuning::block_thin_side &&
+        result.provable.first[0] == 0 && has_packed_rows(s, s.all.size(), items[0]))
+        result.form.channels = result.form.row_width;
     result.numbers[setting::chunk] = result.span;
     result.work_items.extent = count_groups(items, result.span);
     result.work_items.group = {1, 1, 1};

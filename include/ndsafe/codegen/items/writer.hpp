@@ -16,6 +16,7 @@ public:
     item_writer(const operands& all, const target& device, const survey& known, const variant& form)
         : kernel_{all, device}, known_{known}, form_{form} {
         adopt(kernel_, form);
+        if (form.channels > 1) kernel_.packed_row = form.channels;
         arguments_ = emit_.bind_kernel();
     }
 

@@ -3,6 +3,8 @@
 #include <ndsafe/codegen/reduce/cell_placement.hpp>
 #include <ndsafe/codegen/reduce/team_placement.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 
 // How one pass of a reduction is shared out. Every reduction is by tiles: a whole array is one tile, and an axis is a
@@ -15,16 +17,11 @@ namespace ndsafe::detail::codegen {
 inline bool should_join_rows(const situation& s) {
     const std::size_t end = reduction_roles{s.all}.results;
     const index_t width = s.shape.range.extent[0];
-    if (!s.found.is_blind || !is_light(s.found) || !is_all_stageable(s, end) || s.shape.number_steps != triple{} ||
-        !has_channels(s.shape.range.extent, s.shape.tile, widest_element(s, end), s.limits))
-        return false;
-    for (std::size_t k = 0; k < end; ++k) {
-        const operand& view = s.all[k];
-        if (s.found.views[k].is_used() &&
-            (fixed_stride(view) <= 0 || view.shape.stride[1] != width * fixed_stride(view)))
-            return false;
-    }
-    return width * s.all[reduction_roles{s.all}.identity].of->size <= tuning::reduce_channel_totals;
+    const auto is_reversed = [](const operand& part) { return fixed_stride(part) < 0; };
+    return has_channels(s.shape.range.extent, s.shape.tile, widest_element(s, end), s.limits) && s.found.is_blind &&
+           is_light(s.found) && is_all_stageable(s, end) && s.shape.number_steps == triple{} &&
+           has_packed_rows(s, end, width) && std::none_of(s.all.data(), s.all.data() + end, is_reversed) &&
+           width * s.all[reduction_roles{s.all}.identity].of->size <= tuning::reduce_channel_totals;
 }
 
 /// The shape's tile is no larger than its extent, which is not empty.
