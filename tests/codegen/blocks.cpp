@@ -149,6 +149,21 @@ TEST_CASE("whole arrays transpose, aligned or not and however thin" * doctest::t
     check_permutations<std::int16_t>({45, 3, 35});
 }
 
+template <class T>
+void check_sliced_transpose() {
+    const nd::queue& q = support::small_device();
+    const std::vector<T> values = tabulate<T>(140 * 72 * 2, [](index_t k) { return k * k / 3; });
+    const nd::array<T, 3> volume(q, {140, 72, 2}, values);
+    CHECK(nd::evaluate(q, volume.slice({4, 0, 0}, {132, 72, 2}).permute({1, 0, 2})).to_vector() ==
+          tabulate<T>(132 * 72 * 2,
+                      [&](index_t k) { return values.data()[4 + k / 72 % 132 + 140 * (k % 72 + k / 72 / 132 * 72)]; }));
+}
+
+TEST_CASE("an aligned slice of narrow elements transposes a word at a time" * doctest::test_suite("small")) {
+    check_sliced_transpose<std::uint8_t>();
+    check_sliced_transpose<std::int16_t>();
+}
+
 TEST_CASE("a transposed view is updated in place without a race" * doctest::test_suite("small")) {
     const nd::queue& q = support::small_device();
     nd::array<std::uint16_t, 2> stored(q, {101, 39});

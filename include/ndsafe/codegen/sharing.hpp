@@ -50,6 +50,18 @@ inline bool is_all_stageable(const situation& s, std::size_t end) {
     return true;
 }
 
+/// The one view that a kernel writes, or `no_operand` if it writes several or none.
+inline std::size_t sole_written(const survey& found) {
+    const auto is_written = [](const view_usage& usage) { return usage.is_written; };
+    if (std::count_if(found.views.begin(), found.views.end(), is_written) != 1) return no_operand;
+    return to_size(std::find_if(found.views.begin(), found.views.end(), is_written) - found.views.begin());
+}
+
+/// Whether a kernel's loads may all come before its stores.
+inline bool may_stage(const situation& s) {
+    return !s.has_aliases || !s.found.may_access_after_writing;
+}
+
 /// Whether each view in use before position `end` has rows of `width` elements with no gaps between them.
 inline bool has_packed_rows(const situation& s, std::size_t end, index_t width) {
     for (std::size_t k = 0; k < end; ++k) {

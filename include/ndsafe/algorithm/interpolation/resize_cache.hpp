@@ -4,7 +4,7 @@
 #include <ndsafe/algorithm/interpolation/weight_tables.hpp>
 #include <ndsafe/codegen/resize/plan.hpp>
 #include <ndsafe/codegen/tuning.hpp>
-#include <ndsafe/runtime/skeleton_kernels.hpp>
+#include <ndsafe/runtime/submission.hpp>
 
 #include <cstddef>
 #include <list>
@@ -15,7 +15,18 @@ namespace ndsafe::detail {
 /// The resize kernels that a queue has built, and the tables that it used last. A submission guards it.
 class resize_cache {
 public:
-    skeleton_kernels<resize_variant, resize_source> kernels;
+    struct built_kernel {
+        resize_variant variant;
+        compute::kernel native;
+        index_t max_group_size;
+    };
+
+    const built_kernel& kernel_for(const submission& work, const queue& q, const resize_variant& variant) {
+        for (const built_kernel& known : kernels_)
+            if (known.variant == variant) return known;
+        const compute::kernel built = create_kernel(work.build(resize_source(variant), "-w"), "resize");
+        return kernels_.emplace_front(built_kernel{variant, built, kernel_group_limit(built.get(), q)});
+    }
 
     cl_mem tables_for(const queue& q, const table_request& request) {
         for (auto found = tables_.begin(); found != tables_.end(); ++found) {
@@ -43,6 +54,7 @@ private:
         compute::buffer buffer;
     };
 
+    std::list<built_kernel> kernels_;
     std::list<device_tables> tables_; // the last used first
     index_t table_bytes_ = 0;
 };

@@ -132,6 +132,14 @@ inline void bind_resize(submission& work, cl_kernel kernel, const resize_plan& p
     if (plan.local_bytes > 0) submission::bind_bytes(kernel, 5, nullptr, to_size(plan.local_bytes));
 }
 
+/// A kernel loops over its tasks, so it gets as many groups as one enqueue can take. Their items are counted in 31
+/// bits, or fewer on a small device.
+inline grid task_grid(index_t tasks, index_t group, const device_limits& limits) {
+    const index_t most_items = (index_t{1} << (std::min(limits.address_bits, 32) - 1)) - 1;
+    const index_t count = std::min({tasks, limits.max_groups[0], std::max<index_t>(most_items / group, 1)});
+    return {1, {count * group, 1, 1}, {group, 1, 1}};
+}
+
 /// Resizes between device views that have elements and do not overlap. Returns false, having written nothing, if the
 /// elements, the extents or the device do not suit.
 inline bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
@@ -153,7 +161,7 @@ inline bool resize_by_tables(const queue& q, const operand& source, const operan
     while (auto plan = plan_resize(job, limits)) {
         const table_request tables = request_tables(*plan, request, destination);
         if (table_bytes(tables) > std::min(tuning::resize_table_bytes, limits.max_allocation)) return false;
-        const skeleton_kernel& kernel = cache.kernels.get(work, q, plan->variant, "resize");
+        const resize_cache::built_kernel& kernel = cache.kernel_for(work, q, plan->variant);
         limits.max_group_size = kernel.max_group_size;
         if (plan->group > kernel.max_group_size) continue;
         bind_resize(work, kernel.native.get(), *plan, source, destination, cache.tables_for(q, tables));

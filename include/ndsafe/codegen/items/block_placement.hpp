@@ -55,13 +55,6 @@ private:
         return true;
     }
 
-    std::size_t sole_written() const {
-        const auto is_written = [](const view_usage& usage) { return usage.is_written; };
-        const lean_vector<view_usage>& views = s_.found.views;
-        if (std::count_if(views.begin(), views.end(), is_written) != 1) return no_operand;
-        return to_size(std::find_if(views.begin(), views.end(), is_written) - views.begin());
-    }
-
     /// Whether rows along the first `axes` of `order` could take in the next axis too, in a view with this `step`.
     bool carries_on(const operand& view, const triple& order, int axes, index_t step) const {
         const int next = axis_at(order, axes);
@@ -208,7 +201,7 @@ private:
     const triple first_, items_;
     variant& form_;
     block_form& block_;
-    const std::size_t written_ = sole_written();
+    const std::size_t written_ = sole_written(s_.found);
     const index_t sector_ = s_.limits.is_cpu ? tuning::cache_line : tuning::sector;
 };
 

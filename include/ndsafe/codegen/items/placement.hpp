@@ -32,16 +32,13 @@ inline triple choose_group(const situation& s, const triple& work_items) {
 /// Takes loose lanes if the written views allow it. They must be aligned, unless there is only one, whose own rows can
 /// then say where strips start.
 inline void try_loose_lanes(const situation& s, index_t lanes, index_t starts, const box& items, variant& form) {
-    std::size_t written = no_operand, count = 0;
+    const std::size_t written = sole_written(s.found);
     bool is_aligned = starts % lanes == 0;
-    for (std::size_t k = 0; k < s.all.size(); ++k) {
-        if (!s.found.views[k].is_written) continue;
-        is_aligned &= can_load_lanes(s.all[k], lanes, s.alignment, form.is_flat);
-        written = k;
-        ++count;
-    }
+    for (std::size_t k = 0; k < s.all.size(); ++k)
+        is_aligned &= !s.found.views[k].is_written || can_load_lanes(s.all[k], lanes, s.alignment, form.is_flat);
     if (!is_aligned) {
-        if (count != 1 || s.has_aliases || s.found.views[written].is_read || fixed_stride(s.all[written]) != 1 ||
+        if (written == no_operand || s.has_aliases || s.found.views[written].is_read ||
+            fixed_stride(s.all[written]) != 1 ||
             !std::has_single_bit(static_cast<std::size_t>(s.all[written].of->size)) ||
             s.all[written].of->size != s.all[written].of->alignment || items.first[0] != 0 ||
             items.end[0] < tuning::strip_realigned_row * lanes)
@@ -56,7 +53,7 @@ inline void place_strips(const situation& s, const triple& items, placement& res
     variant& form = result.form;
     const bool is_worth_strips = !s.limits.is_cpu && is_light(s.found, tuning::strip_operations) &&
                                  items.product() >= s.limits.compute_units * tuning::resident_items;
-    form.is_staged = is_worth_strips && (!s.has_aliases || !s.found.may_access_after_writing);
+    form.is_staged = is_worth_strips && may_stage(s);
     if (is_worth_strips) {
         const bool has_long_rows = items[0] >= 4 * tuning::load_bytes;
         const index_t starts = result.provable.first[0] | (has_long_rows ? 0 : items[0]);
@@ -113,9 +110,8 @@ inline placement place_items(const situation& s) {
     result.numbers[setting::first] = result.provable.first;
     result.numbers[setting::end] = result.provable.end;
     // A stated group size leaves no choice of blocks.
-    const bool may_stage = !s.has_aliases || !s.found.may_access_after_writing;
-    if (!result.form.is_flat && !range.has_group_size() && may_stage && is_light(s.found, tuning::strip_operations) &&
-        place_blocks(s, result))
+    if (!result.form.is_flat && !range.has_group_size() && may_stage(s) &&
+        is_light(s.found, tuning::strip_operations) && place_blocks(s, result))
         return result;
     // Intel's compiler vectorises across work-items, which it can do for items that no loop over them could be.
     // Large variables lower its limit on groups, and only chunks can then take the size that was stated.

@@ -127,8 +127,8 @@ inline std::int32_t choose_band(const resize_plan& plan, index_t most_rows, cons
     const index_t columns = divide_up(g.x.size, g.x.tile) * g.z.size;
     const bool is_heavy = plan.variant.spread >= tuning::resize_few_taps;
     const index_t resident = is_heavy ? tuning::walk_heavy_wave_items : tuning::walk_wave_items;
-    const index_t wave = limits.compute_units * resident / plan.group, bands = wave / columns;
-    if (plan.variant.spread > 0 && 4 * bands * columns >= 3 * wave && bands > 0) {
+    const index_t wave = limits.compute_units * divide_up(resident, plan.group), bands = wave / columns;
+    if (plan.variant.spread > 0 && 4 * bands * columns >= 3 * wave) {
         const index_t height = std::max(divide_up(g.y.size, bands), tuning::band_leads * g.y.lead);
         if (height <= std::min(most_rows, tuning::walk_wave_bands * column_band(plan)))
             return even_tile(g.y.size, height);
