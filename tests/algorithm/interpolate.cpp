@@ -164,7 +164,9 @@ TEST_CASE("rows that are not aligned are read and written to their very ends" * 
     check_dense_resize<std::uint8_t>(q, nd::extent{101, 21}, nd::extent{37, 5}, nd::linear);
     check_dense_resize<std::int16_t>(q, nd::extent{45, 11}, nd::extent{37, 9}, nd::lanczos);
     check_dense_resize<nd::uchar3>(q, nd::extent{91, 15}, nd::extent{9, 5}, nd::lanczos);
+    check_dense_resize<nd::uchar3>(q, nd::extent{92, 15}, nd::extent{23, 5}, nd::lanczos);
     check_dense_resize<std::uint16_t>(q, nd::extent{91, 7, 5}, nd::extent{5, 9, 2}, nd::area);
+    check_dense_resize<std::int16_t>(q, nd::extent{42, 13, 11}, nd::extent{8, 7, 5}, nd::antialiased_linear);
 }
 
 TEST_CASE("pixels of every width are shrunk by many taps") {
@@ -201,12 +203,25 @@ TEST_CASE("whole arrays of random sizes are resized") {
 }
 
 TEST_CASE("a volume with a wide filter takes two passes, over as many slabs as memory calls for") {
-    const nd::queue q = support::device_with([](nd::device_limits& limits) { limits.max_allocation = 12'000; });
+    const nd::queue q = support::device_with([](nd::device_limits& limits) {
+        limits.is_cpu = true;
+        limits.max_allocation = 12'000;
+    });
     const support::activity since{q};
     check_dense_resize<std::int16_t>(q, nd::extent{17, 15, 91}, nd::extent{9, 7, 61}, nd::lanczos);
     CHECK(since.launches() == 3 * 2);
     check_dense_resize<nd::uchar3>(q, nd::extent{23, 61, 15}, nd::extent{7, 51, 5}, nd::antialiased_cubic);
     CHECK(since.launches() == 6 * 2);
+}
+
+TEST_CASE("a GPU shrinks a volume in one pass, unless its taps would fill the planes") {
+    const nd::queue q = support::device_with([](nd::device_limits& limits) { limits.is_cpu = false; });
+    const support::activity since{q};
+    check_dense_resize<std::int16_t>(q, nd::extent{157, 45, 91}, nd::extent{49, 17, 21}, nd::antialiased_cubic);
+    check_dense_resize<nd::uchar3>(q, nd::extent{72, 95, 33}, nd::extent{13, 22, 19}, nd::antialiased_linear);
+    CHECK(since.launches() == 2);
+    check_dense_resize<float>(q, nd::extent{90, 50, 60}, nd::extent{9, 8, 7}, nd::lanczos);
+    CHECK(since.launches() == 4);
 }
 
 TEST_CASE("the passes of a very long filter keep no more sums than there is room for") {

@@ -41,34 +41,33 @@ struct small_tile_form {
 };
 
 NDSAFE_DETAIL_COLD inline std::string small_tile_text(int rank, const small_tile_form& form) {
-    const triple& tile = form.tile;
-    std::string loops, position, first, number = "0", is_inside = "true";
+    std::string loops, position, first, number = "0", guards;
     for (int axis = rank - 1; axis >= 0; --axis) {
-        const auto spell = [&](const char* piece) {
-            return fill(piece, {{"a", axis_names[axis]}, {"n", axis}, {"size", tile[axis]}});
+        const bool has_loop = form.tile[axis] > 1;
+        const auto spell = [&](const std::string& piece) {
+            return fill(piece, {{"a", axis_names[axis]}, {"n", axis}, {"size", form.tile[axis]}});
         };
+        const std::string at = spell(has_loop ? "i.$a() * $size + d$a" : "i.$a()");
+        position.insert(0, ", " + at);
+        number = text("(", number, spell(") * source.extent($n) + "), at);
+        if (!has_loop) continue;
         loops += spell("for (int d$a = 0; d$a < $size; ++d$a) ");
-        position.insert(0, spell(", i.$a() * $size + d$a"));
         first += spell(" && d$a == 0");
-        number = text("(", number, spell(") * source.extent($n) + i.$a() * $size + d$a"));
         // Only the last tile can be partial, so the interior has no test at all.
         if (form.is_ragged[axis] != 0)
-            is_inside += spell(" && (i.$a() + 1 < i.extent($n) || i.$a() * $size + d$a < source.extent($n))");
+            guards += spell("if (i.$a() + 1 < i.extent($n) || " + at + " < source.extent($n)) ");
     }
-    // A tile of one element makes a copy, whose loads no branch may hide.
-    const bool is_copy = tile.product() == 1;
-    if (is_copy) loops = "constexpr int dx = 0, dy = 0, dz = 0;";
     return fill(R"([](nd::item<Rank> i, nd::out<Result, Rank> results, nd::in<T, Rank> source) {
         auto total = identity;
-        $loops $guard {
+        $loops $guards {
             const auto lifted = lift(source$element, $number);
             if (true $first) total = lifted; else total = merge(total, lifted);
         }
         results[i] = finish(total);
     })",
                 {{"loops", loops},
-                 {"guard", is_copy ? "" : text("if (", is_inside, ")")},
-                 {"element", is_copy ? "[i]" : text("(", position.substr(2), ")")},
+                 {"guards", guards},
+                 {"element", loops.empty() ? "[i]" : text("(", position.substr(2), ")")},
                  {"number", form.numbers_elements ? number : "0"},
                  {"first", first}});
 }

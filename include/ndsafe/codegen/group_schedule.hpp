@@ -38,8 +38,9 @@ inline void fold_group(const situation& s, index_t groups, variant& form) {
 
 /// How many groups along x one work-group runs, one after another. Starting one takes longer than a light group.
 inline index_t groups_in_run(const situation& s, const triple& groups, const triple& workers) {
-    if (s.found.has_long_loops) return 1;
-    const index_t wanted = tuning::group_run_items / s.shape.range.group.product();
+    if (!is_light(s.found, s.limits.is_cpu ? tuning::strip_operations : tuning::group_run_operations)) return 1;
+    const index_t wanted =
+        (s.limits.is_cpu ? tuning::group_run_cpu_items : tuning::group_run_items) / s.shape.range.group.product();
     const index_t at_once = s.limits.is_cpu ? tuning::chunks_per_core : tuning::group_run_workers / workers.product();
     const index_t spare = groups.product() / (s.limits.compute_units * std::max<index_t>(at_once, 1));
     return even_piece(groups[0], std::max<index_t>(std::min(wanted, spare), 1));

@@ -31,11 +31,14 @@ inline constexpr index_t fold_resident_items = 256; // whose groups must fit in 
 inline constexpr index_t fold_carried_bytes = 128;  // of `per_item` values, which stay in registers
 
 // Light group kernels, whose work-groups may each take several groups.
-inline constexpr index_t group_run_items = 2048;   // an H100 starts a work-group in the time that it reads 500 floats
-inline constexpr index_t group_run_workers = 4096; // per compute unit that must remain: a few waves
+inline constexpr index_t group_run_items = 1024; // an H100 starts a work-group in the time that it reads 500 floats
+inline constexpr index_t group_run_cpu_items = 16384; // far enough to fetch ahead
+inline constexpr index_t group_run_operations = 64; // on a GPU, whose compiler would hoist more into too many registers
+inline constexpr index_t group_run_workers = 4096;  // per compute unit that must remain: a few waves
 
 // Blocks, for launches with transposed views.
 inline constexpr index_t least_arranged = 2048;    // fewer items take less time than to rearrange their axes
+inline constexpr index_t block_operations = 2000;  // a heavier item hides the cost of its scattered accesses
 inline constexpr index_t block_least_items = 1024; // a smaller block fills few transactions, and they are all cached
 inline constexpr index_t block_long_row = 256;     // bytes: views that agree on rows this long need no blocks
 inline constexpr index_t block_thin_side = 8;      // up to here, an axis is a pixel's channels or the like
@@ -79,6 +82,7 @@ inline constexpr index_t reduce_unstaged_items = 8; // the same if they come thr
 inline constexpr index_t reduce_loose_bytes = 32;   // of an unaligned strip: repays its extra word and its shifts
 inline constexpr index_t reduce_loose_items = 24;   // the most in that strip, so that a batch has two
 inline constexpr index_t reduce_short_row = 32;     // strips: in a longer row, a half-empty one wastes little
+inline constexpr index_t reduce_ragged_batches = 2; // with no more, work-items would part ways at the last
 inline constexpr index_t reduce_total_bytes = 64;   // for the totals of thin tiles, which stay in registers
 
 // Sharing out a reduction on a GPU.
@@ -129,6 +133,7 @@ inline constexpr index_t transfer_thread_bytes = 2 << 20;  // starting a thread 
 inline constexpr index_t walk_taps = 8;                 // along y and z; more would not fit in registers
 inline constexpr index_t walk_wide_taps = 12;           // along x; beyond this, loading each anew overruns the cache
 inline constexpr index_t walk_narrow_taps = 24;         // the same for lanes that share a word
+inline constexpr index_t walk_slice_reads = 3;          // of each slice of a volume; more overrun the shared cache
 inline constexpr index_t walk_tap_lanes = 64;           // beyond this, converting each anew costs more than barriers
 inline constexpr index_t walk_registers = 150;          // leaves three warps for each scheduler
 inline constexpr index_t walk_shrinking_registers = 70; // reading mostly, it needs more warps to hide latency
@@ -149,15 +154,19 @@ inline constexpr index_t walk_least_band = 16;        // repays starting a task 
 inline constexpr index_t walk_rows_ahead = 3;         // fetched early when enlarging, to cover the memory's latency
 inline constexpr index_t walk_shrinking_rows_ahead = 2; // its rows are longer, and more lines in flight are slower
 
-// Resizing on a GPU by `row_stack`.
-inline constexpr index_t stack_rows = 4;          // share each weight along x, and make one wide local load
-inline constexpr index_t stack_steep_factor = 8;  // beyond this, half as many rows leave more tasks
-inline constexpr index_t stack_lanes = 8;         // per item and row; more would not fit in registers
-inline constexpr index_t stack_words = 4;         // the same for wide lanes
-inline constexpr index_t stack_loads = 8;         // words that an item has in flight
-inline constexpr index_t stack_group = 128;       // makes a tile wide beside the taps that it shares with the next
-inline constexpr index_t stack_band = 4;          // stacks per task and open sum, to repay starting those
-inline constexpr index_t stack_fetched_rows = 32; // fetched early; more push each other out of the cache
+// Resizing on a GPU by `plane_walk`.
+inline constexpr index_t plane_group = 256;       // makes a plane large beside the taps that it shares with the next
+inline constexpr index_t plane_items = 512;       // that run at once on a compute unit
+inline constexpr index_t plane_registers = 92;    // for an item's sums, and the words and weights that it has in flight
+inline constexpr index_t plane_batch = 4;         // the most source rows in flight
+inline constexpr index_t plane_rows_ahead = 3;    // fetched early; more push each other out of the cache
+inline constexpr index_t plane_row_lanes = 4;     // that share each weight along x
+inline constexpr index_t plane_unrolled_taps = 8; // in flight from local memory, or half as many of four rows
+inline constexpr index_t plane_tap_lanes = 300;   // of one output; with more, a volume is faster in two passes
+inline constexpr index_t plane_row_cost = 8;      // of an output row, however small, in lanes for each item
+inline constexpr double plane_gap_step = 0.125;   // this near a multiple of 4 pixels apart, items share banks
+inline constexpr index_t plane_most_registers = 128; // in all, so that those items fit
+inline constexpr index_t plane_waves = 4;            // with more, a wave that is not full matters little
 
 // Resizing on a CPU.
 inline constexpr index_t ring_bytes = 32768;        // of `row_ring`: stays in the first cache

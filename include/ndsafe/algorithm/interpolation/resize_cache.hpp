@@ -24,7 +24,8 @@ public:
     const built_kernel& kernel_for(const submission& work, const queue& q, const resize_variant& variant) {
         for (const built_kernel& known : kernels_)
             if (known.variant == variant) return known;
-        const compute::kernel built = create_kernel(work.build(resize_source(variant), "-w"), "resize");
+        const compute::kernel built =
+            create_kernel(work.build(resize_source(variant), resize_options(variant)), "resize");
         return kernels_.emplace_front(built_kernel{variant, built, kernel_group_limit(built.get(), q)});
     }
 

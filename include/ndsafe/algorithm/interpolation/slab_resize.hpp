@@ -8,9 +8,10 @@
 #include <algorithm>
 #include <optional>
 
-// The kernels reuse their sums along two axes only, and filter every slice anew for each output slice that it is a tap
-// of. So a volume that shrinks by a wide filter takes two passes: one within its slices, and one across them. The sums
-// between the two are kept for a slab of slices at a time.
+// A CPU's kernels reuse their sums along two axes only, and a GPU's along three only while the taps are few. Otherwise
+// each slice is filtered anew for each output slice that it is a tap of. So a volume that shrinks by a wide filter
+// takes two passes: one within its slices, and one across them. The sums between the two are kept for a slab of slices
+// at a time.
 
 namespace ndsafe::detail {
 
@@ -61,6 +62,8 @@ inline bool resize_by_slabs(const queue& q, const operand& source, const operand
     if (lane == nullptr || !suits_tables(request)) return false;
     const type& real = real_for(*lane);
     const int lanes = static_cast<int>(source.of->size / lane->size);
+    if (!q.limits().is_cpu && has_room_in_plane(request.taps[0], std::min(request.taps[1], request.taps[2]), lanes))
+        return false;
     const type sums{type_kind::array, lanes * real.size, real.alignment, &real, lanes};
     const std::optional<slab_plan> plan = plan_slabs(request, source.of->size, sums.size, q.limits());
     if (!plan) return false;

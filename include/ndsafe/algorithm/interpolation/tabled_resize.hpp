@@ -92,6 +92,7 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
         .step_y = step(1),
         .step_z = step(2),
         .source_alignment = source.memory->alignment(),
+        .source_row_alignment = row_alignment(source),
         .destination_row_alignment = row_alignment(destination)};
 }
 

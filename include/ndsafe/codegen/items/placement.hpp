@@ -111,7 +111,7 @@ inline placement place_items(const situation& s) {
     result.numbers[setting::end] = result.provable.end;
     // A stated group size leaves no choice of blocks.
     if (!result.form.is_flat && !range.has_group_size() && may_stage(s) &&
-        is_light(s.found, tuning::strip_operations) && place_blocks(s, result))
+        is_light(s.found, tuning::block_operations) && place_blocks(s, result))
         return result;
     // Intel's compiler vectorises across work-items, which it can do for items that no loop over them could be.
     // Large variables lower its limit on groups, and only chunks can then take the size that was stated.

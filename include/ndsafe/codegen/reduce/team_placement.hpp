@@ -202,8 +202,10 @@ inline void place_teams(const situation& s, const triple& extent, const triple& 
     }
     const triple parts =
         interleaved_parts(steps, fewest, power_of_two_below(tile.product() / share_of(s, extent, tile, form)), form);
-    choose_repeats(count_groups(steps, parts), form);
-    form.is_ragged |= form.is_loose && form.axis > 0 && !is_thin;
+    const triple turns = count_groups(steps, parts);
+    choose_repeats(turns, form);
+    form.is_ragged |=
+        form.is_loose && !is_thin && (form.axis > 0 || turns[0] <= tuning::reduce_ragged_batches * form.repeats);
 
     form.group = reduction_group(s, parts, tiles, is_thin ? neighbours : std::max(neighbours, tuning::warp), crossed,
                                  (is_thin ? form.lanes : form.channels) * s.all[roles.identity].of->size);

@@ -35,8 +35,9 @@ struct resize_plan {
     resize_variant variant;
     resize_geometry geometry;
     resize_step step_x, step_y, step_z;
-    index_t source_alignment = 1;          // of its buffer
-    index_t destination_row_alignment = 1; // of the first pixel of every row
+    index_t source_alignment = 1;     // of its buffer
+    index_t source_row_alignment = 1; // of the first pixel of every row
+    index_t destination_row_alignment = 1;
 
     bool swaps_y_and_z = false;
     index_t group = 1;
@@ -66,16 +67,19 @@ inline std::int32_t band_height(const resize_geometry& g, index_t wanted, index_
     return even_tile(g.y.size, std::clamp<index_t>(g.y.size / bands, least, most));
 }
 
+inline void swap_y_and_z(resize_plan& plan) {
+    std::swap(plan.geometry.y, plan.geometry.z);
+    std::swap(plan.step_y, plan.step_z);
+    plan.swaps_y_and_z = !plan.swaps_y_and_z;
+}
+
 /// The kernels that walk along y filter each source row once, which saves most along the axis whose elements are taps
 /// most often.
 inline void walk_where_taps_repeat(resize_plan& plan) {
-    resize_geometry& g = plan.geometry;
-    if (g.z.size < std::min<index_t>(g.y.size, tuning::walk_least_band) ||
-        g.z.taps * plan.step_y.pixels() <= g.y.taps * plan.step_z.pixels())
-        return;
-    std::swap(g.y, g.z);
-    std::swap(plan.step_y, plan.step_z);
-    plan.swaps_y_and_z = true;
+    const resize_geometry& g = plan.geometry;
+    if (g.z.size >= std::min<index_t>(g.y.size, tuning::walk_least_band) &&
+        g.z.taps * plan.step_y.pixels() > g.y.taps * plan.step_z.pixels())
+        swap_y_and_z(plan);
 }
 
 inline index_t most_taps(const resize_geometry& g) {

@@ -11,7 +11,7 @@ namespace ndsafe::detail {
 
 enum class resize_schedule : std::uint8_t {
     column_walk, // on a GPU: along x, and then along y
-    row_stack,   // on a GPU: along y, and then along x
+    plane_walk,  // on a GPU: along y, and then along z and x
     row_ring,    // on a CPU: along x, and then along y
     single_row,  // on a CPU: along y, and then along x
 };
@@ -42,7 +42,7 @@ struct resize_variant {
     index_t lanes = 1;
     bool blends = true; // or copies the bits of its one tap
     triple taps{};      // 0 where the kernel reads the number from its arguments
-    /// Of `column_walk`: the pixels per item and row. Of `row_stack`: the words per item and row. Of `row_ring`: the
+    /// Of `column_walk`: the pixels per item and row. Of `plane_walk`: the words per item and row. Of `row_ring`: the
     /// source vectors to shuffle into one, or 0 to go pixel by pixel. Of `single_row`: 1 if the taps along x fit in one
     /// vector, or else 0.
     index_t run = 1;
@@ -52,11 +52,16 @@ struct resize_variant {
     bool accepts_ptx = false; // of compute capability 8
     index_t word_bytes = 4;   // lanes are loaded in words of this size
     bool is_shifted = false;  // a word can start anywhere, so it is cut from two aligned ones
-    index_t rows = 1;         // that a group writes at once
-    index_t spread = 0;       // of the table for y
+    index_t group = 1;
+    index_t rows = 1;   // that a group of `column_walk` writes at once, or an item of `plane_walk`
+    index_t spread = 0; // of the table for y
+
+    // Only of `plane_walk`.
+    index_t team = 1;       // the items that share a row of the plane
+    index_t depth = 1;      // the rows of it that an item has
+    index_t gap_period = 0; // the pixels between gaps in local memory, if it has any
 
     // Only of `column_walk`.
-    index_t group = 1;
     index_t strip = 1; // adjacent pixels of an item
     index_t block = 1; // those of them that share their taps
     bool skips_rows = false;

@@ -1,42 +1,14 @@
 #pragma once
 
 #include <ndsafe/codegen/resize/job.hpp>
+#include <ndsafe/codegen/resize/words_plan.hpp>
 
 #include <algorithm>
 #include <cstdint>
 
-// Chooses a GPU's resize kernel and its tiles. Each planner returns false if the device is too small.
+// The tiles of `column_walk`.
 
 namespace ndsafe::detail {
-
-inline index_t fitting_group(index_t wanted, const device_limits& limits) {
-    return std::min({wanted, limits.max_group_size, limits.max_local_size[0]});
-}
-
-/// Loads narrow lanes in whole words if `are_adjacent`, even where pixels start in the middle of one.
-inline void choose_words(resize_plan& plan, bool are_adjacent) {
-    resize_variant& variant = plan.variant;
-    const pixel_format& from = variant.from;
-    variant.is_shifted = are_adjacent && from.alignment < 4 && plan.source_alignment >= 4;
-    variant.word_bytes = variant.is_shifted ? 4 : std::max(from.lane_bytes, std::min<index_t>(from.alignment, 4));
-}
-
-/// No float is as large as 2^149, so the passes that come first and last each take part of it.
-inline void scale_for_subnormals(const resize_variant& variant, resize_axis& first, resize_axis& last) {
-    if (!variant.reads_subnormals()) return;
-    first.exponent = 100;
-    last.exponent = 49;
-}
-
-/// Makes the table for y read each source row once. Its lead is a multiple of `rows`.
-inline void spread_rows(resize_plan& plan, index_t rows) {
-    resize_axis& y = plan.geometry.y;
-    const resize_step& step = plan.step_y;
-    plan.variant.spread = step.spread;
-    y.spread = static_cast<std::int32_t>(plan.variant.spread);
-    y.lead = static_cast<std::int32_t>(round_up(y.spread - 1, rows));
-    y.taps = static_cast<std::int32_t>(std::min<index_t>(y.taps, step.advance(1)));
-}
 
 /// The taps of `block` neighbouring outputs together.
 inline index_t block_taps(const resize_plan& plan, index_t block) {
@@ -142,7 +114,7 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     resize_geometry& g = plan.geometry;
     variant.schedule = resize_schedule::column_walk;
     variant.skips_rows = plan.step_y.advance(1) > g.y.taps;
-    if (plan.step_y.shrinks()) spread_rows(plan, 1);
+    if (plan.step_y.shrinks()) spread_rows(plan);
     choose_words(plan, variant.from.is_dense && variant.blends);
     choose_run(plan);
     variant.group = column_group(plan);
@@ -171,50 +143,10 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     return true;
 }
 
-inline bool plan_row_stack(resize_plan& plan, const device_limits& limits) {
-    resize_variant& variant = plan.variant;
-    resize_geometry& g = plan.geometry;
-    variant.schedule = resize_schedule::row_stack;
-    choose_words(plan, true);
-    const index_t word_lanes = variant.word_bytes / variant.from.lane_bytes;
-    variant.run = std::clamp<index_t>(tuning::stack_lanes / word_lanes, 1, tuning::stack_words);
-    variant.taps = {0, 0, g.z.taps == 1 ? 1 : 0};
-
-    // A tile is as wide as the group reads at once, unless its taps need more or local memory has less.
-    const auto words_of = [&](index_t pixels) { return divide_up(pixels * variant.lanes, word_lanes); };
-    const auto word_bytes = [&] { return variant.rows * variant.real_bytes() * word_lanes; };
-    const auto fitting_words = [&] { return usable_local_memory(limits) / word_bytes() * 8 / 9; }; // with gaps
-    const index_t wanted_words = std::max(tuning::stack_group * variant.run, words_of(4 * index_t{g.x.taps}));
-    const index_t wanted_items = limits.compute_units * tuning::walk_items;
-    const index_t most_rows =
-        plan.step_y.advance(1) > tuning::stack_steep_factor ? tuning::stack_rows / 2 : tuning::stack_rows;
-    const auto is_too_tall = [&] {
-        const index_t tasks = divide_up(words_of(g.x.source_size), wanted_words) * (g.y.size / variant.rows) * g.z.size;
-        return fitting_words() < wanted_words || tasks < wanted_items / tuning::stack_group;
-    };
-    for (variant.rows = most_rows; variant.rows > 1 && is_too_tall();)
-        variant.rows /= 2;
-    const index_t pixels = std::min(wanted_words, fitting_words()) * word_lanes / variant.lanes;
-    if (pixels < g.x.taps) return false;
-    g.x.tile = even_tile(g.x.size, plan.step_x.outputs_within(pixels - g.x.taps));
-    const index_t words = words_of(plan.step_x.advance(g.x.tile - 1) + g.x.taps);
-    g.pitch = static_cast<std::int32_t>(words + words / 8);
-    plan.local_bytes = g.pitch * word_bytes();
-    const index_t items = divide_up(words, tuning::warp * variant.run) * tuning::warp;
-    plan.group = fitting_group(std::min(items, tuning::group_items), limits);
-
-    const bool rereads_rows = 2 * index_t{g.y.taps} >= 3 * plan.step_y.advance(1);
-    if (plan.step_y.shrinks() && rereads_rows && g.z.taps == 1 && plan.group == items) spread_rows(plan, variant.rows);
-    const index_t band = tuning::stack_band * variant.rows * std::max(g.y.spread, 1);
-    const index_t height = band_height(g, wanted_items / plan.group + 1, band);
-    g.y.tile = static_cast<std::int32_t>(round_up(height, variant.rows));
-    scale_for_subnormals(variant, g.y, g.x);
-    return true;
-}
-
 inline bool suits_column_walk(const resize_plan& plan) {
     const resize_geometry& g = plan.geometry;
     if (most_taps(g) <= tuning::resize_few_taps) return true;
+    if (plan.step_z.shrinks() && plan.step_z.spread > tuning::walk_slice_reads) return false;
     const index_t narrow_taps = std::min(tuning::walk_tap_lanes / plan.variant.lanes, tuning::walk_narrow_taps);
     const index_t most_across = g.z.taps > 1                       ? tuning::walk_taps
                                 : plan.variant.from.lane_bytes < 4 ? narrow_taps
@@ -222,13 +154,6 @@ inline bool suits_column_walk(const resize_plan& plan) {
     const index_t most_down = plan.step_y.shrinks() ? std::min<index_t>(g.y.taps, plan.step_y.advance(1)) : g.y.taps;
     return g.x.taps <= most_across && std::max<index_t>(most_down, g.z.taps) <= tuning::walk_taps &&
            column_registers(plan, 1, 1) <= 2 * tuning::walk_registers;
-}
-
-/// `column_walk` needs no barriers, but converts each lane anew for every block that it is a tap of.
-inline bool plan_for_gpu(resize_plan& plan, const device_limits& limits) {
-    walk_where_taps_repeat(plan);
-    if (suits_column_walk(plan)) return plan_column_walk(plan, limits);
-    return plan.variant.from.is_dense && plan_row_stack(plan, limits);
 }
 
 } // namespace ndsafe::detail

@@ -1,0 +1,213 @@
+#pragma once
+
+#include <ndsafe/codegen/resize/words.hpp>
+#include <ndsafe/codegen/sharing.hpp>
+#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/core/cold.hpp>
+
+#include <algorithm>
+#include <string>
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail {
+
+/// A group holds a *plane* of the source, which is a tile along x and z. A TEAM of items shares each row of it, and an
+/// item has RUN words of DEPTH rows. The group walks along y, where all lanes share one weight, and adds each plane
+/// that it reads to the sums of SPREAD outputs. A complete sum goes to local memory, and is filtered there along z and
+/// x. By then there is far less of it. Source rows must be dense.
+inline constexpr const char* plane_walk_skeleton = R"(
+$words
+
+#define GROUP $group
+#define TEAM $team
+#define DEPTH $depth
+#define SPREAD $spread
+#define REREADS $rereads
+#define BATCH $batch
+#define ROWS $rows
+
+#define HAS_DEPTH (TAPS_Z != 1)
+#define WORDS(pixels) ((pixels) * LANES / WORD_LANES)
+#define SLICES (DEPTH * GROUP / TEAM)
+#define ROW_LANES (TEAM * RUN * WORD_LANES)
+
+// Gaps put the taps of neighbouring items in different banks, where those are a multiple of 4 pixels apart.
+#define GAPS(pixel) $gaps
+#define PLACE(pixel) ((pixel) + GAPS(pixel))
+#define LANE_AT(row, k) (row)[PLACE((uint)(k) / LANES)].at[(uint)(k) % LANES]
+#define PITCH PLACE(DIVIDE_UP(ROW_LANES, 4 * LANES) * 4)
+
+typedef struct __attribute__((aligned($alignment))) { real at[LANES]; } sum;
+typedef struct __attribute__((aligned(16))) { real at[4]; } quad;
+
+typedef union {
+    out_pixel whole;
+    out_lane lanes[LANES];
+    uint words[DIVIDE_UP(sizeof(out_pixel), 4)];
+} pixel_parts;
+
+// The outputs of a task along x or z, and where its plane starts: at a whole word, and so that it lies within the
+// source if it can.
+typedef struct { int first, count, corner; } span;
+
+span span_of(axis a, global const int* firsts, uint tile, int held, int grain) {
+    const int first = tile * a.tile, furthest = max(a.source_size - (held & -grain), 0);
+    return (span){first, min(a.tile, a.size - first), min(firsts[a.firsts_at + first] & -grain, furthest)};
+}
+
+// The first row of an entry also moves each sum down by one output, which then costs nothing.
+#define ADD_ROWS(is_first) { \
+    held_word loaded[BATCH][DEPTH][RUN]; \
+    weight shares[BATCH][SPREAD]; \
+    EACH(b, BATCH) if (b == 0 || b < count) { \
+        EACH(d, DEPTH) { \
+            global const word* const words = row + (d + 1 < DEPTH ? d * step_deep : last_deep); \
+            EACH(w, RUN) loaded[b][d][w] = words[w + 1 < RUN ? w * TEAM : last_across]; \
+        } \
+        EACH(s, SPREAD) shares[b][s] = down[(b * SPREAD + s) * TAP_STEP]; \
+        if (fetches) nd_prefetch(row + fetched); \
+        row += row_words; \
+    } \
+    EACH(b, BATCH) if (b == 0 || b < count) EACH(d, DEPTH) EACH(k, RUN * WORD_LANES) { \
+        const real tap = widen_lane(loaded[b][d][k / WORD_LANES], k % WORD_LANES); \
+        EACH(s, SPREAD) { \
+            const int from = is_first && b == 0 ? s + 1 : s; \
+            sums[s][d][k] = NTH_TAP(SPREAD - from, sums[from % SPREAD][d][k], shares[b][s], tap); \
+        } \
+    } \
+    down += BATCH * SPREAD * TAP_STEP; \
+    count -= BATCH; \
+}
+
+#define FILTER_ALONG_Z \
+    _Pragma("unroll 1") for (uint k = me; k < deep.count * (ROW_LANES / 4); k += GROUP) { \
+        const int z = k / (ROW_LANES / 4), column = k % (ROW_LANES / 4); \
+        local const quad* const from = plane + (FIRST(z, deep.first + z) - deep.corner) * (ROW_LANES / 4) + column; \
+        global const weight* const shares = WEIGHTS(z, deep.first + z, TAPS_Z); \
+        quad means = {{0}}; \
+        _Pragma("unroll $unrolled") for (int t = 0; t < TAPS_Z; ++t) { \
+            const quad taps = from[t * (ROW_LANES / 4)]; \
+            EACH(l, 4) means.at[l] = ADD_TAP(means.at[l], shares[t * TAP_STEP], taps.at[l]); \
+        } \
+        if (GAPS(ROW_LANES)) EACH(l, 4) LANE_AT(rows + z * PITCH, 4 * column + l) = means.at[l]; \
+        else ((local quad*)(rows + z * PITCH))[column] = means; \
+    }
+
+// An item takes ROWS pixels at one x, which share their weights. A float divides its small numbers exactly.
+#define FILTER_ALONG_X \
+    _Pragma("unroll 1") for (int k = me; k < DIVIDE_UP(deep.count, ROWS) * wide.count; k += GROUP) { \
+        const int turn = HAS_DEPTH ? (k + 0.5f) * per_width : 0, z = turn * ROWS, column = k - turn * wide.count; \
+        const int x = wide.first + column, start = FIRST(x, x) - wide.corner; \
+        global const weight* const shares = WEIGHTS(x, x, g.x.taps); \
+        real means[ROWS][LANES] = {{0}}; \
+        _Pragma("unroll $unrolled") for (int t = 0; t < (TAPS_X ? TAPS_X : g.x.taps); ++t) EACH(r, ROWS) { \
+            const sum tap = (rows + z * PITCH + start)[r * PITCH + t + GAPS(start + t)]; \
+            EACH(l, LANES) means[r][l] = ADD_TAP(means[r][l], shares[t * TAP_STEP], tap.at[l]); \
+        } \
+        global out_pixel* const at = output + (z * g.z.destination_stride + column * DESTINATION_STEP(g)); \
+        EACH(r, ROWS) if (r == 0 || z + r < deep.count) { \
+            pixel_parts result; \
+            NARROW(result, means[r], LANES) \
+            write_pixel(at + r * g.z.destination_stride, &result.whole); \
+        } \
+    }
+
+// NVIDIA's compiler would take no limit on registers if the group's size were stated.
+kernel void resize(PARAMETERS(pixel), local quad* plane) {
+    local sum* const rows = (local sum*)(plane + (HAS_DEPTH ? SLICES * ROW_LANES / 4 : 0));
+    const long row_words = WORDS(g.y.source_stride), slice_words = WORDS(g.z.source_stride);
+    const long step_deep = GROUP / TEAM * slice_words;
+    const uint me = get_local_id(0) % GROUP;
+    for (uint task = get_group_id(0); task < g.tasks; task += get_num_groups(0)) {
+        const uint band = task / g.tasks_across;
+        const span wide = span_of(g.x, firsts, task % g.tasks_across, ROW_LANES / LANES, $grain);
+        const span deep = span_of(g.z, firsts, band / g.tasks_down, SLICES, 1);
+        const int top = band % g.tasks_down * g.y.tile, bottom = min(top + g.y.tile, g.y.size);
+        const float per_width = 1.0f / wide.count;
+
+        // Only an item's last words can lie beyond the source. They are read from its edge, and never used.
+        const int most_across = WORDS(g.x.source_size - wide.corner) - 1;
+        const int most_deep = HAS_DEPTH ? g.z.source_size - deep.corner - 1 : 0;
+        const int across = min((int)(me % TEAM), most_across), slice = min((int)(me / TEAM), most_deep);
+        const int last_across = min((RUN - 1) * TEAM, most_across - across);
+        const long last_deep = min((DEPTH - 1) * GROUP / TEAM, most_deep - slice) * slice_words;
+        const long fetched = $ahead * row_words + (min((int)(me * SLICES / GROUP), most_deep) - slice) * slice_words +
+                             (min((int)(me * DEPTH * RUN % (TEAM * RUN)), most_across) - across);
+        global const word* const corner = (global const word*)(source + g.source_offset + wide.corner) +
+                                          ((deep.corner + slice) * slice_words + across);
+        global out_pixel* output = destination + (g.destination_offset + deep.first * g.z.destination_stride +
+                                                  top * g.y.destination_stride + wide.first * DESTINATION_STEP(g));
+
+        real sums[SPREAD][DEPTH][RUN * WORD_LANES] = {{{0}}};
+        int end = 0, first = FIRST(y, top);
+        _Pragma("unroll 1") for (int entry = top; entry < bottom + SPREAD - 1; ++entry) {
+            // An entry that has no rows of its own reads an earlier one, which it gives no weight.
+            const int begin = max(first, 0), next = REREADS ? begin : max(begin, min(end, first + g.y.taps - 1));
+            end = first + g.y.taps;
+            first = FIRST(y, min(entry + 1, bottom + SPREAD - 2));
+            const bool fetches = end + $ahead <= g.y.source_size;
+            global const word* row = corner + next * row_words;
+            global const weight* down = WEIGHTS(y, entry, g.y.taps * SPREAD) + (next - begin) * SPREAD * TAP_STEP;
+            int count = end - next;
+            ADD_ROWS(true)
+            _Pragma("unroll 1") while (count > 0) ADD_ROWS(false)
+
+            if (!HAS_DEPTH) barrier(CLK_LOCAL_MEM_FENCE);
+            EACH(d, DEPTH) EACH(k, RUN * WORD_LANES) {
+                const uint at = (me % TEAM + k / WORD_LANES * TEAM) * WORD_LANES + k % WORD_LANES;
+                if (HAS_DEPTH)
+                    ((local real*)plane)[(me / TEAM + d * GROUP / TEAM) * ROW_LANES + at] = sums[0][d][k];
+                else if (LANES == WORD_LANES && TEAM % 32 == 0) // the same place as below, at a constant offset
+                    rows[PLACE(me) + PLACE(k / LANES * TEAM)].at[k % LANES] = sums[0][d][k];
+                else
+                    LANE_AT(rows, at) = sums[0][d][k];
+            }
+            barrier(CLK_LOCAL_MEM_FENCE);
+            const bool is_complete = entry >= top + SPREAD - 1;
+            if (HAS_DEPTH && is_complete) FILTER_ALONG_Z
+            if (HAS_DEPTH) barrier(CLK_LOCAL_MEM_FENCE);
+            if (is_complete) FILTER_ALONG_X
+            if (is_complete) output += g.y.destination_stride;
+        }
+    }
+}
+)";
+
+/// The alignment of one pixel's sums in local memory.
+inline index_t sum_alignment(const resize_variant& variant) {
+    return codegen::word_bytes(variant.lanes * variant.real_bytes(), tuning::load_bytes);
+}
+
+/// The fewest pixels that are whole words.
+inline index_t word_grain(const resize_variant& variant) {
+    return variant.word_bytes / codegen::word_bytes(variant.from.bytes, variant.word_bytes);
+}
+
+/// The registers for the sums of one word.
+inline index_t sum_registers(const resize_variant& variant) {
+    const index_t lanes = variant.word_bytes / variant.from.lane_bytes;
+    return std::max<index_t>(variant.spread, 1) * lanes * variant.real_bytes() / 4;
+}
+
+inline std::string plane_walk_source(const resize_variant& variant) {
+    const index_t words = variant.run * variant.depth;
+    const index_t loaded = words * divide_up(variant.word_bytes, 4) + variant.spread;
+    const index_t batch = (tuning::plane_registers - words * sum_registers(variant)) / loaded;
+    return fill(plane_walk_skeleton,
+                {{"words", resize_words(variant)},
+                 {"group", variant.group},
+                 {"team", variant.team},
+                 {"depth", variant.depth},
+                 {"spread", std::max<index_t>(variant.spread, 1)},
+                 {"rereads", variant.spread == 0 ? 1 : 0},
+                 {"batch", std::clamp<index_t>(batch, 1, tuning::plane_batch)},
+                 {"rows", variant.rows},
+                 {"grain", word_grain(variant)},
+                 {"alignment", sum_alignment(variant)},
+                 {"gaps", variant.gap_period > 0 ? text("(int)((uint)(pixel) / ", variant.gap_period, ")") : "0"},
+                 {"unrolled", variant.taps[2] > 1 ? tuning::plane_unrolled_taps / 2 : tuning::plane_unrolled_taps},
+                 {"ahead", tuning::plane_rows_ahead}});
+}
+
+} // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END
