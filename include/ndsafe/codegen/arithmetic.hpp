@@ -126,13 +126,12 @@ inline value division(builder& kernel, operation op, const value& a, const value
         return infix(kernel, op, a, b);
     const value x = pinned(kernel, a), y = pinned(kernel, b);
     value result = infix(kernel, op, x, y);
-    const std::string quotient =
-        fill("(($int)((($real)$x + $half) * (1 / ($real)$y)))",
-             {{"int", kernel.types.name(*a.of)},
-              {"real", kernel.types.name(fits_float ? type_of<float> : type_of<double>)},
-              {"x", x.code},
-              {"half", dividend.low >= 0 ? "0.5f" : text("(", x.code, " < 0 ? -0.5f : 0.5f)")},
-              {"y", y.code}});
+    const std::string quotient = fill("(($int)((($real)$x + $half) * (1 / ($real)$y)))",
+                                      {{"int", kernel.types.name(*a.of)},
+                                       {"real", kernel.types.name(fits_float ? type_of<float> : type_of<double>)},
+                                       {"x", x.code},
+                                       {"half", dividend.low >= 0 ? "0.5f" : text("(", x.code, " < 0 ? -0.5f : 0.5f)")},
+                                       {"y", y.code}});
     result.code = op == operation::divide ? quotient : text("(", x.code, " - ", quotient, " * ", y.code, ")");
     return result;
 }
