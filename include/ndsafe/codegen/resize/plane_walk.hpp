@@ -82,7 +82,8 @@ span span_of(axis a, global const int* firsts, uint tile, int held, int grain) {
 #define FILTER_ALONG_Z \
     _Pragma("unroll 1") for (uint k = me; k < deep.count * (ROW_LANES / 4); k += GROUP) { \
         const int z = k / (ROW_LANES / 4), column = k % (ROW_LANES / 4); \
-        local const quad* const from = plane + (FIRST(z, deep.first + z) - deep.corner) * (ROW_LANES / 4) + column; \
+        const int start = FIRST(z, deep.first + z) - deep.corner; \
+        local const quad* const from = (local const quad*)memory + start * (ROW_LANES / 4) + column; \
         global const weight* const shares = WEIGHTS(z, deep.first + z, TAPS_Z); \
         quad means = {{0}}; \
         _Pragma("unroll $unrolled") for (int t = 0; t < TAPS_Z; ++t) { \
@@ -113,8 +114,9 @@ span span_of(axis a, global const int* firsts, uint tile, int held, int grain) {
     }
 
 // NVIDIA's compiler would take no limit on registers if the group's size were stated.
-kernel void resize(PARAMETERS(pixel), local quad* plane) {
-    local sum* const rows = (local sum*)(plane + (HAS_DEPTH ? SLICES * ROW_LANES / 4 : 0));
+kernel void resize(PARAMETERS(out_pixel, word), local uint4* memory) {
+    local real* const plane = (local real*)memory;
+    local sum* const rows = (local sum*)(plane + (HAS_DEPTH ? SLICES * ROW_LANES : 0));
     const long row_words = WORDS(g.y.source_stride), slice_words = WORDS(g.z.source_stride);
     const long step_deep = GROUP / TEAM * slice_words;
     const uint me = get_local_id(0) % GROUP;
@@ -133,8 +135,8 @@ kernel void resize(PARAMETERS(pixel), local quad* plane) {
         const long last_deep = min((DEPTH - 1) * GROUP / TEAM, most_deep - slice) * slice_words;
         const long fetched = $ahead * row_words + (min((int)(me * SLICES / GROUP), most_deep) - slice) * slice_words +
                              (min((int)(me * DEPTH * RUN % (TEAM * RUN)), most_across) - across);
-        global const word* const corner = (global const word*)(source + g.source_offset + wide.corner) +
-                                          ((deep.corner + slice) * slice_words + across);
+        global const word* const corner =
+            source + (WORDS(g.source_offset + wide.corner) + (deep.corner + slice) * slice_words + across);
         global out_pixel* output = destination + (g.destination_offset + deep.first * g.z.destination_stride +
                                                   top * g.y.destination_stride + wide.first * DESTINATION_STEP(g));
 
@@ -156,7 +158,7 @@ kernel void resize(PARAMETERS(pixel), local quad* plane) {
             EACH(d, DEPTH) EACH(k, RUN * WORD_LANES) {
                 const uint at = (me % TEAM + k / WORD_LANES * TEAM) * WORD_LANES + k % WORD_LANES;
                 if (HAS_DEPTH)
-                    ((local real*)plane)[(me / TEAM + d * GROUP / TEAM) * ROW_LANES + at] = sums[0][d][k];
+                    plane[(me / TEAM + d * GROUP / TEAM) * ROW_LANES + at] = sums[0][d][k];
                 else if (LANES == WORD_LANES && TEAM % 32 == 0) // the same place as below, at a constant offset
                     rows[PLACE(me) + PLACE(k / LANES * TEAM)].at[k % LANES] = sums[0][d][k];
                 else

@@ -40,8 +40,8 @@ typedef struct {
     int pitch;
 } geometry;
 
-#define PARAMETERS(unit) global out_##unit* restrict destination, global const unit* restrict source, \
-                         global const int* restrict firsts, global const weight* restrict weights, const geometry g
+#define PARAMETERS(to, from) global to* restrict destination, global const from* restrict source, \
+                             global const int* restrict firsts, global const weight* restrict weights, const geometry g
 #define FIRST(a, position) firsts[g.a.firsts_at + (position)]
 )";
 

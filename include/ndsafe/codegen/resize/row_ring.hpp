@@ -145,7 +145,7 @@ $stream
         EACH(l, WIDE - 1) if (l < (to) - k) lanes[k + l] = rest.at[k - start + l]; \
     } }
 
-kernel void resize(PARAMETERS(lane), local wide_reals* memory) {
+kernel void resize(PARAMETERS(out_lane, lane), local wide_reals* memory) {
     local real* const ring = (local real*)memory;
     for (uint task = get_global_id(0); task < g.tasks; task += get_global_size(0)) {
         const uint band = task / g.tasks_across, z = band / g.tasks_down;
