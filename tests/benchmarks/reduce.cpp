@@ -107,6 +107,21 @@ void along(session& s, const char* name, int line_pitch, int step) {
                {{"plain", [&] { plain.run({65536}, {256}); }}}});
 }
 
+void channels(session& s) {
+    constexpr index_t pixels = index_t{7680} * 4320;
+    const nd::array<std::uint8_t, 2> image = noisy<std::uint8_t>(s.q, nd::extent{3, pixels});
+    nd::array<std::uint64_t> sums(s.q, {3});
+    const auto channel_sum = [](index_t channel) {
+        index_t sum = 0;
+        for (index_t k = 0; k < pixels; ++k)
+            sum += noise(3 * k + channel);
+        return sum;
+    };
+    s.measure({"sum of each channel of 8K RGB8", 3.0 * pixels,
+               s.finished([&] { nd::reduce(s.q, image, nd::sum, nd::axis<1>, sums); }),
+               [&] { return has_elements(sums, channel_sum); }});
+}
+
 void run(session& s) {
     whole(s, 1024, "1,024 floats", false);
     whole(s, index_t{1} << 20, "2^20", false);
@@ -115,6 +130,7 @@ void run(session& s) {
     tiles(s);
     along<0>(s, "sum along x of 256^3", 256, 1);
     along<2>(s, "sum along z of 256^3", 1, 65536);
+    channels(s);
 }
 
 const suite registered{"reduce", run};

@@ -102,6 +102,7 @@ void run(session& s) {
     }
     resize<nd::uchar3, 2>(s, "RGB8", {7680, 4320}, {1052, 592}, nd::area);
     resize<float, 2>(s, "float", {6000, 6000}, {4000, 4000}, nd::area);
+    resize<std::int16_t, 3>(s, "int16", {512, 512, 400}, {110, 110, 150}, nd::antialiased_linear);
     resize<float, 1>(s, "float", {10'000'000}, {30'000'001}, nd::linear);
     resize<float, 2>(s, "float", {3000, 2500}, {6000, 5000}, nd::linear, true);
     resize<nd::uchar4, 2>(s, "RGBA8", {1920, 1080}, {7680, 4320}, nd::linear, true);

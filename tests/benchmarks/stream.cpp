@@ -3,6 +3,7 @@
 #include "peers.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -103,6 +104,14 @@ void gathers(session& s) {
                  }}}});
 }
 
+void division(session& s) {
+    const nd::array<std::uint8_t> bytes = noisy<std::uint8_t>(s.q, nd::extent{100'000'007});
+    nd::array<std::uint8_t> thirds(s.q, bytes.extent());
+    s.measure({"divide 100M bytes by a value", 2.0 * static_cast<double>(bytes.size()),
+               s.finished([&] { nd::copy(s.q, nd::cast<std::uint8_t>(bytes / 3), thirds); }),
+               [&] { return has_elements(thirds, [](index_t k) { return noise(k) / 3; }); }});
+}
+
 void copies(session& s) {
     const nd::queue& q = s.q;
     constexpr std::size_t count = std::size_t{300} * 300 * 301;
@@ -138,6 +147,7 @@ void run(session& s) {
     additions(s, "c = a + b, 100M floats", 100'000'000, 1);
     additions(s, "c = a + b, prime length", 100'000'007, 1);
     gathers(s);
+    division(s);
     copies(s);
 }
 

@@ -54,6 +54,8 @@ inline bool should_add_layers(const reduction_job& job, const reduction& steps, 
     const triple& extent = job.source[0].shape.extent;
     const index_t size = job.source[0].of->size, total = steps.accumulator().size;
     const index_t sums = extent[0] * extent[1] * divide_up(extent[2], job.tile[2]);
+    const triple& stride = job.source[0].shape.stride;
+    if (!limits.is_cpu && stride[1] != extent[0] * stride[0]) return false; // a layer would have short rows too
     return job.tile[0] * job.tile[1] > 1 && job.tile[0] * size < tuning::reduce_layer_bytes &&
            job.tile[2] >= tuning::reduce_least_layers * divide_up(total, size) && sums <= slab_room(limits) / total &&
            extent.product() >= limits.compute_units * tuning::reduce_layered_bytes / size;
