@@ -108,13 +108,24 @@ TEST_CASE("a launch so large that work-items take several items gives the same" 
     check_against_host<int>(range, range.extent(), mix);
 }
 
+TEST_CASE("the last of many narrow groups sums only its own items") {
+    constexpr auto sums = NDSAFE_LAMBDA([](nd::group<2> g, nd::out<int, 2> results, nd::in<int, 2> image) {
+        results[g] = g.sum([&](nd::item<2> i) { return image[i]; });
+    });
+    for (const int width : {3, 4}) {
+        const nd::nd_range<2> range{{64 * width + 1, 64}, {width, 4}};
+        check_against_host<int>(range, range.groups(), sums);
+    }
+}
+
 TEST_CASE("groups of any shape reduce the items in range, however many a work-item takes") {
     constexpr auto summary = NDSAFE_LAMBDA([](nd::group<3> g, nd::out<nd::int2, 3> results, nd::in<int, 3> volume) {
         const int sum = g.sum([&](nd::item<3> i) { return volume[i] * static_cast<int>(i.local().z() + 1); });
         const int most = g.max([&](nd::item<3> i) { return -1 - volume[i]; });
         results[g] = nd::int2{sum, most};
     });
-    for (const nd::extent<3> group : {nd::extent{8, 8, 4}, nd::extent{256, 1, 1}, nd::extent{5, 12, 3}}) {
+    for (const nd::extent<3> group :
+         {nd::extent{8, 8, 4}, nd::extent{4, 4, 1}, nd::extent{3, 2, 2}, nd::extent{256, 1, 1}, nd::extent{5, 12, 3}}) {
         const nd::nd_range<3> range{{37, 25, 13}, group};
         check_against_host<nd::int2>(range, range.groups(), summary);
     }
@@ -170,6 +181,33 @@ TEST_CASE("a group-level loop stops if a fault has made its limit enormous") {
     nd::array<std::size_t> to(q, {10});
     nd::launch(q, nd::nd_range<1>{{10}, {4}}, rounds, to, 8, 0);
     CHECK_THROWS_AS(q.finish(), nd::bounds_error);
+}
+
+TEST_CASE("groups that return early leave alone those that run after them") {
+    constexpr auto some = NDSAFE_LAMBDA([](nd::group<3> g, nd::out<int, 3> result, nd::in<int, 3> terms) {
+        if (g.x() % 3 == 1) return;
+        nd::shared<int, 4> tile;
+        tile[1] = static_cast<int>(g.x());
+        nd::per_item<int> own{g, tile[1] + tile[2]};
+        g.for_each([&](nd::item<3> i) { result[i] = own[i] + tile[1] + terms[i]; });
+    });
+    const nd::nd_range<3> range{{10, 49, 38}, {1, 128, 1}};
+    check_against_host<int>(range, range.extent(), some);
+}
+
+TEST_CASE("a CPU's group may fill local memory and still reduce") {
+    constexpr auto full = NDSAFE_LAMBDA([](nd::group<1> g, nd::out<int> sums) {
+        nd::shared<int, 256> tile;
+        g.for_each([&](nd::item<1> i) { tile[i.local()] = 2; });
+        sums[g] = g.sum([&](nd::item<1> i) { return tile[i.local()]; });
+    });
+    const nd::queue q = support::device_with([](nd::device_limits& limits) {
+        limits.is_cpu = true;
+        limits.local_memory = 1024;
+    });
+    nd::array<int> sums(q, {2});
+    nd::launch(q, nd::nd_range<1>{{100}, {64}}, full, sums);
+    CHECK(sums.to_vector() == std::vector{128, 72});
 }
 
 TEST_CASE("too much local memory is refused with both numbers") {

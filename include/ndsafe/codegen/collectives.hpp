@@ -35,42 +35,49 @@ $barrier
 inline constexpr const char* column_tree = R"(
 #pragma unroll
 for (int nd_half = $first_half; nd_half > 0; nd_half /= 2) {
-    for (int nd_slot = 0; nd_slot < min(nd_half, (int)$count - nd_half); ++nd_slot) {
+    for (int nd_slot = 0; nd_slot < min(nd_half, $count - nd_half); ++nd_slot) {
         $combine
     }
 }
+$take
 )";
 
-/// Combines what a phase gives for each item in range. First each work-item of a GPU, or each column of a CPU's group,
-/// makes a total of its own items. Those totals then meet in a tree. Intel's compiler vectorises a loop only if it
-/// has a single total.
+/// Combines what a phase gives for each item in range. First each work-item of a GPU, or each column of a CPU's whole
+/// group, makes a total of its own items. Those totals then meet in a tree.
 class group_reduction {
 public:
     using combiner = std::function<value(const value&, const value&)>;
 
     group_reduction(walker& walk, const type& of, const value& group, combiner combine)
         : walk_{walk}, kernel_{walk.kernel}, group_{group}, combine_{std::move(combine)},
-          slots_{kernel_.device.is_cpu && !kernel_.device.is_intel ? kernel_.group[0] : kernel_.workers()},
-          partial_{shared_array(kernel_, of, slots_, "partial")}, total_{new_variable(kernel_, of, "total")} {}
+          total_{new_variable(kernel_, of, "total")} {}
 
     value write(const value& phase) {
-        const bool is_cpu = kernel_.device.is_cpu;
-        std::string is_first = is_cpu ? "true" : "nd_turn == 0";
-        for (int axis = slots_ == 1 ? 0 : 1; is_cpu && axis < kernel_.rank; ++axis)
-            is_first += text(" && nd_local_", axis_names[axis], " == 0");
-        const value own = is_cpu ? slot(slots_ == 1 ? "0" : "nd_local_x") : total_;
-        for_items(kernel_, group_, [&](const value& item) {
-            const value next = pinned(kernel_, convert(kernel_, walk_.call(phase, {item}), *own.of));
-            kernel_.block(text("if (", is_first, ")"), copying(own, next));
-            kernel_.block("else", kernel_.capture([&] { store(kernel_, own, combine_(own, next)); }));
+        write_both_ways(kernel_, [&] {
+            if (has_columns()) return add_by_columns(phase);
+            add_items(phase, total_, kernel_.device.is_cpu ? is_first_along(0) : "nd_turn == 0");
         });
-        is_cpu ? join_columns() : join_workers();
+        if (!kernel_.device.is_cpu) join_workers();
         return rvalue(*total_.of, total_.code, true);
     }
 
 private:
+    /// Intel's compiler vectorises a loop only if it has a single total, and PoCL's loses the columns of a partial
+    /// group.
+    bool has_columns() const {
+        return kernel_.device.is_cpu && kernel_.is_interior && !kernel_.device.is_intel &&
+               kernel_.group[0] * total_.of->size <= tuning::reduce_column_bytes;
+    }
+
+    std::string is_first_along(int first_axis) const {
+        std::string test = "true";
+        for (int axis = first_axis; axis < kernel_.rank; ++axis)
+            test += text(" && nd_local_", axis_names[axis], " == 0");
+        return test;
+    }
+
     value slot(const char* k) const { return rvalue(*total_.of, text(partial_, "[", k, "]"), false); }
-    index_t first_half() const { return static_cast<index_t>(std::bit_ceil(to_size(slots_)) / 2); }
+    static index_t first_half(index_t count) { return static_cast<index_t>(std::bit_ceil(to_size(count)) / 2); }
 
     std::string copying(const value& to, const value& from) {
         return kernel_.capture([&] { store(kernel_, to, from); });
@@ -78,17 +85,27 @@ private:
 
     void combine_halves() { store(kernel_, slot("nd_slot"), combine_(slot("nd_slot"), slot("nd_slot + nd_half"))); }
 
-    void join_columns() {
-        write_both_ways(kernel_, [&] {
-            const std::string step = kernel_.capture([&] { combine_halves(); });
-            kernel_.lines(fill(column_tree, {{"first_half", first_half()},
-                                             {"count", kernel_.is_interior ? text(slots_) : axes_of(group_, 2)[0].code},
-                                             {"combine", step}}));
+    void add_items(const value& phase, const value& total, const std::string& is_first) {
+        run_items(kernel_, group_, [&](const value& item) {
+            const value next = pinned(kernel_, convert(kernel_, walk_.call(phase, {item}), *total.of));
+            kernel_.block(text("if (", is_first, ")"), copying(total, next));
+            kernel_.block("else", kernel_.capture([&] { store(kernel_, total, combine_(total, next)); }));
         });
-        store(kernel_, total_, slot("0"));
+    }
+
+    void add_by_columns(const value& phase) {
+        const index_t count = kernel_.group[0];
+        partial_ = kernel_.fresh("columns");
+        kernel_.line(kernel_.types.name(*total_.of), " ", partial_, "[", count, "];");
+        add_items(phase, slot("nd_local_x"), is_first_along(1));
+        kernel_.lines(fill(column_tree, {{"first_half", first_half(count)},
+                                         {"count", count},
+                                         {"combine", kernel_.capture([&] { combine_halves(); })},
+                                         {"take", copying(total_, slot("0"))}}));
     }
 
     void join_workers() {
+        partial_ = shared_array(kernel_, *total_.of, kernel_.workers(), "partial");
         std::string has_item = "true", position = "0", count = "1";
         for (int axis = 0; axis < kernel_.rank; ++axis) {
             const std::string local = text("(int)get_local_id(", axis, ")");
@@ -102,7 +119,7 @@ private:
                                             {"position", position},
                                             {"keep", copying(slot("nd_slot"), total_)},
                                             {"barrier", kernel_.capture([&] { kernel_.barrier(); })},
-                                            {"first_half", first_half()},
+                                            {"first_half", first_half(kernel_.workers())},
                                             {"combine", capture_phase(kernel_, [&] { combine_halves(); })},
                                             {"take", copying(total_, slot("0"))}}));
     }
@@ -111,9 +128,8 @@ private:
     builder& kernel_;
     const value& group_;
     const combiner combine_;
-    const index_t slots_;
-    const std::string partial_;
     const value total_;
+    std::string partial_;
 };
 
 // Each work-item scans a run of the tile; the runs' totals are then scanned by doubling, and added back. Runs of an odd

@@ -160,11 +160,9 @@ inline generated_kernel generate_groups(const operands& all, const target& devic
         emit.call(emit.operand_value(0), arguments);
     });
     const std::string barrier = kernel.capture([&] { kernel.barrier(); });
-    // Whatever touches memory that the group shares is followed by a barrier, so the next group may start at once.
-    if (form.has_runs)
-        body = along(kernel, 0, group_run, {{"body", body}});
-    else if (body.ends_with("\n" + barrier))
-        body.resize(body.size() - barrier.size());
+    if (body.ends_with("\n" + barrier)) body.resize(body.size() - barrier.size());
+    // Even a group that returns early meets a barrier, as PoCL miscompiles a loop that has one only in some turns.
+    if (form.has_runs) body = along(kernel, 0, group_run, {{"body", device.is_cpu ? body : body + barrier}});
     return finish_kernel(kernel, body, form.has_aliases);
 }
 

@@ -170,29 +170,27 @@ void run_item(builder& kernel, const value& group, const values& local, Work& wo
     kernel.blames_group = true;
 }
 
-/// Runs `work` with each item of the group that is in range. No barrier follows.
+/// Runs `work` with each item of the group that is in range, as one of the two ways of a phase.
 template <class Work>
-void for_items(builder& kernel, const value& group, Work work) {
-    write_both_ways(kernel, [&] {
-        values sizes = axes_of(group, 2);
-        for (int axis = 0; kernel.is_interior && axis < group.of->count; ++axis)
-            sizes[static_cast<std::size_t>(axis)] = kernel.number(kernel.group[axis]);
-        const values local = counters_for(kernel, sizes, "nd_local_");
-        const auto write_item = [&] { run_item(kernel, group, local, work); };
-        if (kernel.device.is_cpu) return nest_loops(kernel, local, sizes, write_item);
-        const std::string body = kernel.capture(write_item);
-        std::string in_range;
-        for (std::size_t axis = 0; axis < local.size() && !kernel.is_interior; ++axis)
-            in_range = both(in_range, infix(kernel, operation::less, local[axis], sizes[axis]).code);
-        take_turns(kernel, in_range.empty() ? body : kernel.capture([&] {
-            kernel.block(text("if (", bare(in_range), ")"), body);
-        }));
-    });
+void run_items(builder& kernel, const value& group, Work work) {
+    values sizes = axes_of(group, 2);
+    for (int axis = 0; kernel.is_interior && axis < group.of->count; ++axis)
+        sizes[static_cast<std::size_t>(axis)] = kernel.number(kernel.group[axis]);
+    const values local = counters_for(kernel, sizes, "nd_local_");
+    const auto write_item = [&] { run_item(kernel, group, local, work); };
+    if (kernel.device.is_cpu) return nest_loops(kernel, local, sizes, write_item);
+    const std::string body = kernel.capture(write_item);
+    if (kernel.is_interior) return take_turns(kernel, body);
+    std::string in_range;
+    for (std::size_t axis = 0; axis < local.size(); ++axis)
+        in_range = both(in_range, infix(kernel, operation::less, local[axis], sizes[axis]).code);
+    take_turns(kernel, kernel.capture([&] { kernel.block(text("if (", bare(in_range), ")"), body); }));
 }
 
 inline void for_each_item(walker& walk, const value& group, const value& phase) {
-    for_items(walk.kernel, group, [&](const value& item) { walk.call(phase, {item}); });
-    end_phase(walk.kernel);
+    builder& kernel = walk.kernel;
+    write_both_ways(kernel, [&] { run_items(kernel, group, [&](const value& item) { walk.call(phase, {item}); }); });
+    end_phase(kernel);
 }
 
 inline void for_each_index(walker& walk, const value& extent, const value& phase) {

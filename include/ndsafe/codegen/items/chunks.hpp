@@ -165,6 +165,8 @@ for (long nd_k = nd_row_from; nd_k < nd_row_to - (nd_fast_to - nd_fast_from); ++
 
     /// Runs whole cache lines of the streamed view. Writing them past the cache saves reading them first.
     std::string streamed_run() {
+        static_assert(tuning::block_thin_side * tuning::cache_line < tuning::streamed_row_bytes,
+                      "channels never stream");
         const std::size_t view = form_.streamed;
         const type& element = *kernel_.all[view].of;
         const index_t count =

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 namespace ndsafe::detail::codegen {
 
@@ -42,7 +43,7 @@ inline cell_shape shape_row_cells(const triple& tile, index_t wanted, bool has_n
     // Each channel has a power of two of the columns, and all together fill whole vectors.
     const index_t vector = std::min<index_t>(form.lanes, tuning::vector_items);
     const index_t each =
-        std::max(power_of_two_below(form.lanes / form.channels), vector / word_bytes(form.channels, vector));
+        std::max(power_of_two_below(form.lanes / form.channels), vector / std::gcd<index_t>(form.channels, vector));
     form.lanes = form.channels * static_cast<int>(std::min(each, power_of_two_below(tile[0] / form.channels)));
     form.repeats = static_cast<int>(std::min<index_t>(form.repeats, tile[0] / form.lanes));
     // Narrow sums stay narrow until a channel's columns have been added up.
@@ -93,7 +94,7 @@ inline void place_cells(const situation& s, const triple& extent, const triple& 
         form.repeats = static_cast<int>(tile[0]);
     } else if (form.channels > 1 || tile[0] > column_count(accumulator) ||
                (has_few_rows && tile[0] >= tuning::reduce_long_row)) {
-        cell = shape_row_cells(tile, wanted, !same_type(roles.lifted(s.all), accumulator), form);
+        cell = shape_row_cells(tile, wanted, roles.has_narrow_sums(s.all), form);
     } else {
         cell = shape_column_cells(extent, tile, column_count(accumulator), wanted, form);
     }

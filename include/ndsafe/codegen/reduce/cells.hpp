@@ -80,7 +80,7 @@ protected:
         });
         return fill(column_loop, {{"hint", along_x.lanes > 0 && along_x.lanes % 2 == 0
                                                ? text("#pragma clang loop vectorize_width(",
-                                                      word_bytes(along_x.lanes, along_x.lanes), ") interleave_count(1)")
+                                                      along_x.lanes & -along_x.lanes, ") interleave_count(1)")
                                                : ""},
                                   {"x", along_x.x},
                                   {"count", along_x.lanes > 0 ? text(along_x.lanes) : "nd_width"},

@@ -20,6 +20,9 @@ struct reduction_roles {
     const type& lifted(const operands& all) const {
         return all[lift].kind == operand_kind::function ? *all[lift].of->element : *all[identity].of;
     }
+
+    /// Whether batches, and a CPU's columns, add up in narrower integers than an accumulator.
+    bool has_narrow_sums(const operands& all) const { return !same_type(lifted(all), *all[identity].of); }
 };
 
 /// The error of a compensated sum grows with the square of its length, so no accumulator takes more terms than this.

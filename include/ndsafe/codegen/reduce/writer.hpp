@@ -54,8 +54,7 @@ protected:
         return emit_.call(emit_.operand_value(function), arguments);
     }
 
-    /// Whether batches, and a CPU's columns, add up in narrower integers than an accumulator.
-    bool has_narrow_sums() const { return !same_type(lifted_, accumulator_); }
+    bool has_narrow_sums() const { return roles_.has_narrow_sums(kernel_.all); }
 
     /// The lines for `total = combine(total, other)`.
     std::string combine_into(const std::string& total, const std::string& other) {
