@@ -158,7 +158,7 @@ inline triple reduction_group(const situation& s, const triple& parts, const tri
 }
 
 /// Equal shares finish together, and are best run in one wave. Where they may not, a large input has many waves, so
-/// that the last matters little. Two would be the worst of both.
+/// that the last matters little.
 inline index_t waves_for(index_t bytes_each, bool has_many_tiles, const variant& form) {
     const bool is_large = bytes_each >= tuning::reduce_large_bytes, is_thin = form.tile_width > 0;
     if (has_many_tiles && !is_thin) return is_large ? tuning::reduce_uneven_waves : tuning::reduce_small_waves;
