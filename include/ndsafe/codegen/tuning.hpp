@@ -106,10 +106,14 @@ inline constexpr double reduce_far_gain = 1.0625;      // that splitting a far a
 inline constexpr index_t reduce_batch = 8;     // CPU loads between compensated additions
 inline constexpr index_t reduce_long_row = 64; // a shorter CPU row does not repay merging its lanes
 inline constexpr index_t reduce_few_rows = 8; // in a lower tile, combining a CPU's columns costs more than filling them
-inline constexpr index_t reduce_least_unrolled = 4;     // a narrower row is too little for one batch
-inline constexpr index_t reduce_least_rows = 64;        // per part of a tile, so that its partial results are few
-inline constexpr index_t reduce_end_block = 16;         // columns at the end of a row: wider blocks repeat more of it
-inline constexpr index_t reduce_column_bytes = 16384;   // of CPU accumulators, which should stay in the first cache
+inline constexpr index_t reduce_least_unrolled = 4;   // a narrower row is too little for one batch
+inline constexpr index_t reduce_least_rows = 64;      // per part of a tile, so that its partial results are few
+inline constexpr index_t reduce_end_block = 16;       // columns at the end of a row: wider blocks repeat more of it
+inline constexpr index_t reduce_column_bytes = 16384; // of CPU accumulators, which should stay in the first cache
+inline constexpr index_t reduce_small_tile = 16;      // a tile of no more elements is one unrolled item
+inline constexpr index_t reduce_many_columns = 64; // unless it is one wide, and this many side by side fill the loads
+
+// Reductions by tiles with short rows.
 inline constexpr index_t reduce_channel_bytes = 12;     // of a row that a GPU joins to the next: two fit in a strip
 inline constexpr index_t reduce_cpu_channel_bytes = 32; // the same on a CPU
 inline constexpr index_t reduce_channel_rows = 8;       // of a tile; fewer do not repay joining them
@@ -117,8 +121,6 @@ inline constexpr index_t reduce_channel_totals = 128;   // bytes, for all channe
 inline constexpr index_t reduce_layer_bytes = 256;      // in a tile with shorter rows, whole layers are added up first
 inline constexpr index_t reduce_least_layers = 16;      // for each time that an accumulator is as large as an element
 inline constexpr index_t reduce_layered_bytes = 128 << 10; // per compute unit; less does not repay another launch
-inline constexpr index_t reduce_small_tile = 16;           // a tile of no more elements is one unrolled item
-inline constexpr index_t reduce_many_columns = 64; // unless it is one wide, and this many side by side fill the loads
 
 // Transfers to and from the host.
 inline constexpr index_t copy_staging_bytes = 16 << 20;    // between strided device memory and the host
