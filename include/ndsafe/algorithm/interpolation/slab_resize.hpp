@@ -62,8 +62,7 @@ inline bool resize_by_slabs(const queue& q, const operand& source, const operand
     if (lane == nullptr || !suits_tables(request)) return false;
     const type& real = real_for(*lane);
     const int lanes = static_cast<int>(source.of->size / lane->size);
-    if (!q.limits().is_cpu && has_room_in_plane(request.taps[0], std::min(request.taps[1], request.taps[2]), lanes))
-        return false;
+    if (!q.limits().is_cpu && has_room_in_plane(request.taps, lanes, request.method.weight.radius)) return false;
     const type sums{type_kind::array, lanes * real.size, real.alignment, &real, lanes};
     const std::optional<slab_plan> plan = plan_slabs(request, source.of->size, sums.size, q.limits());
     if (!plan) return false;

@@ -13,9 +13,10 @@
 
 namespace ndsafe::detail {
 
-/// Whether the taps of one output leave most of a plane for those of others.
-inline bool has_room_in_plane(index_t taps_across, index_t taps_deep, index_t lanes) {
-    return taps_across * taps_deep * lanes <= tuning::plane_tap_lanes;
+/// Whether the taps of one output leave most of a plane for those of others. A filter of a larger `radius` keeps more
+/// sums open, and so has smaller planes.
+inline bool has_room_in_plane(const triple& taps, index_t lanes, index_t radius) {
+    return taps[0] * std::min(taps[1], taps[2]) * lanes * std::max<index_t>(radius, 1) <= tuning::plane_tap_lanes;
 }
 
 /// The tile of outputs whose taps lie within `held` elements of the source that start at a multiple of `grain`, or 0 if
@@ -38,7 +39,9 @@ public:
         if (plan_.step_y.shrinks()) spread_rows(plan_);
         scale_for_subnormals(variant_, g_.y, g_.x);
         variant_.taps = {g_.x.taps <= tuning::plane_unrolled_taps ? g_.x.taps : 0, 0, g_.z.taps};
-        variant_.rows = has_depth() ? std::max<index_t>(tuning::plane_row_lanes / variant_.lanes, 1) : 1;
+        const bool is_steep = !has_depth() && plan_.step_y.advance(1) > tuning::plane_steep_rows;
+        variant_.rows =
+            is_steep ? 1 : std::clamp<index_t>(tuning::plane_row_lanes / variant_.lanes, 1, tuning::plane_rows);
         const double step = plan_.step_x.pixels();
         constexpr index_t all_banks = 128;
         if (step > 2 && std::abs(std::remainder(step, 4)) < tuning::plane_gap_step)
@@ -65,7 +68,8 @@ private:
     void consider_runs() {
         // An item should have the words and weights of two source rows in flight.
         const index_t room = tuning::plane_registers - 2 * variant_.spread;
-        const index_t words = std::max<index_t>(room / (sum_registers(variant_) + 2), 1);
+        const index_t most = has_depth() ? room : tuning::plane_item_lanes / word_lanes();
+        const index_t words = std::clamp<index_t>(room / (sum_registers(variant_) + 2), 1, most);
         const index_t most_run = divide_up(g_.x.source_size * variant_.lanes, variant_.team * word_lanes());
         const index_t most_depth = has_depth() ? divide_up(g_.z.source_size, plan_.group / variant_.team) : 1;
         for (index_t depth = 1; depth <= std::min(words, most_depth); depth += depth / 4 + 1)
@@ -82,7 +86,8 @@ private:
         plan_.local_bytes =
             ((has_depth() ? slices * row_lanes : 0) + round_up(g_.z.tile, variant_.rows) * pitch * variant_.lanes) *
             variant_.real_bytes();
-        if (g_.x.tile == 0 || g_.z.tile == 0 || plan_.local_bytes > usable_local_memory(limits_)) return;
+        const index_t room = std::min(usable_local_memory(limits_), plan_.group * tuning::plane_item_bytes);
+        if (g_.x.tile == 0 || g_.z.tile == 0 || plan_.local_bytes > room) return;
         variant_.run = run;
         variant_.depth = depth;
 

@@ -96,7 +96,7 @@ span span_of(axis a, global const int* firsts, uint tile, int held, int grain) {
 
 // An item takes ROWS pixels at one x, which share their weights. A float divides its small numbers exactly.
 #define FILTER_ALONG_X \
-    _Pragma("unroll 1") for (int k = me; k < DIVIDE_UP(deep.count, ROWS) * wide.count; k += GROUP) { \
+    _Pragma("unroll 1") for (int k = me; k < DIVIDE_UP(lines, ROWS) * wide.count; k += GROUP) { \
         const int turn = HAS_DEPTH ? (k + 0.5f) * per_width : 0, z = turn * ROWS, column = k - turn * wide.count; \
         const int x = wide.first + column, start = FIRST(x, x) - wide.corner; \
         global const weight* const shares = WEIGHTS(x, x, g.x.taps); \
@@ -105,11 +105,11 @@ span span_of(axis a, global const int* firsts, uint tile, int held, int grain) {
             const sum tap = (rows + z * PITCH + start)[r * PITCH + t + GAPS(start + t)]; \
             EACH(l, LANES) means[r][l] = ADD_TAP(means[r][l], shares[t * TAP_STEP], tap.at[l]); \
         } \
-        global out_pixel* const at = output + (z * g.z.destination_stride + column * DESTINATION_STEP(g)); \
-        EACH(r, ROWS) if (r == 0 || z + r < deep.count) { \
+        global out_pixel* const at = output + (z * line_stride + column * DESTINATION_STEP(g)); \
+        EACH(r, ROWS) if (r == 0 || z + r < lines) { \
             pixel_parts result; \
             NARROW(result, means[r], LANES) \
-            write_pixel(at + r * g.z.destination_stride, &result.whole); \
+            write_pixel(at + r * line_stride, &result.whole); \
         } \
     }
 
@@ -154,22 +154,29 @@ kernel void resize(PARAMETERS(out_pixel, word), local uint4* memory) {
             ADD_ROWS(true)
             _Pragma("unroll 1") while (count > 0) ADD_ROWS(false)
 
-            if (!HAS_DEPTH) barrier(CLK_LOCAL_MEM_FENCE);
+            const int done = entry - (top + SPREAD - 1), slot = HAS_DEPTH ? 0 : done % ROWS;
+            if (done < 0) continue;
+
+            // Without depth, ROWS complete rows are filtered together.
+            if (!HAS_DEPTH && slot == 0) barrier(CLK_LOCAL_MEM_FENCE);
+            local sum* const line = rows + slot * PITCH;
             EACH(d, DEPTH) EACH(k, RUN * WORD_LANES) {
                 const uint at = (me % TEAM + k / WORD_LANES * TEAM) * WORD_LANES + k % WORD_LANES;
                 if (HAS_DEPTH)
                     plane[(me / TEAM + d * GROUP / TEAM) * ROW_LANES + at] = sums[0][d][k];
                 else if (LANES == WORD_LANES && TEAM % 32 == 0) // the same place as below, at a constant offset
-                    rows[PLACE(me) + PLACE(k / LANES * TEAM)].at[k % LANES] = sums[0][d][k];
+                    line[PLACE(me) + PLACE(k / LANES * TEAM)].at[k % LANES] = sums[0][d][k];
                 else
-                    LANE_AT(rows, at) = sums[0][d][k];
+                    LANE_AT(line, at) = sums[0][d][k];
             }
+            if (!HAS_DEPTH && slot + 1 < ROWS && top + done + 1 < bottom) continue;
             barrier(CLK_LOCAL_MEM_FENCE);
-            const bool is_complete = entry >= top + SPREAD - 1;
-            if (HAS_DEPTH && is_complete) FILTER_ALONG_Z
+            if (HAS_DEPTH) FILTER_ALONG_Z
             if (HAS_DEPTH) barrier(CLK_LOCAL_MEM_FENCE);
-            if (is_complete) FILTER_ALONG_X
-            if (is_complete) output += g.y.destination_stride;
+            const int lines = HAS_DEPTH ? deep.count : slot + 1;
+            const long line_stride = HAS_DEPTH ? g.z.destination_stride : g.y.destination_stride;
+            FILTER_ALONG_X
+            output += (slot + 1) * g.y.destination_stride;
         }
     }
 }
@@ -207,7 +214,8 @@ inline std::string plane_walk_source(const resize_variant& variant) {
                  {"grain", word_grain(variant)},
                  {"alignment", sum_alignment(variant)},
                  {"gaps", variant.gap_period > 0 ? text("(int)((uint)(pixel) / ", variant.gap_period, ")") : "0"},
-                 {"unrolled", variant.taps[2] > 1 ? tuning::plane_unrolled_taps / 2 : tuning::plane_unrolled_taps},
+                 {"unrolled", variant.rows > 1 || variant.taps[2] > 1 ? tuning::plane_unrolled_taps / 2
+                                                                      : tuning::plane_unrolled_taps},
                  {"ahead", tuning::plane_rows_ahead}});
 }
 
