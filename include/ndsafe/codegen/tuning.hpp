@@ -81,7 +81,7 @@ inline constexpr index_t reduce_single_items = 16;  // the same if each is a loa
 inline constexpr index_t reduce_unstaged_items = 8; // the same if they come through a gather, which needs registers
 inline constexpr index_t reduce_loose_bytes = 32;   // of an unaligned strip: repays its extra word and its shifts
 inline constexpr index_t reduce_loose_items = 24;   // the most in that strip, so that a batch has two
-inline constexpr index_t reduce_short_row = 32;     // strips: in a longer row, a half-empty one wastes little
+inline constexpr index_t reduce_short_row = 64;     // strips: in a longer row, a half-empty one wastes little
 inline constexpr index_t reduce_ragged_batches = 2; // with no more, work-items would part ways at the last
 inline constexpr index_t reduce_total_bytes = 64;   // for the totals of thin tiles, which stay in registers
 
