@@ -178,6 +178,21 @@ TEST_CASE("a transposed view is updated in place without a race" * doctest::test
     CHECK(stored.to_vector() == tabulate<T>(stored.size(), [](index_t k) { return k / 101 + 50 * (k % 101); }));
 }
 
+TEST_CASE("a kernel that skips its border leaves it alone, in a transposed view and in rows of bytes") {
+    const nd::queue& q = support::small_device();
+    using T = std::uint8_t;
+    constexpr auto inner = NDSAFE_LAMBDA([](nd::item<2> i, nd::out<T, 2> to, nd::in<T, 2> from) {
+        if (i.x() > 0 && i.y() > 0) to[i] = from[i];
+    });
+    const index_t side = 241;
+    const nd::array<T, 2> ones(q, {side, side}, std::vector<T>(side * side, 1));
+    for (const nd::index<2>& order : {nd::index{0, 1}, nd::index{1, 0}}) {
+        nd::array<T, 2> to(q, ones.extent(), std::vector<T>(side * side, 7));
+        nd::launch(q, nd::nd_range{ones.extent()}, inner, to.permute(order), ones);
+        CHECK(to.to_vector() == tabulate<T>(side * side, [&](index_t k) { return k < side || k % side == 0 ? 7 : 1; }));
+    }
+}
+
 TEST_CASE("whole arrays of any shape transpose") {
     support::random_source random;
     check_permutations<std::uint8_t>({37, 401, 75}); // enough for a CPU to fit its blocks to them

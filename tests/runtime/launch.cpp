@@ -157,4 +157,21 @@ TEST_CASE("a kernel's own limit on groups guides the automatic size, and is blam
     CHECK(contains(message, "the kernel at launch.cpp:"));
 }
 
+TEST_CASE("two views of one buffer see each other's writes, although their elements' types differ") {
+    constexpr auto rewrite =
+        NDSAFE_LAMBDA([](nd::item<1> i, nd::out<float> reals, nd::in<int> bits, nd::out<int> changes) {
+            const int before = bits[i];
+            reals[i] = 1.0F;
+            changes[i] = bits[i] - before;
+        });
+    const nd::queue& q = support::queue();
+    const nd::extent<1> size{5000};
+    const boost::compute::buffer memory{q.native().get_context(), 4 * 5000};
+    nd::copy(q, std::vector<int>(5000, 2), nd::view_of<int>(memory, size));
+    nd::array<int> changes(q, size);
+    nd::launch(q, nd::nd_range{size}, rewrite, nd::view_of<float>(memory, size), nd::view_of<int>(memory, size),
+               changes);
+    CHECK(changes.to_vector() == std::vector<int>(5000, 0x3f800000 - 2));
+}
+
 } // namespace launch_tests

@@ -107,6 +107,7 @@ inline value element_at(walker& walk, const value& target, value place, const va
     place.is_place = true;
     if (view == no_operand) {
         place.space = memory_space::shared;
+        place.storage = target.storage;
         const std::string offset = offset_in_shape(kernel, target.of->shape, position);
         place.code = text(target.code, "[", fixed_offset(kernel, offset, position, place.guard), "]");
         return place;
@@ -117,6 +118,7 @@ inline value element_at(walker& walk, const value& target, value place, const va
 
     place.space = memory_space::global;
     place.operand = view;
+    place.storage = target.of->kind == type_kind::in ? no_storage : written_views;
     if (kernel.all[view].is_slab) guard_halo(kernel, place, position);
     // A GPU reads the first element in place of a bad one, rather than branch around the load.
     place.is_readable = !kernel.device.is_cpu && target.of->kind == type_kind::in && !kernel.all[view].is_slab &&
@@ -152,6 +154,7 @@ inline value element_within(walker& walk, const value& target, const value& posi
 
     place.space = memory_space::global;
     place.operand = view;
+    place.storage = target.of->kind == type_kind::in ? no_storage : written_views;
     place.code = kernel.staged[view];
     if (place.code.empty())
         place.code =
@@ -194,7 +197,7 @@ inline value emit_access(walker& walk, const node& n) {
         const value& item = position[0];
         const values local{item.axes.begin() + item.of->count, item.axes.end()};
         const std::string slot = kernel.device.is_cpu ? offset_in_shape(kernel, kernel.group, local) : "nd_turn";
-        return {.of = n.of, .code = text(target.code, "[", slot, "]"), .is_place = true};
+        return {.of = n.of, .code = text(target.code, "[", slot, "]"), .is_place = true, .storage = target.storage};
     }
 
     const value fallback = n.mode == access_mode::value_or ? position.back() : value{};

@@ -50,6 +50,23 @@ value lane_wise(builder& kernel, const type& result, const value& a, const value
     return assemble(kernel, result, lanes);
 }
 
+/// A floating value as an integer. C leaves the result undefined if it does not fit, which would let a driver's
+/// compiler delete the checks that follow. Here it is the integer that is furthest from zero, so as an index it is a
+/// fault.
+inline value truncated(builder& kernel, const value& v, const type& to) {
+    const type& whole = to.size < 4 ? type_of<int> : to;
+    const bool is_signed = whole.kind == type_kind::signed_integer;
+    const interval limits = values_of(whole);
+    const std::string end = floating_constant(kernel, *v.of, text("0x1p", 8 * whole.size - (is_signed ? 1 : 0))).code;
+    const std::string code =
+        fill(is_signed ? "(fabs($x) < $end ? ($type)$x : $far)" : "(($x > -1) & ($x < $end) ? ($type)$x : $far)",
+             {{"x", pinned(kernel, v).code},
+              {"end", end},
+              {"type", kernel.types.name(whole)},
+              {"far", integer_constant(kernel, whole, is_signed ? limits.low : limits.high).code}});
+    return rvalue(to, to.size < 4 ? text("((", kernel.types.name(to), ")", code, ")") : code, true);
+}
+
 inline value convert(builder& kernel, const value& v, const type& to) {
     if (to.kind == type_kind::none) return {};
     if (same_type(*v.of, to)) return v;
@@ -59,8 +76,11 @@ inline value convert(builder& kernel, const value& v, const type& to) {
                          [&](const value& x, const value&) { return convert(kernel, x, *to.element); });
     if (to.kind == type_kind::boolean) return rvalue(to, text("(", v.code, " != 0)"), v.is_stable);
 
-    value result = rvalue(to, text("((", kernel.types.name(to), ")", v.code, ")"), v.is_stable);
-    if (to.is_integer() && v.of->kind != type_kind::floating) {
+    if (to.is_integer() && v.of->kind == type_kind::floating) return truncated(kernel, v, to);
+    // The byte of a bool in memory may hold any number.
+    const std::string number = v.of->kind == type_kind::boolean ? text("(", v.code, " != 0)") : v.code;
+    value result = rvalue(to, text("((", kernel.types.name(to), ")", number, ")"), v.is_stable);
+    if (to.is_integer()) {
         result.bound = kernel.bounds.plus(kernel.bound_of(v), 0, values_of(to));
         const interval known = kernel.bounds.always(result.bound);
         if (known.is_single()) return integer_constant(kernel, to, known.low);
@@ -71,6 +91,7 @@ inline value convert(builder& kernel, const value& v, const type& to) {
 inline value select(builder& kernel, const value& condition, const value& yes, const value& no) {
     if (kernel.is_always(condition, true)) return yes;
     if (kernel.is_always(condition, false)) return no;
+    kernel.stack.add_temporary(*yes.of);
     return rvalue(*yes.of, text("(", condition.code, " ? ", yes.code, " : ", no.code, ")"),
                   condition.is_stable && yes.is_stable && no.is_stable,
                   yes.of->is_integer()
@@ -88,7 +109,27 @@ inline bool gives_bool(operation op) {
     return op >= operation::less && op <= operation::logical_or;
 }
 
-/// `a op b` on scalars, with no guard.
+/// Whether `a op b` may overflow a signed type. That is undefined in C, and a driver's compiler would then not compute
+/// what the bounds say. The interior rules out an overflow where a compiler gains from knowing that: in a loop's step,
+/// and in an `int` that varies.
+inline bool may_overflow(builder& kernel, operation op, const value& a, const value& b) {
+    const bool can_grow = op == operation::add || op == operation::subtract || op == operation::multiply;
+    if (a.of->kind != type_kind::signed_integer || !can_grow) return false;
+    proof& bounds = kernel.bounds;
+    const interval limits = values_of(*a.of);
+    const term_id exact = bounds.apply(op, kernel.bound_of(a), kernel.bound_of(b));
+    if (limits.contains(bounds.always(exact))) return false;
+    const bool repays = kernel.is_in_step || (a.of->size == 4 && !bounds.is_fixed(exact));
+    return !(kernel.is_interior && repays && bounds.oblige_within(exact, limits));
+}
+
+/// `a op b` in the unsigned type of `a`, where it wraps round.
+inline std::string wrapping(builder& kernel, operation op, const value& a, const value& b) {
+    return fill("(($type)((u$type)$a $op (u$type)$b))",
+                {{"type", kernel.types.name(*a.of)}, {"a", a.code}, {"op", symbol_of(op)}, {"b", b.code}});
+}
+
+/// `a op b` on scalars, with no guard. Signed integers wrap round, and OpenCL C takes a shift's count modulo the width.
 inline value infix(builder& kernel, operation op, const value& a, const value& b) {
     value result = rvalue(gives_bool(op) ? type_of<bool> : *a.of,
                           text("(", a.code, " ", symbol_of(op), " ", b.code, ")"), a.is_stable && b.is_stable);
@@ -101,6 +142,9 @@ inline value infix(builder& kernel, operation op, const value& a, const value& b
     if (!is_shift && kernel.narrow(a, b) && kernel.bounds.narrow(result.bound)) {
         result.code = text("(", as_int(a.code), " ", symbol_of(op), " ", as_int(b.code), ")");
         if (!gives_bool(op)) result.code = text(widened_int, result.code, ")");
+    } else if ((op == operation::shift_left && a.of->kind == type_kind::signed_integer) ||
+               may_overflow(kernel, op, a, b)) {
+        result.code = wrapping(kernel, op, a, b);
     }
     return result;
 }
@@ -168,12 +212,14 @@ inline value unary(builder& kernel, operation op, const value& v) {
     if (v.of->kind == type_kind::vector)
         return lane_wise(kernel, *v.of, v, v, [&](const value& x, const value&) { return unary(kernel, op, x); });
     if (op == operation::none || op == operation::add) return v;
+    if (op == operation::negate && v.of->is_integer()) {
+        const type& promoted = v.of->size < 4 ? type_of<int> : *v.of;
+        const value zero = integer_constant(kernel, promoted, 0);
+        return convert(kernel, infix(kernel, operation::subtract, zero, convert(kernel, v, promoted)), *v.of);
+    }
     value result = rvalue(*v.of, text("(", symbol_of(op), v.code, ")"), v.is_stable);
     if (op == operation::logical_not)
         result.bound = kernel.bounds.apply(operation::subtract, kernel.bounds.constant(1), kernel.bound_of(v));
-    if (op == operation::negate && v.of->is_integer())
-        result.bound =
-            kernel.bounds.apply(operation::subtract, kernel.bounds.constant(0), kernel.bound_of(v), values_of(*v.of));
     return result;
 }
 

@@ -37,6 +37,9 @@ inline std::string along(builder& kernel, int axis, std::string_view skeleton, s
     return fill_with_lookup(skeleton, [&](std::string_view name) {
         if (name == "a") return std::string{axis_names[axis]};
         if (name == "n") return text(axis);
+        // A CPU's groups have one work-item. PoCL 7.1 runs some of them twice if the kernel asks for the group's
+        // number.
+        if (name == "group_id") return std::string{kernel.device.is_cpu ? "get_global_id" : "get_group_id"};
         if (name == "int") return std::string{kernel.position_type()};
         for (std::size_t k = 0; k < std::size(setting_names); ++k)
             if (name == setting_names[k])

@@ -5,6 +5,7 @@
 #include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/codegen/preamble.hpp>
 #include <ndsafe/codegen/proof.hpp>
+#include <ndsafe/codegen/stack_use.hpp>
 #include <ndsafe/codegen/survey.hpp>
 #include <ndsafe/codegen/target.hpp>
 #include <ndsafe/codegen/value.hpp>
@@ -48,7 +49,9 @@ public:
     lean_vector<std::string> pointers; // for each view in use, the name of its first element's address
     std::string declarations;          // that OpenCL wants at the top of the kernel
     triple work_group{0, 0, 0};        // the only size that the kernel is enqueued with, if there is one
-    index_t private_bytes = 0;
+    stack_use stack;
+    lean_vector<int> reads, writes; // the `value::storage` of each load and each store so far
+    bool reads_atomics = false;     // so its data may come from items that are still running
     bool uses_long_atomics = false;
 
     // Where the statement being written stands.
@@ -60,8 +63,10 @@ public:
     triple group{0, 0, 0};       // of a group kernel
     bool is_group_level = false; // in a group kernel, outside its phases
     bool is_interior = false;    // checks may become obligations instead
+    bool is_in_step = false;     // of a counted loop
     bool shares_halts = false;   // the items of a group tell each other of their faults
     int conditions = 0;          // how many branches, loops and early returns could skip it
+    index_t body_operations = 0; // in this copy of the body so far
     int call_depth = 0;          // how many inlined functions it is in
     std::size_t last_written = no_operand;
     bool blames_group = false;       // `item` is the group
@@ -110,17 +115,19 @@ public:
 
     /// Starts one of the copies of the kernel's body, which are measured separately.
     void start_body() {
-        found.operations = 0;
-        private_bytes = 0;
+        found.operations = std::max(found.operations, std::exchange(body_operations, 0));
+        stack.start_body();
         last_written = no_operand;
     }
 
     void count_operation() {
-        ++found.operations;
+        ++body_operations;
         if (++operations_ > max_kernel_operations)
             throw limit_error{text(where, " has more than ", max_kernel_operations,
                                    " operations once its helpers are inlined; split it into several kernels")};
     }
+
+    int new_storage() { return ++last_storage_; }
 
     std::string fresh(std::string_view hint) { return types.names.fresh(hint); }
 
@@ -179,6 +186,7 @@ public:
 private:
     std::string text_;
     index_t operations_ = 0;
+    int last_storage_ = written_views;
 };
 
 } // namespace ndsafe::detail::codegen

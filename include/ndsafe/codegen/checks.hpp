@@ -33,13 +33,29 @@ inline constexpr const char* noting =
 }
 )";
 
-// Bad data may also come from an earlier kernel, which has then claimed the fault record. That is polled only in loops
-// that have turned a million times, so that kernels which had nothing to do with the fault still finish their work.
+// Bad data may also come from an earlier kernel, which has then claimed the fault record. That is polled only once a
+// work-item has a million turns behind or before it, so that kernels which had nothing to do with the fault still
+// finish their work. A work-item that has seen the claim stays halted, so that it leaves the enclosing loops too.
 inline constexpr const char* halting_test =
-    R"(bool nd_halted(nd_fault_note* fault, volatile global int* claim) {
-    return fault->site != 0 || ((++fault->turns & 0xfffff) == 0 && *claim != 0);
+    R"(bool nd_halted(nd_fault_note* fault, volatile global int* claim, ulong turns) {
+    fault->turns += (uint)min(turns, 0x100000UL);
+    if (__builtin_expect(fault->turns >= 0x100000, 0)) {
+        fault->turns = 0;
+        if (fault->site == 0 && *claim != 0) fault->site = -1;
+    }
+    return fault->site != 0;
 }
 )";
+
+/// The test of whether to give up, after a fault, on this many turns of a loop that bad data could keep going.
+inline std::string is_halted(builder& kernel, const std::string& turns) {
+    kernel.found.may_halt = true;
+    return text("nd_halted(&nd_fault, nd_claim, ", turns, ")",
+                kernel.shares_halts && !kernel.is_group_level ? " || nd_halt" : "");
+}
+
+/// Loops of at most this many turns need not stop after a fault. Those over data may be nested, and so have fewer.
+inline constexpr index_t few_turns = 1 << 16, few_turns_over_data = 256;
 
 inline std::string three_arguments(const values& numbers) {
     std::string result;
@@ -120,7 +136,7 @@ nd_fault.item_x %= $width;
                  {{"width", kernel.input(setting::whole, 0).code}, {"height", kernel.input(setting::whole, 1).code}});
     return fill(
         R"(
-if (nd_fault.site != 0 && atomic_xchg(nd_claim, 1) == 0) {
+if (nd_fault.site > 0 && atomic_xchg(nd_claim, 1) == 0) {
     $unflatten
     vstore3((long3)(nd_fault.x, nd_fault.y, nd_fault.z), 0, nd_record->index);
     vstore3((long3)(nd_fault.item_x, nd_fault.item_y, nd_fault.item_z), 0, nd_record->item);

@@ -107,6 +107,10 @@ public:
             evaluate(update);
             return;
         }
+        case node_kind::atomic_update: // likewise
+            kernel.count_operation();
+            emit_atomic_update(*this, n);
+            return;
         default: evaluate(n);
         }
     }

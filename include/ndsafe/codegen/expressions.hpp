@@ -148,6 +148,11 @@ inline value emit_print(walker& walk, const node& n) {
     return {};
 }
 
+inline value emit_atomic_update(walker& walk, const node& n) {
+    const value place = walk.evaluate(*n.first);
+    return atomic_update(walk.kernel, n.op, place, pinned(walk.kernel, walk.read(*n.first->next)));
+}
+
 inline value emit_call(walker& walk, const node& n) {
     const value callee = walk.evaluate(*n.first);
     values arguments;
@@ -220,10 +225,10 @@ inline value emit_expression(walker& walk, const node& n) {
     case node_kind::swap: return emit_swap(walk, n);
     case node_kind::print: return emit_print(walk, n);
     case node_kind::atomic_update: {
-        const value place = walk.evaluate(*n.first);
-        return atomic_update(kernel, n.op, place, pinned(kernel, child(1)));
+        kernel.reads_atomics = true;
+        return emit_atomic_update(walk, n);
     }
-    case node_kind::atomic_load: return atomic_load(kernel, walk.evaluate(*n.first));
+    case node_kind::atomic_load: kernel.reads_atomics = true; return atomic_load(kernel, walk.evaluate(*n.first));
     case node_kind::call: return emit_call(walk, n);
     default: return emit_phase(walk, n);
     }

@@ -18,10 +18,6 @@ namespace ndsafe::detail::codegen {
 
 inline constexpr const char* generated_kernel_name = "nd_kernel";
 
-/// Drivers put a work-item's variables on a stack, and do not check that they fit.
-inline constexpr index_t max_private_bytes = index_t{512} << 10;
-inline constexpr index_t max_group_stack_bytes = 4 * max_private_bytes;
-
 /// A kernel's OpenCL C, and how to call it: first the argument block, then the buffers, then any fault claim and
 /// record.
 struct generated_kernel {
@@ -66,7 +62,7 @@ inline void require_halting_test(builder& kernel) {
     const bool can_meet_bad_data =
         !kernel.checks.empty() || std::any_of(kernel.found.views.begin(), kernel.found.views.end(), is_read);
     kernel.types.require(fault_types);
-    kernel.types.require(can_meet_bad_data ? halting_test : "#define nd_halted(fault, claim) false\n");
+    kernel.types.require(can_meet_bad_data ? halting_test : "#define nd_halted(fault, claim, turns) false\n");
 }
 
 /// Whether the argument block must go in a buffer: because it is too large, or because it holds a table, of which a
@@ -98,14 +94,12 @@ inline bool is_blind(const builder& kernel) {
 
 /// Puts everything around `body` that makes it a kernel.
 inline generated_kernel finish_kernel(builder& kernel, const std::string& body, bool has_aliases) {
-    if (kernel.private_bytes > max_private_bytes)
-        throw limit_error{text(kernel.where, " has ", kernel.private_bytes,
-                               " bytes of local variables, over the limit of ", max_private_bytes,
-                               "; keep large arrays in a view")};
     generated_kernel result;
+    result.private_bytes = kernel.stack.checked_bytes(kernel.where);
+    kernel.start_body();
     kernel.found.is_blind = is_blind(kernel);
-    result.takes_fault_record = !kernel.checks.empty() || kernel.found.has_open_loops;
-    if (kernel.found.has_open_loops) require_halting_test(kernel);
+    result.takes_fault_record = !kernel.checks.empty() || kernel.found.may_halt;
+    if (kernel.found.may_halt) require_halting_test(kernel);
     const std::string report = fault_report(kernel);
 
     std::string parameters, offsets;
@@ -116,8 +110,14 @@ inline generated_kernel finish_kernel(builder& kernel, const std::string& body, 
         const view_usage& usage = kernel.found.views[view];
         // With `restrict`, a compiler may keep an element in a register while another work-item changes it.
         const bool is_exclusive = !has_aliases && (usage.is_only_at_item || !usage.is_read || !usage.is_written);
-        parameters += text(",\nglobal ", usage.is_written ? "" : "const ", kernel.types.name(*kernel.all[view].of),
-                           is_exclusive ? "* restrict " : "* ", pointer);
+        std::string element = kernel.types.name(*kernel.all[view].of);
+        if (has_aliases) { // whose elements may be of different types, which C takes to mean different memory
+            kernel.types.require(
+                fill("typedef $type __attribute__((may_alias)) nd_aliased_$type;\n", {{"type", element}}));
+            element.insert(0, "nd_aliased_");
+        }
+        parameters +=
+            text(",\nglobal ", usage.is_written ? "" : "const ", element, is_exclusive ? "* restrict " : "* ", pointer);
         if (!kernel.is_narrow)
             offsets += text(pointer, " += ", kernel.input(view, argument::source::offset, "offset").code, ";\n");
     }
@@ -155,7 +155,6 @@ inline generated_kernel finish_kernel(builder& kernel, const std::string& body, 
         result.sites.push_back(made.site);
     result.bounds = std::move(kernel.bounds);
     result.found = std::move(kernel.found);
-    result.private_bytes = kernel.private_bytes;
     result.uses_doubles = kernel.types.uses_doubles();
     result.uses_long_atomics = kernel.uses_long_atomics;
     return result;

@@ -92,7 +92,7 @@ inline value current_group(builder& kernel, const variant& form) {
 
 inline void write_group_position(builder& kernel, const variant& form) {
     kernel.lines(
-        each_axis(kernel, form, "", "const long nd_$a = $first + ($int)get_group_id($n);\n", form.has_runs ? 1 : 0));
+        each_axis(kernel, form, "", "const long nd_$a = $first + ($int)$group_id($n);\n", form.has_runs ? 1 : 0));
     kernel.line("const bool nd_is_interior = ",
                 each_axis(kernel, form, " &&\n    ", "nd_$a >= $interior_first && nd_$a < $interior_end"), ";");
     if (kernel.device.is_cpu) return;
@@ -135,7 +135,7 @@ inline void prefetch_later_group(builder& kernel, const survey& known, const var
 }
 
 inline constexpr const char* group_run = R"(
-const $int nd_run = ($first + ($int)get_group_id(0)) * $chunk;
+const $int nd_run = ($first + ($int)$group_id(0)) * $chunk;
 for ($int nd_group = nd_run; nd_group < min(nd_run + $chunk, $end); ++nd_group) {
     const long nd_x = nd_group;
     $body
@@ -149,7 +149,7 @@ inline generated_kernel generate_groups(const operands& all, const target& devic
     kernel.group = form.group;
     if (!device.is_cpu) kernel.work_group = work_group_of(form);
     kernel.is_group_level = kernel.blames_group = true;
-    kernel.shares_halts = known.has_open_loops && !device.is_cpu;
+    kernel.shares_halts = known.may_halt && !device.is_cpu;
     kernel.found.may_skip_barriers = form.has_runs && !device.is_cpu;
     emitter emit{kernel};
     values arguments = emit.bind_kernel();
@@ -166,7 +166,18 @@ inline generated_kernel generate_groups(const operands& all, const target& devic
     return finish_kernel(kernel, body, form.has_aliases);
 }
 
-NDSAFE_DETAIL_ENTRY_DATA schedule group_schedule{place_groups, generate_groups, true};
+inline traits describe_groups(const variant& form, const target& device) {
+    const bool on_gpu = !device.is_cpu;
+    return {{"groups as loops", device.is_cpu},
+            {"groups as loops, in runs", device.is_cpu && form.has_runs},
+            {"work-groups", on_gpu},
+            {"work-groups in runs", on_gpu && form.has_runs},
+            {"work-groups in 64 bits", on_gpu && !form.is_narrow},
+            {"work-groups folded along x", form.repeats > 1 && form.axis == 0},
+            {"work-groups folded across rows", form.repeats > 1 && form.axis > 0}};
+}
+
+NDSAFE_DETAIL_ENTRY_DATA schedule group_schedule{place_groups, generate_groups, describe_groups, true};
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

@@ -83,9 +83,10 @@ inline value library_call(builder& kernel, std::string_view name, const type& re
                                             {"c", argument(2)},
                                             {"type", kernel.types.name(*first.of)},
                                             {"bits", 8 * first.of->size}});
-    const bool needs_cast = result.is_integer();
-    return rvalue(result, needs_cast ? text("((", kernel.types.name(result), ")(", code, "))") : text("(", code, ")"),
-                  true);
+    if (!result.is_integer()) return rvalue(result, text("(", code, ")"), true);
+    if (first.of->kind == type_kind::floating)
+        return convert(kernel, rvalue(*first.of, text("(", code, ")"), true), result);
+    return rvalue(result, text("((", kernel.types.name(result), ")(", code, "))"), true);
 }
 
 } // namespace ndsafe::detail::codegen

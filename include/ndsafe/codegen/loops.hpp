@@ -32,15 +32,18 @@ public:
     }
 
     void write() {
-        const index_t operations_before = kernel_.found.operations;
+        const index_t operations_before = kernel_.body_operations;
         write_test_and_step();
+        const std::size_t writes_before = kernel_.writes.size();
 
         value* counter = counter_bound_ == term_id::none ? nullptr : &walk_.binding(*counter_);
         if (counter != nullptr) counter->bound = counter_bound_;
         std::string body = kernel_.capture_conditional([&] { walk_.execute(body_); });
         if (counter != nullptr) counter->bound = term_id::none;
 
-        const bool is_unrolled = decide_to_unroll(kernel_.found.operations - operations_before);
+        const bool is_unrolled = decide_to_unroll(kernel_.body_operations - operations_before);
+        for (std::size_t k = writes_before; k < kernel_.writes.size(); ++k)
+            may_move_limit_ |= std::count(limit_reads_.begin(), limit_reads_.end(), kernel_.writes[k]) > 0;
         const std::string stop = kernel_.capture([&] { write_stop(); });
         if (!label_.empty()) body = kernel_.capture([&] { kernel_.block("", body); }) + label_ + ":;\n";
 
@@ -48,11 +51,16 @@ public:
         const std::string test = is_test_inline ? "" : text(test_lines_, "if (!", condition_.code, ") break;\n");
         const std::string step =
             has_tail() || step_lines_.empty() ? "" : " " + step_lines_.substr(0, step_lines_.size() - 2);
-        if (is_unrolled) kernel_.line("#pragma unroll");
-        // Intel's compiler would otherwise reorder a floating sum.
-        if (kernel_.device.is_intel) kernel_.line("#pragma clang loop vectorize(disable)");
-        kernel_.block(text("for (;", is_test_inline ? " " + bare(condition_.code) : "", ";", step, ")"),
-                      stop + (tests_first_ ? test + body + (has_tail() ? step_lines_ : "") : body + test));
+        const std::string loop = kernel_.capture([&] {
+            if (is_unrolled) kernel_.line("#pragma unroll");
+            // Intel's compiler would otherwise reorder a floating sum.
+            if (kernel_.device.is_intel) kernel_.line("#pragma clang loop vectorize(disable)");
+            kernel_.block(text("for (;", is_test_inline ? " " + bare(condition_.code) : "", ";", step, ")"),
+                          stop + (tests_first_ ? test + body + (has_tail() ? step_lines_ : "") : body + test));
+        });
+        if (!polls_first_) return kernel_.lines(loop);
+        kernel_.lines(kernel_.capture_conditional(
+            [&] { kernel_.block(text("if (!(", is_halted(kernel_, turns_ahead()), "))"), loop); }));
     }
 
 private:
@@ -93,14 +101,24 @@ private:
         const node* update = find_counting();
         values sides;
         test_lines_ = kernel_.capture_conditional([&] {
-            if (update != nullptr) sides = walk_.read_all(test_.first);
+            if (update != nullptr) sides.push_back(walk_.read(*test_.first));
+            const std::size_t reads_before = kernel_.reads.size();
+            if (update != nullptr) sides.push_back(walk_.read(*test_.first->next));
+            limit_reads_ = {kernel_.reads.begin() + reads_before, kernel_.reads.end()};
             condition_ = update != nullptr ? binary(kernel_, test_.op, sides[0], sides[1]) : walk_.read(test_);
         });
+        if (update != nullptr && !walker::has_effects(*update->first->next)) {
+            value step;
+            kernel_.capture_conditional([&] { step = walk_.read(*update->first->next); }); // only for its bounds
+            bound_counter(update->op, kernel_.bound_of(sides[1]), kernel_.bound_of(step));
+        }
+        may_move_limit_ = walker::has_effects(test_) ||
+                          (update != nullptr &&
+                           std::count(limit_reads_.begin(), limit_reads_.end(), walk_.binding(*counter_).storage) > 0);
+        kernel_.is_in_step = counter_bound_ != term_id::none;
+        if (kernel_.is_in_step) walk_.binding(*counter_).bound = counter_bound_;
         step_lines_ = kernel_.capture_conditional([&] { walk_.execute(step_); });
-        if (update == nullptr || walker::has_effects(*update->first->next)) return;
-        value step;
-        kernel_.capture_conditional([&] { step = walk_.read(*update->first->next); }); // only for its bounds
-        bound_counter(update->op, kernel_.bound_of(sides[1]), kernel_.bound_of(step));
+        kernel_.is_in_step = false;
     }
 
     void bound_counter(operation op, term_id limit, term_id step) {
@@ -116,7 +134,7 @@ private:
         // If a step can wrap round, the counter can come back from the other end of its type.
         const term_id stepped = bounds.apply(op, inside, step, values_of(*counter_->of));
         counter_bound_ =
-            bounds.either(inside, bounds.apply(rises ? operation::minimum : operation::maximum, stepped, last));
+            bounds.both(inside, bounds.apply(rises ? operation::minimum : operation::maximum, stepped, last));
         const term_id advances = bounds.apply(operation::greater, step, bounds.constant(0));
         counter_bound_ = bounds.choice(advances, counter_bound_, bounds.unknown(*counter_->of, false));
         may_stall_ = bounds.always(step).low < 1;
@@ -136,31 +154,51 @@ private:
             is_counted_to(tuning::unrolled_turns) ? kernel_.bounds.always(counter_bound_) : unbounded;
         const wide unrolled = (counts.high - counts.low + 1) * std::max<index_t>(operations, 1);
         const bool is_unrolled = unrolled <= tuning::unrolled_operations && !kernel_.is_group_level;
-        if (is_unrolled) kernel_.found.operations += static_cast<index_t>(unrolled) - operations;
+        if (is_unrolled) kernel_.body_operations += static_cast<index_t>(unrolled) - operations;
         kernel_.found.has_long_loops |= !is_unrolled;
         kernel_.found.has_long_phases |= !is_unrolled && !kernel_.is_group_level;
         return is_unrolled;
     }
 
+    /// Whether a `break` or a `return` may end the loop that `n` lies in.
+    static bool may_leave(const node& n, bool breaks) {
+        if (n.kind == node_kind::return_from || (breaks && n.kind == node_kind::break_out)) return true;
+        breaks &= n.kind != node_kind::loop && n.kind != node_kind::do_loop && n.kind != node_kind::select;
+        for (const node* child = n.first; child != nullptr; child = child->next)
+            if (may_leave(*child, breaks)) return true;
+        return false;
+    }
+
+    /// How many turns a counted loop that is about to start can have, roughly.
+    std::string turns_ahead() {
+        const values sides = walk_.read_all(test_.first);
+        const value counter = pinned(kernel_, sides[0]), limit = pinned(kernel_, sides[1]);
+        const bool rises = test_.op == operation::less || test_.op == operation::less_equal;
+        return fill("$low < $high ? (ulong)$high - (ulong)$low : 0",
+                    {{"low", (rises ? counter : limit).code}, {"high", (rises ? limit : counter).code}});
+    }
+
     void write_stop() {
-        constexpr wide soon_over = 1 << 16;
-        if (is_counted_to(soon_over)) return;
         const bool is_counted = counter_bound_ != term_id::none;
         // Data may have chosen a step of zero without being part of its bounds.
-        const bool is_from_data = !is_counted || may_stall_ || kernel_.bounds.is_from_data(counter_bound_);
-        if (!is_from_data || (is_counted && !may_wrap_ && !kernel_.is_replicated())) {
+        const bool has_data_limit = !is_counted || may_stall_ || kernel_.bounds.is_swayed(counter_bound_);
+        if (is_counted_to(has_data_limit ? few_turns_over_data : few_turns)) return;
+        const bool is_open = !is_counted || may_stall_ || (has_data_limit && may_wrap_);
+        const bool is_from_data = has_data_limit || may_leave(body_, true);
+        const bool polls_each_turn = is_open || (is_from_data && kernel_.is_replicated()) ||
+                                     (has_data_limit && (may_move_limit_ || kernel_.reads_atomics));
+        if (!polls_each_turn) {
+            polls_first_ = is_from_data && !walker::has_effects(test_);
             // Any earlier fault, such as a division by zero, may have made the limit enormous.
             if (!kernel_.checks.empty() && !kernel_.is_replicated()) kernel_.line("if (nd_fault.site != 0) break;");
             return;
         }
-        kernel_.found.has_open_loops = true;
-        if (!kernel_.is_replicated())
-            return kernel_.line("if (nd_halted(&nd_fault, nd_claim)", kernel_.shares_halts ? " || nd_halt" : "",
-                                ") break;");
+        kernel_.found.has_open_loops |= is_open;
+        if (!kernel_.is_replicated()) return kernel_.line("if (", is_halted(kernel_, "1"), ") break;");
         // The whole group must leave together.
         value halted;
         test_lines_ += kernel_.capture_conditional([&] {
-            kernel_.line("if (nd_halted(&nd_fault, nd_claim)) nd_halt = 1;");
+            kernel_.line("if (", is_halted(kernel_, "1"), ") nd_halt = 1;");
             kernel_.barrier();
             halted = named(kernel_, rvalue(type_of<int>, "nd_halt", false), "halted");
             kernel_.barrier();
@@ -177,6 +215,9 @@ private:
 
     const variable* counter_ = nullptr;
     term_id counter_bound_ = term_id::none; // within the body
+    lean_vector<int> limit_reads_;          // the storage that a counted loop's limit comes from
+    bool may_move_limit_ = false;
+    bool polls_first_ = false; // for all its turns at once
     bool may_wrap_ = false;
     bool may_stall_ = false;
     value condition_;

@@ -70,7 +70,7 @@ inline value declare_shared(builder& kernel, const node& declaration) {
     const std::string name = shared_array(kernel, *of.element, of.shape.product(), declaration.declared->name);
     share_out(kernel, kernel.number(of.shape.product()), text(name, "[nd_k] = ", kernel.types.zero(*of.element), ";"));
     end_phase(kernel);
-    return {.of = &of, .code = name};
+    return {.of = &of, .code = name, .storage = kernel.new_storage()};
 }
 
 inline value declare_per_item(walker& walk, const node& declaration) {
@@ -80,12 +80,12 @@ inline value declare_per_item(walker& walk, const node& declaration) {
     const index_t count = kernel.group.product() / kernel.workers();
     const std::string name = kernel.fresh(declaration.declared->name);
     kernel.found.carried_bytes += of.element->size;
-    kernel.private_bytes += of.element->size * count;
+    kernel.stack.add_variable(*of.element, count);
     kernel.declarations += text(kernel.types.name(*of.element), " ", name, "[", count, "];\n");
     if (!kernel.device.is_cpu) kernel.line("#pragma unroll");
     kernel.line("for (int nd_k = 0; nd_k < ", count, "; ++nd_k) ",
                 assignment(kernel, rvalue(*of.element, name + "[nd_k]", false), first));
-    return {.of = &of, .code = name};
+    return {.of = &of, .code = name, .storage = kernel.new_storage()};
 }
 
 /// Captures the statements of a phase.
@@ -108,6 +108,12 @@ inline values counters_for(builder& kernel, const values& sizes, std::string_vie
     return counters;
 }
 
+/// The statement that ends a long phase's loop after a fault in it, if there can be one.
+inline std::string stop_after_fault(builder& kernel, const values& sizes) {
+    const bool is_short = interval{0, few_turns}.contains(kernel.bounds.always(product_of(kernel, sizes).bound));
+    return is_short || kernel.checks.empty() ? "" : "if (nd_fault.site != 0) break;\n";
+}
+
 /// A CPU's loops over what `write` writes. Compilers use only half of the widest vectors unless they are told, but a
 /// body with checks has gathers, which are slower in vectors than singly.
 template <class Write>
@@ -120,6 +126,7 @@ void nest_loops(builder& kernel, const values& counters, const values& sizes, Wr
                           width.low % tuning::vector_items == 0;
     for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
         const std::string& k = counters[axis].code;
+        body.insert(0, stop_after_fault(kernel, sizes));
         body = kernel.capture(
             [&] { // Unrolling a whole group gains nothing, and has led Intel's compiler to emit an illegal instruction.
                 if (axis == 0 && is_plain)
@@ -193,6 +200,21 @@ inline void for_each_item(walker& walk, const value& group, const value& phase) 
     end_phase(kernel);
 }
 
+/// The sizes of a phase's loops, or zeros if data has made them long and there has been a fault.
+inline values unless_halted(builder& kernel, values sizes) {
+    const value count = product_of(kernel, sizes);
+    if (!kernel.bounds.is_swayed(count.bound) ||
+        interval{0, few_turns_over_data}.contains(kernel.bounds.always(count.bound)))
+        return sizes;
+    std::string turns = count.code; // which may have wrapped round, but not unless one of the sizes is large
+    for (const value& size : sizes)
+        turns += " | " + size.code;
+    const value halted = named(kernel, rvalue(type_of<bool>, is_halted(kernel, turns), false), "halted");
+    for (value& size : sizes)
+        size = pinned(kernel, select(kernel, halted, kernel.number(0), size));
+    return sizes;
+}
+
 inline void for_each_index(walker& walk, const value& extent, const value& phase) {
     builder& kernel = walk.kernel;
     values sizes = coordinates(kernel, extent);
@@ -201,6 +223,9 @@ inline void for_each_index(walker& walk, const value& extent, const value& phase
             size = pinned(kernel, extreme(kernel, operation::maximum, size, kernel.number(0)));
     const values counters = counters_for(kernel, sizes, "nd_index_");
     const value index{.of = &position_type(type_kind::index, extent.of->count), .axes = counters};
+    kernel.is_group_level = false;
+    sizes = unless_halted(kernel, sizes);
+    kernel.is_group_level = true;
     const auto write_index = [&] { walk.call(phase, {index}); };
     if (kernel.device.is_cpu) return write_both_ways(kernel, [&] { nest_loops(kernel, counters, sizes, write_index); });
 
@@ -213,7 +238,10 @@ inline void for_each_index(walker& walk, const value& extent, const value& phase
             text("const long ", counters[axis].code, " = ", rest, axis + 1 < sizes.size() ? " % " + size : "", ";\n");
         rest += " / " + size;
     }
-    write_both_ways(kernel, [&] { share_out(kernel, count, unflatten + kernel.capture(write_index)); });
+    write_both_ways(kernel, [&] {
+        const std::string body = kernel.capture(write_index);
+        share_out(kernel, count, stop_after_fault(kernel, sizes) + unflatten + body);
+    });
     end_phase(kernel);
 }
 

@@ -22,6 +22,7 @@ inline value rvalue(const type& of, std::string code, bool is_stable, term_id bo
 inline value named(builder& kernel, value v, std::string_view hint) {
     if (v.of->is_data()) {
         const std::string name = kernel.fresh(hint);
+        if (!v.of->is_scalar()) kernel.stack.add_variable(*v.of);
         kernel.line("const ", kernel.types.name(*v.of), " ", name, " = ", bare(v.code), ";");
         return rvalue(*v.of, name, true, v.bound);
     }
@@ -50,9 +51,10 @@ inline values coordinates(builder& kernel, const value& v) {
 inline void note_access(builder& kernel, const value& place, bool writes) {
     if (place.operand == no_operand) return;
     view_usage& usage = kernel.found.views[place.operand];
-    const bool is_certain = kernel.conditions == 0;
+    // The interior's copy of the body lacks the branches that only the edge takes, so it cannot speak for every item.
+    const bool is_certain = kernel.conditions == 0 && !(kernel.is_interior && kernel.bounds.has_obligations());
     const bool follows_write = kernel.last_written != no_operand && kernel.last_written != place.operand;
-    kernel.found.may_access_after_writing |= follows_write || (writes && !is_certain);
+    kernel.found.may_access_after_writing |= follows_write || (writes && kernel.conditions > 0);
     if (writes) {
         kernel.last_written = place.operand;
         usage.is_written = true;
@@ -71,9 +73,11 @@ inline value load(builder& kernel, const value& place) {
         return copy;
     }
     note_access(kernel, place, false);
+    kernel.reads.push_back(place.storage);
     value result = rvalue(*place.of, place.code, place.is_stable, place.bound);
     if (!place.guard.empty()) {
         if (place.is_readable) result = named(kernel, result, "t");
+        kernel.stack.add_temporary(*place.of, 2); // the zero, and the one that is chosen
         result.code = text("(", place.guard, " ? ", result.code, " : ", kernel.types.zero(*place.of), ")");
         if (place.bound != term_id::none)
             result.bound = kernel.bounds.fallible(kernel.bounds.either(place.bound, kernel.bounds.constant(0)));
@@ -88,6 +92,7 @@ inline value load(builder& kernel, const value& place) {
 /// Writes `statement`, which changes `place`, so that it happens only where the guard holds and once for a group.
 inline void emit_write(builder& kernel, const value& place, const std::string& statement) {
     note_access(kernel, place, true);
+    kernel.writes.push_back(place.storage);
     for (const std::size_t site : place.sites)
         kernel.checks[site].site.kind = fault_kind::write;
     const bool is_for_leader = place.space != memory_space::own && kernel.is_replicated();
@@ -103,6 +108,7 @@ inline std::string assignment(builder& kernel, const value& place, const value& 
         place.space == memory_space::own || (place.operand != no_operand && !kernel.staged[place.operand].empty());
     if (!kernel.device.is_nvidia || place.of->is_scalar() || !is_private)
         return text(place.code, " = ", bare(v.code), ";");
+    kernel.stack.add_temporary(*place.of);
     return text("{ const ", kernel.types.name(*place.of), " nd_copy = ", bare(v.code), "; ", place.code,
                 " = nd_copy; }");
 }
@@ -128,7 +134,8 @@ inline value new_variable(builder& kernel, const type& of, std::string_view hint
         throw source_error{text(kernel.where, " chooses or changes ", name_of(of), " while it runs; only data, ",
                                 "indices and extents can vary on a device")};
     place.code = kernel.fresh(hint);
-    kernel.private_bytes += of.size;
+    kernel.stack.add_variable(of);
+    place.storage = kernel.new_storage();
     const std::string zero = of.is_scalar() ? "0" : "{0}";
     kernel.line(kernel.types.name(of), " ", place.code, " = ", first != nullptr ? bare(first->code) : zero, ";");
     if (of.is_integer()) place.initial = first != nullptr ? kernel.bound_of(*first) : kernel.bounds.constant(0);
@@ -157,6 +164,7 @@ inline value lane_of(builder& kernel, const value& whole, const std::string& ind
 /// A vector, array or struct of these parts; any that are left out are zero.
 inline value assemble(builder& kernel, const type& of, const values& parts) {
     value result = rvalue(of, "", true);
+    kernel.stack.add_temporary(of);
     const bool is_struct = of.kind == type_kind::structure;
     std::string list;
     index_t k = 0;

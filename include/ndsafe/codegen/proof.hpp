@@ -88,7 +88,11 @@ public:
         return apply(operation::add, a, nothing);
     }
 
-    term_id either(term_id a, term_id b) { return add({.kind = kind::either, .a = a, .b = b}); }
+    /// One of two values, chosen by something that is not followed.
+    term_id either(term_id a, term_id b) { return add({.kind = kind::either, .a = a, .b = b, .is_swayed = true}); }
+
+    /// Each of two values in turn.
+    term_id both(term_id a, term_id b) { return add({.kind = kind::either, .a = a, .b = b}); }
 
     /// `condition ? a : b`.
     term_id choice(term_id condition, term_id a, term_id b) {
@@ -101,6 +105,9 @@ public:
     /// The bounds that hold in every launch.
     const interval& always(term_id id) const { return at(id).always; }
     bool is_from_data(term_id id) const { return at(id).from_data; }
+    /// Whether data may have had a say in it, if only in choosing between values that are not data.
+    bool is_swayed(term_id id) const { return at(id).is_swayed || at(id).from_data; }
+
     /// Whether it is made of constants and single arguments alone, and so has one value throughout a launch.
     bool is_fixed(term_id id) const { return at(id).is_fixed; }
 
@@ -113,6 +120,13 @@ public:
         if (k.from_data && !interval{0, 2 * typical_extent}.contains(k.typically)) return false;
         if (may_stray && (k.from_data || !k.from_position) && !is_below(k.typically, at(limit).typically)) return false;
         require({index, limit});
+        return true;
+    }
+
+    /// Makes it a condition of the interior that a number lies within `limits`, unless it comes from memory.
+    bool oblige_within(term_id number, const interval& limits) {
+        if (at(number).from_data) return false;
+        require({plus(number, -limits.low), constant(limits.high - limits.low + 1)});
         return true;
     }
 
@@ -187,6 +201,7 @@ private:
         int count = 0;
         bool from_data = false;
         bool from_position = false;
+        bool is_swayed = false;
         bool is_fixed = false;
         bool is_needed = false; // by an obligation, or by a value computed in 32 bits
         interval typically{};
@@ -252,6 +267,7 @@ private:
             t.typically = combine(t, [&](term_id id) { return at(id).typically; });
             t.is_fixed = t.kind == kind::apply && at(t.a).is_fixed && at(t.b).is_fixed;
             t.from_data = at(t.a).from_data || at(t.b).from_data;
+            t.is_swayed |= is_swayed(t.a) || is_swayed(t.b) || (t.condition != term_id::none && is_swayed(t.condition));
             t.from_position = at(t.a).from_position || at(t.b).from_position;
         }
         terms_.push_back(t);

@@ -82,10 +82,19 @@ struct placement {
     box provable{};    // where the interior may lie
 };
 
+/// One thing that a variant may have. The differential test fails unless it has run a variant with each of them.
+struct trait {
+    const char* name;
+    bool holds;
+};
+using traits = lean_vector<trait>;
+
 struct schedule {
     placement (*place)(const situation&);
     /// `known` is what an earlier variant found out. The first is generated from an empty survey.
     generated_kernel (*generate)(const operands&, const target&, const survey& known, const variant&);
+    /// Every trait that this schedule knows, and whether this variant has it.
+    traits (*describe)(const variant&, const target&);
     bool depends_on_group = false;
 };
 

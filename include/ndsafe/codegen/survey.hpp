@@ -40,7 +40,8 @@ struct survey {
     bool has_long_loops = false;           // loops that are not unrolled
     bool has_long_phases = false;          // some of those are within a phase
     bool may_skip_barriers = false;        // some lie in a branch or a loop, or after an early return
-    bool has_open_loops = false;           // loops that bad data could keep going
+    bool has_open_loops = false;           // loops whose number of turns is not known when they start
+    bool may_halt = false;                 // it has loops that bad data could keep going, which stop after a fault
     bool may_access_after_writing = false; // one view after another, which matters if the two are the same
     index_t operations = 0;                // a rough measure of the work per item
     index_t shared_bytes = 0;              // of local memory, for a group

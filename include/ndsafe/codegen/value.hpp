@@ -21,6 +21,9 @@ inline constexpr std::size_t no_operand = SIZE_MAX;
 inline constexpr std::size_t the_range = SIZE_MAX - 1;
 inline constexpr std::size_t the_groups = SIZE_MAX - 2;
 
+/// Values of `value::storage`. Views may be aliases of each other, so those that the kernel can write count as one.
+inline constexpr int no_storage = 0, written_views = 1;
+
 enum class memory_space : std::uint8_t { own, shared, global };
 
 /// What an expression comes to while its kernel is generated. Its effects are already in the kernel's text.
@@ -46,6 +49,8 @@ struct value {
     /// Whether `code` is harmless to read even where `guard` fails.
     bool is_readable = true;
     memory_space space = memory_space::own;
+    /// Of a place: which storage it lies in. Each variable has a number of its own, and a fixed value has none.
+    int storage = no_storage;
     /// Of an accessor, and of a place within one: the position of its operand.
     std::size_t operand = no_operand;
     bool is_whole_element = false;

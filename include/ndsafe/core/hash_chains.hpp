@@ -40,6 +40,13 @@ public:
         return *entry;
     }
 
+    template <class Visit>
+    void for_each(Visit visit) const {
+        for (const std::atomic<Entry*>& head : heads_)
+            for (const Entry* entry = head.load(std::memory_order_acquire); entry != nullptr; entry = entry->next)
+                visit(*entry);
+    }
+
     std::size_t size() const { return size_; }
 
     void clear() {

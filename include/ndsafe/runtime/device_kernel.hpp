@@ -22,9 +22,11 @@ public:
     const codegen::variant form;
     const codegen::generated_kernel code;
 
+    bool is_built() const { return native_.get() != nullptr; }
+
     /// The largest group that the driver says this kernel can run in.
     index_t max_group_size(submission& work, const queue& q) {
-        if (native_.get() == nullptr) build(work, q);
+        if (!is_built()) build(work, q);
         return max_group_size_;
     }
 
@@ -98,7 +100,7 @@ private:
         max_group_size_ = kernel_group_limit(built.get(), q);
         // A CPU keeps the variables of a whole group on one stack.
         if (is_on_cpu && code.private_bytes > 0)
-            max_group_size_ = std::min(max_group_size_, codegen::max_group_stack_bytes / code.private_bytes);
+            max_group_size_ = std::min(max_group_size_, codegen::max_stack_bytes / code.private_bytes);
         if (!code.sites.empty()) first_site_ = work.register_sites(code.sites);
         native_ = std::move(built);
     }

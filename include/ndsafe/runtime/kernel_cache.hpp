@@ -58,6 +58,8 @@ public:
 
     const codegen::target& device() const { return device_; }
 
+    const std::list<device_kernel>& variants() const { return variants_; }
+
     device_kernel& variant_for(const operands& all, const codegen::variant& form) {
         for (device_kernel& known : variants_)
             if (known.form == form) return known;
@@ -95,6 +97,15 @@ public:
 
         if (families_.size() >= capacity) families_.clear();
         return families_.add(hash, new kernel_family{plan, device_, shape, all});
+    }
+
+    /// Calls `visit` with each variant that has been generated, and its traits.
+    template <class Visit>
+    void for_each_variant(Visit visit) const {
+        families_.for_each([&](const kernel_family& family) {
+            for (const device_kernel& kernel : family.variants())
+                visit(kernel, family.plan.describe(kernel.form, device_));
+        });
     }
 
 private:

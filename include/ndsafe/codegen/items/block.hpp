@@ -24,7 +24,7 @@ inline std::string block_bounds(builder& kernel, const block_form& block) {
 const $int nd_from_$a = $first_item + ($int)($number) * $step;
 const int nd_size_$a = min($end - nd_from_$a, ($int)$size);
 )";
-    std::string bounds = along(kernel, 0, "const u$int nd_block_number = $first + ($int)get_group_id(0);\n");
+    std::string bounds = along(kernel, 0, "const u$int nd_block_number = $first + ($int)$group_id(0);\n");
     std::string rest = "nd_block_number";
     index_t split_axes = 3 - block.is_whole[0] - block.is_whole[1] - block.is_whole[2];
     for (int place = 0; place < 3; ++place) {

@@ -44,8 +44,9 @@ public:
 
 protected:
     generated_kernel finish(const std::string& body) {
-        kernel_.found.operations = operations_;
-        return finish_kernel(kernel_, body, false);
+        generated_kernel result = finish_kernel(kernel_, body, false);
+        result.found.operations = operations_;
+        return result;
     }
 
     bool has(std::size_t function) const { return kernel_.all[function].kind == operand_kind::function; }
@@ -66,7 +67,7 @@ protected:
     /// Lifts the item's element into its slot of the batch.
     void lift(const value& item, const std::string& slot) {
         value lifted = load(kernel_, element_within(emit_, emit_.operand_value(roles_.source), item));
-        operations_ = kernel_.found.operations + 1;
+        operations_ = kernel_.body_operations + 1;
         if (has(roles_.lift)) {
             std::string number = text("nd_", axis_names[form_.axes() - 1]);
             for (int axis = form_.axes() - 2; axis >= 0; --axis)
@@ -117,6 +118,7 @@ protected:
                   apply(shape.is_total_lifted ? roles_.merge : roles_.combine,
                         {total, convert(kernel_, last, *total.of)}));
         });
+        kernel_.stack.add_temporary(lifted_, (2 * shape.rows + 2) * shape.columns); // the batch, and the totals
         const std::string add =
             fill("#pragma unroll\nfor (int nd_pair = 0; nd_pair < $pairs; ++nd_pair) {\n    $merge\n}\n$add",
                  {{"pairs", shape.rows - 1}, {"merge", merge}, {"add", to_total}});
