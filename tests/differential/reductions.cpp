@@ -1,0 +1,157 @@
+// Reductions of random views and expressions, by random tiles, against the host.
+
+#include "coverage.hpp"
+#include "views.hpp"
+
+#include <doctest/doctest.h>
+
+#include <string>
+#include <vector>
+
+namespace differential {
+namespace {
+
+template <class T>
+element_type element_type_of(const char* name) {
+    return {name, name, &nd::detail::type_of<T>};
+}
+
+class random_reduction {
+public:
+    explicit random_reduction(random_source& random) : q{fresh_queue(random)}, random_{random} {
+        extent_ = any_extent(random, random.one_of({1, 2, 2, 3, 3}), random.one_of({3000, 70'000, 300'000}));
+        const bool is_whole = random.one_in(6);
+        for (int axis = 0; axis < 3; ++axis)
+            tile_[axis] = is_whole ? extent_[axis]
+                                   : std::min(extent_[axis], random.one_of({index_t{1}, random.between(2, 9),
+                                                                            random.between(8, 99), extent_[axis]}));
+        switch (random.between(0, 4)) {
+        case 0: choose<float>("float"); break;
+        case 1: choose<std::int16_t>("std::int16_t"); break;
+        case 2: choose<int>("int"); break;
+        default: choose<std::uint8_t>("std::uint8_t");
+        }
+    }
+
+    const nd::queue q;
+
+    /// The traits of the variant that the first pass would run, unless another kernel takes the job.
+    std::vector<std::string> plan() const {
+        nd::detail::reduction_job job{source_, tile_, results_.operand()};
+        nd::detail::simplify(job, steps_.traits.numbers_elements);
+        const nd::detail::operands all = nd::detail::pass_operands(job, steps_, true);
+        const nd::detail::launch_shape shape{.range = {job.source[0].rank, job.source[0].shape.extent},
+                                             .tile = job.tile,
+                                             .number_steps = job.number_steps};
+        nd::detail::pending_launch{q, nd::detail::codegen::reduce_schedule, shape, all}.source();
+        return traits_on(q, false);
+    }
+
+    void compare() {
+        for (const modelled_view* view : {&first_, &second_, &results_})
+            view->fill(q, random_);
+        INFO(steps_.traits.name, " of ", nd::detail::join(extent_, 3, "x"), " by ", nd::detail::join(tile_, 3, "x"),
+             q.limits().is_cpu ? ", on a CPU's schedule:\n" : ", on a GPU's schedule:\n", first_.description(), "\n",
+             is_difference_ ? second_.description() : "alone", "\nto ", results_.description());
+        run_on_device_();
+        for_each_position({0, 0, 0}, results_.shape.extent, [&](const triple& result) {
+            triple first{}, end{};
+            for (int axis = 0; axis < 3; ++axis) {
+                first[axis] = result[axis] * tile_[axis];
+                end[axis] = std::min(first[axis] + tile_[axis], extent_[axis]);
+            }
+            tile_summary found;
+            for_each_position(first, end, [&](const triple& at) {
+                const index_t number = index_t{first_.get(at)} - (is_difference_ ? second_.get(at) : 0);
+                found.sum += number;
+                if (number > found.most) found = {found.sum, number, at};
+            });
+            expect_(result, found);
+        });
+        CHECK(results_.difference() == "");
+    }
+
+private:
+    struct tile_summary {
+        index_t sum = 0;
+        index_t most = INT64_MIN;
+        triple where{};
+    };
+
+    template <class T>
+    void choose(const char* name) {
+        first_ = {q, random_, element_type_of<T>(name), 3, extent_, any_arrangement(random_)};
+        second_ = {q, random_, first_.element, 3, extent_, any_arrangement(random_)};
+        is_difference_ = random_.one_in(5);
+        if (is_difference_) return choose_operation(first_.typed<T>() - second_.typed<T>());
+        choose_operation(nd::detail::as_expression(first_.typed<T>()));
+    }
+
+    /// A sum of floats could be rounded, so those only have their maximum found.
+    template <class T>
+    void choose_operation(const nd::expression<T, 3>& source) {
+        if (random_.one_in(3))
+            return use(source, nd::arg_max, [](const tile_summary& found, auto& result) {
+                result.value = static_cast<T>(found.most);
+                result.index = nd::index<3>::from_axes(found.where);
+            });
+        if constexpr (std::integral<T>)
+            if (!random_.one_in(3))
+                return use(source, nd::sum, [](const tile_summary& found, auto& result) {
+                    result = static_cast<std::remove_reference_t<decltype(result)>>(found.sum);
+                });
+        use(source, nd::maximum, [](const tile_summary& found, T& result) { result = static_cast<T>(found.most); });
+    }
+
+    template <class T, class Operation, class Expect>
+    void use(const nd::expression<T, 3>& source, const Operation& operation, Expect expect) {
+        using result_type = decltype(nd::reduce(q, source, operation));
+        results_ = {q,
+                    random_,
+                    element_type_of<result_type>("results"),
+                    3,
+                    nd::detail::count_groups(extent_, tile_),
+                    any_arrangement(random_)};
+        source_ = source.parts();
+        steps_ = nd::detail::erase_steps(Operation::traits, operation.template steps<T>(source.extent()), true);
+        run_on_device_ = [=, this] {
+            nd::reduce(q, source, operation, nd::tiles{nd::extent<3>::from_axes(tile_)}, results_.typed<result_type>());
+        };
+        expect_ = [=, this](const triple& at, const tile_summary& found) {
+            result_type result{};
+            expect(found, result);
+            results_.set(at, result);
+        };
+    }
+
+    random_source& random_;
+    triple extent_{}, tile_{};
+    modelled_view first_, second_, results_;
+    bool is_difference_ = false;
+    nd::detail::operands source_;
+    nd::detail::reduction steps_{};
+    std::function<void()> run_on_device_;
+    std::function<void(const triple&, const tile_summary&)> expect_;
+};
+
+TEST_CASE("every variant of a reduction gives what the host gives") {
+    random_source random;
+    coverage reached;
+    reached.expect(nd::detail::codegen::reduce_schedule);
+    const index_t wanted = support::cases(30);
+    index_t runs = 0;
+    for (index_t draws = 0; (runs < wanted || !reached.is_complete()) && draws < 5000 + wanted; ++draws) {
+        random_reduction reduction{random};
+        const std::vector<std::string> traits = reduction.plan();
+        const auto is_new = [&](const std::string& trait) { return reached.lacks(trait); };
+        if (runs >= wanted && std::none_of(traits.begin(), traits.end(), is_new)) continue;
+        reduction.compare();
+        reached.note(traits_on(reduction.q, true));
+        ++runs;
+    }
+    std::printf("%lld reductions, with these variants:\n", static_cast<long long>(runs));
+    reached.report();
+}
+
+} // namespace
+} // namespace differential
