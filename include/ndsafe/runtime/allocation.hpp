@@ -3,6 +3,7 @@
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/ownership.hpp>
 #include <ndsafe/runtime/buffers.hpp>
+#include <ndsafe/runtime/fork.hpp>
 #include <ndsafe/runtime/queue.hpp>
 #include <ndsafe/runtime/storage.hpp>
 
@@ -30,6 +31,7 @@ public:
         memory.home = home;
         if (bytes == 0) return;
         check_size(home, bytes);
+        home.stream().pending_work->before_allocation(room_beside(home, bytes));
         memory.history = share(new memory_history);
         memory.history->note_write(home.stream()); // a spare buffer may have work pending
         memory.buffer = home.stream().spare_buffers.take(capacity());
@@ -43,8 +45,10 @@ public:
     ~allocation() {
         if (memory.bytes == 0 || !memory.home) return;
         command_stream& stream = memory.home->stream();
-        if (!memory.is_exposed && memory.history->is_used_only_on(stream))
-            stream.spare_buffers.keep(std::move(memory.buffer), capacity());
+        const bool is_reusable = !memory.is_exposed && memory.history->is_used_only_on(stream);
+        const index_t released =
+            is_reusable ? stream.spare_buffers.keep(std::move(memory.buffer), capacity()) : capacity();
+        if (released > 0) memory.history->hold_in_backlogs(released);
         const std::lock_guard lock{memory.context->mutex};
         memory.context->allocated_bytes(stream.device) -= memory.bytes;
     }
@@ -62,6 +66,12 @@ private:
                                    "\"; use smaller arrays, or hold it in slabs as an nd::partitioned")};
     }
 
+    /// The device memory that would be left beside the live arrays and `bytes` more.
+    index_t room_beside(const queue& home, index_t bytes) const {
+        const std::lock_guard lock{memory.context->mutex};
+        return home.limits().global_memory - memory.context->allocated_bytes(home.stream().device) - bytes;
+    }
+
     // Drivers put off the real allocation until first use, where a failure is obscure or kills the process.
     void account(const queue& home, index_t bytes) const {
         const std::lock_guard lock{memory.context->mutex};
@@ -75,7 +85,8 @@ private:
 };
 
 NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> make_allocation(const queue& home, index_t bytes) {
-    const auto owner = share(new allocation{home, bytes});
+    check_not_forked();
+    const auto owner = share_handles(new allocation{home, bytes});
     return {owner, &owner->memory};
 }
 
@@ -89,6 +100,7 @@ inline std::shared_ptr<storage> allocate(const queue& home, index_t bytes) {
 NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> allocate_zeroed(const queue& home, index_t bytes) {
     auto memory = allocate(home, bytes);
     enqueue_zero_fill(home.stream().native.get(), memory->buffer.get(), bytes);
+    home.stream().pending_work->hold(backlog::command_bytes);
     return memory;
 }
 

@@ -27,13 +27,16 @@ public:
         return {};
     }
 
-    void keep(compute::buffer buffer, index_t bytes) noexcept {
-        if (bytes > largest_buffer) return;
+    /// Returns the bytes of the buffers that it released: this one if it is too large, or older ones to make room.
+    index_t keep(compute::buffer buffer, index_t bytes) noexcept {
+        if (bytes > largest_buffer) return bytes;
         const std::lock_guard lock{mutex_};
+        const index_t offered = bytes_ + bytes;
         while (spares_.size() == most_buffers || bytes_ + bytes > most_bytes)
             remove(0);
         spares_.push_back({std::move(buffer), bytes});
         bytes_ += bytes;
+        return offered - bytes_;
     }
 
     index_t bytes() {

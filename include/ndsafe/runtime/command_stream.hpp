@@ -3,10 +3,12 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/ownership.hpp>
+#include <ndsafe/runtime/backlog.hpp>
 #include <ndsafe/runtime/buffer_pool.hpp>
 #include <ndsafe/runtime/buffers.hpp>
 #include <ndsafe/runtime/context_state.hpp>
 #include <ndsafe/runtime/device.hpp>
+#include <ndsafe/runtime/fork.hpp>
 #include <ndsafe/runtime/lane.hpp>
 
 #include <atomic>
@@ -56,7 +58,7 @@ public:
     const compute::command_queue native;
     compute::command_queue exposed = native; // users get a mutable reference, so they get one of their own
     /// Expires only once the destructor has waited for all work, whereas a weak pointer to the stream expires before.
-    const shared_commands pending_work = share(new compute::command_queue{native});
+    const shared_commands pending_work = share_handles(new backlog{native});
     cl_device_id device;
     const std::string name = device_text(device, CL_DEVICE_NAME);
     const std::string quoted_name = text("\"", name, "\"");
@@ -92,20 +94,11 @@ public:
         return placeholder_.get();
     }
 
-    /// Keeps the host a bounded number of launches ahead of the device, since drivers take memory for each pending
-    /// command and some never push back. The caller holds `mutex`, and is about to launch.
-    void limit_backlog() {
-        constexpr int launches_between_markers = 4096;
-        if (++launches_since_marker_ < launches_between_markers) return;
-        if (marker_.get() != nullptr) clWaitForEvents(1, &marker_.get()); // the next real wait reports any failure
-        marker_ = enqueue_marker();
-        launches_since_marker_ = 0;
-    }
-
-    compute::event enqueue_marker() const {
-        compute::event marker;
-        check_status(clEnqueueMarkerWithWaitList(native.get(), 0, nullptr, &marker.get()), "clEnqueueMarker");
-        return marker;
+    /// A buffer with these contents, for the next launch to read. Unlike an upload, it does not wait for the queue.
+    /// It counts towards the backlog at once, so the caller may release it at any time.
+    compute::buffer constant_buffer(void* contents, index_t bytes) const {
+        pending_work->hold(bytes);
+        return create_buffer(context->native.get(), bytes, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, contents);
     }
 
     /// Throws a fault of this thread, or of one that has ended. Returns whether it had to wait to find out.
@@ -149,6 +142,7 @@ private:
     };
 
     waiter_lanes lanes_to_answer_for() {
+        check_not_forked();
         const std::lock_guard lock{mutex};
         waiter_lanes found;
         for (const std::shared_ptr<lane>& each : lanes_) {
@@ -160,8 +154,6 @@ private:
 
     std::list<std::shared_ptr<lane>> lanes_; // none is ever removed
     compute::buffer placeholder_;
-    compute::event marker_;
-    int launches_since_marker_ = 0;
 };
 
 /// The streams of a context that are in use, oldest first.
@@ -175,6 +167,7 @@ inline lean_vector<std::shared_ptr<command_stream>> live_streams(context_state& 
 
 /// The one stream of a command queue, however often it is adopted.
 NDSAFE_DETAIL_COLD inline std::shared_ptr<command_stream> stream_of(const compute::command_queue& commands) {
+    check_not_forked();
     if (commands.get() == nullptr) throw argument_error{"the command queue is null; construct it with a device"};
     if ((queue_info<cl_bitfield>(commands, CL_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
         throw argument_error{"the command queue is out-of-order, but ndsafe relies on commands running in order; "
@@ -185,7 +178,7 @@ NDSAFE_DETAIL_COLD inline std::shared_ptr<command_stream> stream_of(const comput
     const std::lock_guard adopting{adoption};
     for (std::shared_ptr<command_stream>& stream : live_streams(*context))
         if (stream->native.get() == commands.get()) return std::move(stream);
-    auto stream = share(new command_stream{context, commands});
+    auto stream = share_handles(new command_stream{context, commands});
     const std::lock_guard lock{context->mutex};
     context->streams.erase_if([](const std::weak_ptr<command_stream>& old) { return old.expired(); });
     context->streams.push_back(stream);

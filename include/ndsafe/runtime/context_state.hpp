@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/ownership.hpp>
+#include <ndsafe/runtime/fork.hpp>
 #include <ndsafe/runtime/opencl.hpp>
 #include <ndsafe/runtime/program_cache.hpp>
 #include <ndsafe/runtime/site_table.hpp>
@@ -58,6 +59,7 @@ public:
     /// It is visible so that shared libraries have one between them, and never destroyed so that static objects may
     /// use it at any time, and no call reaches a driver that has already shut down.
     [[gnu::visibility("default")]] static context_registry& instance() {
+        watch_for_forks();
         static auto* const registry = new context_registry;
         return *registry;
     }
@@ -91,7 +93,7 @@ private:
     };
 
     NDSAFE_DETAIL_COLD std::shared_ptr<context_state> remember(cl_context context) {
-        auto state = share(new context_state{context});
+        auto state = share_handles(new context_state{context});
         states_.push_back(state);
         return state;
     }

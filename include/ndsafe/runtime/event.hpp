@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/command_stream.hpp>
+#include <ndsafe/runtime/fork.hpp>
 #include <ndsafe/runtime/lane.hpp>
 
 #include <chrono>
@@ -13,12 +14,17 @@ namespace ndsafe {
 
 namespace detail {
 
+/// The first and the last command of some work on a profiling queue.
+struct profiled_commands {
+    compute::event first, last;
+};
+
 /// What an event stands for.
 struct submitted_work {
     std::shared_ptr<command_stream> stream{};
-    lane* author = nullptr;         // which the stream owns
-    index_t launch = 0;             // the last, as its lane numbers them
-    compute::event first{}, last{}; // only on a profiling queue
+    lane* author = nullptr;                              // which the stream owns
+    index_t launch = 0;                                  // the last, as its lane numbers them
+    std::shared_ptr<const profiled_commands> profiled{}; // null if there are none
 };
 
 inline cl_ulong profiled_time(const compute::event& command, cl_profiling_info moment) {
@@ -28,9 +34,9 @@ inline cl_ulong profiled_time(const compute::event& command, cl_profiling_info m
 NDSAFE_DETAIL_ENTRY void wait_for(const submitted_work& work) {
     work.stream->wait();
     if (const std::optional<bounds_error> fault = work.author->fault_of(work.launch)) throw bounds_error{*fault};
-    if (work.last.get() == nullptr) return;
+    if (!work.profiled) return;
     const auto status =
-        query<cl_int>(clGetEventInfo, work.last.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
+        query<cl_int>(clGetEventInfo, work.profiled->last.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
     if (status < 0) work.author->check_wait(status);
 }
 
@@ -53,15 +59,17 @@ public:
         if (work_.stream && !work_.stream->is_profiling)
             throw argument_error{"an event has a duration only on a profiling queue; use nd::queue{nd::profiling}"};
         wait();
-        if (work_.first.get() == nullptr) return {};
-        const cl_ulong start = detail::profiled_time(work_.first, CL_PROFILING_COMMAND_START);
-        const cl_ulong end = detail::profiled_time(work_.last, CL_PROFILING_COMMAND_END);
+        if (!work_.profiled) return {};
+        const cl_ulong start = detail::profiled_time(work_.profiled->first, CL_PROFILING_COMMAND_START);
+        const cl_ulong end = detail::profiled_time(work_.profiled->last, CL_PROFILING_COMMAND_END);
         return std::chrono::nanoseconds{static_cast<std::chrono::nanoseconds::rep>(end - start)};
     }
 
     /// A Boost.Compute event that completes no sooner than the work, for a wait list. Waiting on it raises no fault.
     boost::compute::event native() const {
-        return work_.stream && work_.last.get() == nullptr ? work_.stream->enqueue_marker() : work_.last;
+        if (!work_.stream) return {};
+        detail::check_not_forked();
+        return work_.profiled ? work_.profiled->last : work_.stream->pending_work->enqueue_marker();
     }
 
 private:

@@ -33,14 +33,14 @@ public:
         : context_{std::move(context)}, commands_{std::move(commands)}, trusts_finish_{features.finish_reports_failure},
           claim_{create_buffer(context_->native.get(), claim_bytes)},
           report_{features.has_host_buffers && trusts_finish_
-                      ? create_host_buffer(*commands_, context_->native.get(), report_bytes)
+                      ? create_host_buffer(commands_->native, context_->native.get(), report_bytes)
                       : compute::buffer{}},
           is_report_on_host_{report_.get() != nullptr},
-          mirror_{is_report_on_host_ ? pinned_memory{*commands_, report_, report_bytes}
-                                     : pinned_memory{*commands_, context_->native.get(), report_bytes}} {
+          mirror_{is_report_on_host_ ? pinned_memory{commands_->native, report_, report_bytes}
+                                     : pinned_memory{commands_->native, context_->native.get(), report_bytes}} {
         if (!is_report_on_host_) report_ = create_buffer(context_->native.get(), report_bytes);
-        enqueue_zero_fill(commands_->get(), claim_.get(), claim_bytes);
-        enqueue_zero_fill(commands_->get(), report_.get(), report_bytes);
+        enqueue_zero_fill(commands_->native.get(), claim_.get(), claim_bytes);
+        enqueue_zero_fill(commands_->native.get(), report_.get(), report_bytes);
     }
 
     /// An int in device memory, which the first item to fault swaps from zero to win the right to write the record.
@@ -125,12 +125,12 @@ private:
     fault_record read_report(index_t result_bytes) const {
         const std::size_t bytes = result_bytes > 0 ? to_size(results_offset + result_bytes) : sizeof(fault_record);
         const auto read = [&](cl_event* done) {
-            return clEnqueueReadBuffer(commands_->get(), report_.get(), CL_FALSE, 0, bytes, mirror_.data(), 0, nullptr,
-                                       done);
+            return clEnqueueReadBuffer(commands_->native.get(), report_.get(), CL_FALSE, 0, bytes, mirror_.data(), 0,
+                                       nullptr, done);
         };
         // A read after a kernel costs NVIDIA 3 to 10 microseconds, which a report in host memory saves.
         if (trusts_finish_ && !is_report_on_host_) check_wait(read(nullptr));
-        check_wait(trusts_finish_ ? clFinish(commands_->get()) : run_to_completion(read));
+        check_wait(trusts_finish_ ? clFinish(commands_->native.get()) : run_to_completion(read));
         fault_record fault;
         std::memcpy(&fault, mirror_.data(), sizeof fault);
         return fault;
@@ -139,8 +139,8 @@ private:
     void clear(const fault_record& fault) {
         if (fault.site != 0) {
             // The claim goes first: if it were left set by a failure in between, later faults would go unreported.
-            enqueue_zero_fill(commands_->get(), claim_.get(), claim_bytes);
-            enqueue_zero_fill(commands_->get(), report_.get(), results_offset);
+            enqueue_zero_fill(commands_->native.get(), claim_.get(), claim_bytes);
+            enqueue_zero_fill(commands_->native.get(), report_.get(), results_offset);
         }
         first_unchecked_ = none;
     }

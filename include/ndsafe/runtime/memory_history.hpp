@@ -51,6 +51,13 @@ public:
         return find_conflict(stream.pending_work, true) == nullptr;
     }
 
+    /// Tells each queue that may have work pending on the memory that the work keeps `bytes` alive.
+    void hold_in_backlogs(index_t bytes) const {
+        const std::lock_guard lock{mutex_};
+        for (const use& each : uses_)
+            if (const shared_commands commands = each.commands.lock()) commands->hold(bytes);
+    }
+
     /// Waits for all work on the memory. Returns whether the history may now be forgotten.
     bool retire() {
         std::unique_lock lock{mutex_};
@@ -97,7 +104,7 @@ private:
         while (const use* const found = find_conflict(own, writes)) {
             const shared_commands other = found->commands.lock();
             lock.unlock();
-            if (other) check_status(clFinish(other->get()), "waiting for another queue");
+            if (other) check_status(clFinish(other->native.get()), "waiting for another queue");
             lock.lock();
             // Beside a reader, another thread may have begun to read on that queue meanwhile, so it stays on the list.
             const auto is_other = [&](const use& each) { return each.commands.lock() == other; };

@@ -6,6 +6,7 @@
 #include <ndsafe/range/device_limits.hpp>
 #include <ndsafe/runtime/command_stream.hpp>
 #include <ndsafe/runtime/device_choice.hpp>
+#include <ndsafe/runtime/fork.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -78,7 +79,7 @@ inline device_limits restrict_limits(const device_limits& actual, device_limits 
 
 NDSAFE_DETAIL_ENTRY std::shared_ptr<queue_state> adopt_queue(const compute::command_queue& commands) {
     const auto stream = stream_of(commands);
-    return share(new queue_state{stream, with_forced_schedule(limits_of(stream->device, stream->features))});
+    return share_handles(new queue_state{stream, with_forced_schedule(limits_of(stream->device, stream->features))});
 }
 
 NDSAFE_DETAIL_ENTRY void wait_for(command_stream& stream) {
@@ -121,7 +122,7 @@ public:
     [[nodiscard]] queue restricted_to(const device_limits& smaller) const {
         queue restricted = *this;
         restricted.state_ =
-            detail::share(new detail::queue_state{state_->stream, detail::restrict_limits(limits(), smaller)});
+            detail::share_handles(new detail::queue_state{state_->stream, detail::restrict_limits(limits(), smaller)});
         return restricted;
     }
 

@@ -3,6 +3,7 @@
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/ownership.hpp>
+#include <ndsafe/runtime/fork.hpp>
 #include <ndsafe/runtime/memory_history.hpp>
 #include <ndsafe/runtime/queue.hpp>
 
@@ -97,7 +98,8 @@ Value buffer_info(cl_mem buffer, cl_mem_info name) {
 
 NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> wrap_buffer(const compute::buffer& buffer) {
     if (buffer.get() == nullptr) return no_storage();
-    auto memory = share(new storage);
+    check_not_forked();
+    auto memory = share_handles(new storage);
     memory->buffer = buffer;
     memory->bytes = static_cast<index_t>(buffer_info<std::size_t>(buffer.get(), CL_MEM_SIZE));
     const auto access = buffer_info<cl_mem_flags>(buffer.get(), CL_MEM_FLAGS) & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
@@ -117,6 +119,7 @@ NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> wrap_buffer(const compute::buffer& 
 
 /// Hands an array's buffer to the user, who may write it on the array's queue, wrap it again, or keep it.
 NDSAFE_DETAIL_ENTRY const compute::buffer& expose(storage& memory) {
+    check_not_forked();
     if (memory.history && memory.home) {
         if (!memory.is_exposed.exchange(true)) shared_history(*memory.context, memory.root, memory.history);
         memory.history->note_write(memory.home->stream());
@@ -126,6 +129,7 @@ NDSAFE_DETAIL_ENTRY const compute::buffer& expose(storage& memory) {
 
 /// A queue on which to read device memory that has bytes, when the caller names none.
 inline queue queue_for(const storage& memory) {
+    check_not_forked();
     if (memory.home) return *memory.home;
     // It is the user's memory, so any queue of its context may have work pending on it that ndsafe has not seen.
     const lean_vector<std::shared_ptr<command_stream>> streams = live_streams(*memory.context);

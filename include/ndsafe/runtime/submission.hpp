@@ -5,6 +5,7 @@
 #include <ndsafe/language/fault.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/event.hpp>
+#include <ndsafe/runtime/fork.hpp>
 #include <ndsafe/runtime/queue.hpp>
 #include <ndsafe/runtime/storage.hpp>
 #include <ndsafe/runtime/trace.hpp>
@@ -25,6 +26,7 @@ struct grid {
     triple global{1, 1, 1};
     triple local{1, 1, 1};
     triple offset{0, 0, 0};
+    bool is_group_fixed = false; // the kernel may be wrong with any other group size
 };
 
 NDSAFE_DETAIL_COLD inline compute::kernel create_kernel(const compute::program& program, const char* name) {
@@ -50,7 +52,7 @@ class submission {
 public:
     /// `target` must outlive the submission.
     explicit submission(const queue& target)
-        : queue_{target}, stream_{target.stream()}, lock_{stream_.mutex}, lane_{stream_.lane_of_this_thread()} {}
+        : queue_{target}, stream_{target.stream()}, lock_{mutex_of(stream_)}, lane_{stream_.lane_of_this_thread()} {}
     explicit submission(const queue&&) = delete;
 
     const device_features& features() const { return stream_.features; }
@@ -125,7 +127,7 @@ public:
     /// `name` is for messages: "the kernel at lattice.cpp:31", or "nd::gather". A grid without items does nothing.
     void enqueue(cl_kernel kernel, const grid& items, const std::string& name, bool may_fault) {
         if (items.global.empty()) return;
-        stream_.limit_backlog();
+        stream_.pending_work->before_launch();
         const std::optional<trace_timer> timer = start_trace();
         std::size_t global[3], local[3], offset[3];
         for (int axis = 0; axis < 3; ++axis) {
@@ -141,7 +143,7 @@ public:
         lane_->note_launch(name, may_fault);
         std::atomic<index_t>& launches = stream_.counters.launches; // written only under the lock
         launches.store(launches.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-        if (stream_.is_profiling) note_profiled(std::move(profiled));
+        if (stream_.is_profiling) note_profiled(profiled);
         if (timer) timer->print(text("launch of ", name, ": ", describe(items)));
     }
 
@@ -161,10 +163,15 @@ public:
 
     /// Stands for all that this submission has enqueued.
     event finish_event() const {
-        return event{{queue_.state().stream, lane_.get(), lane_->next_launch() - 1, first_, last_}};
+        return event{{queue_.state().stream, lane_.get(), lane_->next_launch() - 1, profiled_}};
     }
 
 private:
+    static std::recursive_mutex& mutex_of(command_stream& stream) {
+        check_not_forked();
+        return stream.mutex;
+    }
+
     // OpenCL leaves these undefined, and drivers do not check.
     static void check_access(const storage& memory, memory_use how) {
         const bool is_read_only = memory.access == CL_MEM_READ_ONLY;
@@ -177,9 +184,8 @@ private:
         return stream_.is_tracing ? std::optional<trace_timer>{stream_} : std::nullopt;
     }
 
-    void note_profiled(compute::event command) {
-        if (first_.get() == nullptr) first_ = command;
-        last_ = std::move(command);
+    void note_profiled(const compute::event& command) {
+        profiled_ = share_handles(new profiled_commands{profiled_ ? profiled_->first : command, command});
     }
 
     NDSAFE_DETAIL_COLD static std::string describe(const grid& items) {
@@ -191,10 +197,11 @@ private:
                                                        const std::string& name) const {
         if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
             status == CL_OUT_OF_RESOURCES)
-            throw limit_error{text("\"", stream_.name, "\" cannot run ", name, " as ", describe(items), ": ",
-                                   status_name(status),
-                                   "; the kernel needs too many registers or too much local "
-                                   "memory for that group size, so use a smaller one")};
+            throw limit_error{
+                text("\"", stream_.name, "\" cannot run ", name, " as ", describe(items), ": ", status_name(status),
+                     "; the kernel needs too many registers or too much local "
+                     "memory for that group size, so ",
+                     items.is_group_fixed ? "adapt the kernel, or use another device" : "use a smaller one")};
         raise_driver_failure(status, text("the launch of ", name));
     }
 
@@ -202,7 +209,7 @@ private:
     command_stream& stream_;
     std::unique_lock<std::recursive_mutex> lock_;
     const std::shared_ptr<lane>& lane_;
-    compute::event first_, last_;
+    std::shared_ptr<const profiled_commands> profiled_;
 };
 
 /// The `Cache` in one of a queue's slots, which a submission guards. The first call makes it from `arguments`.

@@ -3,16 +3,14 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/ownership.hpp>
-#include <ndsafe/runtime/opencl.hpp>
+#include <ndsafe/runtime/backlog.hpp>
+#include <ndsafe/runtime/fork.hpp>
 
 #include <atomic>
 #include <memory>
 #include <thread>
 
 namespace ndsafe::detail {
-
-/// A command queue, for as long as it may have work pending.
-using shared_commands = std::shared_ptr<const compute::command_queue>;
 
 /// A thread, for as long as anyone needs to ask after it. An id alone will not do, as new threads reuse ids.
 struct thread_life {
@@ -34,7 +32,8 @@ public:
 
     ~thread_keeper() {
         for (const shared_commands::weak_type& used : used_)
-            if (const shared_commands commands = used.lock()) clFinish(commands->get());
+            if (const shared_commands commands = used.lock(); commands && !is_forked_child)
+                clFinish(commands->native.get());
         life_->has_ended = true;
         is_past_the_end = true;
     }
@@ -43,7 +42,7 @@ public:
     /// counts as ended.
     static std::shared_ptr<const thread_life> enlist(const shared_commands& commands) {
         if (is_past_the_end) return ended_life();
-        clFlush(commands->get()); // the driver's thread-local objects come first, and so outlast the keeper
+        clFlush(commands->native.get()); // the driver's thread-local objects come first, and so outlast the keeper
         thread_local thread_keeper current;
         current.used_.erase_if([](const shared_commands::weak_type& used) { return used.expired(); });
         current.used_.push_back(commands);
