@@ -104,6 +104,10 @@ TEST_CASE("each failure has the type and the words that fit it") {
     CHECK_THROWS_WITH_AS(launch(), Contains("out of memory"), nd::limit_error);
     driver::fail("clEnqueueNDRangeKernel", 1, CL_INVALID_WORK_GROUP_SIZE);
     CHECK_THROWS_WITH_AS(launch(), Contains("use a smaller one"), nd::limit_error);
+    const nd::opencl_kernel<nd::out<int>> grouped{"kernel void f(global int* x) { x[get_local_id(0)] = 1; }", "f"};
+    driver::fail("clEnqueueNDRangeKernel", 1, CL_INVALID_WORK_GROUP_SIZE);
+    CHECK_THROWS_WITH_AS(nd::launch(q, nd::nd_range<1>{{8}, {8}}, grouped, found), Contains("so adapt the kernel"),
+                         nd::limit_error);
     CHECK(driver::has_failed());
 }
 

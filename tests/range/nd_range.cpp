@@ -52,8 +52,8 @@ TEST_CASE("options come in any order") {
 
 TEST_CASE("exact refuses a group size that does not divide the extent") {
     CHECK_THROWS_WITH_AS((nd::nd_range{nd::extent{16}, nd::local<12>, nd::exact}),
-                         "group size 12 does not divide extent 16 along axis x, as nd::exact demands; 4 would fit, or "
-                         "leave nd::exact out to have the range padded",
+                         "group size 12 does not divide extent 16 along axis x, as nd::exact demands; round the extent "
+                         "up to whole groups, or leave nd::exact out to have the range padded",
                          nd::limit_error);
     CHECK_THROWS_WITH_AS((nd::nd_range<2>{{16, 10}, {4, 4}, nd::exact}), doctest::Contains("axis y"), nd::limit_error);
     CHECK(nd::nd_range{nd::extent{0}, nd::local<12>, nd::exact}.groups() == nd::extent{0});

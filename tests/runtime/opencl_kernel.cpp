@@ -25,6 +25,7 @@ constexpr const char* unguarded = R"(
     kernel void visit(global int* visits, int width, int height) {
         visits[get_global_id(0) + width * (get_global_id(1) + height * get_global_id(2))] += 1;
     }
+    kernel void visit_row(global int* visits) { visits[get_global_id(0)] += 1; }
     kernel void add(global float* sum, global const float* x, float y) {
         sum[get_global_id(0)] = x[get_global_id(0)] + y;
     })";
@@ -61,6 +62,7 @@ struct pair {
 NDSAFE_STRUCT(pair, a, b)
 
 const nd::opencl_kernel<nd::inout<int>, int, int> visit{unguarded, "visit"};
+const nd::opencl_kernel<nd::inout<int>> visit_row{unguarded, "visit_row"};
 const nd::opencl_kernel<nd::out<float>, nd::in<float>, float> add{unguarded, "add"};
 const nd::opencl_kernel<nd::inout<int>, nd::local_memory<int>> reverse{grouped, "reverse"};
 const nd::opencl_kernel<nd::inout<int>> fours{grouped, "fours"};
@@ -75,7 +77,8 @@ nd::queue restricted(void (*change)(nd::device_limits&)) {
 template <int Rank>
 void check_each_item_runs_once(const nd::queue& q, const nd::nd_range<Rank>& range) {
     nd::array<int> visits{q, range.size() + 200};
-    nd::launch(q, range, visit, visits, range.shape().extent[0], range.shape().extent[1]);
+    if constexpr (Rank == 1) nd::launch(q, range, visit_row, visits);
+    if constexpr (Rank == 3) nd::launch(q, range, visit, visits, range.shape().extent[0], range.shape().extent[1]);
     std::vector<int> expected(static_cast<std::size_t>(range.size()), 1);
     expected.resize(expected.size() + 200);
     CHECK(visits.to_vector() == expected);
@@ -85,7 +88,7 @@ TEST_CASE("exactly the range runs, although the kernel has no guard" * doctest::
     check_each_item_runs_once(support::queue(), nd::nd_range<1>{{16}, {12}});
     check_each_item_runs_once(support::queue(), nd::nd_range<1>{{268}});
     check_each_item_runs_once(support::queue(), nd::nd_range<3>{{5, 3, 3}, {2, 1, 2}});
-    check_each_item_runs_once(support::queue(), nd::nd_range<2>{{4, 0}});
+    check_each_item_runs_once(support::queue(), nd::nd_range<3>{{4, 0, 1}});
     check_each_item_runs_once(restricted([](auto& limits) { limits.max_groups[0] = 2; }), nd::nd_range<1>{{64}, {12}});
 }
 
@@ -96,15 +99,92 @@ TEST_CASE("a kernel that could tell is never run in parts") {
     CHECK_THROWS_WITH_AS(
         nd::launch(q, nd::nd_range<1>{{6}, {4}}, reverse, x, tile),
         "group size 4 does not divide extent 6, and the kernel \"reverse\" cannot run in parts because "
-        "its source uses local; 3 would fit, or leave the group size out",
+        "it uses local; round the extent up to whole groups, and guard the kernel or pad its arrays",
         nd::limit_error);
     const nd::queue narrow = restricted([](auto& limits) { limits.max_groups[0] = 1; });
     CHECK_THROWS_WITH_AS(nd::launch(narrow, nd::nd_range<1>{{6}, {3}}, reverse, x, tile),
-                         Contains("more than one enqueue"), nd::limit_error);
+                         Contains("more than one enqueue can take, and the kernel \"reverse\" cannot run in parts "
+                                  "because it uses local; use a smaller range"),
+                         nd::limit_error);
     CHECK(x.to_vector() == sequence(6));
 
-    nd::launch(q, nd::nd_range<1>{{6}}, reverse, x, tile);
+    nd::launch(q, nd::nd_range<1>{{6}, {6}}, reverse, x, tile);
     CHECK(x.to_vector() == std::vector{5, 4, 3, 2, 1, 0});
+}
+
+// It has a byte-order mark and CRLF line ends, and is right only for groups of GROUP.
+constexpr const char* mixed = "\xEF\xBB\xBF#define SYNC() \\\r\n barrier(CLK_LOCAL_MEM_FENCE)\r\n"
+                              R"(
+    kernel void sum(global const int* x, global int* sums) {
+        local int tile[GROUP];
+        tile[get_local_id(0)] = x[get_global_id(0)];
+        for (int half_size = GROUP / 2; half_size > 0; half_size /= 2) {
+            SYNC();
+            if (get_local_id(0) < half_size) tile[get_local_id(0)] += tile[get_local_id(0) + half_size];
+        }
+        if (get_local_id(0) == 0) sums[get_group_id(0)] = tile[0];
+    }
+    kernel void count(global int* x) {
+    #if GROUP == 64 && defined(__OPENCL_VERSION__)
+        const int sum = get_global_id(0);
+    #else
+        const int sum = get_local_id(1);
+    #endif
+        x[sum] = sum;
+    }
+    kernel void last(global int* x) { x[get_global_id(0)] = get_global_size(0) - 1; })";
+
+TEST_CASE("a kernel that can tell its group size runs only with one that is stated, and is offered no other") {
+    const nd::queue& q = support::queue();
+    const nd::opencl_kernel<nd::in<int>, nd::out<int>> sum{mixed, "sum", "-D GROUP=64"};
+    const nd::array<int> x{q, sequence(128)};
+    nd::array<int> sums{q, 2};
+    CHECK_THROWS_WITH_AS(nd::launch(q, nd::nd_range<1>{{128}}, sum, x, sums),
+                         "the kernel \"sum\" may depend on its group size, because it uses local; state the size that "
+                         "it was written for, as in nd::nd_range{extent, nd::local<...>}",
+                         nd::argument_error);
+    const nd::queue small = restricted([](auto& limits) { limits.max_group_size = 32; });
+    const nd::queue narrow = restricted([](auto& limits) { limits.max_local_size[0] = 32; });
+    const auto check_no_offer = [&](const nd::queue& on, int items, auto... options) {
+        const std::string message = support::message_of<nd::limit_error>([&] {
+            nd::launch(on, nd::nd_range<1>{{items}, {64}, options...}, sum, x, sums);
+        });
+        INFO(message);
+        CHECK(message.starts_with("group size 64"));
+        CHECK(message.find("would fit") == message.npos);
+        CHECK(message.find("leave the group size out") == message.npos);
+    };
+    check_no_offer(q, 100);
+    check_no_offer(q, 100, nd::exact);
+    check_no_offer(q, 128, nd::group_limits<32>{});
+    check_no_offer(small, 128);
+    check_no_offer(narrow, 128);
+    CHECK(sums.to_vector() == std::vector{0, 0});
+
+    nd::launch(q, nd::nd_range<1>{{128}, {64}}, sum, x, sums);
+    CHECK(sums.to_vector() == std::vector{2016, 6112});
+}
+
+TEST_CASE("a kernel is not judged by its neighbours, or by branches that are not compiled") {
+    const nd::queue& q = support::queue();
+    const nd::opencl_kernel<nd::out<int>> count{mixed, "count", "-D GROUP=64"}, last{mixed, "last", "-D GROUP=64"};
+    nd::array<int> x{q, 7};
+    nd::launch(q, nd::nd_range<1>{{7}, {4}}, count, x);
+    CHECK(x.to_vector() == sequence(7));
+
+    CHECK_THROWS_WITH_AS(nd::launch(q, nd::nd_range<1>{{6}, {4}}, last, x),
+                         Contains("it uses get_global_size; 3 would fit"), nd::limit_error);
+    nd::launch(q, nd::nd_range<1>{{7}}, last, x);
+    CHECK(x.to_vector() == std::vector(7, 6));
+}
+
+TEST_CASE("a range must have the axes that the kernel uses") {
+    nd::array<int> x{support::queue(), 4};
+    CHECK_THROWS_WITH_AS(nd::launch(support::queue(), nd::nd_range<2>{{2, 2}}, visit, x, 2, 2),
+                         Contains("uses axis z, but the range has rank 2; give it a range of rank 3"),
+                         nd::argument_error);
+    nd::launch(support::queue(), nd::nd_range<3>{{2, 2, 1}}, visit, x, 2, 2);
+    CHECK(x.to_vector() == std::vector(4, 1));
 }
 
 TEST_CASE("a required group size is used, and no other is accepted") {
@@ -132,9 +212,9 @@ TEST_CASE("every limit is checked before the driver sees the launch") {
     CHECK_THROWS_WITH_AS(nd::launch(small, one, reverse, x, nd::local_memory<int>{32768}),
                          Contains("needs 131072 bytes of local memory"), nd::limit_error);
     CHECK_THROWS_WITH_AS(nd::launch(small, nd::nd_range<1>{{4}}, fours, x), Contains("allows 1024"), nd::limit_error);
-    CHECK_THROWS_WITH_AS(nd::launch(small, nd::nd_range<2>{{20, 40}, {20, 40}}, visit, x, 0, 0),
+    CHECK_THROWS_WITH_AS(nd::launch(small, nd::nd_range<3>{{20, 40, 1}, {20, 40, 1}}, visit, x, 0, 0),
                          Contains("800 exceeds the limit of 256"), nd::limit_error);
-    CHECK_THROWS_WITH_AS(nd::launch(small, nd::nd_range<1>{{nd::index_t{1} << 32}}, visit, x, 0, 0),
+    CHECK_THROWS_WITH_AS(nd::launch(small, nd::nd_range<1>{{nd::index_t{1} << 32}}, visit_row, x),
                          Contains("32-bit global ids"), nd::limit_error);
     CHECK_THROWS_AS(nd::local_memory<int>{-1}, nd::argument_error);
 
@@ -166,6 +246,27 @@ TEST_CASE("the signature is checked against the source") {
           Contains("global const float* x"));
     CHECK(refusal<nd::out<int>, nd::out<int>>(grouped, "reverse", nd::view<int>{}, nd::view<int>{}) ==
           Contains("local int* tile"));
+}
+
+TEST_CASE("a pointer that the kernel writes through cannot take a const array") {
+    const nd::array<float> fixed{support::queue(), 1}, x{support::queue(), 1};
+    CHECK(refusal<nd::in<float>, nd::in<float>, float>(unguarded, "add", nd::view_of(fixed), nd::view_of(x), 2) ==
+          "the kernel \"add\" writes through parameter 1, \"global float* sum\", but its nd::opencl_kernel declares "
+          "nd::in<float>; declare nd::out or nd::inout, and pass an array that is not const");
+    CHECK(fixed.to_vector() == std::vector{0.0f});
+}
+
+TEST_CASE("images and samplers are said to be unsupported, whatever is declared for them") {
+    if (support::queue().native().get_device().get_info<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) == CL_FALSE) return;
+    constexpr const char* source = R"(
+        typedef sampler_t filter;
+        kernel void image(read_only image2d_t picture) {}
+        kernel void sampler(sampler_t how) {}
+        kernel void renamed(filter how) {})";
+    CHECK(refusal<nd::in<float>>(source, "image", nd::view<float>{}) == Contains("images are not supported"));
+    CHECK(refusal<>(source, "image") == Contains("images are not supported"));
+    CHECK(refusal<int>(source, "sampler", 0) == Contains("samplers are not supported"));
+    CHECK(refusal<int>(source, "renamed", 0) == Contains("samplers are not supported"));
 }
 
 TEST_CASE("typedefs and structs are checked too, and three-lane values are padded") {
@@ -228,12 +329,12 @@ TEST_CASE("an event has a duration only on a profiling queue") {
     nd::array<int> visits{timed, 100'012};
     const nd::nd_range<1> range{{visits.size()}};
     const auto start = std::chrono::steady_clock::now();
-    const std::chrono::nanoseconds duration = nd::launch(timed, range, visit, visits, 0, 0).duration();
+    const std::chrono::nanoseconds duration = nd::launch(timed, range, visit_row, visits).duration();
     CHECK(duration.count() > 0);
     CHECK(duration <= std::chrono::steady_clock::now() - start);
-    CHECK(nd::launch(timed, nd::nd_range<1>{{0}}, visit, visits, 0, 0).duration().count() == 0);
+    CHECK(nd::launch(timed, nd::nd_range<1>{{0}}, visit_row, visits).duration().count() == 0);
 
-    const nd::event plain = nd::launch(support::queue(), range, visit, visits, 0, 0);
+    const nd::event plain = nd::launch(support::queue(), range, visit_row, visits);
     plain.native().wait();
     CHECK_THROWS_WITH_AS(static_cast<void>(plain.duration()), Contains("nd::profiling"), nd::argument_error);
     CHECK(visits.to_vector() == std::vector(100'012, 2));

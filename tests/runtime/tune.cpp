@@ -33,4 +33,12 @@ TEST_CASE("tune refuses what launch would, and takes an empty range") {
     CHECK(nd::tune(q, nd::nd_range<1>{0}, advance, none, at).size() == 0);
 }
 
+template <class Kernel>
+concept tunable =
+    requires(nd::queue q, Kernel kernel, nd::array<int> at) { nd::tune(q, nd::nd_range<1>{8}, kernel, at, at); };
+
+// An existing kernel may be right for only one group size, so no other is ever tried.
+static_assert(tunable<decltype(advance)>);
+static_assert(!tunable<nd::opencl_kernel<nd::inout<int>, nd::in<int>>>);
+
 } // namespace tune_tests

@@ -65,8 +65,12 @@ NDSAFE_DETAIL_COLD inline triple nearest_legal_group(const range_shape& range, c
     return group;
 }
 
-[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_large_group(const range_shape& range, const group_bounds& bounds,
-                                                               std::string_view blamed) {
+constexpr bool is_within(const triple& group, const group_bounds& bounds) {
+    return group.product() <= bounds.total && first_axis_above(group, bounds.per_axis) == no_axis;
+}
+
+/// Says which of the bounds the range's group exceeds.
+NDSAFE_DETAIL_COLD inline std::string describe_excess(const range_shape& range, const group_bounds& bounds) {
     std::string problem = text("group size ", join(range.group, range.rank, "x"));
     if (range.group.product() > bounds.total) {
         if (range.rank > 1) problem += text(" = ", range.group.product());
@@ -76,18 +80,28 @@ NDSAFE_DETAIL_COLD inline triple nearest_legal_group(const range_shape& range, c
         problem += text(" has ", range.group[axis], " items along axis ", axis_names[axis],
                         ", which exceeds the limit of ", bounds.per_axis[axis]);
     }
-    throw limit_error{text(problem, " on ", blamed, "; ", join(nearest_legal_group(range, bounds), range.rank, "x"),
+    return problem;
+}
+
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_large_group(const range_shape& range, const group_bounds& bounds,
+                                                               std::string_view blamed) {
+    throw limit_error{text(describe_excess(range, bounds), " on ", blamed, "; ",
+                           join(nearest_legal_group(range, bounds), range.rank, "x"),
                            " would fit, or leave the group size out")};
 }
 
+// These two come when a range is made. They suggest no group size, as the kernel may be wrong with another.
+
 [[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_inexact_group(const range_shape& range, int axis) {
-    triple divisors{};
-    for (int k = 0; k < 3; ++k)
-        divisors[k] = std::gcd(range.group[k], range.extent[k]);
     throw limit_error{text("group size ", join(range.group, range.rank, "x"), " does not divide extent ",
                            join(range.extent, range.rank, "x"), " along axis ", axis_names[axis],
-                           ", as nd::exact demands; ", join(divisors, range.rank, "x"),
-                           " would fit, or leave nd::exact out to have the range padded")};
+                           ", as nd::exact demands; round the extent up to whole groups, or leave nd::exact out to "
+                           "have the range padded")};
+}
+
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_profile(const range_shape& range, const group_bounds& profile) {
+    throw limit_error{text(describe_excess(range, profile),
+                           " on the range's profile; name a profile that allows this size, or adapt the kernel")};
 }
 
 /// Checks what holds for a stated group size on every device.
@@ -102,8 +116,7 @@ constexpr void check_group_shape(const range_shape& range) {
 
 /// `blamed` names whose bounds they are, as in `"gfx900"`.
 constexpr void check_group_fits(const range_shape& range, const group_bounds& bounds, std::string_view blamed) {
-    if (range.group.product() > bounds.total || first_axis_above(range.group, bounds.per_axis) != no_axis)
-        refuse_large_group(range, bounds, blamed);
+    if (!is_within(range.group, bounds)) refuse_large_group(range, bounds, blamed);
 }
 
 /// Picks a legal group of about 256 items. Its sizes are powers of two, so that few variants of a kernel are built.

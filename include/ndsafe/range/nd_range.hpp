@@ -95,8 +95,10 @@ private:
 
     template <class Option>
     constexpr void obey(Option) const {
-        if constexpr (detail::is_profile<Option>)
-            detail::check_group_fits(shape_, {Option::total, Option::per_axis}, "the range's profile");
+        if constexpr (detail::is_profile<Option>) {
+            constexpr detail::group_bounds profile{Option::total, Option::per_axis};
+            if (!detail::is_within(shape_.group, profile)) detail::refuse_profile(shape_, profile);
+        }
     }
 
     detail::range_shape shape_;

@@ -98,15 +98,16 @@ template <opencl_parameter... Parameters>
 class opencl_kernel {
 public:
     /// The kernel `name` in `source`, which is OpenCL C 1.2 unless `options` has a -cl-std.
-    opencl_kernel(std::string source, std::string name, std::string options = {})
-        : code_{detail::share(new detail::raw_definition{.name = std::move(name),
-                                                         .source = std::move(source),
-                                                         .options = std::move(options),
-                                                         .parameters = parameters})} {}
+    opencl_kernel(const std::string& source, std::string name, std::string options = {})
+        : code_{detail::share(
+              new detail::raw_definition{.name = std::move(name),
+                                         .source = std::string{detail::opencl_c::without_byte_order_mark(source)},
+                                         .options = std::move(options),
+                                         .parameters = parameters})} {}
 
     /// A kernel that is already built, for the queues of its context. The arguments set on it are left alone.
     explicit opencl_kernel(const boost::compute::kernel& built)
-        : code_{detail::share(new detail::raw_definition{detail::define_from(built, parameters)})} {}
+        : code_{detail::share_handles(new detail::raw_definition{detail::define_from(built, parameters)})} {}
 
     // Moving copies, so that no kernel is ever empty.
     opencl_kernel(const opencl_kernel&) = default;
@@ -124,7 +125,8 @@ private:
 };
 
 /// Runs exactly the items of `range`. If the group size does not divide it, the remainder gets enqueues of its own,
-/// provided that the kernel could not tell; otherwise that is a `limit_error`.
+/// provided that the kernel could not tell; otherwise that is a `limit_error`. A kernel that can tell its group size
+/// needs one in `range`, unless it has a reqd_work_group_size.
 template <launch_range Range, class... Parameters, class... Arguments>
 event launch(const queue& q, const Range& range, const opencl_kernel<Parameters...>& kernel, Arguments&&... arguments) {
     if constexpr (detail::arguments_check<detail::runs_on::device, void(Parameters...), Arguments...>::value) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/raw_kernel/signature.hpp>
 #include <ndsafe/runtime/raw_kernel/source_scan.hpp>
@@ -18,7 +19,7 @@ struct prepared_kernel {
     std::weak_ptr<const raw_definition> code;
     compute::kernel kernel; // never the user's own object, whose arguments the user may be setting
     lean_vector<driver_parameter> parameters;
-    std::string obstacle; // to running it as several enqueues
+    opencl_c::kernel_facts facts;
     index_t max_group_size;
     triple required_group; // all 0 if it has none
     index_t local_bytes;   // without its arguments'
@@ -45,8 +46,25 @@ inline compute::kernel build_with_argument_info(const submission& door, const ra
     return create_kernel(door.build(code.source + "\n", code.options + " -cl-kernel-arg-info"), code.name.c_str());
 }
 
-inline prepared_kernel prepare(const queue& q, const submission& door,
-                               const std::shared_ptr<const raw_definition>& original) {
+NDSAFE_DETAIL_COLD inline opencl_c::kernel_facts facts_of(const queue& q, const submission& door,
+                                                          const raw_definition& code) {
+    const auto kernels_in = [&](const std::string& source) {
+        try {
+            // A user's program was built with exactly its options, and so perhaps as another version of OpenCL C.
+            const compute::program built =
+                code.program.get() == nullptr
+                    ? door.build(source, code.options)
+                    : build_program(q.stream().context->native.get(), q.stream().device, source, code.options);
+            return query_text(clGetProgramInfo, built.get(), cl_uint{CL_PROGRAM_KERNEL_NAMES});
+        } catch (const source_error&) {
+            throw opencl_c::cannot_follow{"the branches of its #if directives could not be worked out"};
+        }
+    };
+    return opencl_c::scan_kernel(code.source, code.name, code.options, kernels_in);
+}
+
+NDSAFE_DETAIL_COLD inline prepared_kernel prepare(const queue& q, const submission& door,
+                                                  const std::shared_ptr<const raw_definition>& original) {
     cl_device_id device = q.stream().device;
     raw_definition code = *original;
     if (cl_program built = code.program.get()) {
@@ -59,13 +77,17 @@ inline prepared_kernel prepare(const queue& q, const submission& door,
                                                                  : build_with_argument_info(door, code);
     const compute::kernel described = has_argument_info(kernel) ? kernel : build_with_argument_info(door, code);
     const auto required = kernel_info<std::array<std::size_t, 3>>(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-    return {.code = original,
-            .kernel = kernel,
-            .parameters = check_signature(door, code, described.get()),
-            .obstacle = obstacle_to_splitting(code.source, code.options),
-            .max_group_size = kernel_group_limit(kernel.get(), q),
-            .required_group = {to_index(required[0]), to_index(required[1]), to_index(required[2])},
-            .local_bytes = to_index(kernel_info<cl_ulong>(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE))};
+    prepared_kernel prepared{.code = original,
+                             .kernel = kernel,
+                             .parameters = check_signature(door, code, described.get()),
+                             .facts = facts_of(q, door, code),
+                             .max_group_size = kernel_group_limit(kernel.get(), q),
+                             .required_group = {to_index(required[0]), to_index(required[1]), to_index(required[2])},
+                             .local_bytes = to_index(kernel_info<cl_ulong>(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE))};
+    if (!prepared.required_group.empty() && prepared.facts.sees_groups.empty())
+        prepared.facts.sees_groups = prepared.facts.sees_enqueues = "it uses reqd_work_group_size";
+    check_written(code, prepared.parameters, prepared.facts.written);
+    return prepared;
 }
 
 /// The queue keeps it, so that the queue's lock guards its arguments, and so that a static `nd::opencl_kernel` has

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/type.hpp>
+#include <ndsafe/runtime/raw_kernel/outline.hpp>
 #include <ndsafe/runtime/submission.hpp>
 
 #include <cstddef>
@@ -37,9 +39,12 @@ struct driver_parameter {
     cl_kernel_arg_address_qualifier space;
     bool is_pointer;
     bool is_const;
+    bool is_pipe;
     std::string type_name; // without the star
     std::string name;
 };
+
+NDSAFE_DETAIL_COLD_BEGIN
 
 inline bool has_argument_info(const compute::kernel& kernel) {
     cl_kernel_arg_address_qualifier space = 0;
@@ -54,11 +59,13 @@ inline driver_parameter describe_parameter(cl_kernel kernel, cl_uint index) {
     const std::string type_name = query_text(clGetKernelArgInfo, kernel, index, cl_uint{CL_KERNEL_ARG_TYPE_NAME});
     const auto space = ask(cl_kernel_arg_address_qualifier{}, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
     const auto qualifiers = ask(cl_kernel_arg_type_qualifier{}, CL_KERNEL_ARG_TYPE_QUALIFIER);
+    constexpr cl_kernel_arg_type_qualifier pipe = 1U << 3U; // which the headers of OpenCL 1.2 lack
     return {.space = space,
             .is_pointer =
                 space != CL_KERNEL_ARG_ADDRESS_PRIVATE &&
                 ask(cl_kernel_arg_access_qualifier{}, CL_KERNEL_ARG_ACCESS_QUALIFIER) == CL_KERNEL_ARG_ACCESS_NONE,
             .is_const = space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0,
+            .is_pipe = (qualifiers & pipe) != 0,
             .type_name = type_name.substr(0, type_name.find_last_not_of("* ") + 1),
             .name = query_text(clGetKernelArgInfo, kernel, index, cl_uint{CL_KERNEL_ARG_NAME})};
 }
@@ -88,14 +95,6 @@ inline std::string built_in_name(const type& t) {
                                                                                 : "long");
 }
 
-inline bool is_built_in(std::string_view name) {
-    name = name.substr(0, name.find_last_not_of("0123456789") + 1);
-    for (const std::string_view known : {"bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong",
-                                         "half", "float", "double", "sampler_t"})
-        if (name == known) return true;
-    return false;
-}
-
 inline bool is_passed_alike(const raw_parameter& declared, const driver_parameter& actual) {
     if (declared.passing == raw_passing::value) return actual.space == CL_KERNEL_ARG_ADDRESS_PRIVATE;
     if (declared.passing == raw_passing::local) return actual.space == CL_KERNEL_ARG_ADDRESS_LOCAL;
@@ -103,45 +102,90 @@ inline bool is_passed_alike(const raw_parameter& declared, const driver_paramete
            !(declared.is_written() && actual.is_const);
 }
 
-/// The driver gives only the name of a typedef or a struct, so its compiler is asked about those: whether the typedef
-/// names the same type, and whether the struct has the same size.
-inline bool has_type(const submission& door, const raw_definition& code, const driver_parameter& actual,
-                     const type& declared) {
-    const std::string expected = built_in_name(declared);
-    if (actual.type_name == expected || actual.type_name == "void") return true;
-    if (is_built_in(actual.type_name)) return false;
-    if (code.source.empty()) return true;
-    const std::string question =
-        expected.empty()
-            ? text("typedef char ndsafe_same[sizeof(", actual.type_name, ") == ", declared.size, " ? 1 : -1];")
-            : text("void ndsafe_same(", actual.type_name, "); void ndsafe_same(", expected, ");");
+inline bool builds_with(const submission& door, const raw_definition& code, const std::string& addition) {
     try {
-        door.build(text(code.source, "\n\n", question, "\n"), code.options);
+        door.build(text(code.source, "\n\n", addition, "\n"), code.options);
     } catch (const source_error&) {
         return false;
     }
     return true;
 }
 
+/// The driver gives only the name of a typedef, so its compiler is asked whether that names the type `built_in`.
+inline bool is_typedef_of(const submission& door, const raw_definition& code, const std::string& name,
+                          const std::string& built_in) {
+    return builds_with(door, code, text("void ndsafe_same(", name, "); void ndsafe_same(", built_in, ");"));
+}
+
+/// Of a struct, only the size is compared.
+inline bool has_type(const submission& door, const raw_definition& code, const driver_parameter& actual,
+                     const type& declared) {
+    const std::string expected = built_in_name(declared);
+    if (actual.type_name == expected || actual.type_name == "void") return true;
+    if (opencl_c::is_built_in_type(actual.type_name)) return false;
+    if (code.source.empty()) return true;
+    if (!expected.empty()) return is_typedef_of(door, code, actual.type_name, expected);
+    return builds_with(
+        door, code, text("typedef char ndsafe_same[sizeof(", actual.type_name, ") == ", declared.size, " ? 1 : -1];"));
+}
+
+/// What the parameter is, if it is something that no argument can stand for; otherwise null.
+inline const char* unsupported_kind(const driver_parameter& actual) {
+    if (actual.is_pipe) return "pipes";
+    if (actual.type_name == "sampler_t") return "samplers";
+    if (actual.type_name == "queue_t") return "device queues";
+    const bool is_image = actual.type_name.starts_with("image") && actual.type_name.ends_with("_t");
+    return !actual.is_pointer && (is_image || actual.space != CL_KERNEL_ARG_ADDRESS_PRIVATE) ? "images" : nullptr;
+}
+
+[[noreturn]] inline void refuse_unsupported(const raw_definition& code, std::size_t index,
+                                            const driver_parameter& actual, const char* kind) {
+    throw argument_error{text("parameter ", index + 1, " of ", code.where, " is \"", spelling_of(actual), "\", but ",
+                              kind,
+                              " are not supported; change the kernel to take buffers and values, or launch it with "
+                              "Boost.Compute on the queue's native()")};
+}
+
 /// Throws unless `kernel`, which has argument info, takes what `code` declares.
 inline lean_vector<driver_parameter> check_signature(const submission& door, const raw_definition& code,
                                                      cl_kernel kernel) {
     const auto count = query<cl_uint>(clGetKernelInfo, kernel, cl_uint{CL_KERNEL_NUM_ARGS});
+    lean_vector<driver_parameter> all;
+    for (cl_uint index = 0; index < count; ++index) {
+        const driver_parameter& actual = all.push_back(describe_parameter(kernel, index));
+        if (const char* kind = unsupported_kind(actual)) refuse_unsupported(code, index, actual, kind);
+    }
     if (count != code.parameters.size())
         throw argument_error{text(code.where, " has ", count, " parameters, but its nd::opencl_kernel declares ",
                                   code.parameters.size())};
-    lean_vector<driver_parameter> all;
     for (cl_uint index = 0; index < count; ++index) {
         const raw_parameter& declared = code.parameters[index];
-        const driver_parameter& actual = all.push_back(describe_parameter(kernel, index));
-        if (!is_passed_alike(declared, actual) || !has_type(door, code, actual, *declared.of))
-            throw argument_error{
-                text("parameter ", index + 1, " of ", code.where, " is \"", spelling_of(actual),
-                     "\", but its nd::opencl_kernel declares ", spelling_of(declared),
-                     declared.of->kind == type_kind::structure ? text(", of ", declared.of->size, " bytes") : "",
-                     "; make the two agree")};
+        const driver_parameter& actual = all[index];
+        if (is_passed_alike(declared, actual) && has_type(door, code, actual, *declared.of)) continue;
+        if (!actual.is_pointer && !opencl_c::is_built_in_type(actual.type_name) && !code.source.empty() &&
+            is_typedef_of(door, code, actual.type_name, "sampler_t"))
+            refuse_unsupported(code, index, actual, "samplers");
+        throw argument_error{
+            text("parameter ", index + 1, " of ", code.where, " is \"", spelling_of(actual),
+                 "\", but its nd::opencl_kernel declares ", spelling_of(declared),
+                 declared.of->kind == type_kind::structure ? text(", of ", declared.of->size, " bytes") : "",
+                 "; make the two agree")};
     }
     return all;
 }
+
+/// Throws if a parameter that the kernel writes through is declared as `nd::in`, which would let it be a const array.
+inline void check_written(const raw_definition& code, const lean_vector<driver_parameter>& all,
+                          const lean_vector<std::size_t>& written) {
+    for (const std::size_t index : written)
+        if (index < all.size() && code.parameters[index].passing == raw_passing::in)
+            throw argument_error{text(code.where, " writes through parameter ", index + 1, ", \"",
+                                      spelling_of(all[index]), "\", but its nd::opencl_kernel declares ",
+                                      spelling_of(code.parameters[index]), "; ",
+                                      all[index].is_const ? "take the const out of the source, " : "",
+                                      "declare nd::out or nd::inout, and pass an array that is not const")};
+}
+
+NDSAFE_DETAIL_COLD_END
 
 } // namespace ndsafe::detail
