@@ -15,7 +15,7 @@ namespace nd = ndsafe;
 namespace compute = boost::compute;
 
 constexpr nd::index_t mebibyte = 1 << 20;
-constexpr nd::index_t large = 33 * mebibyte / 4; // ints: too many for a spare buffer, and two arrays fill an interval
+constexpr nd::index_t large = 33 * mebibyte / 4; // ints: too many for a spare buffer, and enough to bring on a marker
 
 /// Runs `turn` without waiting, and gives the most turns that `q` ever had left to finish.
 template <class Turn>

@@ -16,7 +16,7 @@ namespace ndsafe::detail {
 class backlog {
 public:
     static constexpr int launches_between_markers = 4096;
-    static constexpr index_t bytes_between_markers = index_t{64} << 20U; // a marker costs far less than allocating this
+    static constexpr index_t bytes_between_markers = index_t{32} << 20U; // a marker costs far less than allocating this
     /// What a command other than a launch counts as.
     static constexpr index_t command_bytes = bytes_between_markers / launches_between_markers;
 
