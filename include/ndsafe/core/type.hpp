@@ -44,6 +44,9 @@ enum class type_kind : std::uint8_t {
 
 enum class passing : std::uint8_t { by_value, by_const_reference, by_reference };
 
+/// Tells apart integer types of one size and sign, such as `long` and `long long`. It is in the order of their rank.
+enum class integer_family : std::uint8_t { character, unicode, plain, long_integer, long_long_integer };
+
 struct type;
 
 /// A member of a struct, or a parameter of a function.
@@ -68,6 +71,7 @@ struct type {
     bool is_aggregate = true;      // braces initialise the members in order
     bool has_initializers = false; // members left out of the braces would not be zero on the host
     bool is_c_array = false;       // so it decays to a pointer, where a std::array is copied
+    integer_family family = integer_family::plain;
 
     constexpr bool is_integer() const {
         return kind == type_kind::signed_integer || kind == type_kind::unsigned_integer;
@@ -79,6 +83,7 @@ struct type {
     constexpr bool is_accessor() const { return kind >= type_kind::in && kind <= type_kind::atomic; }
 };
 
+/// Whether one type can stand for the other on a device, as `long` can for `long long`.
 constexpr bool same_type(const type& a, const type& b) {
     if (a.kind != b.kind || a.size != b.size || a.count != b.count) return false;
     if (a.kind == type_kind::none || a.is_scalar() || a.has_axes()) return true;
@@ -89,6 +94,16 @@ constexpr bool same_type(const type& a, const type& b) {
         }
     }
     return a.kind == type_kind::structure ? a.name == b.name : a.shape == b.shape && same_type(*a.element, *b.element);
+}
+
+/// The type of a vector's lanes. Any other type is its own.
+constexpr const type& lane_type_of(const type& of) {
+    return of.kind == type_kind::vector ? *of.element : of;
+}
+
+/// Whether C++ too has one type for two scalars or two vectors. For other types this is `same_type`.
+constexpr bool same_host_type(const type& a, const type& b) {
+    return same_type(a, b) && lane_type_of(a).family == lane_type_of(b).family;
 }
 
 /// Specialised, with a `static constexpr type value`, for each C++ type that a kernel can name.
@@ -106,13 +121,22 @@ struct description<void> {
     static constexpr type value{};
 };
 
+template <class T, class... Candidates>
+concept one_of = (std::same_as<T, Candidates> || ...);
+
 template <scalar T>
 struct description<T> {
-    static constexpr type value{std::same_as<T, bool>    ? type_kind::boolean
-                                : std::floating_point<T> ? type_kind::floating
-                                : std::is_signed_v<T>    ? type_kind::signed_integer
-                                                         : type_kind::unsigned_integer,
-                                sizeof(T), sizeof(T)};
+    static constexpr type value{.kind = std::same_as<T, bool>    ? type_kind::boolean
+                                        : std::floating_point<T> ? type_kind::floating
+                                        : std::is_signed_v<T>    ? type_kind::signed_integer
+                                                                 : type_kind::unsigned_integer,
+                                .size = sizeof(T),
+                                .alignment = sizeof(T),
+                                .family = one_of<T, char, wchar_t>                   ? integer_family::character
+                                          : one_of<T, char8_t, char16_t, char32_t>   ? integer_family::unicode
+                                          : one_of<T, long, unsigned long>           ? integer_family::long_integer
+                                          : one_of<T, long long, unsigned long long> ? integer_family::long_long_integer
+                                                                                     : integer_family::plain};
 };
 
 template <class T, int N>

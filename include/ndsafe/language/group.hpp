@@ -74,7 +74,7 @@ public:
 
     /// Combines the `value` of the items that are in range. `combine` must be associative and commutative.
     template <phase<Rank> Phase, std::invocable<result_of<Phase>, result_of<Phase>> Combine>
-    result_of<Phase> reduce(const result_of<Phase>& identity, Combine combine, Phase value) const {
+    result_of<Phase> reduce(result_of<Phase> identity, Combine combine, Phase value) const {
         return static_cast<result_of<Phase>>(combine(identity, fold(combine, value)));
     }
 

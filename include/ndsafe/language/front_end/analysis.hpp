@@ -5,6 +5,7 @@
 #include <ndsafe/language/front_end/parser/expressions.hpp>
 #include <ndsafe/language/front_end/parser/lambdas.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
+#include <ndsafe/language/front_end/rules/chosen_arguments.hpp>
 #include <ndsafe/language/front_end/rules/evaluation_order.hpp>
 #include <ndsafe/language/front_end/rules/group_level.hpp>
 #include <ndsafe/language/front_end/rules/placement.hpp>
@@ -77,6 +78,7 @@ private:
         check_shared_races(work_, traced.effects());
         check_same_element(work_, traced.effects());
         check_evaluation_order(work_, traced.effects());
+        check_chosen_arguments(work_, traced.effects());
     }
 
     workspace work_;

@@ -51,4 +51,20 @@ TEST_CASE("only a mutable place can be changed") {
         });
 }
 
+TEST_CASE("a call cannot change what a reference parameter may have chosen") {
+    support::check_rules(
+        support::item_kernel,
+        {
+            {reference_may_dangle_or_alias, "int k = 1; [&](const int& m) { k = 5; x = m; }(std::min(n, k));",
+             "int k = 1; [&](int m) { k = 5; x = m; }(std::min(n, k));"},
+            {reference_may_dangle_or_alias, "int k = 1; [](const int& m, int& to) { to = 5 + m; }(x > 0 ? n : k, k);",
+             "int k = 1, j; [](const int& m, int& to) { to = 5 + m; }(x > 0 ? n : k, j);"},
+            {reference_may_dangle_or_alias, "[&](const int& m) { counts[i.x()] = m; }(std::max(counts[i.x()], 0));",
+             "[&](const int& m) { result[i] = m; }(std::max(counts[i.x()], 0));"},
+            {reference_may_dangle_or_alias, "const int& m = {std::max(n, 1)};", "const long& m = {std::max(n, 1)};"},
+            {order_of_evaluation_is_unspecified, "long k = 0; [](const long long&, long) {}(k, k++);",
+             "long k = 0; [](const long&, long) {}(k, k++);"},
+        });
+}
+
 } // namespace conversions_tests

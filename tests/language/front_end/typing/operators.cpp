@@ -34,8 +34,10 @@ void inspect_expression(const std::string& expression, Inspect inspect) {
 }
 
 void check_type(const std::string& expression, const nd::detail::type& expected) {
-    inspect_expression(expression,
-                       [&](const nd::detail::node& made) { CHECK(name_of(*made.of) == name_of(expected)); });
+    inspect_expression(expression, [&](const nd::detail::node& made) {
+        CHECK(name_of(*made.of) == name_of(expected));
+        CHECK(same_host_type(*made.of, expected));
+    });
 }
 
 void check_constant(const std::string& expression, const nd::detail::type& of, std::int64_t expected) {
@@ -73,6 +75,25 @@ struct each_pair {
 TEST_CASE("every pair of scalar types combines as on the host") {
     each_pair<bool, std::int8_t, std::uint8_t, short, std::uint16_t, int, unsigned, std::int64_t, std::uint64_t, float,
               double>::check();
+}
+
+TEST_CASE("integer types of one size stay apart as on the host") {
+    CHECK_TYPE(1L + 1LL);
+    CHECK_TYPE(1LL * 1UL);
+    CHECK_TYPE(1UL - 1L);
+    CHECK_TYPE(1L << 1LL);
+    CHECK_TYPE(1U + 1LL);
+    CHECK_TYPE((long long)1L);
+    CHECK_TYPE(std::int64_t(1LL));
+    CHECK_TYPE(std::int8_t('a'));
+    CHECK_TYPE(true ? 1L : 1LL);
+    CHECK_TYPE(true ? 'a' : std::int8_t(1));
+    CHECK_TYPE(std::min<long long>(1L, 2L) + 0);
+    CHECK_TYPE(std::llround(1.f));
+    CHECK_TYPE(std::llrint(1.f));
+    CHECK_TYPE(std::lrint(1.f));
+    CHECK_CONSTANT(std::is_same_v<long, long long> + 2 * std::is_same_v<std::int64_t, long>);
+    CHECK_CONSTANT(std::is_same_v<char, signed char> + 2 * std::is_same_v<nd::char2, nd::vec<signed char, 2>>);
 }
 
 TEST_CASE("literals have the host's types and values") {

@@ -56,14 +56,16 @@ struct literal_reader {
 /// The first type that holds the value, from the list that C++ gives for the base and the suffix.
 constexpr node* integer_literal(workspace& work, const token& source, literal_reader& reader, bool is_decimal) {
     bool is_unsigned = reader.accept('u');
-    index_t size = sizeof(int);
-    if (reader.accept('l')) size = reader.accept('l') ? 8 : static_cast<index_t>(sizeof(long));
+    integer_family rank = integer_family::plain;
+    if (reader.accept('l'))
+        rank = reader.accept('l') ? integer_family::long_long_integer : integer_family::long_integer;
     is_unsigned = is_unsigned || reader.accept('u');
-    for (; size <= 8 && reader.is_done() && !reader.has_overflowed; size *= 2) {
-        const std::uint64_t highest = ~std::uint64_t{0} >> (64 - 8 * size);
+    for (; rank <= integer_family::long_long_integer && reader.is_done() && !reader.has_overflowed;
+         rank = static_cast<integer_family>(static_cast<int>(rank) + 1)) {
+        const std::uint64_t highest = ~std::uint64_t{0} >> (64 - 8 * integer_of_rank(false, rank).size);
         const bool fits_signed = !is_unsigned && reader.value <= highest / 2;
         if (fits_signed || ((is_unsigned || !is_decimal) && reader.value <= highest))
-            return make_integer(work, integer_type(fits_signed, size), static_cast<std::int64_t>(reader.value));
+            return make_integer(work, integer_of_rank(fits_signed, rank), static_cast<std::int64_t>(reader.value));
     }
     return refuse(work, source, rule::invalid_literal);
 }

@@ -78,10 +78,9 @@ constexpr node* parse_mathematical_constant(workspace& work) {
         work, look_up_constant(work, mathematical_constants, stem.size > 0 ? stem : work.spelling(name), of), name);
 }
 
-/// Whether the host has several types for this description, as with `long` and `long long`.
-constexpr bool has_twins(const type& of) {
-    if (of.kind == type_kind::vector) return has_twins(*of.element);
-    return of.kind != type_kind::structure && (!of.is_scalar() || (of.is_integer() && (of.size == 1 || of.size == 8)));
+/// Whether the description of a type says all that `std::is_same_v` would look at.
+constexpr bool is_fully_described(const type& of) {
+    return of.is_data() && of.kind != type_kind::array;
 }
 
 constexpr node* parse_is_same(workspace& work, const token& name) {
@@ -92,9 +91,10 @@ constexpr node* parse_is_same(workspace& work, const token& name) {
     work.expect_closing_angle();
     if (left.is_deduced || right.is_deduced) return refuse(work, name, rule::expected_a_type);
     const bool is_same =
-        left.is_const == right.is_const && left.reference == right.reference && same_type(*left.of, *right.of);
-    return is_same && has_twins(*left.of) ? refuse(work, name, rule::type_is_not_allowed_here, given(*left.of))
-                                          : make_boolean(work, is_same);
+        left.is_const == right.is_const && left.reference == right.reference && same_host_type(*left.of, *right.of);
+    return is_same && !is_fully_described(*left.of)
+               ? refuse(work, name, rule::type_is_not_allowed_here, given(*left.of))
+               : make_boolean(work, is_same);
 }
 
 constexpr node* parse_size_call(workspace& work, const token& name, bool is_signed) {

@@ -195,7 +195,9 @@ struct fundamental_words {
         if (base == "bool") return type_of<bool>;
         if (base == "void") return type_of<void>;
         if (base == "char") return sign.size == 0 ? type_of<char> : integer_type(sign == "signed", 1);
-        if (longs > 0) return integer_type(sign != "unsigned", longs == 1 ? type_of<long>.size : 8);
+        if (longs > 0)
+            return integer_of_rank(sign != "unsigned",
+                                   longs == 1 ? integer_family::long_integer : integer_family::long_long_integer);
         return integer_type(sign != "unsigned", shorts > 0 ? 2 : 4);
     }
 
@@ -235,7 +237,8 @@ constexpr spelled_type parse_decltype(workspace& work) {
     if (operand->category == value_category::choice && !ends_with_name)
         refuse(work, *operand, rule::reference_may_dangle_or_alias);
     if (operand->type_is_guessed || operand->written == written_as::long_double) typed_value_of(work, operand);
-    if (operand->kind == node_kind::name && ends_with_name) return declared_type(*operand->declared);
+    if (operand->kind == node_kind::name && operand->category == value_category::place && ends_with_name)
+        return declared_type(*operand->declared);
     const bool is_member =
         ends_with_name && (operand->kind == node_kind::member || operand->kind == node_kind::subscript);
     if (is_member || operand->category != value_category::place) return {operand->of};

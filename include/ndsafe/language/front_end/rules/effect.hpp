@@ -29,6 +29,8 @@ enum class effect_kind : std::uint8_t {
     first_operand,
     next_operand,
     end_of_operands,
+    // A call has changed a variable or a view that it may also have a reference into; see `check_chosen_arguments`.
+    choice_is_changed,
 };
 
 struct effect {

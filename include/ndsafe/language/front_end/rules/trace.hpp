@@ -112,8 +112,8 @@ private:
         int position = 0;
         for (const node* child = first; child != nullptr; child = child->next, ++position) {
             if (is_marked) mark_operand(position == 0 ? effect_kind::first_operand : effect_kind::next_operand);
-            const bool is_bound =
-                arguments != nullptr && parent.first->of->fields[position].passed != passing::by_value;
+            const bool is_bound = arguments != nullptr && child->category == value_category::place &&
+                                  parent.first->of->fields[position].passed != passing::by_value;
             const summary one = is_bound ? walk(*child) : read(walk(*child), *child);
             all = {mix(all.identity, one.identity), all.varies || one.varies};
             if (arguments != nullptr) arguments[position] = one;
@@ -198,6 +198,30 @@ private:
             parameter.passed == passing::by_reference && (is_plain_value(*parameter.of) || kind == type_kind::shared);
         if (!is_written || kind != type_kind::shared) read(argument, where);
         if (is_written) write(argument, where);
+        if (kind == type_kind::inout && argument.object != nullptr) ++argument.object->writes;
+    }
+
+    /// Counts the writes so far to whatever an expression may stand for on the host.
+    constexpr int writes_behind(const node& used) const {
+        if (used.category == value_category::value) return 0;
+        if (used.category == value_category::place) {
+            const storage_object* const object = bindings_[used.root->id].object;
+            return object != nullptr ? object->writes : 0;
+        }
+        int writes = 0;
+        for (const node* child = used.first; child != nullptr; child = child->next)
+            writes += writes_behind(*child);
+        return writes;
+    }
+
+    /// The same for all the choices that a call takes by reference.
+    constexpr int writes_behind_choices(const node& call) const {
+        int writes = 0;
+        const field* parameter = call.first->of->fields;
+        for (const node* argument = call.first->next; argument != nullptr; argument = argument->next, ++parameter)
+            if (argument->category == value_category::choice && parameter->passed != passing::by_value)
+                writes += writes_behind(*argument);
+        return writes;
     }
 
     constexpr summary walk_call(const node& call) {
@@ -205,6 +229,7 @@ private:
         const owned_array<summary> arguments{callee.of->count};
         const std::uint64_t identity = walk(callee).identity;
         const summary all = read_operands(call, callee.next, &arguments[0]);
+        const int earlier_writes = writes_behind_choices(call);
         int position = 0;
         if (const function* const lambda = local_lambda(callee)) {
             for (const variable* parameter = lambda->parameters; parameter != nullptr; parameter = parameter->next)
@@ -214,6 +239,7 @@ private:
             for (const node* argument = callee.next; argument != nullptr; argument = argument->next, ++position)
                 pass_to_helper(arguments[position], callee.of->fields[position], *argument);
         }
+        if (writes_behind_choices(call) != earlier_writes) emit({effect_kind::choice_is_changed, nullptr, call.offset});
         return {call.has_effects ? fresh_identity() : mix(identity, all.identity), true};
     }
 

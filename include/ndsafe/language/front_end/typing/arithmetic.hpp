@@ -41,8 +41,16 @@ constexpr const type& integer_type(bool is_signed, index_t size) {
     return is_signed ? type_of<std::int64_t> : type_of<std::uint64_t>;
 }
 
+/// `int`, `long` or `long long`, or the unsigned form of one.
+constexpr const type& integer_of_rank(bool is_signed, integer_family rank) {
+    if (rank == integer_family::long_long_integer) return is_signed ? type_of<long long> : type_of<unsigned long long>;
+    if (rank == integer_family::long_integer) return is_signed ? type_of<long> : type_of<unsigned long>;
+    return is_signed ? type_of<int> : type_of<unsigned>;
+}
+
 constexpr const type& promoted(const type& scalar) {
-    return scalar.size < 4 ? type_of<int> : scalar;
+    if (scalar.size < 4) return type_of<int>;
+    return scalar.family < integer_family::plain ? integer_type(scalar.kind == type_kind::signed_integer, 4) : scalar;
 }
 
 /// The usual arithmetic conversions.
@@ -52,7 +60,8 @@ constexpr const type& common_type(const type& left, const type& right) {
     if ((a.kind == type_kind::floating) != (b.kind == type_kind::floating))
         return a.kind == type_kind::floating ? a : b;
     if (a.size != b.size) return a.size > b.size ? a : b;
-    return a.kind == type_kind::unsigned_integer ? a : b;
+    const type& higher = a.family > b.family ? a : b;
+    return a.kind == b.kind ? higher : integer_of_rank(false, higher.family);
 }
 
 /// `bits` converted to an integral type, and extended to 64 bits again.

@@ -46,7 +46,8 @@ constexpr node* make_lambda(workspace& work, const function* defined, node* copi
 constexpr node* pass_argument(workspace& work, node* written, const field& parameter) {
     const type& to = *parameter.of;
     if (parameter.passed == passing::by_value) return initialize(work, written, to);
-    if (binds_directly(*written, to)) {
+    written = referent(written, to);
+    if (binds_directly(*written, to, parameter.passed == passing::by_const_reference)) {
         if (parameter.passed == passing::by_reference && is_plain_value(to)) claim_for_writing(work, *written);
         return readable(work, written); // the callee is free to read it
     }

@@ -53,12 +53,21 @@ constexpr bool claim_for_writing(workspace& work, const node& target) {
     return !work.has_failed();
 }
 
+/// Converts to a type that a device does not tell from the value's own, such as `long` to `long long`. That needs no
+/// node, but the result is a copy, so a reference that binds to it does not follow the original.
+constexpr node* convert_in_name_only(node* value, const type& to) {
+    value->of = &to;
+    value->category = value_category::value;
+    return value;
+}
+
 /// Converts a value that is known to be a scalar to another scalar type.
 constexpr node* convert_scalar(workspace& work, node* value, const type& to) {
     if (value->type_is_guessed && !value->is_constant && to.kind == type_kind::floating)
         return refuse(work, *value, rule::constant_needs_a_cast_to_fix_its_type);
     value->type_is_guessed = false;
-    if (value->of->kind == to.kind && value->of->size == to.size) return value;
+    if (value->of->kind == to.kind && value->of->size == to.size)
+        return value->of->family == to.family ? value : convert_in_name_only(value, to);
     node* const made = make(work, node_kind::convert, to, value);
     return value->is_constant && is_integral(to)
                ? with_constant(made, wrapped(static_cast<std::uint64_t>(value->constant), to))
@@ -81,7 +90,8 @@ constexpr node* convert(workspace& work, node* used, const type& to) {
     node* const value = value_of(work, used);
     const type& from = *value->of;
     if (from.is_scalar() && to.is_scalar()) return convert_scalar(work, value, to);
-    if (same_type(from, to)) return value;
+    if (same_type(from, to))
+        return from.kind != type_kind::vector || same_host_type(from, to) ? value : convert_in_name_only(value, to);
     if (to.kind == type_kind::index && is_position(from))
         return from.count == to.count ? make(work, node_kind::convert, to, value)
                                       : refuse(work, *value, rule::wrong_rank, numbers(from.count, to.count));

@@ -43,8 +43,9 @@ constexpr node* floating_call(workspace& work, const math_function& callee, node
     }
     node* const converted = convert_each(work, arguments, taken);
     if (callee.family == math_family::classify) return make_math(work, callee.name, type_of<bool>, converted);
-    return make_math(work, callee.name, callee.family == math_family::to_long ? type_of<std::int64_t> : taken,
-                     converted);
+    if (callee.family != math_family::to_long) return make_math(work, callee.name, taken, converted);
+    const bool is_long_long = callee.name == "llround" || callee.name == "llrint";
+    return make_math(work, callee.name, is_long_long ? type_of<long long> : type_of<long>, converted);
 }
 
 constexpr node* absolute_call(workspace& work, node* used) {

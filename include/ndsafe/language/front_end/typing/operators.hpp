@@ -130,7 +130,7 @@ constexpr node* conditional(workspace& work, const token& sign, node* condition,
     condition = to_bool(work, condition);
     yes = value_of(work, yes);
     no = value_of(work, no);
-    const bool is_same = same_type(*yes->of, *no->of);
+    const bool is_same = yes->of->is_scalar() ? same_host_type(*yes->of, *no->of) : same_type(*yes->of, *no->of);
     const bool is_choice = is_same && yes->category != value_category::value && no->category != value_category::value;
     const bool has_guess = yes->type_is_guessed || no->type_is_guessed;
     if (is_same ? !is_plain_value(*yes->of) : !yes->of->is_scalar() || !no->of->is_scalar())

@@ -13,9 +13,17 @@
 
 namespace ndsafe::detail::front_end {
 
-/// Whether a reference of type `to` can refer to `written` itself, and not to a converted copy.
-constexpr bool binds_directly(const node& written, const type& to) {
-    return written.category == value_category::place && same_type(*written.of, to) && !is_atomic_element(written);
+/// Whether a reference of type `to` refers to `written` itself, and not to a converted copy. One that `can_copy`, as
+/// `const T&` and `T&&` can, does so unless C++ has one type for both.
+constexpr bool binds_directly(const node& written, const type& to, bool can_copy) {
+    return written.category == value_category::place && !is_atomic_element(written) &&
+           (can_copy ? same_host_type(*written.of, to) : same_type(*written.of, to));
+}
+
+/// What a reference of type `to` is bound to: `written`, or the `x` of `{x}` if that has the reference's own type.
+constexpr node* referent(node* written, const type& to) {
+    const bool is_wrapped = is_braced_list(*written) && written->number == 1 && same_host_type(*written->first->of, to);
+    return is_wrapped ? written->first : written;
 }
 
 constexpr node* declare_value(workspace& work, variable* declared, node* value) {
@@ -30,10 +38,12 @@ constexpr node* declare_value(workspace& work, variable* declared, node* value) 
 /// A reference to a temporary becomes a plain variable, which lives just as long.
 constexpr node* declare_reference(workspace& work, variable* declared, const spelled_type& spelled, node* written) {
     const type& of = *declared->of;
-    if (written->category == value_category::choice && same_type(*written->of, of))
+    const bool can_copy = spelled.is_const || spelled.reference != reference_kind::lvalue;
+    written = referent(written, of);
+    if (written->category == value_category::choice && same_host_type(*written->of, of))
         return refuse(work, *written, rule::reference_may_dangle_or_alias);
-    if (!binds_directly(*written, of)) {
-        if (!spelled.is_const && spelled.reference == reference_kind::lvalue && !is_atomic_element(*written))
+    if (!binds_directly(*written, of, can_copy)) {
+        if (!can_copy && !is_atomic_element(*written))
             return refuse(work, *written, same_type(*written->of, of) ? rule::not_assignable : rule::no_conversion,
                           types(of, *written->of));
         return declare_value(work, declared,
