@@ -26,6 +26,47 @@ struct undeclared {
     int value;
 };
 
+template <class Unit>
+struct length {
+    float value;
+};
+
+/// Declares structs that differ from those of another use only in their namespace.
+#define NAMESAKES                                                                                                      \
+    struct plain {                                                                                                     \
+        float value;                                                                                                   \
+    };                                                                                                                 \
+    NDSAFE_STRUCT(plain, value)                                                                                        \
+    struct outer {                                                                                                     \
+        struct plain {                                                                                                 \
+            float value;                                                                                               \
+        } inner;                                                                                                       \
+    };                                                                                                                 \
+    NDSAFE_STRUCT(outer::plain, value)
+
+namespace metric {
+NAMESAKES
+using distance = length<plain>;
+NDSAFE_STRUCT(distance, value)
+} // namespace metric
+
+namespace imperial {
+namespace {
+NAMESAKES
+using distance = length<plain>;
+NDSAFE_STRUCT(distance, value)
+} // namespace
+} // namespace imperial
+
+#undef NAMESAKES
+
+static_assert(!same_type(type_of<metric::plain>, type_of<imperial::plain>));
+static_assert(!same_type(type_of<metric::plain[2]>, type_of<imperial::plain[2]>));
+static_assert(!same_type(type_of<metric::outer::plain>, type_of<imperial::outer::plain>));
+static_assert(!same_type(type_of<metric::distance>, type_of<imperial::distance>));
+static_assert(type_of<metric::outer::plain>.scope == "struct_tests::metric::outer::");
+static_assert(type_of<metric::distance>.scope == "struct_tests::");
+
 static_assert(nd::element<particle> && nd::element<bond> && !nd::element<undeclared>);
 
 TEST_CASE("a struct is described by the host's offsets, whatever the order of the list") {

@@ -107,3 +107,21 @@ struct alignas(4) record {
     int value;
 };
 NDSAFE_STRUCT(record, tag, value)
+
+// Change: `nd::array<rgb::pixel>` to `nd::array<bgr::pixel>`
+// Error: wrong_element_type<.*argument<1>, rgb::pixel, bgr::pixel
+void namesake(nd::queue& q, nd::array<rgb::pixel>& a) {
+    nd::launch(q, nd::nd_range<1>{8}, NDSAFE_LAMBDA([](nd::item<1>, nd::in<rgb::pixel>) {}), a);
+}
+
+// Change: `nd::array<rgb::pixel>` to `nd::array<bgr::pixel>`
+// Error: function_cannot_take_these_elements.*<rgb::pixel, bgr::pixel
+void mapped_namesake(nd::array<rgb::pixel>& a) {
+    nd::map(NDSAFE_LAMBDA([](rgb::pixel p) { return p.r; }), a);
+}
+
+// Change: `rgb::pixel>& to` to `bgr::pixel>& to`
+// Error: rgb::pixel.*bgr::pixel|bgr::pixel.*rgb::pixel
+void copied_namesake(nd::queue& q, nd::array<rgb::pixel>& from, nd::array<rgb::pixel>& to) {
+    nd::copy(q, from, to);
+}

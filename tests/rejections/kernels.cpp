@@ -181,3 +181,20 @@ constexpr auto of_300_lines = NDSAFE_LAMBDA([](nd::item<2> i, nd::out<float, 2> 
     float total = 0;
     LINES_300 result[i] = total;
 });
+
+// Change: `rgb::pixel made` to `pixel made`
+// Error: several_structs_have_this_name.*"pixel"
+namespace bgr {
+constexpr auto beside_a_namesake = NDSAFE_LAMBDA([](rgb::pixel given) {
+    const rgb::pixel made{1, 2, 3};
+    return given.r + made.r;
+});
+} // namespace bgr
+
+// Change: `rgb {` to `bgr {`
+// Error: several_structs_have_this_name.*"pixel"
+namespace rgb {
+inline float captures_a_namesake(::rgb::pixel tint) {
+    return NDSAFE_CLOSURE((tint), () { return tint.r + pixel{1, 2, 3}.r; })();
+}
+} // namespace rgb

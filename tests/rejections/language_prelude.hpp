@@ -21,4 +21,18 @@ struct color {
 };
 NDSAFE_STRUCT(color, r, g, b)
 
+namespace rgb {
+struct pixel {
+    float r, g, b;
+};
+NDSAFE_STRUCT(pixel, r, g, b)
+} // namespace rgb
+
+namespace bgr {
+struct pixel {
+    float b, g, r;
+};
+NDSAFE_STRUCT(pixel, b, g, r)
+} // namespace bgr
+
 inline constexpr auto square = NDSAFE_LAMBDA([](float x) { return x * x; });

@@ -2,9 +2,11 @@
 
 #include <ndsafe/core/for_each_macro.hpp>
 #include <ndsafe/core/type.hpp>
+#include <ndsafe/core/type_name.hpp>
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -12,7 +14,9 @@
 /// Lets arrays hold the struct `Type` and kernels use it. List every member, in any order.
 /// Write it in the struct's namespace, or in the global one.
 #define NDSAFE_STRUCT(Type, ...)                                                                                       \
-    [[maybe_unused]] constexpr auto ndsafe_describe(::ndsafe::detail::struct_tag<Type>) {                              \
+    [[maybe_unused]] constexpr auto ndsafe_describe(                                                                   \
+        ::ndsafe::detail::struct_tag<Type>,                                                                            \
+        ::ndsafe::detail::names::tag<::ndsafe::detail::hash_of_name(#Type)> = {}) {                                    \
         return ::ndsafe::detail::describe_struct<Type>(                                                                \
             #Type, NDSAFE_DETAIL_FOR_EACH(NDSAFE_DETAIL_FIELD, Type, __VA_ARGS__));                                    \
     }
@@ -28,8 +32,19 @@ namespace ndsafe::detail {
 template <class T, class = ::ndsafe_global_namespace>
 struct struct_tag {};
 
-template <std::size_t Count>
+// The tag has a namespace of its own, so that it does not lead argument-dependent lookup to the library's structs.
+namespace names {
+
+/// Picks the `ndsafe_describe` of a struct by the hash of its name; see `language/namesakes.hpp`.
+template <std::uint64_t Name>
+struct tag {};
+
+} // namespace names
+
+template <class T, std::size_t Count>
 struct struct_members {
+    using owner = T;
+
     std::string_view name;
     std::array<field, Count> fields;
 };
@@ -56,17 +71,26 @@ constexpr bool takes_initializers(std::index_sequence<Members...>) {
 }
 
 template <class T, class... Fields>
-constexpr struct_members<sizeof...(Fields)> describe_struct(std::string_view name, Fields... fields) {
+constexpr struct_members<T, sizeof...(Fields)> describe_struct(std::string_view name, Fields... fields) {
     static_assert(std::is_trivially_copyable_v<T> && std::is_standard_layout_v<T>,
                   "an NDSAFE_STRUCT must be trivially copyable and have standard layout");
     static_assert(!std::is_aggregate_v<T> || !takes_initializers<T>(std::make_index_sequence<sizeof...(Fields) + 1>{}),
                   "NDSAFE_STRUCT must list every member of the struct");
-    struct_members<sizeof...(Fields)> result{name, {}};
+    struct_members<T, sizeof...(Fields)> result{name, {}};
     for (const field& member : {fields...}) {
         const auto place = (std::size_t{0} + ... + (fields.offset < member.offset ? 1U : 0U));
         result.fields[place] = member;
     }
     return result;
+}
+
+/// Structs in the anonymous namespaces of two files can have one full name, so the members' names count too.
+template <std::size_t Count>
+constexpr std::uint64_t struct_identity(std::string_view name, const std::array<field, Count>& fields) {
+    std::uint64_t hash = hash_of_name(name);
+    for (const field& member : fields)
+        hash = hash_of_name(member.name, hash);
+    return hash;
 }
 
 template <class T>
@@ -80,6 +104,8 @@ struct description<T> {
                                 .count = static_cast<int>(members.fields.size()),
                                 .fields = members.fields.data(),
                                 .name = members.name,
+                                .scope = scope_of(full_name<T>()),
+                                .identity = struct_identity(full_name<T>(), members.fields),
                                 .is_aggregate = std::is_aggregate_v<T>,
                                 .has_initializers = !std::is_trivially_default_constructible_v<T>};
 };

@@ -66,7 +66,9 @@ struct type {
     const type* element = nullptr;
     int count = 0;
     const field* fields = nullptr;
-    std::string_view name{}; // of a struct, as NDSAFE_STRUCT spelled it
+    std::string_view name{};    // of a struct, as NDSAFE_STRUCT spelled it
+    std::string_view scope{};   // the namespaces and classes around a struct, each followed by "::"
+    std::uint64_t identity = 0; // a hash of a struct's full name and its members' names
     triple shape{1, 1, 1};
     bool is_aggregate = true;      // braces initialise the members in order
     bool has_initializers = false; // members left out of the braces would not be zero on the host
@@ -93,7 +95,8 @@ constexpr bool same_type(const type& a, const type& b) {
             if (p.offset != q.offset || p.passed != q.passed || !same_type(*p.of, *q.of)) return false;
         }
     }
-    return a.kind == type_kind::structure ? a.name == b.name : a.shape == b.shape && same_type(*a.element, *b.element);
+    return a.kind == type_kind::structure ? a.identity == b.identity
+                                          : a.shape == b.shape && same_type(*a.element, *b.element);
 }
 
 /// The type of a vector's lanes. Any other type is its own.

@@ -6,6 +6,7 @@
 #include <ndsafe/language/definition.hpp>
 #include <ndsafe/language/device_function.hpp>
 #include <ndsafe/language/lambda_check.hpp>
+#include <ndsafe/language/namesakes.hpp>
 #include <ndsafe/language/signature.hpp>
 
 #include <memory>
@@ -22,10 +23,11 @@
 #define NDSAFE_CLOSURE ::ndsafe::detail::check_lambda<__LINE__> NDSAFE_DETAIL_CLOSURE
 
 // Those two leave their arguments to these, because in a macro with arguments clang's __LINE__ is the last line.
-#define NDSAFE_DETAIL_LAMBDA(...) (NDSAFE_DETAIL_SOURCE("", (), __VA_ARGS__), __VA_ARGS__).ndsafe_kernel()
+#define NDSAFE_DETAIL_LAMBDA(...)                                                                                      \
+    (NDSAFE_DETAIL_SOURCE("", (), __VA_ARGS__), NDSAFE_DETAIL_STRUCT_FINDER, __VA_ARGS__).ndsafe_kernel()
 #define NDSAFE_DETAIL_CLOSURE(names, ...)                                                                              \
-    (NDSAFE_DETAIL_SOURCE("[]", names, __VA_ARGS__), [NDSAFE_DETAIL_COPIES names] __VA_ARGS__,                         \
-     ::std::make_tuple names)                                                                                          \
+    (NDSAFE_DETAIL_SOURCE("[]", names, __VA_ARGS__), NDSAFE_DETAIL_STRUCT_FINDER,                                      \
+     [NDSAFE_DETAIL_COPIES names] __VA_ARGS__, ::std::make_tuple names)                                                \
         .ndsafe_kernel()
 
 // By this level the user's own macros are expanded, so the front end reads what the host compiles.

@@ -5,6 +5,7 @@
 #include <ndsafe/language/compiled_lambda.hpp>
 #include <ndsafe/language/definition.hpp>
 #include <ndsafe/language/device_function.hpp>
+#include <ndsafe/language/namesakes.hpp>
 #include <ndsafe/language/signature.hpp>
 
 #include <cstddef>
@@ -49,10 +50,11 @@ struct verdict {
     std::int64_t given = 0;
 };
 
-constexpr verdict judge(front_end::word text, const type& signature, std::span<const named_type> captures) {
+constexpr verdict judge(front_end::word text, const type& signature, std::span<const named_type> captures,
+                        std::span<const type* const> nearby) {
     constexpr int longest = 32;
     constexpr int before = 12;
-    const front_end::analysis analysis{text.text, static_cast<std::size_t>(text.size), signature, captures, {}};
+    const front_end::analysis analysis{text.text, static_cast<std::size_t>(text.size), signature, captures, {}, nearby};
     const front_end::rejection& failure = analysis.failure();
     const int first = failure.offset > before ? failure.offset - before : 0;
     return {failure.broken,
@@ -63,10 +65,12 @@ constexpr verdict judge(front_end::word text, const type& signature, std::span<c
             failure.details.given};
 }
 
-template <class Source, class Signature, class... Captures>
+template <class Source, class Finder, class Signature, class... Captures>
 struct candidate {
     static constexpr verdict judged() {
-        return judge(Source{}().text, type_of<Signature>, named_captures<Captures...>(Source{}()));
+        return judge(Source{}().text, type_of<Signature>, named_captures<Captures...>(Source{}()),
+                     namesakes<Finder, Signature, Captures...>(
+                         std::make_index_sequence<struct_count<Signature, Captures...>>{}));
     }
 };
 
@@ -115,9 +119,9 @@ constexpr auto blame_type(std::integer_sequence<bool, FirstIsAllowed, Allowed...
         return refused::kernel<Broken, First>{};
 }
 
-template <int Line, class Source, class Signature, class Host, class... Captures>
+template <int Line, class Source, class Finder, class Signature, class Host, class... Captures>
 constexpr auto check_text(const Host& host, const std::tuple<Captures...>& captures) {
-    using text = candidate<Source, Signature, Captures...>;
+    using text = candidate<Source, Finder, Signature, Captures...>;
     constexpr kernel_rule broken = decltype(broken_rule<text>(0))::value;
     if constexpr (broken == kernel_rule::none)
         return compiled_lambda<Signature, Line, Source, Host, Captures...>{host, captures};
@@ -129,7 +133,7 @@ constexpr auto check_text(const Host& host, const std::tuple<Captures...>& captu
 
 template <class Call>
 struct call_operator {
-    template <int Line, class Source, class Host, class Captures>
+    template <int Line, class Source, class Finder, class Host, class Captures>
     static constexpr auto check(const Host& /*host*/, const Captures& /*captures*/) {
         return refused::kernel<kernel_rule::mutable_lambdas_are_not_allowed>{};
     }
@@ -137,7 +141,7 @@ struct call_operator {
 
 template <class Result, class Host, class... Parameters, bool IsNoexcept>
 struct call_operator<Result (Host::*)(Parameters...) const noexcept(IsNoexcept)> {
-    template <int Line, class Source, class... Captures>
+    template <int Line, class Source, class Finder, class... Captures>
     static constexpr auto check(const Host& host, const std::tuple<Captures...>& captures) {
         using signature = Result(Parameters...);
         if constexpr (!(described_parameter<Parameters> && ...))
@@ -149,15 +153,16 @@ struct call_operator<Result (Host::*)(Parameters...) const noexcept(IsNoexcept)>
             return blame_type<kernel_rule::capture_type_is_not_supported, Captures...>(
                 std::integer_sequence<bool, capturable<Captures>...>{});
         else
-            return check_text<Line, Source, signature>(host, captures);
+            return check_text<Line, Source, Finder, signature>(host, captures);
     }
 };
 
 /// Gives a `compiled_lambda`, or an object whose type says what is wrong.
-template <int Line, class Source, class Host, class... Captures>
-constexpr auto check_lambda(Source /*source*/, const Host& host, const std::tuple<Captures...>& captures = {}) {
+template <int Line, class Source, class Finder, class Host, class... Captures>
+constexpr auto check_lambda(Source /*source*/, Finder /*finder*/, const Host& host,
+                            const std::tuple<Captures...>& captures = {}) {
     if constexpr (requires { &Host::operator(); })
-        return call_operator<decltype(&Host::operator())>::template check<Line, Source>(host, captures);
+        return call_operator<decltype(&Host::operator())>::template check<Line, Source, Finder>(host, captures);
     else
         return refused::kernel<kernel_rule::generic_lambdas_are_not_allowed>{};
 }

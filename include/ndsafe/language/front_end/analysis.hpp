@@ -14,6 +14,7 @@
 #include <ndsafe/language/front_end/rules/shared_races.hpp>
 #include <ndsafe/language/front_end/rules/trace.hpp>
 #include <ndsafe/language/front_end/scopes.hpp>
+#include <ndsafe/language/front_end/struct_names.hpp>
 #include <ndsafe/language/front_end/tree.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 #include <ndsafe/language/signature.hpp>
@@ -34,13 +35,15 @@ namespace ndsafe::detail::front_end {
 /// and into the names of the captures.
 class analysis {
 public:
-    /// A NUL must follow the `size` characters of `text`.
+    /// A NUL must follow the `size` characters of `text`. `namesakes` are structs that the host sees where the text is.
     constexpr analysis(const char* text, std::size_t size, const type& signature, std::span<const named_type> captures,
-                       std::span<const named_type> aliases) {
+                       std::span<const named_type> aliases, std::span<const type* const> namesakes = {}) {
         work_.text = text;
         work_.parse = {parse_expression, parse_assignment, parse_template_argument, parse_local_lambda};
         lexer{work_, work_.names}.run(size);
         declare_surroundings(signature, captures, aliases);
+        for (const type* namesake : namesakes)
+            note_namesake(work_, *namesake);
         tree_.root = parse_outermost_lambda(work_, signature);
         tree_.variable_count = work_.variable_count;
         check_rules();
@@ -64,9 +67,10 @@ private:
             declare_outermost(work_, name, symbol_kind::variable)->declared = captured.last;
         }
         tree_.captures = captured.first;
-        declare_structs_in(work_, signature);
+        const auto make_known = [this](const type& of) { declare_struct(work_, of); };
+        for_each_struct_in(signature, make_known);
         for (const named_type& capture : captures)
-            declare_structs_in(work_, *capture.of);
+            for_each_struct_in(*capture.of, make_known);
     }
 
     constexpr void check_rules() {

@@ -53,6 +53,8 @@ constexpr const char* sentence_for(rule broken) {
     case rule::math_name_needs_std_prefix: return "$@ may name a different function on the host; put std:: before it";
     case rule::library_name_is_not_supported: return "$@ is not among the library names that a kernel can use";
     case rule::name_is_already_declared: return "$@ is already declared in this scope";
+    case rule::several_structs_have_this_name:
+        return "$@ could mean more than one struct; add its namespace, or use decltype";
     case rule::name_is_not_captured: return "the lambda does not capture $@; write [&]";
     case rule::name_is_used_in_its_own_initializer: return "$@ is used in its own initial value";
     case rule::constant_needs_a_cast_to_fix_its_type:
@@ -124,8 +126,11 @@ inline std::string fill_hole(char hole, const rejection& failure) {
         return is_prose ? subject : text("`", subject, "`");
     }
     const mismatch& details = failure.details;
-    if (details.holds == mismatch::form::types)
-        return name_of(hole == '<' ? *details.allowed_type : *details.given_type);
+    if (details.holds == mismatch::form::types) {
+        const type& of = hole == '<' ? *details.allowed_type : *details.given_type;
+        const type& other = hole == '<' ? *details.given_type : *details.allowed_type;
+        return text(of.name == other.name && of.scope != other.scope ? of.scope : "", name_of(of));
+    }
     return text(hole == '<' ? details.allowed : details.given);
 }
 

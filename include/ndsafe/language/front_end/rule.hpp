@@ -51,6 +51,7 @@ enum class kernel_rule : std::uint8_t {
     math_name_needs_std_prefix,
     library_name_is_not_supported,
     name_is_already_declared,
+    several_structs_have_this_name,
     name_is_not_captured,
     name_is_used_in_its_own_initializer,
     constant_needs_a_cast_to_fix_its_type,

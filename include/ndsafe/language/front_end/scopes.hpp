@@ -50,26 +50,6 @@ constexpr symbol* declare_variable(workspace& work, const token& name, const typ
     return made;
 }
 
-/// The last part of `a::b::name`.
-constexpr word unqualified(word name) {
-    int start = name.size;
-    while (start > 0 && name.text[start - 1] != ':' && name.text[start - 1] != ' ')
-        --start;
-    return {name.text + start, name.size - start};
-}
-
-/// Makes each struct that occurs in a type known by the name that NDSAFE_STRUCT gave it.
-constexpr void declare_structs_in(workspace& work, const type& of) {
-    if (of.kind == type_kind::structure) {
-        identifier* const name = work.names.intern(unqualified(word{of.name}));
-        if (name->innermost == nullptr) declare_outermost(work, name, symbol_kind::alias)->aliased.of = &of;
-    }
-    if (of.kind == type_kind::structure || of.kind == type_kind::function)
-        for (int k = 0; k < of.count; ++k)
-            declare_structs_in(work, *of.fields[k].of);
-    if (of.kind == type_kind::array || of.kind >= type_kind::in) declare_structs_in(work, *of.element);
-}
-
 /// Whether a copy of the variable could ever differ from the variable itself.
 constexpr bool can_change(const variable& original) {
     return is_plain_value(*original.of) && (!original.is_const || original.is_reference);

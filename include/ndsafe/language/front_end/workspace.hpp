@@ -75,6 +75,13 @@ struct symbol {
     symbol* previous = nullptr; // declared before this one
 };
 
+/// A struct that occurs in the signature or in a capture.
+struct known_struct {
+    symbol meaning{};          // an alias, whose `name` has no qualifiers
+    bool has_namesake = false; // so that name alone may mean another struct on the host
+    known_struct* previous = nullptr;
+};
+
 struct workspace;
 
 /// The grammar is recursive and headers are not, so a part reaches the parts that include it through these.
@@ -91,6 +98,7 @@ struct workspace : token_stream {
     identifier_table names;
 
     symbol* newest_symbol = nullptr;
+    known_struct* newest_struct = nullptr;
     int scope = 0;
     open_function* current = nullptr;
 
@@ -101,6 +109,7 @@ struct workspace : token_stream {
     pool<node, 32> nodes;
     pool<variable> variables;
     pool<symbol> symbols;
+    pool<known_struct, 2> structs;
     pool<function, 2> functions;
     pool<type, 4> made_types;
     pool<owned_array<field>, 2> parameter_lists;

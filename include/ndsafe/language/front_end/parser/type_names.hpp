@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/scopes.hpp>
+#include <ndsafe/language/front_end/struct_names.hpp>
 #include <ndsafe/language/front_end/token.hpp>
 #include <ndsafe/language/front_end/typing/arithmetic.hpp>
 #include <ndsafe/language/front_end/word.hpp>
@@ -108,39 +109,50 @@ constexpr bool is_library_type(library space, word name) {
     return name == "index_t" || template_kind(name) != type_kind::none || named_vector(name).kind != type_kind::none;
 }
 
-/// One of the user's own names, which may be qualified, as `geometry::point` is.
+/// One of the user's own names, which may be qualified, as `geometry::point` and `::point` are.
 struct user_name {
     identifier* whole = nullptr;
     const symbol* meaning = nullptr;
     token* after = nullptr;
+    bool is_ambiguous = false; // it could mean more than one struct
 };
 
+/// The name at `first`, which is a name or a `::` before one.
 constexpr user_name user_name_at(workspace& work, token* first) {
-    const symbol* const leading = first->name->innermost;
-    token* last = first;
-    if (leading == nullptr || leading->kind != symbol_kind::alias)
-        while (last[1].kind == token_kind::scope && last[2].kind == token_kind::name)
-            last += 2;
-    if (last == first) return {first->name, leading, first + 1};
-    identifier* const whole = work.names.intern({work.text + first->offset, last->offset + last->size - first->offset});
-    const symbol* const plain = last->name->innermost;
-    const bool names_struct = plain != nullptr && plain->kind == symbol_kind::alias &&
-                              plain->aliased.of->kind == type_kind::structure &&
-                              unqualified(word{plain->aliased.of->name}) == last->name->spelling;
-    return {whole, whole->innermost == nullptr && names_struct ? plain : whole->innermost, last + 1};
+    token* last = first->kind == token_kind::scope ? first + 1 : first;
+    const symbol* const leading = last->name->innermost;
+    const bool is_alias = leading != nullptr && leading->kind == symbol_kind::alias;
+    if (is_alias && (last == first || leading->aliased.of->kind != type_kind::structure))
+        return {last->name, leading, last + 1};
+    while (last[1].kind == token_kind::scope && last[2].kind == token_kind::name)
+        last += 2;
+    identifier* const whole =
+        last == first ? first->name
+                      : work.names.intern({work.text + first->offset, last->offset + last->size - first->offset});
+    if (whole->innermost != nullptr) return {whole, whole->innermost, last + 1};
+    const struct_lookup found = find_struct(work, first, last, whole->spelling);
+    return {whole, found.meaning, last + 1, found.is_ambiguous};
 }
 
-constexpr bool starts_type(workspace& work, token* first) {
-    if (first->kind == token_kind::scope) ++first;
+/// The type that a name such as `int32_t` or `::size_t` has if the text gives it no other meaning, or void.
+constexpr const type& global_integer(const user_name& name) {
+    const word whole = name.whole->spelling;
+    const word last = unqualified(whole);
+    return last.size == whole.size || (whole.text[0] == ':' && last.size + 2 == whole.size) ? standard_integer(last)
+                                                                                            : type_of<void>;
+}
+
+constexpr bool starts_type(workspace& work, token* start) {
+    const token* const first = start->kind == token_kind::scope ? start + 1 : start;
     if (first->kind != token_kind::name)
         return first->kind >= token_kind::fundamental_type && first->kind <= token_kind::typename_keyword;
-    if (first[1].kind != token_kind::scope && first->name->innermost != nullptr)
+    if (first == start && first[1].kind != token_kind::scope && first->name->innermost != nullptr)
         return first->name->innermost->kind == symbol_kind::alias;
     if (const library space = library_at(work, first); space != library::none)
         return is_library_type(space, work.spelling(first[2]));
-    const user_name name = user_name_at(work, first);
+    const user_name name = user_name_at(work, start);
     return name.meaning != nullptr ? name.meaning->kind == symbol_kind::alias
-                                   : standard_integer(name.whole->spelling).kind != type_kind::none;
+                                   : name.is_ambiguous || global_integer(name).kind != type_kind::none;
 }
 
 /// The `,` or `>` that ends the template argument at `first`.

@@ -135,21 +135,23 @@ constexpr spelled_type parse_library_type(workspace& work, library space, const 
 }
 
 constexpr spelled_type parse_named_type(workspace& work, const type& expected) {
+    token* const start = work.at;
     work.accept(token_kind::scope);
     if (const library space = library_at(work, work.at); space != library::none)
         return parse_library_type(work, space, expected);
     const token& first = *work.at;
     if (first.kind != token_kind::name) work.fail_expecting(rule::expected_a_type);
     if (work.has_failed()) return {&type_of<int>};
-    const user_name name = user_name_at(work, work.at);
+    const user_name name = user_name_at(work, start);
     work.at = name.after;
     if (name.meaning != nullptr && name.meaning->kind == symbol_kind::alias) return name.meaning->aliased;
-    if (const type& integer = standard_integer(name.whole->spelling);
-        name.meaning == nullptr && integer.kind != type_kind::none)
+    if (const type& integer = global_integer(name); name.meaning == nullptr && integer.kind != type_kind::none)
         return {&integer};
     if (name.meaning != nullptr || expected.kind == type_kind::none) {
         work.fail_at(first.offset,
-                     name.meaning != nullptr ? rule::expected_a_type : rule::name_is_not_visible_on_the_device,
+                     name.meaning != nullptr ? rule::expected_a_type
+                     : name.is_ambiguous     ? rule::several_structs_have_this_name
+                                             : rule::name_is_not_visible_on_the_device,
                      name.whole->spelling);
         return {&type_of<int>};
     }
