@@ -53,7 +53,8 @@ NDSAFE_DETAIL_ENTRY operands mapped(const operands& function, std::span<operands
 template <class From, class To>
 concept widens_to = same_type(type_of<From>, type_of<To>) || (std::integral<From> && std::floating_point<To>) ||
                     (scalar<From> && scalar<To> && !std::same_as<To, bool> &&
-                     std::integral<From> == std::integral<To> && sizeof(From) <= sizeof(To));
+                     std::integral<From> == std::integral<To> && sizeof(From) <= sizeof(To)) ||
+                    (compatible_vectors<From, To> && sizeof(From) <= sizeof(To));
 
 template <class Parameter, class Input>
 constexpr auto map_input_problem() {

@@ -17,12 +17,10 @@ namespace detail {
 template <class X>
 concept own_expression = is_lazy<std::remove_cvref_t<X>> || array_or_view<std::remove_cvref_t<X>>;
 
-/// The type in which `X` enters an operation with `Other`. A scalar takes the type of floating elements, or of the
-/// lanes of vectors.
+/// The type in which `X` enters an operation with `Other`. A scalar takes the type of floating elements or lanes.
 template <class X, class Other, class Lane = typename lane_of<input_element<Other>>::type>
-using operand_type = std::conditional_t<single_value<X> && lane_operand<input_element<X>, Lane> &&
-                                            (std::floating_point<Lane> || is_vec<input_element<Other>>),
-                                        Lane, input_element<X>>;
+using operand_type = std::conditional_t<single_value<X> && scalar<input_element<X>> && std::floating_point<Lane>, Lane,
+                                        input_element<X>>;
 
 template <class Left, class Right>
 using arithmetic_result =

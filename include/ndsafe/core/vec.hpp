@@ -39,9 +39,18 @@ struct lane_storage<T, 4> {
 template <class T, class Lane>
 concept lane_operand = scalar<T> && (std::floating_point<Lane> || std::integral<T>);
 
+/// Vectors with these lanes combine with each other, and convert to each other without a cast.
+template <class A, class B>
+concept compatible_lanes = std::same_as<A, B> || (std::integral<A> && std::integral<B>);
+
+/// The type in which a lane is computed with `Other`: that of C++, except that floating lanes keep their own.
+template <class Lane, class Other = Lane>
+using computed_lane = std::conditional_t<std::floating_point<Lane>, Lane, decltype(Lane{} + Other{})>;
+
 } // namespace detail
 
-/// `N` lanes of `T` with lane-wise arithmetic. It is aligned like OpenCL's vectors, except that three lanes are packed.
+/// `N` lanes of `T` with lane-wise arithmetic, in which integer lanes promote and convert back as scalars do.
+/// It is aligned like OpenCL's vectors, except that three lanes are packed.
 template <scalar T, int N>
     requires(!std::same_as<T, bool> && (N == 2 || N == 3 || N == 4 || N == 8 || N == 16))
 struct alignas(sizeof(T) * (N == 3 ? 1 : std::size_t{N})) vec : detail::lane_storage<T, N> {
@@ -65,9 +74,10 @@ struct alignas(sizeof(T) * (N == 3 ? 1 : std::size_t{N})) vec : detail::lane_sto
             (*this)[k] = static_cast<T>(value);
     }
 
-    /// Converts each lane as `static_cast` does.
+    /// Converts each lane as `static_cast` does. From integers to integers it needs no cast.
     template <class Other>
-    constexpr explicit vec(const vec<Other, N>& other) : detail::lane_storage<T, N>{} {
+    constexpr explicit(!detail::compatible_lanes<T, Other>) vec(const vec<Other, N>& other)
+        : detail::lane_storage<T, N>{} {
         for (int k = 0; k < N; ++k)
             (*this)[k] = static_cast<T>(other[k]);
     }
@@ -81,36 +91,18 @@ struct alignas(sizeof(T) * (N == 3 ? 1 : std::size_t{N})) vec : detail::lane_sto
         return lane(*this, static_cast<index_t>(k));
     }
 
-    friend constexpr bool operator==(const vec& a, const vec& b) {
-        for (int k = 0; k < N; ++k)
-            if (a[k] != b[k]) return false;
-        return true;
-    }
-
-    friend constexpr vec operator-(const vec& a) {
-        vec result{};
-        for (int k = 0; k < N; ++k)
-            result[k] = static_cast<T>(-a[k]);
-        return result;
-    }
-
-#define NDSAFE_DETAIL_LANE_WISE(op)                                                                                    \
-    friend constexpr vec operator op(const vec& a, const vec& b) {                                                     \
-        vec result{};                                                                                                  \
-        for (int k = 0; k < N; ++k)                                                                                    \
-            result[k] = static_cast<T>(a[k] op b[k]);                                                                  \
-        return result;                                                                                                 \
+#define NDSAFE_DETAIL_UPDATE(op)                                                                                       \
+    template <detail::compatible_lanes<T> Other = T>                                                                   \
+    constexpr vec& operator op##=(const vec<Other, N>& b) {                                                            \
+        return *this = *this op b;                                                                                     \
     }                                                                                                                  \
-    friend constexpr vec operator op(const vec& a, detail::lane_operand<T> auto b) { return a op vec(b); }             \
-    friend constexpr vec operator op(detail::lane_operand<T> auto a, const vec& b) { return vec(a) op b; }             \
-    constexpr vec& operator op##=(const vec& b) { return *this = *this op b; }                                         \
     constexpr vec& operator op##=(detail::lane_operand<T> auto b) { return *this = *this op b; }
 
-    NDSAFE_DETAIL_LANE_WISE(+)
-    NDSAFE_DETAIL_LANE_WISE(-)
-    NDSAFE_DETAIL_LANE_WISE(*)
-    NDSAFE_DETAIL_LANE_WISE(/)
-#undef NDSAFE_DETAIL_LANE_WISE
+    NDSAFE_DETAIL_UPDATE(+)
+    NDSAFE_DETAIL_UPDATE(-)
+    NDSAFE_DETAIL_UPDATE(*)
+    NDSAFE_DETAIL_UPDATE(/)
+#undef NDSAFE_DETAIL_UPDATE
 
     friend std::ostream& operator<<(std::ostream& out, const vec& v) {
         for (int k = 0; k < N; ++k)
@@ -134,12 +126,55 @@ private:
     }
 };
 
+template <class A, detail::compatible_lanes<A> B, int N>
+constexpr bool operator==(const vec<A, N>& a, const vec<B, N>& b) {
+    using lane = detail::computed_lane<A, B>;
+    for (int k = 0; k < N; ++k)
+        if (static_cast<lane>(a[k]) != static_cast<lane>(b[k])) return false;
+    return true;
+}
+
+template <class T, int N>
+constexpr vec<detail::computed_lane<T>, N> operator-(const vec<T, N>& a) {
+    vec<detail::computed_lane<T>, N> result{};
+    for (int k = 0; k < N; ++k)
+        result[k] = -a[k];
+    return result;
+}
+
+#define NDSAFE_DETAIL_LANE_WISE(op)                                                                                    \
+    template <class A, detail::compatible_lanes<A> B, int N>                                                           \
+    constexpr vec<detail::computed_lane<A, B>, N> operator op(const vec<A, N>& a, const vec<B, N>& b) {                \
+        vec<detail::computed_lane<A, B>, N> result{a};                                                                 \
+        for (int k = 0; k < N; ++k)                                                                                    \
+            result[k] op## = static_cast<detail::computed_lane<A, B>>(b[k]);                                           \
+        return result;                                                                                                 \
+    }                                                                                                                  \
+    template <class T, detail::lane_operand<T> Value, int N>                                                           \
+    constexpr vec<detail::computed_lane<T, Value>, N> operator op(const vec<T, N>& a, Value b) {                       \
+        return a op vec<detail::computed_lane<T, Value>, N>(b);                                                        \
+    }                                                                                                                  \
+    template <class T, detail::lane_operand<T> Value, int N>                                                           \
+    constexpr vec<detail::computed_lane<T, Value>, N> operator op(Value a, const vec<T, N>& b) {                       \
+        return vec<detail::computed_lane<T, Value>, N>(a) op b;                                                        \
+    }
+
+NDSAFE_DETAIL_LANE_WISE(+)
+NDSAFE_DETAIL_LANE_WISE(-)
+NDSAFE_DETAIL_LANE_WISE(*)
+NDSAFE_DETAIL_LANE_WISE(/)
+#undef NDSAFE_DETAIL_LANE_WISE
+
 namespace detail {
 
 template <class T>
 inline constexpr bool is_vec = false;
 template <class T, int N>
 inline constexpr bool is_vec<vec<T, N>> = true;
+
+/// Two vectors, of which one converts to the other without a cast.
+template <class From, class To>
+concept compatible_vectors = is_vec<From> && is_vec<To> && std::convertible_to<From, To>;
 
 } // namespace detail
 

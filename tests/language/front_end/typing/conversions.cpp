@@ -51,6 +51,30 @@ TEST_CASE("only a mutable place can be changed") {
         });
 }
 
+TEST_CASE("only vectors of integers mix without a cast") {
+    support::check_rules(
+        support::item_kernel,
+        {
+            {no_conversion, "nd::uchar2 v = nd::float2(x);", "nd::uchar2 v = nd::int2(n);"},
+            {no_conversion, "nd::uchar2 v = nd::int3(n);", "nd::uchar3 v = nd::int3(n);"},
+            {invalid_operands, "nd::uchar2(n) + nd::float2(n);", "nd::uchar2(n) + nd::long2(n);"},
+            {invalid_operands, "nd::uchar2 v; x > 0 ? v + v : v;", "nd::uchar2 v; x > 0 ? v + v : nd::int2(v);"},
+        });
+}
+
+TEST_CASE("the unknown type of a template's constant matters beside lanes as beside a scalar") {
+    const auto with_lanes = [](const char* body) {
+        return support::function_text<void(ndsafe::int2)>(ndsafe::detail::text("[](nd::vec<T, N> v) {", body, "}"));
+    };
+    support::check_rules(with_lanes,
+                         {
+                             {constant_needs_a_cast_to_fix_its_type, "v = v / N;", "v = v * N;"},
+                             {constant_needs_a_cast_to_fix_its_type, "v /= N;", "v /= int(N);"},
+                             {constant_needs_a_cast_to_fix_its_type, "auto w = v * N;", "auto w = nd::float2(v) * N;"},
+                             {constant_needs_a_cast_to_fix_its_type, "v.x = (v * N).x / 2;", "v.x = (v * N).x * 2;"},
+                         });
+}
+
 TEST_CASE("a call cannot change what a reference parameter may have chosen") {
     support::check_rules(
         support::item_kernel,

@@ -177,6 +177,10 @@ TEST_CASE("the library's names and macros have the host's types") {
     CHECK_TYPE(std::fma(1.f, 1.f, 1));
     CHECK_TYPE(std::rotl(std::uint8_t(1), 1));
     CHECK_TYPE(nd::float4(1) * 2.0);
+    CHECK_TYPE(nd::uchar4(1) + nd::uchar4(1));
+    CHECK_TYPE(nd::short2(1) * nd::uint2(1));
+    CHECK_TYPE(1LL / nd::ulong3(1));
+    CHECK_TYPE(-nd::ushort8(1));
     CHECK_TYPE(nd::index{1, 2u});
     CHECK_TYPE(std::array{1.f, 2.f});
 }

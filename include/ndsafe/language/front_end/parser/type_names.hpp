@@ -43,14 +43,6 @@ constexpr bool strips_qualifiers(word standard_name) {
     return standard_name == "remove_cvref_t" || standard_name == "decay_t";
 }
 
-constexpr type vector_type(const type& lane, int lanes) {
-    return {.kind = type_kind::vector,
-            .size = lane.size * lanes,
-            .alignment = lanes == 3 ? lane.size : lane.size * lanes,
-            .element = &lane,
-            .count = lanes};
-}
-
 constexpr bool is_lane_count(std::int64_t lanes) {
     return lanes == 2 || lanes == 3 || lanes == 4 || lanes == 8 || lanes == 16;
 }

@@ -23,7 +23,9 @@ constexpr node* subscript(workspace& work, node* whole, node* position) {
     const type& of = *whole->of;
     node* const children = link(whole, to_coordinate(work, position));
     if (of.has_axes()) return make(work, node_kind::subscript, type_of<index_t>, children);
-    return as_part_of(*whole, make(work, node_kind::subscript, *of.element, children));
+    node* const made = make(work, node_kind::subscript, *of.element, children);
+    made->type_is_guessed = whole->type_is_guessed;
+    return as_part_of(*whole, made);
 }
 
 constexpr node* subscript_at(workspace& work, node* whole, int position) {

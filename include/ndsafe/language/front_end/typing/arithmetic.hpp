@@ -64,6 +64,20 @@ constexpr const type& common_type(const type& left, const type& right) {
     return a.kind == b.kind ? higher : integer_of_rank(false, higher.family);
 }
 
+constexpr type vector_type(const type& lane, int lanes) {
+    return {.kind = type_kind::vector,
+            .size = lane.size * lanes,
+            .alignment = lanes == 3 ? lane.size : lane.size * lanes,
+            .element = &lane,
+            .count = lanes};
+}
+
+/// Whether these are vectors that combine with each other, and convert to each other without a cast.
+constexpr bool are_compatible_vectors(const type& a, const type& b) {
+    return a.kind == type_kind::vector && b.kind == type_kind::vector && a.count == b.count &&
+           (same_type(a, b) || (a.element->is_integer() && b.element->is_integer()));
+}
+
 /// `bits` converted to an integral type, and extended to 64 bits again.
 constexpr std::int64_t wrapped(std::uint64_t bits, const type& to) {
     if (to.kind == type_kind::boolean) return bits != 0 ? 1 : 0;

@@ -74,6 +74,15 @@ constexpr node* convert_scalar(workspace& work, node* value, const type& to) {
                : made;
 }
 
+/// Converts a vector to another with as many lanes.
+constexpr node* convert_lanes(workspace& work, node* value, const type& to) {
+    if (value->type_is_guessed && to.element->kind == type_kind::floating)
+        return refuse(work, *value, rule::constant_needs_a_cast_to_fix_its_type);
+    value->type_is_guessed = false;
+    if (!same_type(*value->of, to)) return make(work, node_kind::convert, to, value);
+    return same_host_type(*value->of, to) ? value : convert_in_name_only(value, to);
+}
+
 /// A coordinate, or the subscript of an array.
 constexpr node* to_coordinate(workspace& work, node* used) {
     if (!is_integral(*used->of)) return refuse(work, *used, rule::index_must_be_an_integer, given(*used->of));
@@ -90,8 +99,8 @@ constexpr node* convert(workspace& work, node* used, const type& to) {
     node* const value = value_of(work, used);
     const type& from = *value->of;
     if (from.is_scalar() && to.is_scalar()) return convert_scalar(work, value, to);
-    if (same_type(from, to))
-        return from.kind != type_kind::vector || same_host_type(from, to) ? value : convert_in_name_only(value, to);
+    if (are_compatible_vectors(from, to)) return convert_lanes(work, value, to);
+    if (same_type(from, to)) return value;
     if (to.kind == type_kind::index && is_position(from))
         return from.count == to.count ? make(work, node_kind::convert, to, value)
                                       : refuse(work, *value, rule::wrong_rank, numbers(from.count, to.count));
@@ -126,10 +135,8 @@ constexpr node* cast(workspace& work, node* used, const type& to) {
     const type& from = *used->of;
     if (to.kind == type_kind::vector && is_lane_operand(from, to))
         return make(work, node_kind::construct, to, convert(work, used, *to.element));
-    if (to.kind == type_kind::vector && from.kind == type_kind::vector && from.count == to.count &&
-        !same_type(from, to))
-        return make(work, node_kind::convert, to, value_of(work, used));
-    node* const value = convert(work, used, to);
+    const bool are_vectors = to.kind == type_kind::vector && from.kind == type_kind::vector && from.count == to.count;
+    node* const value = are_vectors ? convert_lanes(work, value_of(work, used), to) : convert(work, used, to);
     value->category = value_category::value;
     return value;
 }

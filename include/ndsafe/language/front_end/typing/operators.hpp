@@ -22,6 +22,12 @@ constexpr node* negated(workspace& work, node* operand) {
     return make_operation(work, node_kind::unary, operation::negate, *operand->of, operand);
 }
 
+/// The vector in which `vector` is computed with `other`. Integer lanes promote as scalars do; floating ones stay.
+constexpr const type& lane_wise_type(workspace& work, const type& vector, const type& other) {
+    if (vector.element->kind == type_kind::floating) return vector;
+    return work.keep(vector_type(common_type(*vector.element, lane_type_of(other)), vector.count));
+}
+
 constexpr node* unary(workspace& work, const token& sign, node* used) {
     if (sign.kind == token_kind::exclamation) {
         node* const operand = to_bool(work, used);
@@ -29,7 +35,8 @@ constexpr node* unary(workspace& work, const token& sign, node* used) {
         return operand->is_constant ? with_constant(made, 1 - operand->constant) : made;
     }
     node* operand = sign.kind == token_kind::plus ? value_of(work, used) : typed_value_of(work, used);
-    if (operand->of->kind == type_kind::vector && sign.kind == token_kind::minus) return negated(work, operand);
+    if (operand->of->kind == type_kind::vector && sign.kind == token_kind::minus)
+        return negated(work, convert_lanes(work, operand, lane_wise_type(work, *operand->of, *operand->of)));
     if (sign.kind == token_kind::tilde ? !is_integral(*operand->of) : !operand->of->is_scalar())
         return refuse_operands(work, sign, *operand, *operand);
     const type& result = promoted(*operand->of);
@@ -53,12 +60,13 @@ constexpr bool takes_scalars(operation op, const type& left, const type& right) 
 /// Whether an operand of guessed type would give another result if that type were unsigned. Sums and products would
 /// not, and for a comparison the host compiler warns.
 constexpr bool depends_on_guess(operation op, const node& left, const node& right) {
+    const type_kind left_kind = lane_type_of(*left.of).kind;
+    const type_kind right_kind = lane_type_of(*right.of).kind;
     const bool left_is_safe =
-        left.is_constant ? left.constant >= 0 : left.of->kind == type_kind::unsigned_integer && !left.type_is_guessed;
-    const bool right_is_safe = right.is_constant
-                                   ? right.constant >= 0
-                                   : right.of->kind == type_kind::unsigned_integer && !right.type_is_guessed;
-    if (left.of->kind == type_kind::floating || right.of->kind == type_kind::floating) return false;
+        left.is_constant ? left.constant >= 0 : left_kind == type_kind::unsigned_integer && !left.type_is_guessed;
+    const bool right_is_safe =
+        right.is_constant ? right.constant >= 0 : right_kind == type_kind::unsigned_integer && !right.type_is_guessed;
+    if (left_kind == type_kind::floating || right_kind == type_kind::floating) return false;
     if (is_comparison(op)) return (left.type_is_guessed && !left_is_safe) || (right.type_is_guessed && !right_is_safe);
     if (op == operation::shift_right) return left.type_is_guessed && !left_is_safe;
     return (op == operation::divide || op == operation::remainder) && !(left_is_safe && right_is_safe);
@@ -85,11 +93,25 @@ constexpr node* scalar_binary(workspace& work, const token& sign, node* left, no
 /// Whether `other` can stand beside a vector in lane-wise arithmetic.
 constexpr bool suits_vector(operation op, const type& vector, const type& other) {
     return vector.kind == type_kind::vector && op >= operation::add && op <= operation::divide &&
-           (same_type(vector, other) || is_lane_operand(other, vector));
+           (are_compatible_vectors(vector, other) || is_lane_operand(other, vector));
 }
 
 constexpr node* beside_vector(workspace& work, node* operand, const type& vector) {
-    return operand->of->is_scalar() ? convert_scalar(work, operand, *vector.element) : operand;
+    return operand->of->is_scalar() ? convert_scalar(work, operand, *vector.element)
+                                    : convert_lanes(work, operand, vector);
+}
+
+/// Lane-wise arithmetic, or the equality of two vectors.
+constexpr node* vector_binary(workspace& work, operation op, node* left, node* right) {
+    const bool has_guess = left->type_is_guessed || right->type_is_guessed;
+    if (has_guess && depends_on_guess(op, *left, *right))
+        return refuse(work, left->type_is_guessed ? *left : *right, rule::constant_needs_a_cast_to_fix_its_type);
+    const type& operands = left->of->is_scalar() ? lane_wise_type(work, *right->of, *left->of)
+                                                 : lane_wise_type(work, *left->of, *right->of);
+    node* const made = make_operation(work, node_kind::binary, op, is_comparison(op) ? type_of<bool> : operands,
+                                      link(beside_vector(work, left, operands), beside_vector(work, right, operands)));
+    made->type_is_guessed = has_guess && lane_type_of(*made->of).is_integer();
+    return made;
 }
 
 constexpr node* as_index(workspace& work, node* position) {
@@ -110,18 +132,15 @@ constexpr node* binary(workspace& work, const token& sign, node* left, node* rig
     if (op == operation::logical_and || op == operation::logical_or)
         return logical(work, op, to_bool(work, left), to_bool(work, right));
     if (takes_scalars(op, *left->of, *right->of)) return scalar_binary(work, sign, left, right);
-    if (suits_vector(op, *left->of, *right->of) || suits_vector(op, *right->of, *left->of)) {
-        const type& vector = left->of->kind == type_kind::vector ? *left->of : *right->of;
-        return make_operation(work, node_kind::binary, op, vector,
-                              link(beside_vector(work, left, vector), beside_vector(work, right, vector)));
-    }
+    const bool is_equality = op == operation::equal || op == operation::not_equal;
+    if (is_equality ? are_compatible_vectors(*left->of, *right->of)
+                    : suits_vector(op, *left->of, *right->of) || suits_vector(op, *right->of, *left->of))
+        return vector_binary(work, op, left, right);
     if (is_position(*left->of) && is_position(*right->of)) {
         left = as_index(work, left);
         right = as_index(work, right);
     }
-    const bool has_equality =
-        (left->of->kind == type_kind::vector || left->of->has_axes()) && same_type(*left->of, *right->of);
-    if (!has_equality || (op != operation::equal && op != operation::not_equal))
+    if (!is_equality || !left->of->has_axes() || !same_type(*left->of, *right->of))
         return refuse_operands(work, sign, *left, *right);
     return make_operation(work, node_kind::binary, op, type_of<bool>, link(left, right));
 }
@@ -140,7 +159,7 @@ constexpr node* conditional(workspace& work, const token& sign, node* condition,
     no = convert(work, no, result);
     node* const made = make(work, node_kind::conditional, result, link(condition, yes, no));
     if (is_choice) made->category = value_category::choice;
-    made->type_is_guessed = has_guess && result.is_integer();
+    made->type_is_guessed = has_guess && lane_type_of(result).is_integer();
     const node& taken = condition->constant != 0 ? *yes : *no;
     return condition->is_constant && taken.is_constant ? with_constant(made, taken.constant) : made;
 }
@@ -172,13 +191,14 @@ constexpr node* update(workspace& work, node_kind kind, const token& sign, node*
     if (!claim_for_writing(work, *target)) return placeholder(work);
     readable(work, target);
     operand = value_of(work, operand);
-    const type* computed_in = target->of;
+    if (operand->type_is_guessed && depends_on_guess(op, *target, *operand)) return typed_value_of(work, operand);
+    const type* computed_in = nullptr;
     if (takes_scalars(op, *target->of, *operand->of)) {
-        if (operand->type_is_guessed && depends_on_guess(op, *target, *operand)) return typed_value_of(work, operand);
         computed_in = is_shift(op) ? &promoted(*target->of) : &common_type(*target->of, *operand->of);
         operand = convert_scalar(work, operand, is_shift(op) ? promoted(*operand->of) : *computed_in);
     } else if (suits_vector(op, *target->of, *operand->of)) {
-        operand = beside_vector(work, operand, *target->of);
+        computed_in = &lane_wise_type(work, *target->of, *operand->of);
+        operand = beside_vector(work, operand, *computed_in);
     } else {
         return refuse_operands(work, sign, *target, *operand);
     }

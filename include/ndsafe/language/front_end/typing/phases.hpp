@@ -66,7 +66,7 @@ constexpr node* group_fold(workspace& work, node* group, node* identity, node* c
     const type& result = *phase->of->element;
     if (!result.is_data()) return refuse(work, *phase, rule::type_is_not_allowed_here, given(result));
     if (!takes(work, *combine, result, 2)) return placeholder(work);
-    if (!same_type(*combine->of->element, result))
+    if (!same_type(*combine->of->element, result) && !are_compatible_vectors(*combine->of->element, result))
         return refuse(work, *combine, rule::return_types_differ, types(result, *combine->of->element));
     group->next = link(initialize(work, identity, result), combine, phase);
     return make_phase(work, node_kind::group_fold, result, group);
