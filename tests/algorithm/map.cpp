@@ -51,6 +51,26 @@ TEST_CASE("map refuses other extents, and integers that do not fit") {
     CHECK_THROWS_AS(nd::map(add, grid, 256), nd::argument_error);
 }
 
+TEST_CASE("a double or a vector must fit its parameter") {
+    const nd::queue& q = support::queue();
+    const nd::array<float> x(q, floats{1});
+    const auto scale = NDSAFE_LAMBDA([](float a, float b, nd::uchar2 c) { return a * b * static_cast<float>(c.y); });
+    const nd::uchar2 bytes{1, 100};
+    CHECK(nd::evaluate(q, nd::map(scale, x, 0.5, bytes * 2)).to_vector() == floats{100});
+    CHECK(support::message_of<nd::argument_error>([&] {
+              nd::map(scale, x, 1e39, bytes);
+          }).starts_with("argument 2 is 1e+39,"));
+    CHECK(support::message_of<nd::argument_error>([&] {
+              nd::map(scale, x, 1, bytes * 3);
+          }).starts_with("argument 3 is (3, 300),"));
+
+    const auto store = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> to, nd::uchar2 c) { to[i] = c.y; });
+    nd::array<int> stored(q, {1});
+    nd::launch(q, nd::nd_range{stored.extent()}, store, stored, bytes + bytes);
+    CHECK(stored.to_vector() == std::vector{200});
+    CHECK_THROWS_AS(nd::launch(q, nd::nd_range{stored.extent()}, store, stored, -bytes), nd::argument_error);
+}
+
 TEST_CASE("generate, constant and map carry structs") {
     const auto place = NDSAFE_LAMBDA([](nd::index<3> i) -> sample_point {
         return {static_cast<int>(i.z()), nd::float2{i.x(), i.y()}};

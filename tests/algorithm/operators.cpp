@@ -1,12 +1,14 @@
 #include <ndsafe.hpp>
 
 #include "support/device.hpp"
+#include "support/errors.hpp"
 #include "support/small_device.hpp"
 
 #include <doctest/doctest.h>
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 namespace operators_tests {
@@ -50,6 +52,59 @@ TEST_CASE("lanes promote as scalar elements do") {
     CHECK(
         nd::evaluate(q, nd::map(NDSAFE_LAMBDA([](nd::int3 wide) { return wide.x + wide.z; }), pixels)).to_vector()[0] ==
         455);
+}
+
+TEST_CASE("a scalar that does not fit is refused") {
+    const nd::queue& q = support::queue();
+    const nd::array<unsigned> counts(q, {1});
+    const nd::array<std::uint64_t> totals(q, {1});
+    const nd::array<nd::uint2> pairs(q, {1});
+    const nd::array<int> signs(q, {1});
+    const nd::array<nd::float2> points(q, {1});
+    CHECK(support::message_of<nd::argument_error>([&] {
+              counts / -2;
+          }).starts_with("operator/ is given -2, which does not fit in uint32_t,"));
+    CHECK(support::message_of<nd::argument_error>([&] {
+              pairs + nd::char2{1, -1};
+          }).starts_with("operator+ is given (1, -1), which does not fit in nd::vec<uint32_t, 2>,"));
+    CHECK(support::message_of<nd::argument_error>([&] {
+              1e300 * points;
+          }).starts_with("operator* is given 1e+300, which does not fit in float,"));
+    CHECK_THROWS_AS(-2 / counts, nd::argument_error);
+    CHECK_THROWS_AS(counts - std::int8_t{-1}, nd::argument_error);
+    CHECK_THROWS_AS(totals * std::int64_t{-1}, nd::argument_error);
+    CHECK_THROWS_AS(pairs / -2, nd::argument_error);
+    CHECK_THROWS_AS(signs / UINT64_MAX, nd::argument_error);
+    CHECK_THROWS_AS(points / 1e-60, nd::argument_error);
+    CHECK_THROWS_AS(points * -3.4028236e38, nd::argument_error);
+    using limits = std::numeric_limits<double>;
+    for (const double fitting : {-0.0, 1e-45, -3.4028235e38, limits::infinity(), limits::quiet_NaN()})
+        CHECK_NOTHROW(points + fitting);
+}
+
+TEST_CASE("a scalar that fits after promotion keeps its value") {
+    const nd::queue& q = support::queue();
+    const nd::array bytes(q, std::vector<std::uint8_t>{7});
+    const nd::array counts(q, std::vector{7U});
+    const nd::array signs(q, std::vector{-7});
+    CHECK(nd::evaluate(q, (bytes + 300) * (bytes * -1)).to_vector() == std::vector{-2149});
+    CHECK(nd::evaluate(q, counts / std::int64_t{-2}).to_vector() == std::vector<std::int64_t>{-3});
+    CHECK(nd::evaluate(q, signs * 2'654'435'761U).to_vector() == std::vector{(0U - 7U) * 2'654'435'761U});
+    CHECK(nd::evaluate(q, signs / 2U + std::size_t{15} / signs).to_vector() == std::vector<std::int64_t>{-3 - 2});
+    CHECK(nd::evaluate(q, signs * nd::short2{1, 2} / 2U).to_vector() == std::vector<nd::int2>{{-3, -7}});
+}
+
+TEST_CASE("the device checks the sign of a one-element array in an unsigned quotient") {
+    const nd::queue& q = support::queue();
+    const nd::array counts(q, std::vector{7U, 8U});
+    const auto divided = [&](auto divisor) {
+        return nd::evaluate(q, counts / nd::array(q, std::vector{divisor})).to_vector();
+    };
+    CHECK(divided(2) == std::vector{3U, 4U});
+    CHECK(divided(nd::short2{2, 3}) == std::vector<nd::uint2>{{3, 2}, {4, 2}});
+    CHECK_THROWS_WITH_AS(divided(-2), doctest::Contains("negative one-element array beside unsigned elements: -2 /"),
+                         nd::bounds_error);
+    CHECK_THROWS_AS(divided(nd::short2{2, -3}), nd::bounds_error);
 }
 
 TEST_CASE("a scalar beside floats needs no doubles, and a new value no new kernel") {

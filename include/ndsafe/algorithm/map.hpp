@@ -60,8 +60,8 @@ template <class Parameter, class Input>
 constexpr auto map_input_problem() {
     using expected = std::remove_cvref_t<Parameter>;
     using given = input_element<Input>;
-    constexpr bool is_converted_on_host = single_value<Input> && scalar<expected> && scalar<given> &&
-                                          (std::floating_point<expected> || std::integral<given>);
+    constexpr bool is_converted_on_host = single_value<Input> && ((scalar<expected> && lane_operand<given, expected>) ||
+                                                                  compatible_vectors<given, expected>);
     if constexpr (passing_of<Parameter> == passing::by_reference)
         return problem<refused::function_cannot_change_its_input<Parameter>>;
     else if constexpr (widens_to<given, expected> || is_converted_on_host)
@@ -79,12 +79,12 @@ constexpr auto map_problem(Result (* /*function*/)(Parameters...)) {
         return first_problem(map_input_problem<Parameters, Inputs>()...);
 }
 
-/// A single value takes the type `Value` here, so that a device without doubles never meets the 2.0 in `x * 2.0`.
+/// A single value takes the type `Value` here, so that a device without doubles never meets a 2.0 given for a `float`.
 template <class Value, pointwise_input Input>
 decltype(auto) input_parts(Input&& input, [[maybe_unused]] std::size_t position) {
     if constexpr (expression_like<Input>)
         return parts_of(std::forward<Input>(input));
-    else if constexpr (std::floating_point<Value>)
+    else if constexpr (std::floating_point<Value> && std::integral<input_element<Input>>)
         return value_parts(static_cast<Value>(input));
     else
         return value_parts(convert_argument<Value>(input, position));

@@ -6,13 +6,12 @@
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/accessor.hpp>
-#include <ndsafe/language/saturate_cast.hpp>
+#include <ndsafe/runtime/value_range.hpp>
 #include <ndsafe/runtime/view_of.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -111,7 +110,8 @@ constexpr auto value_problem() {
             return problem<>;
         else
             return problem<refused::floating_value_would_be_narrowed<Position, Parameter, Value>>;
-    } else if constexpr (std::same_as<Parameter, Value> || (scalar<Parameter> && scalar<Value>)) {
+    } else if constexpr (std::same_as<Parameter, Value> || (scalar<Parameter> && scalar<Value>) ||
+                         compatible_vectors<Value, Parameter>) {
         return problem<>;
     } else {
         return problem<refused::wrong_value_type<Position, Parameter, Value>>;
@@ -189,23 +189,15 @@ using arguments_check = check<decltype(arguments_problem<Where, Arguments...>(pr
                               " cannot hold; widen the parameter, or cast the argument")};
 }
 
-/// Whether `To` has a value that is exactly `value`.
-template <scalar To, std::integral From>
-constexpr bool can_hold(From value) {
-    const To converted = saturate_cast<To>(value);
-    if constexpr (std::floating_point<To>) {
-        // The way back would hide a value that has been rounded up past the greatest `From`.
-        constexpr To past_greatest = 2 * static_cast<To>(std::uint64_t{1} << (std::numeric_limits<From>::digits - 1));
-        if (converted >= past_greatest) return false;
-    }
-    return saturate_cast<From>(converted) == value;
-}
-
-/// A checked value argument as its parameter's type. An integer that would change is an `argument_error`.
+/// A checked value argument as its parameter's type. An integer that would change, or another value
+/// that does not fit, is an `argument_error`.
 template <class Parameter, class Value>
 constexpr Parameter convert_argument(const Value& value, [[maybe_unused]] std::size_t position) {
-    if constexpr (std::integral<Value> && !std::same_as<Parameter, Value>)
+    if constexpr (std::integral<Value> && !std::same_as<Parameter, Value>) {
         if (!can_hold<Parameter>(value)) refuse_value(position, value, type_of<Parameter>);
+    } else if constexpr (!std::same_as<Parameter, Value> && (scalar<Value> || is_vec<Value>)) {
+        if (!fits_in<Parameter>(value)) refuse_value(position, value_text(value), type_of<Parameter>);
+    }
     return static_cast<Parameter>(value);
 }
 
