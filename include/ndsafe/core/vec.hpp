@@ -49,6 +49,8 @@ using computed_lane = std::conditional_t<std::floating_point<Lane>, Lane, declty
 
 } // namespace detail
 
+// NOLINTBEGIN(bugprone-signed-char-misuse): a lane of std::int8_t is a number, and not a character
+
 /// `N` lanes of `T` with lane-wise arithmetic, in which integer lanes promote and convert back as scalars do.
 /// It is aligned like OpenCL's vectors, except that three lanes are packed.
 template <scalar T, int N>
@@ -164,6 +166,8 @@ NDSAFE_DETAIL_LANE_WISE(-)
 NDSAFE_DETAIL_LANE_WISE(*)
 NDSAFE_DETAIL_LANE_WISE(/)
 #undef NDSAFE_DETAIL_LANE_WISE
+
+// NOLINTEND(bugprone-signed-char-misuse)
 
 namespace detail {
 
