@@ -6,6 +6,8 @@
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/operations/extremum.hpp>
 #include <ndsafe/algorithm/operations/sum.hpp>
+#include <ndsafe/algorithm/scatter_job.hpp>
+#include <ndsafe/algorithm/scatter_sum.hpp>
 #include <ndsafe/codegen/skeleton.hpp>
 
 #include <algorithm>
@@ -26,19 +28,6 @@ inline constexpr collision collision_of = std::same_as<Operation, sum_t>       ?
                                           : std::same_as<Operation, minimum_t> ? collision::minimum
                                           : std::same_as<Operation, maximum_t> ? collision::maximum
                                                                                : collision::one_wins;
-
-/// The three sides of a scatter, all on the device.
-struct scatter_job {
-    operands values, indices, destination;
-
-    void run(const queue& q, const builtin& kernel, std::initializer_list<builtin_argument> arguments) const {
-        const int rank = indices[0].rank;
-        dispatch(q, {{rank, indices[0].shape.extent}},
-                 bind_kernel(kernel, position_type(type_kind::item, rank), arguments));
-    }
-
-    std::string at() const { return coordinates_text("at", destination[0].rank); }
-};
 
 inline void scatter_scalars(const queue& q, const scatter_job& job, collision rule) {
     const auto source = [&] {
@@ -107,7 +96,10 @@ inline void scatter_parts(const queue& q, const operands& values, const operands
                                   extent_text(values[0]), " and the indices ", extent_text(indices[0]))};
     const operand target = is_host_view(destination) ? uploaded(q, destination) : destination;
     const scatter_job job{apart_from(q, target, values), apart_from(q, target, indices), {target}};
-    if (target.of->is_scalar())
+    const bool has_work = target.shape.size() > 0 && indices[0].shape.size() > 0;
+    if (rule == collision::add && target.of->kind == type_kind::floating && has_work)
+        scatter_floating_sum(q, job);
+    else if (target.of->is_scalar())
         scatter_scalars(q, job, rule);
     else
         scatter_by_claims(q, job);
@@ -133,7 +125,7 @@ void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& d
 }
 
 /// With `nd::sum`, `nd::minimum` or `nd::maximum`, scalars combine with each other and with the old contents.
-/// Their order varies, and with it the last bits of a floating sum.
+/// A floating sum is as accurate as that of `nd::reduce`, but its order varies, and with it the last bits.
 template <expression_like Values, expression_like Indices, viewable Destination, class Operation>
     requires(detail::collision_of<Operation> != detail::collision::one_wins &&
              (integer<detail::element_of<Values>> || std::floating_point<detail::element_of<Values>>))

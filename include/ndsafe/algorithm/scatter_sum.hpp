@@ -1,0 +1,208 @@
+#pragma once
+
+#include <ndsafe/algorithm/scatter_job.hpp>
+#include <ndsafe/algorithm/scatter_totals.hpp>
+#include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/core/entry.hpp>
+#include <ndsafe/runtime/allocation.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <mutex>
+#include <string>
+
+// A floating sum by scatter. Adding each value to the destination would round each time, and a `float` would stop
+// growing at 2^24 times the values. So the values of each *bin*, which is an element of the destination, first meet in
+// a more precise total, and that is added to the bin once.
+//
+// The totals lie in *slots*. Usually each bin has one. If the bins far outnumber the values, a hash table gives slots
+// to just the bins that receive any, so that neither time nor memory depends on the size of the destination.
+
+namespace ndsafe::detail {
+
+// Infinities and NaN need no precision, and a bad index needs its fault, so those go straight to the destination. That
+// has the same effect however many passes do it.
+inline constexpr const char* scatter_pass_text = R"(
+[](nd::item<Rank> i, Destination destination, nd::in<T, Rank> values, nd::in<Index, Rank> indices, Keys keys,
+   Peaks peaks, nd::atomic<Word> totals, nd::index_t first, nd::index_t slots, Word one) {
+    const auto at = indices[i];
+    const T value = $value;
+    const nd::index_t position[] = {$position};
+    bool is_inside = true;
+    for (int axis = 0; axis < $axes; ++axis)
+        is_inside = is_inside && position[axis] >= 0 && position[axis] < destination.extent(axis);
+    if (!is_inside || !std::isfinite(value)) {
+        destination($at).fetch_add(value);
+        return;
+    }
+    nd::index_t bin = 0;
+    for (int axis = $axes - 1; axis >= 0; --axis)
+        bin = bin * destination.extent(axis) + position[axis];
+    $find_slot
+    $step
+})";
+
+inline constexpr const char* slot_in_window = R"(
+const nd::index_t slot = bin - first;
+if (slot < 0 || slot >= slots) return;
+)";
+
+// The table's size is a power of two, at least half of it stays empty, and an empty slot has the key 0.
+inline constexpr const char* first_probe = R"(
+auto key = static_cast<$key>(bin + 1);
+std::uint64_t hash = key * 0x9e3779b97f4a7c15u;
+hash = (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15u;
+nd::index_t slot = static_cast<nd::index_t>((hash ^ (hash >> 32)) & static_cast<std::uint64_t>(slots - 1));
+)";
+
+// Of two keys that meet, the greater takes the slot and the lesser moves on. So a search passes only greater keys.
+inline constexpr const char* insert_key = R"(
+for (;; slot = (slot + 1) & (slots - 1)) {
+    const auto old = keys[slot].fetch_max(key);
+    if (old == 0 || old == key) break;
+    key = std::min(key, old);
+}
+)";
+
+inline constexpr const char* search_key = R"(
+while (keys[slot] > key)
+    slot = (slot + 1) & (slots - 1);
+)";
+
+inline constexpr const char* scatter_finish_text = R"(
+[](nd::item<1> i, nd::inout<T, Axes> destination, Keys keys, Peaks peaks, nd::in<Word> totals, nd::index_t first) {
+    const nd::index_t slot = i.x();
+    $total
+    if (total == 0) return;
+    const nd::index_t bin = $bin;
+    T& element = destination($coordinates);
+    element = static_cast<T>(element + total);
+})";
+
+class scatter_sum {
+public:
+    /// There is at least one value, and one bin.
+    scatter_sum(const queue& q, const scatter_job& job)
+        : queue_{q}, job_{job}, totals_form_{q, *job.destination[0].of, job.indices[0].shape.size()} {
+        // A slot for each of this many bins takes less time than the table's extra launch.
+        constexpr index_t few_bins = 65536;
+        // If memory is short, the bins take turns in windows, each of which reads all the values again.
+        constexpr index_t most_windows = 64;
+
+        const index_t values = std::min(job.indices[0].shape.size(), bins());
+        const auto table = static_cast<index_t>(std::bit_ceil(to_size(2 * values)));
+        const type& key = bins() < (index_t{1} << 32) ? type_of<std::uint32_t> : type_of<std::uint64_t>;
+        const index_t bytes = room();
+        is_hashed_ = bins() > std::max(2 * table, few_bins) && table <= bytes / (totals_form_.bytes() + key.size) &&
+                     (key.size == 4 || q.stream().features.int64_atomics);
+        slots_ = is_hashed_ ? table : std::clamp(bytes / totals_form_.bytes(), divide_up(bins(), most_windows), bins());
+        totals_ = scratch(totals_form_.word(), slots_ * totals_form_.words);
+        if (is_hashed_) keys_ = scratch(key, slots_);
+        if (totals_form_.is_fixed_point) peaks_ = scratch(type_of<std::uint32_t>, slots_);
+    }
+
+    void run() const {
+        for (index_t first = 0; first < (is_hashed_ ? 1 : bins()); first += slots_) {
+            for (const operand* each : {&totals_, &keys_, &peaks_})
+                clear(*each);
+            if (is_hashed_) run_pass(pass::insert, first);
+            if (totals_form_.is_fixed_point) run_pass(pass::measure, first);
+            run_pass(pass::add, first);
+            finish(first);
+        }
+    }
+
+private:
+    enum class pass : std::uint8_t { insert, measure, add };
+
+    index_t bins() const { return job_.destination[0].shape.size(); }
+    int axes() const { return job_.destination[0].rank; }
+
+    /// The bytes that the slots may take. Scratch memory may be rounded up to twice its size.
+    index_t room() const {
+        context_state& context = *queue_.stream().context;
+        const std::lock_guard lock{context.mutex};
+        const index_t unused = queue_.limits().global_memory - context.allocated_bytes(queue_.stream().device);
+        return std::min(queue_.limits().max_allocation, unused / 2);
+    }
+
+    operand scratch(const type& of, index_t count) const {
+        return {.kind = operand_kind::view,
+                .of = &of,
+                .rank = 1,
+                .shape = layout::dense({count, 1, 1}),
+                .memory = allocate_scratch(queue_, bytes_of(count, of.size))};
+    }
+
+    void clear(const operand& part) const {
+        if (part.memory) enqueue_zero_fill(queue_.stream().native.get(), part.memory->buffer.get(), part.memory->bytes);
+    }
+
+    /// What the texts depend on, beside their types.
+    int variant() const { return 2 * totals_form_.words + (is_hashed_ ? 1 : 0); }
+
+    std::string pass_text(pass which) const {
+        std::string position;
+        for (int axis = 0; axis < axes(); ++axis)
+            position +=
+                text(axis > 0 ? ", " : "", "static_cast<nd::index_t>(", coordinate_text("at", axes(), axis), ")");
+        const std::string probe = fill(first_probe, {{"key", keys_.of->size == 4 ? "std::uint32_t" : "std::uint64_t"}});
+        const bool inserts = which == pass::insert;
+        return fill(scatter_pass_text,
+                    {{"value", inserts ? "0" : "values[i]"},
+                     {"position", position},
+                     {"axes", axes()},
+                     {"at", job_.at()},
+                     {"find_slot", is_hashed_ ? probe + (inserts ? insert_key : search_key) : slot_in_window},
+                     {"step", inserts ? "" : (which == pass::measure ? measure_peak : totals_form_.add_text())}});
+    }
+
+    void run_pass(pass which, index_t first) const {
+        const auto source = [&] { return pass_text(which); };
+        job_.run(queue_, {"nd::scatter", source, 3 * variant() + static_cast<int>(which)},
+                 {{type_kind::atomic, job_.destination},
+                  {type_kind::in, job_.values},
+                  {type_kind::in, job_.indices},
+                  {which == pass::insert ? type_kind::atomic : type_kind::in, keys_},
+                  {which == pass::measure ? type_kind::atomic : type_kind::in, peaks_},
+                  {type_kind::atomic, totals_},
+                  {type_kind::in, value_parts(first)},
+                  {type_kind::in, value_parts(slots_)},
+                  {type_kind::in, totals_form_.one()}});
+    }
+
+    void finish(index_t first) const {
+        const auto source = [&] {
+            constexpr const char* coordinates[]{
+                "bin", "bin % destination.extent(0), bin / destination.extent(0)",
+                "bin % destination.extent(0), bin / destination.extent(0) % destination.extent(1), "
+                "bin / destination.extent(0) / destination.extent(1)"};
+            return fill(scatter_finish_text,
+                        {{"total", totals_form_.total_text()},
+                         {"bin", is_hashed_ ? "static_cast<nd::index_t>(keys[slot]) - 1" : "first + slot"},
+                         {"coordinates", coordinates[axes() - 1]}});
+        };
+        dispatch(queue_, {{1, {std::min(slots_, bins() - first), 1, 1}}},
+                 bind_kernel({"nd::scatter", source, variant()}, position_type(type_kind::item, 1),
+                             {{type_kind::inout, job_.destination},
+                              {type_kind::in, keys_},
+                              {type_kind::in, peaks_},
+                              {type_kind::in, totals_},
+                              {type_kind::in, value_parts(first)}}));
+    }
+
+    const queue& queue_;
+    const scatter_job& job_;
+    const totals_form totals_form_;
+    bool is_hashed_ = false;
+    index_t slots_ = 0;
+    operand totals_;
+    operand keys_ = value_parts(0)[0], peaks_ = keys_; // a number stands in for those that are not needed
+};
+
+NDSAFE_DETAIL_ENTRY void scatter_floating_sum(const queue& q, const scatter_job& job) {
+    scatter_sum{q, job}.run();
+}
+
+} // namespace ndsafe::detail
