@@ -138,6 +138,20 @@ TEST_CASE("reductions combine the pieces of every device") {
     CHECK(nd::reduce(devices(), none) == 0);
 }
 
+TEST_CASE("a fold over several devices gives the serial result") {
+    const std::vector<int> values = sequence(55);
+    nd::partitioned<int> u(devices(), 55), none(devices(), 0);
+    nd::copy(devices(), values, u);
+    const auto check = [&](const auto& function) {
+        CHECK(nd::reduce(devices(), u, nd::fold(9, function)) ==
+              std::accumulate(values.begin(), values.end(), 9, function));
+        CHECK(nd::reduce(devices(), none, nd::fold(9, function)) == 9);
+    };
+    check(NDSAFE_LAMBDA([](int a, int b) { return a + b; }));
+    check(NDSAFE_LAMBDA([](int a, int b) { return b % 10 == 7 ? b : (a % 10 == 7 ? a : b); }));
+    check(NDSAFE_LAMBDA([](int a, int b) { return (3 * a + b) % 1009; }));
+}
+
 TEST_CASE("a fault on any device is one error everywhere, and the group goes on") {
     const nd::extent size{33, 12};
     nd::partitioned<int, 2> u(devices(), size, nd::halo{1}), v(devices(), size);

@@ -3,13 +3,14 @@
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/destination.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/host_arithmetic.hpp>
 #include <ndsafe/algorithm/on_device.hpp>
 #include <ndsafe/algorithm/operations/arg_extremum.hpp>
 #include <ndsafe/algorithm/operations/extremum.hpp>
 #include <ndsafe/algorithm/operations/fold.hpp>
 #include <ndsafe/algorithm/operations/product.hpp>
 #include <ndsafe/algorithm/operations/sum.hpp>
-#include <ndsafe/algorithm/reduce_passes.hpp>
+#include <ndsafe/algorithm/run_reduction.hpp>
 #include <ndsafe/algorithm/tiles.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/array.hpp>
@@ -49,15 +50,42 @@ NDSAFE_DETAIL_ENTRY void check_not_empty(const reduce_traits& traits, const oper
                                   "; test for that first")};
 }
 
-/// Combines accumulators, which are given as bytes, on the host.
-template <class Result, class Steps>
-Result conclude(const Steps& steps, const std::string& accumulators) {
-    typename Steps::accumulator total = steps.identity, next = steps.identity;
-    for (std::size_t at = 0; at < accumulators.size(); at += sizeof next) {
-        std::memcpy(static_cast<void*>(&next), accumulators.data() + at, sizeof next);
-        total = at == 0 ? next : steps.combine(total, next);
+constexpr bool has_floats(const type& of) {
+    bool found = false;
+    for_each_scalar(of, 0, [&](const type& scalar, index_t) { found = found || scalar.kind == type_kind::floating; });
+    return found;
+}
+
+/// The steps that `accumulate` takes. Those that the host cannot call finish on the device.
+template <class Operation, class Steps>
+reduction whole_steps(const Steps& steps) {
+    return erase_steps(Operation::traits, steps, !Operation::traits.combines_on_host);
+}
+
+/// The result from the bytes that `accumulate` has returned, or from none if there are no elements. A host that would
+/// compute it wrongly, as under -ffast-math, has the device take the same steps in the same order.
+template <class Result, class Operation, class Steps>
+Result conclude(const queue& q, const Steps& steps, const std::string& bytes) {
+    using accumulator = typename Steps::accumulator;
+    auto result = steps.finish(steps.identity);
+    const auto take = [&](const std::string& finished) {
+        std::memcpy(static_cast<void*>(&result), finished.data(), sizeof result);
+    };
+    if (bytes.empty()) return std::bit_cast<Result>(result);
+    if constexpr (!Operation::traits.combines_on_host) {
+        take(bytes);
+    } else if (constexpr bool is_floating = has_floats(type_of<accumulator>);
+               is_floating && !has_exact_host_arithmetic<Steps>()) {
+        take(conclude_on_device(q, erase_steps(Operation::traits, steps, true), bytes));
+    } else {
+        accumulator total = steps.identity, next = steps.identity;
+        for (std::size_t at = 0; at < bytes.size(); at += sizeof next) {
+            std::memcpy(static_cast<void*>(&next), bytes.data() + at, sizeof next);
+            total = steps.combine(total, next);
+        }
+        result = steps.finish(total);
     }
-    return std::bit_cast<Result>(steps.finish(total));
+    return std::bit_cast<Result>(result);
 }
 
 /// `of_nothing` is the result for a tile with no elements.
@@ -74,12 +102,12 @@ NDSAFE_DETAIL_ENTRY void reduce_into(const queue& q, const operands& source, con
     }
     const auto is_overwritten = [&](const operand& part) { return views_overlap(part, results); };
     if (!is_host_view(results) && std::none_of(source.begin(), source.end(), is_overwritten)) {
-        run_passes(q, {on_device(q, source), by.tile, results}, steps);
+        run_reduction(q, {on_device(q, source), by.tile, results}, steps);
         return;
     }
 
     const operand staged = temporary_like(q, results);
-    run_passes(q, {on_device(q, source), by.tile, staged}, steps);
+    run_reduction(q, {on_device(q, source), by.tile, staged}, steps);
     copy_parts(q, {staged}, results);
 }
 
@@ -88,7 +116,8 @@ void reduce_into(const queue& q, const expression<T, Rank>& source, const Operat
                  const operand& destination) {
     const auto steps = operation.template steps<T>(source.extent());
     typename reduced<Operation, T, Rank>::type of_nothing{};
-    if (source.size() == 0 && !Operation::traits.needs_elements) of_nothing = conclude<decltype(of_nothing)>(steps, {});
+    if (source.size() == 0 && !Operation::traits.needs_elements)
+        of_nothing = conclude<decltype(of_nothing), Operation>(q, steps, {});
     reduce_into(q, source.parts(), erase_steps(Operation::traits, steps, true), by, destination, &of_nothing);
 }
 
@@ -101,10 +130,11 @@ reduce_result<Source, Operation> reduce(const queue& q, Source&& source, const O
     detail::check_not_empty(Operation::traits, elements.parts()[0]);
     const auto steps = operation.template steps<detail::element_of<Source>>(elements.extent());
     if (elements.size() == 0) q.finish();
-    return detail::conclude<reduce_result<Source, Operation>>(
-        steps, elements.size() == 0 ? std::string{}
-                                    : detail::accumulate(q, detail::on_device(q, elements.parts()),
-                                                         detail::erase_steps(Operation::traits, steps, false)));
+    return detail::conclude<reduce_result<Source, Operation>, Operation>(
+        q, steps,
+        elements.size() == 0
+            ? std::string{}
+            : detail::accumulate(q, detail::on_device(q, elements.parts()), detail::whole_steps<Operation>(steps)));
 }
 
 /// Reduces all of `source` into the one element of `destination`, without waiting if that is on the device.

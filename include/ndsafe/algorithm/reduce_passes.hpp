@@ -5,7 +5,7 @@
 #include <ndsafe/codegen/builtin.hpp>
 #include <ndsafe/codegen/reduce/roles.hpp>
 #include <ndsafe/codegen/schedules.hpp>
-#include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
 #include <ndsafe/runtime/staging.hpp>
@@ -70,17 +70,10 @@ inline operand accumulators_for(const queue& q, const reduction& steps, int rank
             .memory = allocate_scratch(q, bytes_of(extent.product(), steps.accumulator().size))};
 }
 
-/// The steps that leave accumulators as their results.
-inline reduction unfinished(reduction steps) {
-    steps.finish.clear();
-    return steps;
-}
-
 /// Enqueues the passes. If the results have no memory they go to the submission's own, and the passes stop as soon as
 /// at most `room` partial results remain. Returns the number of results. Unless it `lifts`, the source is accumulators.
 inline index_t run_fused_passes(const queue& q, reduction_job job, const reduction& steps, index_t room, bool lifts) {
-    for (int axis = 0; axis < 3; ++axis)
-        job.tile[axis] = std::min(job.tile[axis], job.source[0].shape.extent[axis]);
+    job.tile = job.largest_tile();
     const operand& root = job.source[0];
     if (root.kind == operand_kind::computed && root.rank > 1 && root.shape.size() >= tuning::least_arranged)
         simplify_expression(q, job, steps);
@@ -163,27 +156,6 @@ inline index_t run_passes(const queue& q, reduction_job job, const reduction& st
     const bool may_stage = std::any_of(job.source.begin(), job.source.end(), has_shortcut);
     const index_t count = may_stage ? run_staged_passes(q, job, steps, room) : 0;
     return count > 0 ? count : run_fused_passes(q, std::move(job), steps, room, true);
-}
-
-/// Reduces all of a source that is not empty, and waits. Returns the bytes of the accumulators that are left to
-/// combine.
-NDSAFE_DETAIL_ENTRY std::string accumulate(const queue& q, operands source, const reduction& steps) {
-    const index_t size = steps.accumulator().size;
-    const index_t first = divide_up(lane::results_offset, size), skipped = first * size - lane::results_offset;
-    const index_t room = (lane::results_capacity - skipped) / size;
-    if (room < 1)
-        throw limit_error{
-            text(steps.traits.name, " gives ", size, " bytes, too many to return; give it a destination")};
-
-    const operand results{
-        .kind = operand_kind::view, .of = &steps.accumulator(), .rank = source[0].rank, .shape = {.offset = first}};
-    const triple everything = source[0].shape.extent;
-    const index_t count =
-        run_passes(q, {std::move(source), everything, results}, steps, steps.traits.combines_on_host ? room : 0);
-
-    std::string bytes(to_size(skipped + count * size), '\0');
-    submission{q}.read_results(bytes.data(), std::ssize(bytes));
-    return bytes.erase(0, to_size(skipped));
 }
 
 } // namespace ndsafe::detail

@@ -4,6 +4,9 @@
 #include <ndsafe/codegen/function_operand.hpp>
 #include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/runtime/arrangement.hpp>
+#include <ndsafe/runtime/storage.hpp>
+
+#include <algorithm>
 
 // A reduction with its types erased.
 
@@ -13,8 +16,11 @@ namespace ndsafe::detail {
 struct reduction {
     reduce_traits traits;
     operands identity{}, lift{}, merge{}, combine{}, finish{};
+    operands opening{}, closing{}; // only of a fold; see `fold_steps`
 
+    bool is_fold() const { return !opening.empty(); }
     const type& accumulator() const { return *identity[0].of; }
+    const type& result() const { return finish.empty() ? accumulator() : *finish[0].of->element; }
 };
 
 /// With `finishes` false, the results are accumulators, which can be combined further.
@@ -26,7 +32,45 @@ reduction erase_steps(const reduce_traits& traits, const Steps& steps, bool fini
     append_function(erased.merge, steps.merge);
     append_function(erased.combine, steps.combine);
     if (finishes) append_function(erased.finish, steps.finish);
+    if constexpr (requires { steps.opening; }) {
+        append_value(erased.opening, steps.opening);
+        append_function(erased.closing, steps.closing);
+    }
     return erased;
+}
+
+/// The steps that leave accumulators as their results.
+inline reduction unfinished(reduction steps) {
+    steps.finish.clear();
+    return steps;
+}
+
+/// A fold's steps for a serial loop, which starts from the first value.
+inline reduction from_the_left(reduction steps) {
+    steps.identity = steps.opening;
+    steps.finish = steps.closing;
+    return steps;
+}
+
+/// Calls `visit(scalar, offset)` for each scalar of a data type that lies at `offset`.
+template <class Visit>
+constexpr void for_each_scalar(const type& of, index_t offset, const Visit& visit) {
+    if (of.is_scalar()) return visit(of, offset);
+    for (int k = 0; k < of.count; ++k) {
+        if (of.kind == type_kind::structure)
+            for_each_scalar(*of.fields[k].of, offset + of.fields[k].offset, visit);
+        else
+            for_each_scalar(*of.element, offset + k * of.element->size, visit);
+    }
+}
+
+/// A dense view of elements on the host.
+inline operand host_operand(const type& of, int rank, const triple& extent, const void* elements) {
+    return {.kind = operand_kind::view,
+            .of = &of,
+            .rank = rank,
+            .shape = layout::dense(extent),
+            .memory = wrap_host(elements, extent.product() * of.size)};
 }
 
 /// Elements to reduce by tiles, and where the results go. The results have the source's rank.
@@ -36,6 +80,12 @@ struct reduction_job {
     operand results;
     index_t base = 0;      // the number of the first element
     triple number_steps{}; // see `launch_shape`
+
+    /// The size of a tile that the source has room for.
+    triple largest_tile() const {
+        const triple& extent = source[0].shape.extent;
+        return {std::min(tile[0], extent[0]), std::min(tile[1], extent[1]), std::min(tile[2], extent[2])};
+    }
 };
 
 /// Restates a job, whose views `axes` has, on as few and as long axes as possible. Returns how many.

@@ -2,8 +2,10 @@
 
 #include <ndsafe/core/vec.hpp>
 
+#include <bit>
 #include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 // What group reductions, scans and atomics compute on the host.
 
@@ -32,22 +34,37 @@ constexpr T sum_of(const T& a, const T& b) {
     });
 }
 
+/// The bits of a floating number without its sign. Tests of these hold under -ffast-math, where `std::isnan` is false.
+template <std::floating_point T>
+constexpr auto magnitude_bits(T value) {
+    using bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    return std::bit_cast<bits>(value) & (~bits{0} >> 1U);
+}
+
+template <std::floating_point T>
+inline constexpr std::uint64_t infinity_bits = sizeof(T) == 4 ? 0x7f800000U : 0x7ff0000000000000U;
+
+template <std::floating_point T>
+constexpr bool is_finite(T value) {
+    return magnitude_bits(value) < infinity_bits<T>;
+}
+
 template <scalar T>
 constexpr bool is_nan(T value) {
-    if constexpr (std::floating_point<T>) return __builtin_isnan(value);
+    if constexpr (std::floating_point<T>) return magnitude_bits(value) > infinity_bits<T>;
     return false;
 }
 
 /// NaN propagates.
 template <class T>
 constexpr T minimum_of(const T& a, const T& b) {
-    return lane_wise(a, b, [](auto p, auto q) { return q < p || is_nan(q) ? q : p; });
+    return lane_wise(a, b, [](auto p, auto q) { return is_nan(q) || (!is_nan(p) && q < p) ? q : p; });
 }
 
 /// NaN propagates.
 template <class T>
 constexpr T maximum_of(const T& a, const T& b) {
-    return lane_wise(a, b, [](auto p, auto q) { return q > p || is_nan(q) ? q : p; });
+    return lane_wise(a, b, [](auto p, auto q) { return is_nan(q) || (!is_nan(p) && q > p) ? q : p; });
 }
 
 } // namespace ndsafe::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/operations/steps.hpp>
+#include <ndsafe/core/struct.hpp>
 #include <ndsafe/language/device_function.hpp>
 
 #include <concepts>
@@ -26,10 +27,29 @@ using folded_type = typename folded<typename Function::signature>::type;
 template <class T, class Total>
 concept folds_into = std::same_as<T, Total> || (scalar<T> && scalar<Total> && requires(T x) { Total{x}; });
 
+/// The fold of some elements, or of none. The flag serves as an identity, so the function needs none of its own.
+template <class T>
+struct partial_fold {
+    T value;
+    bool has_value;
+};
+
+template <class T>
+NDSAFE_STRUCT(partial_fold<T>, value, has_value)
+
+/// `finish` combines a fold's first value with the total. A serial loop starts from it instead, and so has these two in
+/// place of `identity` and `finish`.
+template <class Steps, class Closing>
+struct fold_steps : Steps {
+    typename Steps::accumulator opening;
+    Closing closing;
+};
+
 } // namespace detail
 
-/// Reduces with your own function, which must be associative and commutative and leave any value as it is when given
-/// `identity`. It takes and returns the elements' type, or a wider scalar.
+/// Reduces with your own function, which takes and returns the elements' type, or a wider scalar. The result is that of
+/// `total = function(total, element)` from `first` on, x fastest. It is fastest if the function is associative and
+/// commutative. Whether it is, a trial on some of the elements decides, so the first calls with a function may wait.
 template <device_function Function>
     requires element<detail::folded_type<Function>>
 class fold {
@@ -38,20 +58,38 @@ class fold {
 public:
     static constexpr detail::reduce_traits traits{.name = "nd::fold", .combines_on_host = false};
 
-    constexpr fold(const Total& identity, const Function& function) : identity_{identity}, function_{function} {}
+    constexpr fold(const Total& first, const Function& function) : first_{first}, function_{function} {}
 
     template <detail::folds_into<Total> T, int Rank>
     auto steps(const extent<Rank>& /*elements*/) const {
-        return detail::reduce_steps{identity_, detail::lift_by_cast<T, Total>, function_, function_,
-                                    detail::finish_by_cast<Total, Total>};
+        using Partial = detail::partial_fold<Total>;
+        const auto& widen = detail::lift_by_cast<T, Total>;
+        const Function& function = function_;
+        const Total& first = first_;
+        const auto combine = NDSAFE_CLOSURE((function), (Partial a, Partial b)->Partial {
+            if (a.has_value && b.has_value) return Partial{function(a.value, b.value), true};
+            return a.has_value ? a : b;
+        });
+        const detail::reduce_steps parallel{Partial{first, false},
+                                            NDSAFE_CLOSURE((widen),
+                                                           (T x, ndsafe::index_t number)->Partial {
+                                                               return Partial{widen(x, number), true};
+                                                           }),
+                                            combine, combine, NDSAFE_CLOSURE((function, first), (Partial total)->Total {
+                                                if (total.has_value) return function(first, total.value);
+                                                return first;
+                                            })};
+        auto closing = NDSAFE_LAMBDA([](Partial total) -> Total { return total.value; });
+        return detail::fold_steps<std::remove_const_t<decltype(parallel)>, decltype(closing)>{
+            parallel, Partial{first, true}, closing};
     }
 
 private:
-    Total identity_;
+    Total first_;
     Function function_;
 };
 
-template <class Identity, device_function Function>
-fold(const Identity&, const Function&) -> fold<Function>;
+template <class First, device_function Function>
+fold(const First&, const Function&) -> fold<Function>;
 
 } // namespace ndsafe

@@ -19,7 +19,7 @@ struct reduce_traits {
     const char* name;
     bool needs_elements = false;   // it has no answer for an empty input
     bool numbers_elements = false; // it looks at positions, so the axes cannot be reordered
-    bool combines_on_host = true;
+    bool combines_on_host = true;  // a fold's function may exist only on devices
 };
 
 template <class Accumulator, class Lift, class Merge, class Combine, class Finish>

@@ -1,0 +1,209 @@
+#pragma once
+
+#include <ndsafe/algorithm/on_device.hpp>
+#include <ndsafe/algorithm/reduction_job.hpp>
+#include <ndsafe/codegen/builtin.hpp>
+#include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/language/combine.hpp>
+#include <ndsafe/runtime/strided_copy.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
+#include <limits>
+#include <string>
+#include <vector>
+
+// Tries whether a fold's function is commutative and associative. It runs on the device, and each try takes different
+// elements of one tile, so the function meets only values that the reduction itself could give it.
+
+namespace ndsafe::detail {
+
+struct trial_findings {
+    index_t tries = 0;
+    index_t not_commutative = 0, not_associative = 0; // how many tries showed it
+    bool had_variety = false;                         // of elements, so that passing means something
+};
+
+// A negative position stands for the fold's first value, which is only ever on the left.
+inline constexpr const char* fold_trial_text = R"(
+[](nd::item<1> i, nd::out<Total, 2> seen, nd::in<T, Rank> source, nd::in<nd::index_t, 3> at) {
+    const nd::index_t n = i.x();
+    const auto element = [&](int k) { return lift(source($position), 0); };
+    const Total a = at(0, 0, n) < 0 ? opening : element(0), b = element(1), c = element(2);
+    seen(0, n) = a;
+    seen(1, n) = b;
+    seen(2, n) = c;
+    if (!combines) return;
+    const Total ab = combine(a, b), bc = combine(b, c);
+    seen(3, n) = ab;
+    seen(4, n) = bc;
+    seen(5, n) = combine(c, b);
+    seen(6, n) = combine(ab, c);
+    seen(7, n) = combine(a, bc);
+})";
+
+/// The accumulators that one try has seen, in the order of the text above.
+class fold_try {
+public:
+    enum slot : std::uint8_t { a, b, c, ab, bc, cb, ab_c, a_bc, slots };
+
+    fold_try(const type& of, const char* bytes) : of_{of}, bytes_{bytes} {}
+
+    /// The largest finite floating scalar in some of them.
+    double magnitude(std::initializer_list<slot> among) const {
+        double largest = 0;
+        for_each_scalar(of_, 0, [&](const type& scalar, index_t offset) {
+            for (const slot each : among)
+                if (double value = 0; read_finite(scalar, at(each, offset), value))
+                    largest = std::max(largest, std::abs(value));
+        });
+        return largest;
+    }
+
+    /// Whether two differ by more than rounding at this magnitude. Infinities and NaN show nothing, as one order may
+    /// overflow where another does not.
+    bool differ(slot first, slot second, double magnitude) const {
+        return differs_from(first, *this, second, magnitude);
+    }
+
+    bool differs_from(slot first, const fold_try& other, slot second, double magnitude) const {
+        constexpr double roundings = 256;
+        bool found = false;
+        for_each_scalar(of_, 0, [&](const type& scalar, index_t offset) {
+            const char *p = at(first, offset), *q = other.at(second, offset);
+            if (scalar.kind != type_kind::floating) {
+                found = found || std::memcmp(p, q, to_size(scalar.size)) != 0;
+            } else if (double x = 0, y = 0; read_finite(scalar, p, x) && read_finite(scalar, q, y)) {
+                const double rounding =
+                    scalar.size == 4 ? rounding_at<float>(magnitude) : rounding_at<double>(magnitude);
+                found = found || std::abs(x / 2 - y / 2) > roundings / 2 * rounding;
+            }
+        });
+        return found;
+    }
+
+private:
+    const char* at(slot which, index_t offset) const { return bytes_ + index_t{which} * of_.size + offset; }
+
+    template <class T>
+    static double rounding_at(double magnitude) {
+        return std::max(magnitude * double{std::numeric_limits<T>::epsilon()}, double{std::numeric_limits<T>::min()});
+    }
+
+    static bool read_finite(const type& scalar, const char* bytes, double& value) {
+        const auto read = [&](auto number) {
+            std::memcpy(&number, bytes, sizeof number);
+            if (!is_finite(number)) return false;
+            value = double{number};
+            return true;
+        };
+        return scalar.kind == type_kind::floating && (scalar.size == 4 ? read(0.0f) : read(0.0));
+    }
+
+    const type& of_;
+    const char* bytes_;
+};
+
+/// For each try, the positions of three elements of one tile. Every other try starts from the first value instead.
+inline std::vector<index_t> trial_positions(const triple& extent, const triple& tile, index_t tries) {
+    std::uint64_t state = 0;
+    const auto below = [&](index_t bound) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        return static_cast<index_t>((state ^ (state >> 32U)) % static_cast<std::uint64_t>(bound));
+    };
+    std::vector<index_t> positions;
+    for (index_t n = 0; n < tries; ++n) {
+        triple first{};
+        for (int axis = 0; axis < 3; ++axis)
+            first[axis] = below(extent[axis] / tile[axis]) * tile[axis];
+        const index_t count = tile.product(), b = below(count), c = (b + 1 + below(count - 1)) % count;
+        index_t a = n % 2 == 0 && count > 2 ? below(count) : -1;
+        while (a == b || a == c)
+            a = (a + 1) % count;
+        for (const index_t k : {a, b, c})
+            positions.insert(positions.end(), {k < 0 ? k : first[0] + k % tile[0], first[1] + k / tile[0] % tile[1],
+                                               first[2] + k / tile[0] / tile[1]});
+    }
+    return positions;
+}
+
+/// Runs the tries and waits. Returns the bytes of what they saw, which is only elements unless it `combines`.
+inline std::string run_tries(const queue& q, const reduction_job& job, const reduction& steps, index_t tries,
+                             bool combines) {
+    const std::vector<index_t> positions = trial_positions(job.source[0].shape.extent, job.largest_tile(), tries);
+    const operand at = uploaded(q, host_operand(type_of<index_t>, 3, {3, 3, tries}, positions.data()));
+    std::string bytes(to_size(tries * fold_try::slots * steps.accumulator().size), '\0');
+    const operand on_host = host_operand(steps.accumulator(), 2, {fold_try::slots, tries, 1}, bytes.data());
+    const operand seen = temporary_like(q, on_host);
+
+    const auto write = [&] {
+        std::string position = "at(0, k, n)";
+        for (int axis = 1; axis < job.source[0].rank; ++axis)
+            position += text(", at(", axis, ", k, n)");
+        return fill(fold_trial_text, {{"position", position}});
+    };
+    const operands flag = value_parts(combines);
+    const capture captures[]{
+        {"opening", steps.opening}, {"lift", steps.lift}, {"combine", steps.combine}, {"combines", flag}};
+    const type signature[]{type_of<void>, position_type(type_kind::item, 1)};
+    const operands source = on_device(q, job.source);
+    const builtin_argument arguments[]{{type_kind::out, seen}, {type_kind::in, source}, {type_kind::in, at}};
+    operands all;
+    append_builtin(all, {{"nd::fold", write}, signature, arguments, captures});
+    dispatch(q, {{1, {tries, 1, 1}}}, all);
+    copy_to_host(q, seen, on_host);
+    return bytes;
+}
+
+inline trial_findings judge_tries(const type& accumulator, const std::string& bytes, index_t tries) {
+    using enum fold_try::slot;
+    const auto try_number = [&](index_t n) {
+        return fold_try{accumulator, bytes.data() + n * slots * accumulator.size};
+    };
+    const auto count = [&](auto shows) {
+        index_t found = 0;
+        for (index_t n = 0; n < tries; ++n)
+            found += shows(try_number(n)) ? 1 : 0;
+        return found;
+    };
+    const index_t swaps = count([](const fold_try& seen) {
+        return seen.differ(bc, cb, seen.magnitude({b, c, bc, cb}));
+    });
+    // Terms that cancel leave errors that are large beside their sum. A function that is known to be no plain sum is
+    // not allowed for that, so that a + b * b shows on small values too.
+    const index_t regroupings = count([&](const fold_try& seen) {
+        return seen.differ(ab_c, a_bc,
+                           swaps > 0 ? seen.magnitude({ab_c, a_bc}) : seen.magnitude({a, b, c, ab, bc, ab_c, a_bc}));
+    });
+    constexpr std::size_t enough_values = 8;
+    std::vector<fold_try> distinct;
+    for (index_t n = 0; n < tries && distinct.size() < enough_values; ++n) {
+        const auto is_new = [&](const fold_try& earlier) { return earlier.differs_from(b, try_number(n), b, 0); };
+        if (std::all_of(distinct.begin(), distinct.end(), is_new)) distinct.push_back(try_number(n));
+    }
+    return {tries, swaps, regroupings, distinct.size() == enough_values};
+}
+
+/// Tries a fold whose tiles have at least two elements, and waits.
+NDSAFE_DETAIL_COLD inline trial_findings try_fold(const queue& q, const reduction_job& job, const reduction& steps) {
+    constexpr index_t most_tries = 128;
+    const index_t bytes_per_try = fold_try::slots * std::max<index_t>(steps.accumulator().size, 16);
+    const index_t tries = std::clamp<index_t>(q.limits().max_allocation / bytes_per_try, 1, most_tries);
+    q.finish(); // so that any fault below is the trial's own
+    for (const bool combines : {true, false}) {
+        try {
+            const std::string seen = run_tries(q, job, steps, tries, combines);
+            // Otherwise the function has faulted, as a / (b / c) may where (a / b) / c does not.
+            return combines ? judge_tries(steps.accumulator(), seen, tries) : trial_findings{tries, 0, 1};
+        } catch (const bounds_error&) { // NOLINT(bugprone-empty-catch): the reduction reports it, with the right item
+        }
+    }
+    return {tries};
+}
+
+} // namespace ndsafe::detail

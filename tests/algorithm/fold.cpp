@@ -1,0 +1,140 @@
+#include <ndsafe.hpp>
+
+#include "support/errors.hpp"
+#include "support/sequences.hpp"
+#include "support/small_device.hpp"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <numeric>
+#include <vector>
+
+namespace fold_tests {
+
+namespace nd = ndsafe;
+using nd::index_t;
+using support::tabulate;
+
+/// The function x -> scale * x + shift. Composing them is associative, but not commutative.
+struct affine {
+    unsigned scale, shift;
+    bool operator==(const affine&) const = default;
+};
+NDSAFE_STRUCT(affine, scale, shift)
+
+constexpr auto compose = NDSAFE_LAMBDA([](affine a, affine b) {
+    return affine{a.scale * b.scale, a.shift * b.scale + b.shift};
+});
+constexpr auto add = NDSAFE_LAMBDA([](unsigned a, unsigned b) { return a + b; });
+constexpr auto add_square = NDSAFE_LAMBDA([](unsigned a, unsigned b) { return a + b * b; });
+
+std::vector<unsigned> numbers(index_t count) {
+    return tabulate<unsigned>(count, [](index_t k) { return k * k % 1009; });
+}
+
+template <class T, class Function>
+void check_whole(const std::vector<T>& elements, T first, const Function& function) {
+    CHECK(nd::reduce(support::small_device(), elements, nd::fold(first, function)) ==
+          std::accumulate(elements.begin(), elements.end(), first, function));
+}
+
+/// Folds 41x30x9 elements by tiles, against a loop on the host.
+template <class T, class Function>
+void check_tiles(const std::vector<T>& elements, T first, const Function& function) {
+    const nd::queue& q = support::small_device();
+    const nd::array<T, 3> volume(q, {41, 30, 9}, elements);
+    const auto serially = [&](index_t width, index_t height, index_t depth) {
+        const index_t columns = 40 / width + 1, rows = 29 / height + 1;
+        std::vector<T> totals(static_cast<std::size_t>(columns * rows * (8 / depth + 1)), first);
+        for (index_t k = 0; k < volume.size(); ++k) {
+            T& total = totals.data()[k % 41 / width + columns * (k / 41 % 30 / height + rows * (k / 41 / 30 / depth))];
+            total = function(total, elements.data()[k]);
+        }
+        return totals;
+    };
+    const nd::fold fold{first, function};
+    CHECK(nd::reduce(q, volume, fold, nd::tiles{2, 1, 1}).to_vector() == serially(2, 1, 1));
+    CHECK(nd::reduce(q, volume, fold, nd::tiles{17, 8, 4}).to_vector() == serially(17, 8, 4));
+    CHECK(nd::reduce(q, volume, fold, nd::axis<1>).to_vector() == serially(1, 30, 1));
+}
+
+constexpr index_t volume_size = index_t{41} * 30 * 9;
+
+TEST_CASE("a fold takes its first value once") {
+    for (const index_t count : {0, 1, 3, 50'000})
+        check_whole(numbers(count), 100U, add);
+    check_tiles(numbers(volume_size), 100U, add);
+}
+
+TEST_CASE("a fold that is not commutative keeps the elements in order") {
+    const auto steps = [](index_t count) {
+        return tabulate<affine>(count, [](index_t k) {
+            return affine{static_cast<unsigned>(2 * (k % 13) + 1), static_cast<unsigned>(k)};
+        });
+    };
+    for (const index_t count : {2, 65, 1'100'000})
+        check_whole(steps(count), affine{3, 4}, compose);
+    check_tiles(steps(volume_size), affine{3, 4}, compose);
+}
+
+TEST_CASE("a fold that is not associative is serial") {
+    const nd::queue& q = support::small_device();
+    check_whole({0, 1, 2, 3}, 0U, add_square);
+    check_whole(numbers(5000), 7U, add_square);
+    check_tiles(numbers(volume_size), 7U, add_square);
+    check_whole(tabulate<float>(999, [](index_t k) { return static_cast<double>(k % 7) * 0x1p-30; }), 0.0f,
+                NDSAFE_LAMBDA([](float a, float b) { return a + b * b; }));
+
+    const nd::lambda<int(int, int)> divide{"[](int a, int b) { return a / b; }"};
+    CHECK(nd::reduce(q, std::vector{2, 3, 5, 7}, nd::fold(2100, divide)) == 10); // 2 / (3 / 5) would be a fault
+}
+
+TEST_CASE("a long fold that is neither commutative nor associative is refused") {
+    const nd::queue& q = support::small_device();
+    CHECK(
+        support::message_of<nd::argument_error>([&] { nd::reduce(q, numbers(1'048'577), nd::fold(0, add_square)); }) ==
+        "the function of this nd::fold is neither commutative nor associative, so it can take only one element at a "
+        "time, and 1048577 are over the limit of 1048576 for that; do what concerns one element in nd::map, as the "
+        "square in a + b * b, and fold with the rest, or loop on the host");
+    check_whole(std::vector<unsigned>(1'048'577, 0), 5U, add_square); // for which it is valid
+}
+
+TEST_CASE("a fold is tried again with other elements or captures") {
+    const auto weighted = [](unsigned weight) {
+        return NDSAFE_CLOSURE((weight), (unsigned a, unsigned b) { return weight * a + b; });
+    };
+    check_whole(numbers(300), 0U, weighted(1));
+    check_whole(std::vector<unsigned>(300, 0), 0U, weighted(31));
+    check_whole(numbers(300), 0U, weighted(31));
+}
+
+TEST_CASE("rounding, infinities and NaN leave a fold parallel, and it is tried only once") {
+    const nd::queue& q = support::small_device();
+    constexpr auto plus = NDSAFE_LAMBDA([](float a, float b) { return a + b; });
+    // A serial loop would lose every term to the first value.
+    const std::vector terms = tabulate<float>(4000, [](index_t k) { return 0.01 * static_cast<double>(k % 97) - 0.2; });
+    const nd::array<float> on_device(q, terms);
+    CHECK(std::abs(nd::reduce(q, on_device, nd::fold(3e7f, plus)) - std::accumulate(terms.begin(), terms.end(), 3e7)) <=
+          2);
+    const support::activity activity{q};
+    nd::reduce(q, on_device.slice({0}, {100}), nd::fold(0, plus));
+    CHECK(activity.launches() == 1);
+
+    constexpr auto greatest = NDSAFE_LAMBDA([](float a, float b) { return std::fmax(a, b); });
+    check_whole(tabulate<float>(4000, [](index_t k) { return k % 3 == 0 ? NAN : static_cast<float>(k); }),
+                -std::numeric_limits<float>::infinity(), greatest);
+}
+
+TEST_CASE("a fault in a fold's elements names its own item") {
+    const nd::queue& q = support::small_device();
+    const nd::lambda<int(int, int)> plus{"[](int a, int b) { return a + b; }"};
+    CHECK(support::message_of<nd::bounds_error>([&] {
+              nd::reduce(q, nd::gather(std::vector{1, 2, 3}, std::vector{0, 1, 2, 3}), nd::fold(0, plus));
+          }).ends_with("[3] with extent 3, at item 3"));
+}
+
+} // namespace fold_tests
