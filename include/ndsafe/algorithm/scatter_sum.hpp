@@ -75,7 +75,7 @@ inline constexpr const char* scatter_finish_text = R"(
     const nd::index_t slot = i.x();
     $total
     if (total == 0) return;
-    const nd::index_t bin = $bin;
+    const nd::index_t bin = $bin, width = destination.extent(0), height = $height;
     T& element = destination($coordinates);
     element = static_cast<T>(element + total);
 })";
@@ -174,13 +174,12 @@ private:
 
     void finish(index_t first) const {
         const auto source = [&] {
-            constexpr const char* coordinates[]{
-                "bin", "bin % destination.extent(0), bin / destination.extent(0)",
-                "bin % destination.extent(0), bin / destination.extent(0) % destination.extent(1), "
-                "bin / destination.extent(0) / destination.extent(1)"};
+            constexpr const char* coordinates[]{"bin", "bin % width, bin / width",
+                                                "bin % width, bin / width % height, bin / width / height"};
             return fill(scatter_finish_text,
                         {{"total", totals_form_.total_text()},
                          {"bin", is_hashed_ ? "static_cast<nd::index_t>(keys[slot]) - 1" : "first + slot"},
+                         {"height", axes() == 3 ? "destination.extent(1)" : "1"},
                          {"coordinates", coordinates[axes() - 1]}});
         };
         dispatch(queue_, {{1, {std::min(slots_, bins() - first), 1, 1}}},
