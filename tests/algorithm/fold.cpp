@@ -112,6 +112,18 @@ TEST_CASE("a fold is tried again with other elements or captures") {
     check_whole(numbers(300), 0U, weighted(31));
 }
 
+TEST_CASE("a fold's function meets only the program's values") {
+    // It would divide by zero if it were given a zero.
+    constexpr auto divisor = NDSAFE_LAMBDA([](unsigned a, unsigned b) {
+        for (unsigned rest = a % b; rest != 0; rest = a % b) {
+            a = b;
+            b = rest;
+        }
+        return b;
+    });
+    check_whole(tabulate<unsigned>(3000, [](index_t k) { return 6 * (k + 5); }), 0U, divisor);
+}
+
 TEST_CASE("rounding, infinities and NaN leave a fold parallel, and it is tried only once") {
     const nd::queue& q = support::small_device();
     constexpr auto plus = NDSAFE_LAMBDA([](float a, float b) { return a + b; });
