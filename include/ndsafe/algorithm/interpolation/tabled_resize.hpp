@@ -159,6 +159,8 @@ inline bool resize_by_tables(const queue& q, const operand& source, const operan
                              : destination;
     resize_plan job = describe_resize(source, held, *format, request);
     job.variant.accepts_ptx = !limits.is_cpu && work.features().compute_capability >= 8;
+    // PoCL 7.1's compiler crashes on a partly unrolled loop of unknown length in a kernel that has barriers.
+    job.variant.unrolls = !work.features().pocl;
     while (auto plan = plan_resize(job, limits)) {
         const table_request tables = request_tables(*plan, request, destination);
         if (table_bytes(tables) > std::min(tuning::resize_table_bytes, limits.max_allocation)) return false;

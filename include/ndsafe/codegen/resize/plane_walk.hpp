@@ -202,6 +202,8 @@ inline std::string plane_walk_source(const resize_variant& variant) {
     const index_t words = variant.run * variant.depth;
     const index_t loaded = words * divide_up(variant.word_bytes, 4) + variant.spread;
     const index_t batch = (tuning::plane_registers - words * sum_registers(variant)) / loaded;
+    const bool is_heavy = variant.rows > 1 || variant.taps[2] > 1;
+    const index_t unrolled = variant.unrolls ? tuning::plane_unrolled_taps / (is_heavy ? 2 : 1) : 1;
     return fill(plane_walk_skeleton,
                 {{"words", resize_words(variant)},
                  {"group", variant.group},
@@ -214,8 +216,7 @@ inline std::string plane_walk_source(const resize_variant& variant) {
                  {"grain", word_grain(variant)},
                  {"alignment", sum_alignment(variant)},
                  {"gaps", variant.gap_period > 0 ? text("(int)((uint)(pixel) / ", variant.gap_period, ")") : "0"},
-                 {"unrolled", variant.rows > 1 || variant.taps[2] > 1 ? tuning::plane_unrolled_taps / 2
-                                                                      : tuning::plane_unrolled_taps},
+                 {"unrolled", unrolled},
                  {"ahead", tuning::plane_rows_ahead}});
 }
 
