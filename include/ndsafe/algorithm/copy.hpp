@@ -5,6 +5,7 @@
 #include <ndsafe/algorithm/on_device.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/array.hpp>
+#include <ndsafe/runtime/nested_filters.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 
 #include <algorithm>
@@ -33,6 +34,9 @@ NDSAFE_DETAIL_ENTRY void compute_into(const queue& q, const operands& source, co
         operands input = shortcut_input(source, 0);
         return source[0].faster->write(q, input, destination);
     }
+    // The copy may take a launch for each slab, and those share the evaluated inputs.
+    if (has_nested_filters(source))
+        return copy_device(q, on_device(q, unnested(q, source, destination.shape.size())), destination);
     if (std::none_of(source.begin(), source.end(), is_host_view)) return copy_device(q, source, destination);
     copy_device(q, on_device(q, source), destination);
 }

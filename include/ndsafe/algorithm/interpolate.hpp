@@ -46,7 +46,7 @@ NDSAFE_DETAIL_ENTRY operands lazy_resize(const operands& source, const resize_re
         resize_directly(q, input, destination, request);
     };
     operands parts = fused_resize(source, request);
-    parts[0].faster = share(new shortcut{write, fused_cost(*source[0].of, request)});
+    parts[0].faster = share(new shortcut{fused_taps(request, source[0].rank), evaluated, write, fused_cost(*source[0].of, request)});
     return parts;
 }
 

@@ -2,11 +2,14 @@
 
 #include <ndsafe/algorithm/border.hpp>
 #include <ndsafe/algorithm/coordinates.hpp>
+#include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/interpolation/blend.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
 #include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/runtime/shortcut.hpp>
 
+#include <cmath>
 #include <string>
 #include <utility>
 
@@ -104,7 +107,9 @@ inline operands sampled(const operands& source, const operands& coordinates, con
     const int variant = (blends ? method.weight.radius : 0) * 4 +
                         (outside.fills() ? 3 : static_cast<int>(outside.kind)) +
                         (has_short_positions(source[0], outside) ? 16 : 0);
-    return computed_view({"nd::sample", write, variant}, element, domain_of(coordinates), captures, real);
+    operands parts = computed_view({"nd::sample", write, variant}, element, domain_of(coordinates), captures, real);
+    if (blends) parts[0].faster = share(new shortcut{std::pow(2 * method.weight.radius, source[0].rank), evaluated});
+    return parts;
 }
 
 template <class Source, class Coordinates>

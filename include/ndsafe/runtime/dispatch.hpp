@@ -8,12 +8,14 @@
 #include <ndsafe/runtime/arrangement.hpp>
 #include <ndsafe/runtime/kernel_cache.hpp>
 #include <ndsafe/runtime/launch_checks.hpp>
+#include <ndsafe/runtime/nested_filters.hpp>
 #include <ndsafe/runtime/submission.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace ndsafe::detail {
 
@@ -29,6 +31,7 @@ public:
 
     std::string source() {
         if (shape_.range.extent.empty()) return family_->surveyed.source;
+        if (has_nested_filters(*all_)) restate(as_if_unnested(queue_, *all_, shape_.range.extent.product()));
         arrange();
         return place(current_situation(queue_.limits())).kernel->code.source;
     }
@@ -57,6 +60,12 @@ public:
     }
 
 private:
+    void restate(operands all) {
+        restated_ = std::move(all);
+        all_ = &restated_;
+        family_ = &checked_family(family_->plan);
+    }
+
     /// Restates a large launch of a blind item kernel along the axes that suit its memory.
     void arrange() {
         const range_shape& range = shape_.range;
@@ -67,15 +76,14 @@ private:
         if (std::all_of(all_->begin(), all_->end(), is_dense)) return;
         const std::size_t lead = leading_view(found(), *all_);
         if (lead == codegen::no_operand) return;
-        arranged_ = *all_;
-        joint_axes axes = axes_at_item(found(), lead, arranged_);
+        operands arranged = *all_;
+        joint_axes axes = axes_at_item(found(), lead, arranged);
         axes.order();
         axes.merge(range.rank);
         axes.follow_reversed();
-        follow_views(found(), axes.extent(), arranged_);
+        follow_views(found(), axes.extent(), arranged);
         shape_ = {{range.rank, axes.extent()}};
-        all_ = &arranged_;
-        family_ = &checked_family(family_->plan);
+        restate(std::move(arranged));
     }
 
     codegen::situation current_situation(const device_limits& limits) const {
@@ -142,19 +150,25 @@ private:
     const queue& queue_;
     launch_shape shape_;
     const operands* all_;
-    operands arranged_;
+    operands restated_;
     submission work_;
     kernel_family* family_;
     bool has_aliases_;
     const prepared_launch* prepared_ = nullptr;
 };
 
-/// Runs the kernel at position 0 of `all`, with the operands that follow it as its arguments.
-NDSAFE_DETAIL_ENTRY event dispatch(const queue& q, const launch_shape& shape, const operands& all) {
+/// `dispatch` as one kernel, whatever the operands hold.
+inline event dispatch_fused(const queue& q, const launch_shape& shape, const operands& all) {
     pending_launch launch{q, schedule_for(shape, all), shape, all};
     if (!shape.range.extent.empty()) launch.prepare();
     launch.enqueue();
     return launch.work().finish_event();
+}
+
+/// Runs the kernel at position 0 of `all`, with the operands that follow it as its arguments.
+NDSAFE_DETAIL_ENTRY event dispatch(const queue& q, const launch_shape& shape, const operands& all) {
+    if (has_nested_filters(all)) return dispatch_fused(q, shape, unnested(q, all, shape.range.extent.product()));
+    return dispatch_fused(q, shape, all);
 }
 
 /// How the kernel at position 0 of `all` uses its operands.

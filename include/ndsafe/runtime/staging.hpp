@@ -6,10 +6,10 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/allocation.hpp>
+#include <ndsafe/runtime/shortcut.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <numeric>
 
@@ -18,34 +18,9 @@
 
 namespace ndsafe::detail {
 
-/// A faster way to write out a computed view, whose first capture is its input.
-struct shortcut {
-    /// The destination may be a slab that starts at a multiple of `slab_grain`. The input may be replaced by an
-    /// evaluated copy, which then serves the next slab too.
-    std::function<void(const queue&, operands& input, const operand& destination)> write;
-    index_t fused_cost; // in operations for each element
-
-    static constexpr index_t slab_grain = 16;
-};
-
 /// The most bytes of scratch memory to keep between two passes.
 inline index_t slab_room(const device_limits& limits) {
     return std::min(tuning::slab_bytes, limits.max_allocation);
-}
-
-inline bool has_shortcut(const operand& part) {
-    return part.faster != nullptr;
-}
-
-/// Shortcuts cannot read the slabs of partitioned arrays.
-inline bool has_slabs(const operands& all) {
-    return std::any_of(all.begin(), all.end(), [](const operand& part) { return part.is_slab; });
-}
-
-/// The input of the view at `position`, which has a shortcut.
-inline operands shortcut_input(const operands& all, std::size_t position) {
-    const std::size_t first = position + 2; // after the view and its function
-    return {all.begin() + first, all.begin() + next_sibling(all, first)};
 }
 
 NDSAFE_DETAIL_COLD_BEGIN
@@ -118,10 +93,8 @@ private:
 
     std::size_t stage(const operands& all, std::size_t position) {
         const operand& part = all[position];
-        for (std::size_t k = 0; k < rest_.size(); ++k)
-            if (next_sibling(rest_, k) > rest_.size()) rest_[k].descendants -= part.descendants;
         staged_.push_back({rest_.size(), part.faster, shortcut_input(all, position)});
-        rest_.push_back({.kind = operand_kind::view, .of = part.of, .rank = part.rank, .shape = part.shape});
+        append_in_place_of(rest_, part, stand_in_for(part));
         return next_sibling(all, position);
     }
 

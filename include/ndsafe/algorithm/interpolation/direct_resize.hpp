@@ -7,6 +7,7 @@
 #include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/runtime/nested_filters.hpp>
 
 #include <algorithm>
 
@@ -94,13 +95,6 @@ inline bool resize_arranged(const queue& q, view_pair views, const resize_reques
            resize_by_tables(q, views.from, views.to, arranged);
 }
 
-/// Whether to evaluate an input first: if the taps would compute all of it anyway, and there is room.
-inline bool repays_evaluating(const operand& input, const resize_request& request, const device_limits& limits) {
-    const double reads = static_cast<double>(request.taps.product()) * static_cast<double>(request.extent.product());
-    const index_t room = std::min(limits.max_allocation, limits.global_memory / 8) / input.of->size;
-    return reads > static_cast<double>(input.shape.size()) && input.shape.size() <= room;
-}
-
 inline void resize_fused(const queue& q, const operands& input, const operand& destination,
                          const resize_request& request) {
     if (!destination.is_slab) return compute_into(q, fused_resize(input, request), destination);
@@ -114,8 +108,13 @@ NDSAFE_DETAIL_ENTRY void resize_directly(const queue& q, operands& input, const 
     if (destination.shape.size() == 0) return;
     const bool is_view = input[0].kind == operand_kind::view;
     const bool lacks_dense_rows = request.most_taps() > tuning::resize_few_taps && input[0].shape.stride[0] != 1;
-    const bool should_move = (!is_view || lacks_dense_rows) && repays_evaluating(input[0], request, q.limits());
-    if (!is_view && !should_move) return resize_fused(q, input, destination, request);
+    const index_t outputs = request.extent.product();
+    const bool should_move = (!is_view || lacks_dense_rows) &&
+                             repays_evaluating(input, fused_taps(request, input[0].rank), outputs, q.limits());
+    if (!is_view && !should_move) {
+        if (has_nested_filters(input)) input = unnested(q, input, outputs);
+        return resize_fused(q, input, destination, request);
+    }
 
     if (should_move || is_host_view(input[0]) || views_overlap(input[0], destination)) input = {evaluated(q, input)};
     const operand& source = input[0];

@@ -51,6 +51,15 @@ inline fused_form form_of(const resize_request& request) {
     return form;
 }
 
+/// How many elements of its source each element of the fused form reads.
+inline double fused_taps(const resize_request& request, int rank) {
+    const index_t fixed_taps = form_of(request).fixed_taps;
+    double taps = 1;
+    for (int axis = 0; axis < rank; ++axis)
+        taps *= static_cast<double>(fixed_taps > 0 ? fixed_taps : request.maps[axis].taps);
+    return taps;
+}
+
 inline std::string fused_resize_text(const type& element, int rank, const fused_form& form) {
     const std::string prepare = positions_text(rank, form.is_short);
     if (form.fixed_taps == 1) {
