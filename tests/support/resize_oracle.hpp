@@ -3,6 +3,7 @@
 #include <ndsafe/core/index.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <numbers>
@@ -10,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-// Resizing by the textbook definitions, which shares no code with the library.
+// Resizing and sampling by the textbook definitions, which share no code with the library.
 
 namespace support {
 
@@ -77,6 +78,41 @@ inline std::vector<double> resized(std::vector<double> values, index_t lanes, co
         values = std::move(next);
     }
     return values;
+}
+
+/// The element that position `k` stands for along an axis of `size`, or -1 for the filler.
+inline index_t bordered(const std::string& border, index_t k, index_t size) {
+    if (border == "fill") return k >= 0 && k < size ? k : -1;
+    if (border == "clamp") return std::clamp<index_t>(k, 0, size - 1);
+    while (k < 0 || k >= size)
+        k = border == "wrap" ? (k < 0 ? k + size : k - size) : (k < 0 ? -1 - k : 2 * size - 1 - k);
+    return k;
+}
+
+/// The lanes of one sample along `rank` axes. An element has as many as `filler`.
+inline std::vector<double> sampled(const std::vector<double>& values, const ndsafe::detail::triple& extent,
+                                   const std::array<double, 3>& at, int rank, const std::string& method,
+                                   const std::string& border, const std::vector<double>& filler) {
+    std::vector<double> sums(filler.size());
+    double total = 0;
+    for (index_t tap = 0; tap < index_t{1} << (3 * rank); ++tap) { // eight along each axis
+        double weight = 1;
+        index_t place = 0;
+        for (int axis = rank - 1; axis >= 0; --axis) {
+            const double centre = at.at(static_cast<std::size_t>(axis));
+            const index_t k = static_cast<index_t>(std::floor(centre)) - 3 + (tap >> (3 * axis)) % 8;
+            const index_t inside = bordered(border, k, extent[axis]);
+            weight *= filter_weight(method, static_cast<double>(k) - centre);
+            place = place < 0 || inside < 0 ? -1 : place * extent[axis] + inside;
+        }
+        const double* const lanes = place < 0 ? filler.data() : values.data() + place * std::ssize(filler);
+        for (std::size_t lane = 0; lane < sums.size(); ++lane)
+            sums[lane] += weight * lanes[lane];
+        total += weight;
+    }
+    for (double& sum : sums)
+        sum /= total;
+    return sums;
 }
 
 } // namespace support
