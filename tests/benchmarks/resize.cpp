@@ -19,14 +19,15 @@ using nd::index_t;
 using nd::detail::text;
 using nd::detail::triple;
 
-/// Lane `lane` of output `k`, x fastest, when the source's lanes are `noise`.
-double expected_lane(const triple& from, const triple& to, index_t lanes, const char* method, index_t k, index_t lane) {
+/// Output `k`, x fastest, when the source's element n is `value(n)`.
+template <class Value>
+double expected_mean(const triple& from, const triple& to, const char* method, index_t k, Value value) {
     const auto taps = [&](int axis, index_t d) { return support::resize_taps(method, false, from[axis], to[axis], d); };
     double sum = 0, total = 0;
     for (const auto& [z, deep] : taps(2, k / to[0] / to[1]))
         for (const auto& [y, down] : taps(1, k / to[0] % to[1]))
             for (const auto& [x, across] : taps(0, k % to[0])) {
-                sum += deep * down * across * noise((x + from[0] * (y + from[1] * z)) * lanes + lane);
+                sum += deep * down * across * value(x + from[0] * (y + from[1] * z));
                 total += deep * down * across;
             }
     return sum / total;
@@ -67,7 +68,8 @@ void resize(session& s, const char* kind, const nd::extent<Rank>& from, const nd
     const auto is_right = [&] {
         for (index_t n = 0; n < 64; ++n) {
             const index_t k = n == 1 ? results.size() - 1 : n * 2654435761 % results.size();
-            const double exact = expected_lane(from.axes(), to.axes(), lanes, method.name, k / lanes, k % lanes);
+            const double exact = expected_mean(from.axes(), to.axes(), method.name, k / lanes,
+                                               [&](index_t at) { return noise(at * lanes + k % lanes); });
             const double error =
                 results.slice({k}, {1}).to_vector()[0] - (std::is_unsigned_v<lane> ? std::max(exact, 0.0) : exact);
             if (!(std::abs(error) <= (std::is_integral_v<lane> ? 0.501 : 0.001))) return false;
@@ -88,11 +90,41 @@ void resize(session& s, const char* kind, const nd::extent<Rank>& from, const nd
     s.measure(timed);
 }
 
+/// An RGBA resize with `nd::alpha_weighted`.
+void resize_with_alpha(session& s, const nd::extent<2>& from, const nd::extent<2>& to,
+                       const nd::interpolation& method) {
+    const std::string name = text("RGBA8 ", join(from.axes(), 2, "x"), " to ", join(to.axes(), 2, "x"), ", ",
+                                  method.name, ", alpha-weighted");
+    if (!s.wants(name)) return;
+    const nd::array<std::uint8_t> values = noisy<std::uint8_t>(s.q, nd::extent{from.size() * 4});
+    const auto source = values.as<nd::uchar4>().reshape(from);
+    nd::array<nd::uchar4> results(s.q, {to.size()});
+
+    const auto is_right = [&] {
+        for (index_t n = 0; n < 64; ++n) {
+            const index_t k = n * 2654435761 % results.size();
+            const auto mean = [&](auto value) { return expected_mean(from.axes(), to.axes(), method.name, k, value); };
+            const double alpha = mean([](index_t at) { return noise(4 * at + 3); });
+            const double red = mean([](index_t at) { return noise(4 * at) * noise(4 * at + 3); });
+            const nd::uchar4 found = results.slice({k}, {1}).to_vector()[0];
+            if (!(std::abs(found.w - std::max(alpha, 0.0)) <= 0.501)) return false;
+            if (!(std::abs(found.x - (found.w == 0 ? 0 : std::clamp(red / alpha, 0.0, 255.0))) <= 0.51)) return false;
+        }
+        return true;
+    };
+    s.measure({name, 4 * static_cast<double>(from.size() + to.size()),
+               s.finished([&] { nd::interpolate(s.q, source, results.reshape(to), method, nd::alpha_weighted); }),
+               is_right});
+}
+
 void run(session& s) {
     for (const nd::interpolation& method : {nd::nearest, nd::linear, nd::cubic, nd::lanczos})
         resize<nd::uchar4, 2>(s, "RGBA8", {1920, 1080}, {7680, 4320}, method);
     for (const nd::interpolation& method : {nd::area, nd::antialiased_linear, nd::lanczos})
         resize<nd::uchar4, 2>(s, "RGBA8", {7680, 4320}, {1920, 1080}, method);
+    for (const nd::interpolation& method : {nd::linear, nd::cubic})
+        resize_with_alpha(s, {1920, 1080}, {7680, 4320}, method);
+    resize_with_alpha(s, {7680, 4320}, {1920, 1080}, nd::lanczos);
     for (const nd::interpolation& method : {nd::linear, nd::cubic}) {
         resize<nd::uchar4, 2>(s, "RGBA8", {3841, 2161}, {5761, 3241}, method);
         resize<nd::uchar3, 2>(s, "RGB8", {1920, 1080}, {7680, 4320}, method);

@@ -50,6 +50,18 @@ void integer_coordinates(nd::array<color>& from, nd::array<float>& at) {
     nd::sample(from, at);
 }
 
+// Change: `<color>` to `<float>`
+// Error: alpha_weighted_needs_a_vector_or_struct_whose_last_part_is_alpha<float>
+void resize_without_alpha(nd::array<color>& from) {
+    nd::interpolate(from, {9}, nd::linear, nd::alpha_weighted);
+}
+
+// Change: `<color>` to `<int>`
+// Error: alpha_weighted_needs_a_vector_or_struct_whose_last_part_is_alpha<int>
+void sample_without_alpha(nd::array<color>& from, nd::array<float>& at) {
+    nd::sample(from, at, nd::linear, nd::alpha_weighted);
+}
+
 // Change: `std::int64_t` to `int`
 // Error: element_types_differ_so_use_nd_cast<.*long
 void sum_into(nd::queue& q, nd::array<int>& values, nd::array<std::int64_t>& total) {

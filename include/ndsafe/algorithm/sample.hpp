@@ -6,6 +6,7 @@
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/interpolation/blend.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
+#include <ndsafe/algorithm/interpolation/options.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/shortcut.hpp>
 
@@ -52,7 +53,7 @@ const auto fold = [](nd::index_t k, nd::index_t n) -> nd::index_t {
 }
 
 inline std::string sample_text(const operand& source, const type& coordinate, const interpolation& method,
-                               const outside_rule& outside) {
+                               const outside_rule& outside, bool weighs_alpha) {
     const int rank = source.rank, radius = method.weight.radius;
     const bool is_short = has_short_positions(source, outside);
     // At least as wide as the sums, because the fraction of a small negative number has more bits than the number.
@@ -83,11 +84,12 @@ const auto whole_$a = static_cast<Index>(floor_$a);)");
                        .distance = text("std::fabs(Real(", tap, ") - Real(fraction_$a))"),
                        .position = placed("whole_$a + " + tap),
                        .fetch = fetch,
-                       .sums_to_one = radius < 3});
+                       .sums_to_one = radius < 3,
+                       .weighs_alpha = weighs_alpha});
 }
 
 inline operands sampled(const operands& source, const operands& coordinates, const interpolation& method,
-                        const outside_rule& outside) {
+                        const outside_rule& outside, const blend_options& options) {
     if (outside.kind > border::wrap)
         throw argument_error{text(static_cast<int>(outside.kind), " is not an nd::border; use clamp, mirror or wrap")};
     if (source[0].shape.size() == 0 && coordinates[0].shape.size() > 0 && !outside.fills())
@@ -103,10 +105,12 @@ inline operands sampled(const operands& source, const operands& coordinates, con
         captures.push_back({"filter", filter});
         captures.push_back({"blank", blank});
     }
-    const auto write = [&] { return sample_text(source[0], *coordinates[0].of, method, outside); };
+    const auto write = [&] {
+        return sample_text(source[0], *coordinates[0].of, method, outside, options.weighs_alpha);
+    };
     const int variant = (blends ? method.weight.radius : 0) * 4 +
                         (outside.fills() ? 3 : static_cast<int>(outside.kind)) +
-                        (has_short_positions(source[0], outside) ? 16 : 0);
+                        (has_short_positions(source[0], outside) ? 16 : 0) + (blends && options.weighs_alpha ? 32 : 0);
     operands parts = computed_view({"nd::sample", write, variant}, element, domain_of(coordinates), captures, real);
     if (blends) parts[0].faster = share(new shortcut{std::pow(2 * method.weight.radius, source[0].rank), evaluated});
     return parts;
@@ -115,33 +119,47 @@ inline operands sampled(const operands& source, const operands& coordinates, con
 template <class Source, class Coordinates>
 using sample_expression = expression<element_of<Source>, rank_of<Coordinates>>;
 
-template <class Source, class Coordinates>
+template <class... Options, class Source, class Coordinates>
 sample_expression<Source, Coordinates> checked_sample(Source&& source, Coordinates&& coordinates,
                                                       const interpolation& method, const outside_rule& outside) {
     static_cast<void>(check<decltype(coordinates_problem<element_of<Coordinates>, rank_of<Source>>())>::value);
     return sample_expression<Source, Coordinates>{sampled(as_expression(std::forward<Source>(source)).parts(),
                                                           as_expression(std::forward<Coordinates>(coordinates)).parts(),
-                                                          method, outside)};
+                                                          method, outside,
+                                                          checked_options<element_of<Source>, Options...>())};
 }
 
 } // namespace detail
 
 /// The value of `source` at each of `coordinates`, where element k lies at k. They are floating, or vectors of that
 /// for rank 2 and 3. A coordinate that is NaN counts as 0, and one beyond 2^62 as 2^62.
-template <expression_like Source, expression_like Coordinates>
+/// `nd::alpha_weighted` may follow the method or the border.
+template <expression_like Source, expression_like Coordinates, class... Options>
+    requires detail::sample_options<Options...>
 detail::sample_expression<Source, Coordinates> sample(Source&& source, Coordinates&& coordinates,
                                                       const interpolation& method = linear,
-                                                      border outside = border::clamp) {
-    return detail::checked_sample(std::forward<Source>(source), std::forward<Coordinates>(coordinates), method,
-                                  {outside});
+                                                      border outside = border::clamp, Options... /*options*/) {
+    return detail::checked_sample<Options...>(std::forward<Source>(source), std::forward<Coordinates>(coordinates),
+                                              method, {outside});
+}
+
+template <expression_like Source, expression_like Coordinates>
+detail::sample_expression<Source, Coordinates> sample(Source&& source, Coordinates&& coordinates,
+                                                      const interpolation& method, alpha_weighted_t option) {
+    return ndsafe::sample(std::forward<Source>(source), std::forward<Coordinates>(coordinates), method, border::clamp,
+                          option);
 }
 
 /// The same, as if every element outside `source` were one value, which a NaN coordinate gives too.
-template <expression_like Source, expression_like Coordinates, detail::fills<detail::element_of<Source>> Value>
+template <expression_like Source, expression_like Coordinates, detail::fills<detail::element_of<Source>> Value,
+          class... Options>
+    requires detail::sample_options<Options...>
 detail::sample_expression<Source, Coordinates> sample(Source&& source, Coordinates&& coordinates,
-                                                      const interpolation& method, const fill_with<Value>& filler) {
-    return detail::checked_sample(std::forward<Source>(source), std::forward<Coordinates>(coordinates), method,
-                                  {.filler = detail::fill_parts<detail::element_of<Source>>(filler)});
+                                                      const interpolation& method, const fill_with<Value>& filler,
+                                                      Options... /*options*/) {
+    return detail::checked_sample<Options...>(std::forward<Source>(source), std::forward<Coordinates>(coordinates),
+                                              method,
+                                              {.filler = detail::fill_parts<detail::element_of<Source>>(filler)});
 }
 
 } // namespace ndsafe

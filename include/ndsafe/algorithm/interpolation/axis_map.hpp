@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/interpolation/method.hpp>
+#include <ndsafe/codegen/resize/variant.hpp>
 #include <ndsafe/core/struct.hpp>
 #include <ndsafe/language/lambda.hpp>
 
@@ -154,8 +155,9 @@ constexpr axis_map map_axis(index_t source_size, index_t size, const interpolati
 
 /// A resize from one extent to another.
 struct resize_request {
-    resize_request(const triple& from, const triple& to, const interpolation& how, bool corners)
-        : source_extent{from}, extent{to}, method{how}, aligns_corners{corners} {
+    resize_request(const triple& from, const triple& to, const interpolation& how, bool corners,
+                   alpha_steps weighting = {})
+        : source_extent{from}, extent{to}, method{how}, aligns_corners{corners}, alpha{weighting} {
         for (int axis = 0; axis < 3; ++axis) {
             const index_t source_size = std::max<index_t>(from[axis], 1); // an empty resize maps nothing
             maps[axis] = map_axis(source_size, std::max<index_t>(to[axis], 1), method, aligns_corners);
@@ -190,6 +192,7 @@ struct resize_request {
     triple extent;
     interpolation method;
     bool aligns_corners;
+    alpha_steps alpha;
     axis_map maps[3]{};
     triple taps{}; // the most source elements under one output
 };

@@ -93,6 +93,7 @@ struct blend_texts {
     std::string fetch;           // the element at x, y and z
     bool is_compensated = false; // or else `taps` is a constant
     bool sums_to_one = false;    // the weights do, so that the mean needs no division
+    bool weighs_alpha = false;   // each tap also counts by its last scalar
 };
 
 /// Repeats `skeleton` for each axis.
@@ -126,28 +127,53 @@ inline std::string inside_text(int rank) {
     return text("source.unchecked(", for_each_axis(rank, ", ", "$a"), ")");
 }
 
-/// Repeats `skeleton` for each sum, whose number is `$k`: one for each scalar, and a last for the weights if the mean
-/// is divided by them. A loop would make the kernel look heavier than it is to the scheduler.
+/// What a tap adds to each sum, before its weight. There is a sum for each scalar, then one for alpha if the others are
+/// weighted by it, and a last for the weights if the mean is divided by them.
+inline lean_vector<std::string> terms_of(const lean_vector<scalar_part>& scalars, const blend_texts& texts) {
+    lean_vector<std::string> terms;
+    for (const scalar_part& part : scalars) {
+        const std::string value = fill(texts_for(*part.of).widen, {{"path", part.path}});
+        // A transparent tap adds nothing, even if it holds an infinity.
+        const char* const guard = part.of->kind == type_kind::floating ? "alpha == 0 ? 0 : " : "";
+        const bool is_weighted = texts.weighs_alpha && &part != &scalars.back();
+        terms.push_back(is_weighted ? text(guard, "alpha * (", value, ")") : value);
+    }
+    if (texts.weighs_alpha) terms.push_back("alpha");
+    if (!texts.sums_to_one) terms.push_back("Real(1)");
+    return terms;
+}
+
+/// Repeats `skeleton` for each sum, whose number is `$k`. A loop would make the kernel look heavier than it is to the
+/// scheduler.
 inline std::string for_each_sum(const lean_vector<scalar_part>& scalars, const blend_texts& texts, int axis,
                                 const char* skeleton) {
+    const lean_vector<std::string> terms = terms_of(scalars, texts);
     std::string result;
-    for (std::size_t k = 0; k < scalars.size() + (texts.sums_to_one ? 0 : 1); ++k) {
-        const std::string term = axis > 0 ? text("sum_", axis_names[axis - 1], k)
-                                 : k == scalars.size()
-                                     ? "Real(1)"
-                                     : fill(texts_for(*scalars[k].of).widen, {{"path", scalars[k].path}});
+    for (std::size_t k = 0; k < terms.size(); ++k) {
+        const std::string term = axis > 0 ? text("sum_", axis_names[axis - 1], k) : terms[k];
         result += fill(skeleton, {{"a", axis_names[axis]}, {"k", k}, {"term", term}}) + "\n";
     }
     return result;
 }
 
-/// Fetches one tap. For 64-bit integers, `result` becomes the first that has any weight.
+/// Fetches one tap. For 64-bit integers, `result` becomes the first that has any weight. Where alpha is a weight too,
+/// the other scalars become those of the first that also has any alpha.
 inline std::string tap_text(const lean_vector<scalar_part>& scalars, int rank, const blend_texts& texts) {
-    const std::string fetch = text("const T value = ", texts.fetch, ";");
+    const std::string& alpha = scalars.back().path;
+    std::string fetch = text("const T value = ", texts.fetch, ";");
+    if (texts.weighs_alpha) fetch += text("\nconst Real alpha = Real(value", alpha, ");");
     const auto is_long = [](const scalar_part& part) { return part.of->is_integer() && part.of->size == 8; };
     if (std::none_of(scalars.begin(), scalars.end(), is_long)) return fetch;
-    return text(fetch, "\nif (is_first) result = value;\nis_first = is_first && (",
-                for_each_axis(rank, " || ", "weight_$a == 0"), ");");
+    const char* const first_visible = R"(
+if (is_clear) {
+    const auto first_alpha = result$alpha;
+    result = value;
+    result$alpha = first_alpha;
+}
+is_clear = is_clear && (alpha == 0 || $has_no_weight);)";
+    return fill(text(fetch, "\nif (is_first) result = value;\nis_first = is_first && ($has_no_weight);",
+                     texts.weighs_alpha ? first_visible : ""),
+                {{"alpha", alpha}, {"has_no_weight", for_each_axis(rank, " || ", "weight_$a == 0")}});
 }
 
 /// Adds `$term` to a sum along `$a`. A tap of no weight adds nothing, lest an infinity spread.
@@ -201,18 +227,42 @@ for (Index tap_$a = 0; tap_$a < $taps; ++tap_$a) {
     return body;
 }
 
+/// Turns the sums along the last of `rank` axes into `result`.
+inline std::string means_text(const lean_vector<scalar_part>& scalars, int rank, const blend_texts& texts) {
+    const auto sum = [&](std::size_t k) { return text("sum_", axis_names[rank - 1], k); };
+    const std::size_t count = scalars.size();
+    const std::string by_weights = texts.sums_to_one ? "" : text(" / ", sum(terms_of(scalars, texts).size() - 1));
+    const auto narrow = [&](std::size_t k, const std::string& divisor) {
+        const scalar_part& part = scalars[k];
+        return fill(texts_for(*part.of).narrow,
+                    {{"path", part.path}, {"type", name_of(*part.of)}, {"mean", text(sum(k), divisor)}}) +
+               "\n";
+    };
+    std::string others, zeros;
+    for (std::size_t k = 0; k + 1 < count; ++k) {
+        others += narrow(k, texts.weighs_alpha ? text(" / ", sum(count)) : by_weights);
+        zeros += text("result", scalars[k].path, " = blank", scalars[k].path, ";\n");
+    }
+    const std::string last = narrow(count - 1, by_weights);
+    if (!texts.weighs_alpha) return others + last;
+    return fill(R"(
+$last
+if (Real(result$alpha) <= 0 || $alpha_sum <= 0) {
+    $zeros
+} else {
+    $others
+})",
+                {{"last", last},
+                 {"alpha", scalars.back().path},
+                 {"alpha_sum", sum(count)},
+                 {"zeros", zeros},
+                 {"others", others}});
+}
+
 /// A function of an index that gives the weighted mean of `element`s along `rank` axes. It captures `filter`, and
 /// `blank`, which is any element.
 inline std::string blend_text(const type& element, int rank, const blend_texts& texts) {
     const lean_vector<scalar_part> scalars = scalars_of(element);
-    const std::string sum = text("sum_", axis_names[rank - 1]);
-    const std::string divisor = texts.sums_to_one ? "" : text(" / ", sum, scalars.size());
-    std::string narrow;
-    for (std::size_t k = 0; k < scalars.size(); ++k)
-        narrow +=
-            fill(texts_for(*scalars[k].of).narrow,
-                 {{"path", scalars[k].path}, {"type", name_of(*scalars[k].of)}, {"mean", text(sum, k, divisor)}}) +
-            "\n";
     const std::string weigh = text("Real weights_$a[", texts.taps, "];\nfor (int tap_$a = 0; tap_$a < ", texts.taps,
                                    "; ++tap_$a) weights_$a[tap_$a] = ", weight_text(texts), ";");
     return fill(R"(
@@ -221,7 +271,7 @@ inline std::string blend_text(const type& element, int rank, const blend_texts& 
     $locate
     $weigh
     T result = blank;
-    bool is_first = true;
+    bool is_first = true, is_clear = true;
     $loops
     $narrow
     return result;
@@ -230,7 +280,7 @@ inline std::string blend_text(const type& element, int rank, const blend_texts& 
                  {"locate", for_each_axis(rank, "\n", texts.locate)},
                  {"weigh", texts.is_compensated ? "" : for_each_axis(rank, "\n", weigh)},
                  {"loops", tap_loops_text(scalars, rank, texts)},
-                 {"narrow", narrow}});
+                 {"narrow", means_text(scalars, rank, texts)}});
 }
 
 NDSAFE_DETAIL_COLD_END

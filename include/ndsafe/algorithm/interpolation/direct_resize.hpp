@@ -81,7 +81,7 @@ inline bool resize_arranged(const queue& q, view_pair views, const resize_reques
         views.axes().swap(0, fastest);
     const type& element = *views.to.of;
     type pixel{type_kind::array, 0, element.alignment, &element};
-    if (has_channels_along_x(views)) {
+    if (!request.alpha.any() && has_channels_along_x(views)) {
         pixel.count = static_cast<int>(views.to.shape.extent[0]);
         pixel.size = element.size * pixel.count;
         views = {pixel_view(views.from, pixel), pixel_view(views.to, pixel)};
@@ -90,7 +90,7 @@ inline bool resize_arranged(const queue& q, view_pair views, const resize_reques
     const triple &from = views.from.shape.extent, &to = views.to.shape.extent;
     const bool is_unchanged = from == request.source_extent && to == request.extent;
     const resize_request arranged =
-        is_unchanged ? request : resize_request{from, to, request.method, request.aligns_corners};
+        is_unchanged ? request : resize_request{from, to, request.method, request.aligns_corners, request.alpha};
     return (!views.to.is_slab && resize_by_slabs(q, views.from, views.to, arranged)) ||
            resize_by_tables(q, views.from, views.to, arranged);
 }
@@ -120,7 +120,8 @@ NDSAFE_DETAIL_ENTRY void resize_directly(const queue& q, operands& input, const 
     const operand& source = input[0];
     if (resize_arranged(q, {source, destination}, request)) return;
     const bool has_long_sums = source.rank > 1 && request.taps.product() > tuning::resize_taps_per_item;
-    if (const type* const lane = has_long_sums && !destination.is_slab ? uniform_lane(*source.of) : nullptr)
+    const bool takes_passes = has_long_sums && !destination.is_slab && !request.alpha.any(); // which part the lanes
+    if (const type* const lane = takes_passes ? uniform_lane(*source.of) : nullptr)
         return resize_in_passes(q, source, destination, *lane, request);
     resize_fused(q, input, destination, request);
 }

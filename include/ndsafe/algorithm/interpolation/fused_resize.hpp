@@ -29,10 +29,11 @@ struct fused_form {
     bool is_even = true;    // it is short, and its taps are a distance of 1 apart
     index_t fixed_taps = 0; // 0 if the number of taps is an argument, and 1 for a copy
     footprint covers = footprint::nearest;
+    bool weighs_alpha = false;
 
     int number() const {
-        return (static_cast<int>(fixed_taps) * 4 + static_cast<int>(covers)) * 4 + (is_short ? 2 : 0) +
-               (is_even ? 1 : 0);
+        return (static_cast<int>(fixed_taps) * 4 + static_cast<int>(covers)) * 8 + (weighs_alpha ? 4 : 0) +
+               (is_short ? 2 : 0) + (is_even ? 1 : 0);
     }
 };
 
@@ -46,7 +47,8 @@ inline fused_form form_of(const resize_request& request) {
     }
     // Loops of a known length unroll.
     const index_t narrowest = 2 * request.method.weight.radius;
-    form.fixed_taps = most_taps == 1 ? 1 : most_taps <= narrowest ? narrowest : 0;
+    form.weighs_alpha = request.alpha.any();
+    form.fixed_taps = most_taps == 1 && !form.weighs_alpha ? 1 : most_taps <= narrowest ? narrowest : 0;
     form.covers = request.method.covers;
     return form;
 }
@@ -79,7 +81,8 @@ inline std::string fused_resize_text(const type& element, int rank, const fused_
          .is_left_out = drops_outside ? "window_$a.first + tap_$a < 0 || window_$a.first + tap_$a > last_$a" : "",
          .fetch = inside_text(rank),
          .is_compensated = form.fixed_taps == 0,
-         .sums_to_one = form.covers == footprint::fixed});
+         .sums_to_one = form.covers == footprint::fixed,
+         .weighs_alpha = form.weighs_alpha});
 }
 
 NDSAFE_DETAIL_ENTRY operands fused_resize(const operands& source, const resize_request& request) {

@@ -108,11 +108,4 @@ inline constexpr interpolation antialiased_cubic{"antialiased_cubic", detail::fo
                                                  detail::filters::smooth_cubic()};
 inline constexpr interpolation lanczos{"lanczos", detail::footprint::widened, detail::filters::lanczos()};
 
-struct align_corners_t {
-    explicit align_corners_t() = default;
-};
-
-/// Makes `nd::linear` or `nd::cubic` map the first and last elements onto each other, as PyTorch's option does.
-inline constexpr align_corners_t align_corners{};
-
 } // namespace ndsafe

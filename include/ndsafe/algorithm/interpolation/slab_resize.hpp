@@ -74,6 +74,7 @@ inline bool resize_by_slabs(const queue& q, const operand& source, const operand
         resize_request within = request;
         const index_t first = within.narrow_to(axis, begin, end), slices = within.source_extent[axis];
         resize_request across = within;
+        within.alpha.divides = across.alpha.multiplies = false;
         const operand between = slab_of(scratch, axis, 0, slices);
         for (int k = 0; k < 3; ++k)
             (k == axis ? within : across).keep(k, between.shape.extent[k]);

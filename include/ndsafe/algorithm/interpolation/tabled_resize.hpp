@@ -39,7 +39,8 @@ inline const type* uniform_lane(const type& element) {
 }
 
 /// How the kernels see the elements of two views, if they can. Without blending, they move the widest words that fit.
-inline std::optional<resize_variant> pixel_formats(const operand& source, const operand& destination, bool blends) {
+inline std::optional<resize_variant> pixel_formats(const operand& source, const operand& destination, bool blends,
+                                                   const alpha_steps& alpha) {
     const auto format_of = [&](const operand& view) -> std::optional<pixel_format> {
         const index_t bits =
             view.of->size | source.memory->alignment() | destination.memory->alignment() | tuning::load_bytes;
@@ -53,7 +54,10 @@ inline std::optional<resize_variant> pixel_formats(const operand& source, const 
     if (!from || !to) return std::nullopt;
     const index_t lanes = from->bytes / from->lane_bytes;
     if (lanes != 3 && (!std::has_single_bit(to_size(lanes)) || lanes > widest_vector)) return std::nullopt;
-    return resize_variant{.from = *from, .to = *to, .lanes = lanes, .blends = blends};
+    // A lane finds its alpha in the same vector, and a CPU's vectors start where the destination's cache lines do.
+    if (alpha.any() && (lanes == 1 || lanes == 3 || destination.memory->alignment() % to->bytes != 0))
+        return std::nullopt;
+    return resize_variant{.from = *from, .to = *to, .lanes = lanes, .blends = blends, .alpha = alpha};
 }
 
 /// The largest power of two that the address of each of a view's rows is a multiple of.
@@ -146,8 +150,8 @@ inline grid task_grid(index_t tasks, index_t group, const device_limits& limits)
 inline bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
                              const resize_request& request) {
     device_limits limits = q.limits();
-    const bool blends = request.most_taps() > 1 || !same_type(*source.of, *destination.of);
-    const std::optional<resize_variant> format = pixel_formats(source, destination, blends);
+    const bool blends = request.most_taps() > 1 || request.alpha.any() || !same_type(*source.of, *destination.of);
+    const std::optional<resize_variant> format = pixel_formats(source, destination, blends, request.alpha);
     if (!format || !suits_tables(request)) return false;
     const bool in_double = format->real_bytes() == 8;
     if (in_double && !limits.fp64) return false;

@@ -100,9 +100,11 @@ void load_taps(held_word* taps, global const uchar* at, long step, bool is_insid
 #define LOAD_ROW(is_inside) \
     EACH(b, BLOCKS) EACH(u, TAPS_Z) load_taps(loaded[b][u], row[b] + u * slice_bytes, SOURCE_STEP(g), is_inside, end);
 
+#define WIDENED(k) widen_lane(words[b][u][(k) / WORD_LANES], (k) % WORD_LANES)
+
 #define WIDEN_ROW \
     EACH(b, BLOCKS) EACH(k, TAPS_X * LANES) EACH(u, TAPS_Z) { \
-        const real tap = widen_lane(words[b][u][k / WORD_LANES], k % WORD_LANES); \
+        const real tap = TIMES_ALPHA(k % LANES == LANES - 1, WIDENED(k), WIDENED(k | (LANES - 1))); \
         taps[b][k] = TAPS_Z == 1 ? tap : NTH_TAP(u, taps[b][k], deep[u], tap); \
     }
 

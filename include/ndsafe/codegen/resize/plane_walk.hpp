@@ -31,6 +31,11 @@ $words
 #define SLICES (DEPTH * GROUP / TEAM)
 #define ROW_LANES (TEAM * RUN * WORD_LANES)
 
+// A pixel of several words is spread over as many items, so each of them also loads the word that holds its alpha.
+#define PIXEL_WORDS DIVIDE_UP(LANES, WORD_LANES)
+#define LOADS_ALPHA ($multiplies && PIXEL_WORDS > 1)
+#define ALPHA_LANE(k) (((k) | (LANES - 1)) % WORD_LANES)
+
 // Gaps put the taps of neighbouring items in different banks, where those are a multiple of 4 pixels apart.
 #define GAPS(pixel) $gaps
 #define PLACE(pixel) ((pixel) + GAPS(pixel))
@@ -57,19 +62,22 @@ span span_of(axis a, global const int* firsts, uint tile, int held, int grain) {
 
 // The first row of an entry also moves each sum down by one output, which then costs nothing.
 #define ADD_ROWS(is_first) { \
-    held_word loaded[BATCH][DEPTH][RUN]; \
+    held_word loaded[BATCH][DEPTH][RUN], alphas[BATCH][DEPTH][RUN]; \
     weight shares[BATCH][SPREAD]; \
     EACH(b, BATCH) if (b == 0 || b < count) { \
         EACH(d, DEPTH) { \
             global const word* const words = row + (d + 1 < DEPTH ? d * step_deep : last_deep); \
             EACH(w, RUN) loaded[b][d][w] = words[w + 1 < RUN ? w * TEAM : last_across]; \
+            if (LOADS_ALPHA) EACH(w, RUN) alphas[b][d][w] = words[w + 1 < RUN ? w * TEAM + to_alpha : last_alpha]; \
         } \
         EACH(s, SPREAD) shares[b][s] = down[(b * SPREAD + s) * TAP_STEP]; \
         if (fetches) nd_prefetch(row + fetched); \
         row += row_words; \
     } \
     EACH(b, BATCH) if (b == 0 || b < count) EACH(d, DEPTH) EACH(k, RUN * WORD_LANES) { \
-        const real tap = widen_lane(loaded[b][d][k / WORD_LANES], k % WORD_LANES); \
+        const held_word own = loaded[b][d][k / WORD_LANES], last = LOADS_ALPHA ? alphas[b][d][k / WORD_LANES] : own; \
+        const real tap = TIMES_ALPHA(to_alpha == 0 && k % WORD_LANES == ALPHA_LANE(k), \
+                                     widen_lane(own, k % WORD_LANES), widen_lane(last, ALPHA_LANE(k))); \
         EACH(s, SPREAD) { \
             const int from = is_first && b == 0 ? s + 1 : s; \
             sums[s][d][k] = NTH_TAP(SPREAD - from, sums[from % SPREAD][d][k], shares[b][s], tap); \
@@ -132,6 +140,8 @@ kernel void resize(PARAMETERS(out_pixel, word), local uint4* memory) {
         const int most_deep = HAS_DEPTH ? g.z.source_size - deep.corner - 1 : 0;
         const int across = min((int)(me % TEAM), most_across), slice = min((int)(me / TEAM), most_deep);
         const int last_across = min((RUN - 1) * TEAM, most_across - across);
+        const int to_alpha = PIXEL_WORDS - 1 - across % PIXEL_WORDS;
+        const int last_alpha = min((RUN - 1) * TEAM + to_alpha, most_across - across);
         const long last_deep = min((DEPTH - 1) * GROUP / TEAM, most_deep - slice) * slice_words;
         const long fetched = $ahead * row_words + (min((int)(me * SLICES / GROUP), most_deep) - slice) * slice_words +
                              (min((int)(me * DEPTH * RUN % (TEAM * RUN)), most_across) - across);
@@ -213,6 +223,7 @@ inline std::string plane_walk_source(const resize_variant& variant) {
                  {"rereads", variant.spread == 0 ? 1 : 0},
                  {"batch", std::clamp<index_t>(batch, 1, tuning::plane_batch)},
                  {"rows", variant.rows},
+                 {"multiplies", variant.alpha.multiplies ? 1 : 0},
                  {"grain", word_grain(variant)},
                  {"alignment", sum_alignment(variant)},
                  {"gaps", variant.gap_period > 0 ? text("(int)((uint)(pixel) / ", variant.gap_period, ")") : "0"},

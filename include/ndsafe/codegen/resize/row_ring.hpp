@@ -81,7 +81,7 @@ void filter_row(local real* restrict filtered, global const lane* row, long ahea
     weight deep[TAPS_Z];
     EACH(u, TAPS_Z) deep[u] = TAPS_Z == 1 ? 1 : part->deep[u];
     if (source_count < WIDE) {
-        for (long k = 0; k < source_count; ++k) STAGE(one, k)
+        for (long k = 0; k < source_count; k += LANES) STAGE(pixel, k)
     } else {
         global const lane* const later = lanes + ahead;
         for (long k = 0; k < source_count; k += WIDE) {
@@ -145,6 +145,35 @@ $stream
         EACH(l, WIDE - 1) if (l < (to) - k) lanes[k + l] = rest.at[k - start + l]; \
     } }
 
+#define WRITE_BLOCKS(narrow) \
+    for (long k = begin; k < end; k += BLOCK_LANES) { \
+        block result; \
+        EACH(v, BLOCK_LANES / WIDE) { \
+            BLEND(wide, k + v * WIDE) \
+            result.vectors[v] = narrow(sum); \
+        } \
+        EACH(v, sizeof result / sizeof(uint16)) nd_stream(result.lines[v], (global uint16*)(lanes + k) + v); \
+    }
+
+// Dividing by alpha takes half as long again as all the rest. Most of most images is opaque, and there the weights can
+// do it. OPAQUE is the alpha of such pixels, or 0 if they are not looked for.
+#define OPAQUE (real)$opaque
+
+// Whether every alpha in a filtered row is OPAQUE, within the rounding error of its sum.
+bool is_opaque(local const real* row, long count) {
+    if (OPAQUE == 0 || count < WIDE) return false;
+    union { wide_reals vector; real at[WIDE]; } least = {load_wide(row + count - WIDE)}, most = least;
+    for (long k = 0; k < count - WIDE; k += WIDE) {
+        const wide_reals sums = load_wide(row + k);
+        least.vector = sums < least.vector ? sums : least.vector;
+        most.vector = sums > most.vector ? sums : most.vector;
+    }
+    const real error = 2 * FLT_EPSILON * OPAQUE;
+    bool result = true;
+    EACH(k, WIDE) if (k % LANES == LANES - 1) result &= least.at[k] >= OPAQUE - error && most.at[k] <= OPAQUE + error;
+    return result;
+}
+
 kernel void resize(PARAMETERS(out_lane, lane), local wide_reals* memory) {
     local real* const ring = (local real*)memory;
     for (uint task = get_global_id(0); task < g.tasks; task += get_global_size(0)) {
@@ -156,14 +185,18 @@ kernel void resize(PARAMETERS(out_lane, lane), local wide_reals* memory) {
         const long count = part.width * LANES;
         global const lane* const slice = source + (g.source_offset + FIRST(z, z) * g.z.source_stride) * LANES;
         begin_tile(&part, &g);
-        int next = 0; // the first source row that has not been in the ring
+        int next = 0;        // the first source row that has not been in the ring
+        int opaque_from = 0; // the rows that have been there since this one are all opaque
 
         for (int y = top; y < bottom; ++y) {
             const int first = FIRST(y, y);
             // The rows that a later output will need are fetched meanwhile.
             const long ahead = max(FIRST(y, min(y + 1, bottom - 1)) - first, $ahead) * g.y.source_stride * LANES;
-            for (next = max(next, first); next < first + TAPS_Y; ++next)
-                filter_row(ring + next % TAPS_Y * g.pitch, slice + next * g.y.source_stride * LANES, ahead, &part, &g);
+            for (next = max(next, first); next < first + TAPS_Y; ++next) {
+                local real* const filtered = ring + next % TAPS_Y * g.pitch;
+                filter_row(filtered, slice + next * g.y.source_stride * LANES, ahead, &part, &g);
+                if (!is_opaque(filtered, count)) opaque_from = next + 1;
+            }
 
             local const real* rows[TAPS_Y];
             weight down[TAPS_Y];
@@ -188,13 +221,12 @@ kernel void resize(PARAMETERS(out_lane, lane), local wide_reals* memory) {
             nd_prefetch(later);
             nd_prefetch(later + count - 1);
             WRITE_RAGGED(0, begin)
-            for (long k = begin; k < end; k += BLOCK_LANES) {
-                block result;
-                EACH(v, BLOCK_LANES / WIDE) {
-                    BLEND(wide, k + v * WIDE)
-                    result.vectors[v] = narrow_wide(sum);
-                }
-                EACH(v, sizeof result / sizeof(uint16)) nd_stream(result.lines[v], (global uint16*)(lanes + k) + v);
+            if (OPAQUE != 0 && first >= opaque_from) {
+                wide_reals down[TAPS_Y];
+                EACH(t, TAPS_Y) down[t] = (real)WEIGHTS(y, y, TAPS_Y)[t] / alphas_wide((wide_reals)OPAQUE);
+                WRITE_BLOCKS(round_wide)
+            } else {
+                WRITE_BLOCKS(narrow_wide)
             }
             WRITE_RAGGED(end, count)
         }
@@ -202,11 +234,18 @@ kernel void resize(PARAMETERS(out_lane, lane), local wide_reals* memory) {
 }
 )";
 
+/// The alpha of an opaque pixel of 8- or 16-bit unsigned lanes, or else 0.
+inline index_t opaque_alpha(const resize_variant& variant) {
+    const bool is_image = variant.to.kind == type_kind::unsigned_integer && variant.to.lane_bytes < 4;
+    return variant.alpha.divides && is_image ? (index_t{1} << (8 * variant.to.lane_bytes)) - 1 : 0;
+}
+
 inline std::string row_ring_source(const resize_variant& variant) {
     const std::string pick = codegen::scalar_name(type_kind::unsigned_integer, variant.real_bytes());
     const char* const filter = variant.run == 0 ? pixel_filter_skeleton : shuffle_filter_skeleton;
     return fill(row_ring_skeleton, {{"vectors", resize_vectors(variant)},
                                     {"filter", fill(filter, {{"pick", pick}})},
+                                    {"opaque", opaque_alpha(variant)},
                                     {"ahead", tuning::ring_rows_ahead},
                                     {"stream", variant.streams ? codegen::streaming_store : codegen::cached_store}});
 }

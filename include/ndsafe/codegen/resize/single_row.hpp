@@ -77,7 +77,7 @@ kernel void resize(PARAMETERS(out_lane, lane), local wide_reals* memory) {
             const int fresh = FIRST(y, min(y + 1, bottom - 1)) - FIRST(y, y);
             const long ahead = fresh * row_lanes;
             if (count < WIDE) {
-                for (long k = 0; k < count; ++k) SHRINK(one, 1, k)
+                for (long k = 0; k < count; k += LANES) SHRINK(pixel, 1, k)
             } else {
                 for (long k = 0; k < count; k += CHAINS * WIDE) SHRINK(wide, CHAINS, min(k + c * WIDE, count - WIDE))
             }

@@ -35,13 +35,23 @@ struct pixel_format {
     constexpr bool operator==(const pixel_format&) const = default;
 };
 
+/// The two halves of weighting pixels by their last lane. A resize in two passes does one in each.
+struct alpha_steps {
+    bool multiplies = false; // the other lanes by it, as they are loaded
+    bool divides = false;    // their sums by its sum, as they are stored
+
+    constexpr bool any() const { return multiplies || divides; }
+    constexpr bool operator==(const alpha_steps&) const = default;
+};
+
 /// All that the text of a resize kernel depends on. A pixel is `lanes` adjacent scalars of one type.
 struct resize_variant {
     resize_schedule schedule = resize_schedule::column_walk;
     pixel_format from, to;
     index_t lanes = 1;
     bool blends = true; // or copies the bits of its one tap
-    triple taps{};      // 0 where the kernel reads the number from its arguments
+    alpha_steps alpha{};
+    triple taps{}; // 0 where the kernel reads the number from its arguments
     /// Of `column_walk`: the pixels per item and row. Of `plane_walk`: the words per item and row. Of `row_ring`: the
     /// source vectors to shuffle into one, or 0 to go pixel by pixel. Of `single_row`: 1 if the taps along x fit in one
     /// vector, or else 0.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/codegen/resize/alpha.hpp>
 #include <ndsafe/codegen/resize/prelude.hpp>
 #include <ndsafe/codegen/streaming.hpp>
 #include <ndsafe/core/cold.hpp>
@@ -14,7 +15,7 @@ namespace ndsafe::detail {
 /// The widest vector of OpenCL C.
 inline constexpr index_t widest_vector = 16;
 
-/// The body of `narrow`. Adding 1.5 times 2^23, or 2^52, rounds to nearest and leaves the integer in the low bits,
+/// The body of `round`. Adding 1.5 times 2^23, or 2^52, rounds to nearest and leaves the integer in the low bits,
 /// which is several times faster than a saturating conversion.
 inline std::string vector_rounding(const resize_variant& variant, const std::string& suffix) {
     if (!variant.blends || variant.to.is_floating()) return "return value;";
@@ -88,9 +89,17 @@ typedef $out_lane$n $out_lanes;
 typedef $real$n $reals;
 $global_moves
 $local_moves
-$reals widen_$name($lanes value) { return convert_$real$n(value); }
-$out_lanes narrow_$name($reals value) {
+$reals alphas_$name($reals value) { return ($reals)($alphas); }
+$reals widen_$name($lanes lanes) {
+    const $reals value = convert_$real$n(lanes), alpha = alphas_$name(value);
+    return $product;
+}
+$out_lanes round_$name($reals value) {
     $rounding
+}
+$out_lanes narrow_$name($reals value) {
+    const $reals alpha = alphas_$name(value);
+    return round_$name($quotient);
 }
 )",
                 {{"lane", lane_name(variant.from)},
@@ -103,6 +112,9 @@ $out_lanes narrow_$name($reals value) {
                  {"reals", text(name, "_reals")},
                  {"global_moves", moves("global", "lane", "out_lane", "read_", "write_")},
                  {"local_moves", moves("local", "real", "real", "load_", "store_")},
+                 {"alphas", alpha_lanes(variant, width)},
+                 {"product", variant.alpha.multiplies ? alpha_product(variant) : "value"},
+                 {"quotient", variant.alpha.divides ? alpha_quotient(variant) : "value"},
                  {"rounding", vector_rounding(variant, suffix)}});
 }
 
@@ -110,7 +122,6 @@ $out_lanes narrow_$name($reals value) {
 inline std::string resize_vectors(const resize_variant& variant) {
     return fill(R"(
 $prelude
-$scalars
 $pixel_vectors
 $wide_vectors
 
@@ -121,7 +132,6 @@ $prefetching
 )",
                 {{"prelude", resize_prelude(variant)},
                  {"prefetching", codegen::prefetching},
-                 {"scalars", vectors_of(variant, "one", 1)},
                  {"pixel_vectors", vectors_of(variant, "pixel", variant.lanes)},
                  {"wide_vectors", vectors_of(variant, "wide", widest_vector)},
                  {"wide", widest_vector}});

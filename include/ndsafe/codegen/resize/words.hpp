@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/codegen/names.hpp>
+#include <ndsafe/codegen/resize/alpha.hpp>
 #include <ndsafe/codegen/resize/prelude.hpp>
 #include <ndsafe/core/cold.hpp>
 
@@ -72,6 +73,9 @@ real widen_lane(held_word from, int k) {
     $widen
 }
 
+$multiplication
+$division
+
 out_lane narrow_lane(real value) { return $narrow_lane(value); }
 
 // Narrows as many values as fill 32 bits.
@@ -87,6 +91,7 @@ void write_pixel(global out_pixel* at, const out_pixel* value) {
 }
 
 #define NARROW(result, values, count) \
+    DIVIDE_BY_ALPHA(values, count) \
     if (sizeof(out_lane) < 4 && (count) * sizeof(out_lane) % 4 == 0) { \
         EACH(w, (count) * sizeof(out_lane) / 4) result.words[w] = narrow_word(values + w * 4 / sizeof(out_lane)); \
     } else { \
@@ -155,6 +160,8 @@ return low;
                  {"join", variant.accepts_ptx ? ptx_join : "return upsample(high, low) >> 8 * (bytes & 3);"},
                  {"nd_prefetch", variant.accepts_ptx ? ptx_fetch : ""},
                  {"widen", lane_widening(variant)},
+                 {"multiplication", lane_multiplication(variant)},
+                 {"division", lane_division(variant)},
                  {"narrow_lane", rounds ? text("convert_", lane_name(variant.to), "_sat_rte") : ""},
                  {"narrow_word", word_narrowing(variant)}});
 }
