@@ -1,9 +1,10 @@
 // Enlarges an image four times, to at most 16384x16384, on a device whose groups hold only 256 items.
 // Usage: image_upscale [input.png | input.jpg | side of a test card] [output.png]
-// The output has 8 bits for each channel, each enlarged by itself. Metadata, such as orientation, is not read.
+// The output has 8 bits for each channel, and a JPEG is turned upright. No other metadata is read.
 
 #include "example.hpp"
 #include "image_file.hpp"
+#include "orientation.hpp"
 
 #include <cmath>
 #include <cstdint>
@@ -31,7 +32,13 @@ nd::array<color, 2> test_card(const nd::queue& q, nd::index_t side) {
     return card;
 }
 
-/// Whether each channel of a part of the large image is the bilinear blend of its four nearest small pixels.
+nd::array<color, 2> read_upright(const nd::queue& q, const std::string& path) {
+    nd::array<color, 2> stored = example::read_image<color>(q, path, example::most_pixels / 16);
+    return nd::evaluate(q, example::upright<color>(stored, example::read_orientation(path)));
+}
+
+/// Whether each pixel of a part of the large image is the bilinear blend of its four nearest small pixels, with their
+/// colours weighted by their alphas.
 bool is_bilinear(const nd::array<color, 2>& small, const std::vector<color>& part, nd::index<2> origin,
                  nd::index_t width) {
     const std::vector<color> pixels = small.to_vector();
@@ -40,15 +47,18 @@ bool is_bilinear(const nd::array<color, 2>& small, const std::vector<color>& par
             return std::clamp<nd::index_t>(k, 0, small.extent(axis) - 1);
         };
         const color c = example::at(pixels, inside(x, 0) + small.extent(0) * inside(y, 1));
-        return nd::int4{c.r, c.g, c.b, c.a};
+        return nd::int4{c.r * c.a, c.g * c.a, c.b * c.a, c.a};
     };
     for (nd::index_t k = 0; const color got : part) {
         // In eighths of a small pixel, counted from the centre of pixel -1.
         const nd::index_t u = 2 * (origin.x() + k % width) + 5, v = 2 * (origin.y() + k / width) + 5;
         const auto row = [&](nd::index_t y) { return pixel(u / 8 - 1, y) * (8 - u % 8) + pixel(u / 8, y) * (u % 8); };
-        const nd::int4 error =
-            row(v / 8 - 1) * (8 - v % 8) + row(v / 8) * (v % 8) - nd::int4{got.r, got.g, got.b, got.a} * 64;
-        if (std::max({std::abs(error.x), std::abs(error.y), std::abs(error.z), std::abs(error.w)}) > 32) return false;
+        const nd::int4 sum = row(v / 8 - 1) * (8 - v % 8) + row(v / 8) * (v % 8);
+        const auto is_right = [&](int channel, int total) {
+            return got.a == 0 ? channel == 0 : std::abs(channel - static_cast<double>(total) / sum.w) <= 0.501;
+        };
+        if (std::abs(64 * got.a - sum.w) > 32) return false;
+        if (!is_right(got.r, sum.x) || !is_right(got.g, sum.y) || !is_right(got.b, sum.z)) return false;
         ++k;
     }
     return true;
@@ -64,12 +74,11 @@ int main(int argc, char** argv) try {
     small_groups.max_group_size = 256;
     const nd::queue q = device.restricted_to(small_groups);
 
-    const nd::array<color, 2> small = is_card ? test_card(q, example::parse_size(input))
-                                              : example::read_image<color>(q, input, example::most_pixels / 16);
+    const nd::array<color, 2> small = is_card ? test_card(q, example::parse_size(input)) : read_upright(q, input);
     nd::array<color, 2> large(q, {4 * small.extent(0), 4 * small.extent(1)});
     example::show_plan(q, nd::nd_range{large.extent()});
     example::measure(q, "nd::interpolate", 4 * (small.size() + large.size()),
-                     [&] { nd::interpolate(q, small, large, nd::linear); });
+                     [&] { nd::interpolate(q, small, large, nd::linear, nd::alpha_weighted); });
 
     // All of a full-size card would take a minute to compress, so only its middle is kept.
     const nd::extent kept = is_card && large.extent(0) > 2048 ? nd::extent{2048, 2048} : large.extent();
