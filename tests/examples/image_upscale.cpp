@@ -26,7 +26,7 @@ struct image {
     int width = 0, height = 0;
     std::vector<pixel> pixels{};
 
-    const pixel& at(int x, int y) const { return pixels.at(static_cast<std::size_t>(x + width * y)); }
+    const pixel& at(int x, int y) const { return pixels.begin()[x + width * y]; }
 };
 
 template <class Paint>

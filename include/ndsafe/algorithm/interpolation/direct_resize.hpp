@@ -120,7 +120,8 @@ NDSAFE_DETAIL_ENTRY void resize_directly(const queue& q, operands& input, const 
     const operand& source = input[0];
     if (resize_arranged(q, {source, destination}, request)) return;
     const bool has_long_sums = source.rank > 1 && request.taps.product() > tuning::resize_taps_per_item;
-    const bool takes_passes = has_long_sums && !destination.is_slab && !request.alpha.any(); // which part the lanes
+    // Passes take each lane by itself, so they cannot weight one by another.
+    const bool takes_passes = has_long_sums && !destination.is_slab && !request.alpha.any();
     if (const type* const lane = takes_passes ? uniform_lane(*source.of) : nullptr)
         return resize_in_passes(q, source, destination, *lane, request);
     resize_fused(q, input, destination, request);
