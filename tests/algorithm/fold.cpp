@@ -149,4 +149,11 @@ TEST_CASE("a fault in a fold's elements names its own item") {
           }).ends_with("[3] with extent 3, at item 3"));
 }
 
+TEST_CASE("a first value that does not fit a fold's type is refused") {
+    constexpr auto greater = NDSAFE_LAMBDA([](std::uint8_t a, std::uint8_t b) { return a < b ? b : a; });
+    CHECK(support::message_of<nd::argument_error>([&] { static_cast<void>(nd::fold(300, greater)); }) ==
+          "the first value of nd::fold, 300, does not fit its function's uint8_t");
+    CHECK(nd::reduce(support::queue(), std::vector<std::uint8_t>{7, 9}, nd::fold(255, greater)) == 255);
+}
+
 } // namespace fold_tests

@@ -52,7 +52,11 @@ TEST_CASE("fill_with stands in for any bad index, and must fit the elements") {
     CHECK(result == std::vector<nd::uchar3>{{1, 2, 3}, {9, 9, 9}});
     nd::gather(q, none, at, result, nd::fill_with(nd::uchar3{4, 5, 6}));
     CHECK(result == std::vector<nd::uchar3>{{4, 5, 6}, {4, 5, 6}});
+    nd::gather(q, none, at, result, nd::fill_with(nd::uchar3{4, 5, 6} * 2));
+    CHECK(result == std::vector<nd::uchar3>{{8, 10, 12}, {8, 10, 12}});
     CHECK_THROWS_AS(nd::gather(pixels, at, nd::fill_with(-1)), nd::argument_error);
+    CHECK_THROWS_AS(nd::gather(pixels, at, nd::fill_with(nd::uchar3{4, 5, 6} * 50)), nd::argument_error);
+    CHECK_THROWS_AS(nd::gather(std::vector{1.0F}, at, nd::fill_with(1e300)), nd::argument_error);
 }
 
 TEST_CASE("a gather may permute in place, or have no indices") {

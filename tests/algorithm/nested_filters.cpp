@@ -13,6 +13,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 namespace nested_filters_tests {
@@ -99,6 +100,15 @@ TEST_CASE("every consumer of nested resizes takes a launch or two for each") {
     CHECK(nd::source(q, range, copy, result, r.lazy) ==
           nd::source(q, range, copy, result, nd::interpolate(nd::array<float, 2>(q, {17, 17}), {16, 16}, nd::cubic)));
     CHECK(since.launches() == 0);
+}
+
+TEST_CASE("a reduce of nested resizes takes a launch or two for each") {
+    const auto check = [](const auto& r) {
+        const doubles sum{std::accumulate(r.exact.begin(), r.exact.end(), 0.0)};
+        check_launches([&] { CHECK(is_close(std::vector{nd::reduce(support::queue(), r.lazy)}, sum)); });
+    };
+    check(nested_resizes<1>{40});
+    check(nested_resizes<2>{16});
 }
 
 TEST_CASE("nested resizes of every rank read their arrays as they are when they run") {

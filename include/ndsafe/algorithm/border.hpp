@@ -1,11 +1,12 @@
 #pragma once
 
 #include <ndsafe/codegen/builtin.hpp>
-#include <ndsafe/runtime/arguments.hpp>
+#include <ndsafe/runtime/value_range.hpp>
 #include <ndsafe/runtime/view.hpp>
 
 #include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 namespace ndsafe {
 
@@ -26,22 +27,21 @@ struct fill_with {
 
 namespace detail {
 
-/// `Value` is `T`, or a scalar that loses no fraction as `T` or as each of its lanes.
+/// `Value` is `T`, a vector that converts to it, or a scalar that loses no fraction as `T` or as each of its lanes.
 template <class Value, class T>
-concept fills =
-    std::same_as<Value, T> || (scalar<typename lane_of<T>::type> && lane_operand<Value, typename lane_of<T>::type>);
+concept fills = std::same_as<Value, T> || compatible_vectors<Value, T> ||
+                (scalar<typename lane_of<T>::type> && lane_operand<Value, typename lane_of<T>::type>);
 
 template <class T, fills<T> Value>
 operands fill_parts(const fill_with<Value>& filler) {
-    using lane = typename lane_of<T>::type;
     if constexpr (std::same_as<Value, T>) {
         return value_parts(filler.value);
     } else {
-        if constexpr (std::integral<lane>)
-            if (!can_hold<lane>(filler.value))
-                throw argument_error{text("nd::fill_with(", filler.value, ") does not fit in elements of type ",
-                                          name_of(type_of<T>), "; choose another value, or nd::cast the source")};
-        return value_parts(T(static_cast<lane>(filler.value)));
+        using converted = std::conditional_t<is_vec<Value>, T, typename lane_of<T>::type>;
+        if (!fits_in<converted>(filler.value))
+            throw argument_error{text("nd::fill_with(", value_text(filler.value), ") does not fit in elements of type ",
+                                      name_of(type_of<T>), "; choose another value, or nd::cast the source")};
+        return value_parts(T(static_cast<converted>(filler.value)));
     }
 }
 

@@ -8,6 +8,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
+#include <ndsafe/runtime/nested_filters.hpp>
 #include <ndsafe/runtime/staging.hpp>
 
 #include <algorithm>
@@ -153,6 +154,7 @@ NDSAFE_DETAIL_COLD inline index_t run_staged_passes(const queue& q, const reduct
 }
 
 inline index_t run_passes(const queue& q, reduction_job job, const reduction& steps, index_t room = 0) {
+    if (has_nested_filters(job.source)) job.source = unnested(q, job.source, job.source[0].shape.size());
     const bool may_stage = std::any_of(job.source.begin(), job.source.end(), has_shortcut);
     const index_t count = may_stage ? run_staged_passes(q, job, steps, room) : 0;
     return count > 0 ? count : run_fused_passes(q, std::move(job), steps, room, true);

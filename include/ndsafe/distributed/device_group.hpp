@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/core/ownership.hpp>
 #include <ndsafe/distributed/group_state.hpp>
+#include <ndsafe/language/combine.hpp>
 #include <ndsafe/runtime/array.hpp>
 #include <ndsafe/runtime/queue.hpp>
 
@@ -119,7 +120,7 @@ private:
         if (wanted.size() != weights().size())
             throw argument_error{
                 detail::text("a group of ", size(), " devices needs as many weights, not ", wanted.size())};
-        const auto is_valid = [](double weight) { return weight >= 0 && std::isfinite(weight); };
+        const auto is_valid = [](double weight) { return weight >= 0 && detail::is_finite(weight); };
         if (!std::all_of(wanted.begin(), wanted.end(), is_valid) ||
             *std::max_element(wanted.begin(), wanted.end()) == 0)
             throw argument_error{"weights must be finite and not negative, and at least one must be above 0"};

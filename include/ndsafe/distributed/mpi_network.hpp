@@ -3,6 +3,7 @@
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/distributed/network.hpp>
+#include <ndsafe/runtime/fork.hpp>
 
 #include <mpi.h>
 
@@ -142,7 +143,7 @@ private:
         int provided = 0;
         check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "MPI_Init_thread");
         static_cast<void>(std::atexit([] {
-            if (!holds(MPI_Finalized)) MPI_Finalize();
+            if (!is_forked_child && !holds(MPI_Finalized)) MPI_Finalize();
         }));
     }
 

@@ -4,6 +4,7 @@
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/device.hpp>
+#include <ndsafe/runtime/fork.hpp>
 
 #include <algorithm>
 #include <mutex>
@@ -27,6 +28,7 @@ lean_vector<Handle> list_handles(List list, Arguments... arguments) {
 }
 
 inline lean_vector<cl_device_id> usable_devices() {
+    watch_for_forks();
     static std::mutex mutex; // drivers start up in the first of these calls, and some cannot do so on two threads
     const std::lock_guard lock{mutex};
     lean_vector<cl_device_id> found;

@@ -126,8 +126,7 @@ private:
         if (block_ == bound_block_) return;
         bound_block_.clear();
         if (code.has_block_in_memory) { // a new buffer, as earlier launches may still be reading the last
-            uploaded_ = create_buffer(q.stream().context->native.get(), std::ssize(block_),
-                                      CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, block_.data());
+            uploaded_ = q.stream().constant_buffer(block_.data(), std::ssize(block_));
             bind_buffer(0, uploaded_.get());
         } else {
             submission::bind_bytes(native_.get(), 0, block_.data(), block_.size());

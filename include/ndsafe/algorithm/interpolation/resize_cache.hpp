@@ -37,8 +37,7 @@ public:
         }
         // Unlike an upload, this does not wait for the queue.
         std::vector<std::byte> bytes = tabulate(request);
-        tables_.push_front({request, create_buffer(q.stream().context->native.get(), std::ssize(bytes),
-                                                   CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes.data())});
+        tables_.push_front({request, q.stream().constant_buffer(bytes.data(), std::ssize(bytes))});
         table_bytes_ += std::ssize(bytes);
         while (table_bytes_ > tuning::resize_cached_bytes || std::ssize(tables_) > tuning::resize_cached_tables) {
             table_bytes_ -= table_bytes(tables_.back().request);

@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/operations/steps.hpp>
 #include <ndsafe/core/struct.hpp>
 #include <ndsafe/language/device_function.hpp>
+#include <ndsafe/runtime/value_range.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -59,6 +60,16 @@ public:
     static constexpr detail::reduce_traits traits{.name = "nd::fold", .combines_on_host = false};
 
     constexpr fold(const Total& first, const Function& function) : first_{first}, function_{function} {}
+
+    /// Throws `argument_error` if `first` does not fit the function's type.
+    template <scalar First>
+        requires scalar<Total>
+    constexpr fold(First first, const Function& function) : first_{static_cast<Total>(first)}, function_{function} {
+        if (!detail::fits_in<Total>(first))
+            throw argument_error{detail::text("the first value of nd::fold, ", detail::value_text(first),
+                                              ", does not fit its function's ",
+                                              detail::name_of(detail::type_of<Total>))};
+    }
 
     template <detail::folds_into<Total> T, int Rank>
     auto steps(const extent<Rank>& /*elements*/) const {

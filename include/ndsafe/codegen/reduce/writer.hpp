@@ -98,6 +98,7 @@ protected:
 
     /// Runs `loads`, which fill a batch, merges its rows pairwise in order, and adds them to the totals.
     std::string batch(const batch_shape& shape, const std::string& loads) {
+        kernel_.item.clear(); // a fault in combining belongs to no one element
         // A struct may hold a position, and on a tie `merge` would keep the identity's.
         const bool is_ordered =
             !form_.is_shuffled && (!shape.may_start_empty || accumulator_.kind != type_kind::structure);
