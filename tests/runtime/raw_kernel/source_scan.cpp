@@ -173,6 +173,7 @@ TEST_CASE("what only looks like a write is not one") {
         INFO(std::string{body});
         CHECK(written(body).empty());
     }
+    CHECK(written("{ __attribute__((aligned(16))) int p[4]; p[0] = 1; }").empty());
 }
 
 } // namespace source_scan_tests

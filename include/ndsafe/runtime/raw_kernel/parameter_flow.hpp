@@ -97,7 +97,8 @@ private:
         for (std::size_t k = open + 1; k + 1 < code_.after(open); k = code_.after(k)) {
             if (k == open + 1 || code_[k - 1].is(";") || (code_[k - 1].is("}") && !is_declaration))
                 is_declaration = is_declarator =
-                    is_operand_or_type(k) && (code_[k + 1].is_name() || code_[k + 1].is("*"));
+                    code_[k].starts_with("__attribute") ||
+                    (is_operand_or_type(k) && (code_[k + 1].is_name() || code_[k + 1].is("*")));
             if (is_declaration && code_[k].is_one_of({"=", ","})) is_declarator = code_[k].is(",");
             if (!is_declarator)
                 read_expression(k);
