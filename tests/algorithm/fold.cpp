@@ -112,6 +112,22 @@ TEST_CASE("a fold is tried again with other elements or captures") {
     check_whole(numbers(300), 0U, weighted(31));
 }
 
+TEST_CASE("a fold that waits does not trust a trial on other elements") {
+    constexpr auto add_magnitude = NDSAFE_LAMBDA([](int a, int b) { return a + (b < 0 ? -b : b); });
+    for (const index_t least : {0, -500})
+        check_whole(tabulate<int>(5000, [&](index_t k) { return least + k * k % 1009; }), 0, add_magnitude);
+}
+
+TEST_CASE("a fold keeps the order of rare ties and rare values") {
+    constexpr auto first_greatest = NDSAFE_LAMBDA([](nd::int2 a, nd::int2 b) { return b.x > a.x ? b : a; });
+    const auto keyed = [](index_t k) { return nd::int2{k % 1361 == 1000 ? 99'999 : k, k}; };
+    check_whole(tabulate<nd::int2>(50'003, keyed), nd::int2{-1, -1}, first_greatest);
+
+    constexpr auto last_nonzero = NDSAFE_LAMBDA([](int a, int b) { return b != 0 ? b : a; });
+    for (const index_t gap : {13, 101, 1361})
+        check_whole(tabulate<int>(50'003, [&](index_t k) { return k % gap == 7 ? k : 0; }), 0, last_nonzero);
+}
+
 TEST_CASE("a fold's function meets only the program's values") {
     // It would divide by zero if it were given a zero.
     constexpr auto divisor = NDSAFE_LAMBDA([](unsigned a, unsigned b) {
@@ -124,7 +140,7 @@ TEST_CASE("a fold's function meets only the program's values") {
     check_whole(tabulate<unsigned>(3000, [](index_t k) { return 6 * (k + 5); }), 0U, divisor);
 }
 
-TEST_CASE("rounding, infinities and NaN leave a fold parallel, and it is tried only once") {
+TEST_CASE("rounding, infinities and NaN leave a fold parallel, and one that does not wait is tried only once") {
     const nd::queue& q = support::small_device();
     constexpr auto plus = NDSAFE_LAMBDA([](float a, float b) { return a + b; });
     // A serial loop would lose every term to the first value.
@@ -132,8 +148,9 @@ TEST_CASE("rounding, infinities and NaN leave a fold parallel, and it is tried o
     const nd::array<float> on_device(q, terms);
     CHECK(std::abs(nd::reduce(q, on_device, nd::fold(3e7f, plus)) - std::accumulate(terms.begin(), terms.end(), 3e7)) <=
           2);
+    nd::array<float> total(q, {1});
     const support::activity activity{q};
-    nd::reduce(q, on_device.slice({0}, {100}), nd::fold(0, plus));
+    nd::reduce(q, on_device.slice({0}, {100}), nd::fold(0, plus), total);
     CHECK(activity.launches() == 1);
 
     constexpr auto greatest = NDSAFE_LAMBDA([](float a, float b) { return std::fmax(a, b); });
@@ -154,6 +171,11 @@ TEST_CASE("a first value that does not fit a fold's type is refused") {
     CHECK(support::message_of<nd::argument_error>([&] { static_cast<void>(nd::fold(300, greater)); }) ==
           "the first value of nd::fold, 300, does not fit its function's uint8_t");
     CHECK(nd::reduce(support::queue(), std::vector<std::uint8_t>{7, 9}, nd::fold(255, greater)) == 255);
+
+    for (const double first : {0.5, -1.0, 256.0, 1e30, HUGE_VAL, std::nan("")})
+        CHECK_THROWS_AS(static_cast<void>(nd::fold(first, greater)), nd::argument_error);
+    CHECK_THROWS_AS(static_cast<void>(nd::fold(0x1p32f, add)), nd::argument_error);
+    CHECK(nd::reduce(support::queue(), std::vector<std::uint8_t>{7, 9}, nd::fold(2e2, greater)) == 200);
 }
 
 } // namespace fold_tests

@@ -24,9 +24,10 @@
 namespace ndsafe::detail {
 
 struct trial_findings {
-    index_t tries = 0;
+    index_t tries = 0;                                // none if an element could not be read
     index_t not_commutative = 0, not_associative = 0; // how many tries showed it
     bool had_variety = false;                         // of elements, so that passing means something
+    bool may_tie = false; // it picks members, perhaps by a key, and a trial seldom meets two equal keys
 };
 
 // A negative position stands for the fold's first value, which is only ever on the left.
@@ -85,6 +86,14 @@ public:
             }
         });
         return found;
+    }
+
+    /// Whether combining two gave one's scalar at `offset`, unchanged.
+    bool picks(const type& scalar, index_t offset) const {
+        const auto is_from = [&](slot one) {
+            return std::memcmp(at(bc, offset), at(one, offset), to_size(scalar.size)) == 0;
+        };
+        return is_from(b) || is_from(c);
     }
 
 private:
@@ -160,7 +169,8 @@ inline std::string run_tries(const queue& q, const reduction_job& job, const red
     return bytes;
 }
 
-inline trial_findings judge_tries(const type& accumulator, const std::string& bytes, index_t tries) {
+/// An accumulator starts with its `value`.
+inline trial_findings judge_tries(const type& accumulator, const type& value, const std::string& bytes, index_t tries) {
     using enum fold_try::slot;
     const auto try_number = [&](index_t n) {
         return fold_try{accumulator, bytes.data() + n * slots * accumulator.size};
@@ -186,7 +196,13 @@ inline trial_findings judge_tries(const type& accumulator, const std::string& by
         const auto is_new = [&](const fold_try& earlier) { return earlier.differs_from(b, try_number(n), b, 0); };
         if (std::all_of(distinct.begin(), distinct.end(), is_new)) distinct.push_back(try_number(n));
     }
-    return {tries, swaps, regroupings, distinct.size() == enough_values};
+    const index_t unlike_pairs = count([](const fold_try& seen) { return seen.differ(b, c, 0); });
+    bool may_tie = false;
+    for_each_scalar(accumulator, 0, [&](const type& scalar, index_t offset) {
+        may_tie = may_tie || (scalar.size < value.size && offset < value.size &&
+                              count([&](const fold_try& seen) { return seen.picks(scalar, offset); }) == tries);
+    });
+    return {tries, swaps, regroupings, distinct.size() == enough_values && 2 * unlike_pairs >= tries, may_tie};
 }
 
 /// Tries a fold whose tiles have at least two elements, and waits.
@@ -199,11 +215,12 @@ NDSAFE_DETAIL_COLD inline trial_findings try_fold(const queue& q, const reductio
         try {
             const std::string seen = run_tries(q, job, steps, tries, combines);
             // Otherwise the function has faulted, as a / (b / c) may where (a / b) / c does not.
-            return combines ? judge_tries(steps.accumulator(), seen, tries) : trial_findings{tries, 0, 1};
+            return combines ? judge_tries(steps.accumulator(), steps.result(), seen, tries)
+                            : trial_findings{tries, 0, 1};
         } catch (const bounds_error&) { // NOLINT(bugprone-empty-catch): the reduction reports it, with the right item
         }
     }
-    return {tries};
+    return {};
 }
 
 } // namespace ndsafe::detail

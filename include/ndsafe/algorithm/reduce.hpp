@@ -102,12 +102,13 @@ NDSAFE_DETAIL_ENTRY void reduce_into(const queue& q, const operands& source, con
     }
     const auto is_overwritten = [&](const operand& part) { return views_overlap(part, results); };
     if (!is_host_view(results) && std::none_of(source.begin(), source.end(), is_overwritten)) {
-        run_reduction(q, {on_device(q, source), by.tile, results}, steps);
+        run_reduction(q, {on_device(q, source), by.tile, results}, steps, waiting::avoided);
         return;
     }
 
     const operand staged = temporary_like(q, results);
-    run_reduction(q, {on_device(q, source), by.tile, staged}, steps);
+    run_reduction(q, {on_device(q, source), by.tile, staged}, steps,
+                  is_host_view(results) ? waiting::anyway : waiting::avoided);
     copy_parts(q, {staged}, results);
 }
 

@@ -25,8 +25,9 @@ inline index_t run_in(ordering order, const queue& q, reduction_job job, const r
 }
 
 /// The same in the order that the steps need. A fold's steps must finish.
-inline index_t run_reduction(const queue& q, reduction_job job, const reduction& steps, index_t room = 0) {
-    const ordering order = order_for(q, job, steps);
+inline index_t run_reduction(const queue& q, reduction_job job, const reduction& steps, waiting wait,
+                             index_t room = 0) {
+    const ordering order = order_for(q, job, steps, wait);
     if (order == ordering::serial) return run_in(order, q, std::move(job), from_the_left(steps));
     return run_in(order, q, std::move(job), steps, room);
 }
@@ -54,7 +55,8 @@ std::string read_results(const queue& q, const reduction& steps, int rank, Enque
 NDSAFE_DETAIL_ENTRY std::string accumulate(const queue& q, operands source, const reduction& steps) {
     const triple everything = source[0].shape.extent;
     return read_results(q, steps, source[0].rank, [&](const operand& results, index_t room) {
-        return run_reduction(q, {std::move(source), everything, results}, steps, steps.finish.empty() ? room : 0);
+        return run_reduction(q, {std::move(source), everything, results}, steps, waiting::anyway,
+                             steps.finish.empty() ? room : 0);
     });
 }
 

@@ -65,7 +65,8 @@ inline ordering agreed_order(const group_state& group, std::span<const piece_sou
     ordering own = ordering::any;
     group.together({"the trial of a fold"}, [&] {
         for (const piece_source& each : local)
-            own = std::max(own, order_for(each.on, {each.parts, each.parts[0].shape.extent, {}}, steps));
+            own =
+                std::max(own, order_for(each.on, {each.parts, each.parts[0].shape.extent, {}}, steps, waiting::anyway));
     });
     const std::vector<ordering> all = group.gather(std::vector{own});
     return *std::max_element(all.begin(), all.end());

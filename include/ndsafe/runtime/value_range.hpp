@@ -28,7 +28,8 @@ constexpr bool can_hold(From value) {
     return saturate_cast<From>(converted) == value;
 }
 
-/// Whether converting `value` to `To` does no more than round it. A number that becomes zero or infinite does not fit.
+/// Whether converting `value` to `To` does no more than round it. A number that becomes zero or infinite does not fit,
+/// and an integer type holds only whole numbers.
 template <class To, class From>
 constexpr bool fits_in(const From& value) {
     if constexpr (is_vec<From>) {
@@ -37,6 +38,9 @@ constexpr bool fits_in(const From& value) {
         return true;
     } else if constexpr (std::integral<From> && std::integral<To>) {
         return can_hold<To>(value);
+    } else if constexpr (std::floating_point<From> && std::integral<To>) {
+        const To converted = saturate_cast<To>(value);
+        return is_finite(value) && can_hold<From>(converted) && static_cast<From>(converted) == value;
     } else if constexpr (std::same_as<From, double> && std::same_as<To, float>) {
         // The bits of magnitudes are in the order of their values, and -ffast-math cannot change how they compare.
         const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number) << 1U; };

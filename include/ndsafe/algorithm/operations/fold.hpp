@@ -50,7 +50,8 @@ struct fold_steps : Steps {
 
 /// Reduces with your own function, which takes and returns the elements' type, or a wider scalar. The result is that of
 /// `total = function(total, element)` from `first` on, x fastest. It is fastest if the function is associative and
-/// commutative. Whether it is, a trial on some of the elements decides, so the first calls with a function may wait.
+/// commutative. Whether it is, a trial on some of the elements decides, so a call that leaves its result on the device
+/// may wait too.
 template <device_function Function>
     requires element<detail::folded_type<Function>>
 class fold {
