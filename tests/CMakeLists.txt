@@ -20,7 +20,7 @@ target_link_libraries(ndsafe_tests PRIVATE ndsafe_test_support)
 set_target_properties(ndsafe_tests PROPERTIES UNITY_BUILD ${NDSAFE_UNITY_TESTS} UNITY_BUILD_MODE GROUP)
 
 # Each folder of the library has a folder of tests here, which is one test in CTest.
-foreach(folder IN ITEMS algorithm runtime language codegen range core)
+foreach(folder IN ITEMS algorithm runtime kernels opencl ir language range core)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     if(sources)
         target_sources(ndsafe_tests PRIVATE ${sources})

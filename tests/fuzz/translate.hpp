@@ -2,9 +2,10 @@
 
 #include <support/kernel_text.hpp>
 
-#include <ndsafe/codegen/group_schedule.hpp>
-#include <ndsafe/codegen/item_schedule.hpp>
-#include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/ir/operand.hpp>
+#include <ndsafe/ir/verifier.hpp>
+#include <ndsafe/kernels/group/schedule.hpp>
+#include <ndsafe/kernels/map/schedule.hpp>
 #include <ndsafe/language/definition.hpp>
 
 #include <memory>
@@ -69,9 +70,16 @@ inline std::vector<std::string> translate(std::string_view input) {
     const detail::operands all = operands_for(kernel);
     const bool has_groups = input.starts_with('g');
     const codegen::schedule& plan = has_groups ? codegen::group_schedule : codegen::item_schedule;
-    const codegen::variant form{.rank = 2, .group = has_groups ? detail::triple{4, 2, 1} : detail::triple{}};
+    const detail::launch_shape shape{{2, {8, 8, 1}, {4, 2, 1}}};
     const auto source_for = [&](const codegen::target& device) {
-        return plan.generate(all, device, plan.generate(all, device, {}, form).found, form).source;
+        const detail::ir::program lowered = plan.lower(all, shape, device);
+        detail::ir::proof terms;
+        const detail::ir::body& code = lowered.bodies[0];
+        for (const detail::ir::body& each :
+             {code, specialise(code, {.is_interior = !has_groups, .runs_in_concert = true}, terms)})
+            if (const std::string complaint = complaint_about(each); !complaint.empty())
+                throw std::logic_error{complaint + " in\n" + printed(each)};
+        return plan.generate(lowered, all, device, plainest_variant(plan, shape)).source;
     };
     try {
         return {source_for({.is_cpu = true}), source_for({.is_cpu = false})};

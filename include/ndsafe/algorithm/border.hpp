@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/codegen/builtin.hpp>
+#include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/runtime/value_range.hpp>
 #include <ndsafe/runtime/view.hpp>
 

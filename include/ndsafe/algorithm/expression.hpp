@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ndsafe/codegen/builtin.hpp>
-#include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/ownership.hpp>
+#include <ndsafe/ir/builtin.hpp>
+#include <ndsafe/ir/operand.hpp>
 #include <ndsafe/runtime/view_of.hpp>
 
 #include <initializer_list>

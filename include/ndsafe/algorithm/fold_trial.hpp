@@ -2,10 +2,10 @@
 
 #include <ndsafe/algorithm/on_device.hpp>
 #include <ndsafe/algorithm/reduction_job.hpp>
-#include <ndsafe/codegen/builtin.hpp>
-#include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/language/combine.hpp>
+#include <ndsafe/opencl/skeleton.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 
 #include <algorithm>

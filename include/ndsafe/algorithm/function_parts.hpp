@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/codegen/function_operand.hpp>
+#include <ndsafe/ir/function_operand.hpp>
 #include <ndsafe/language/device_function.hpp>
 
 #include <type_traits>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/ir/operand.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/transfer.hpp>
 

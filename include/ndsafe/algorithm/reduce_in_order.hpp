@@ -2,8 +2,8 @@
 
 #include <ndsafe/algorithm/reduce_passes.hpp>
 #include <ndsafe/algorithm/reduction_job.hpp>
-#include <ndsafe/codegen/builtin.hpp>
-#include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/ir/builtin.hpp>
+#include <ndsafe/opencl/skeleton.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 
 #include <array>

@@ -2,10 +2,10 @@
 
 #include <ndsafe/algorithm/reduction_job.hpp>
 #include <ndsafe/algorithm/small_tiles.hpp>
-#include <ndsafe/codegen/builtin.hpp>
-#include <ndsafe/codegen/reduce/roles.hpp>
-#include <ndsafe/codegen/schedules.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/ir/builtin.hpp>
+#include <ndsafe/kernels/reduce/roles.hpp>
+#include <ndsafe/kernels/schedules.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
 #include <ndsafe/runtime/nested_filters.hpp>
@@ -34,7 +34,7 @@ inline operands pass_operands(const reduction_job& job, const reduction& steps, 
 }
 
 /// How the first pass would use the parts of the source.
-inline codegen::survey survey_of(const queue& q, const reduction_job& job, const reduction& steps) {
+inline survey survey_of(const queue& q, const reduction_job& job, const reduction& steps) {
     const launch_shape shape{.range = {job.source[0].rank, job.source[0].shape.extent}, .tile = job.tile};
     const operands all = pass_operands(job, steps, true);
     return pending_launch{q, codegen::reduce_schedule, shape, all}.found();
@@ -42,9 +42,9 @@ inline codegen::survey survey_of(const queue& q, const reduction_job& job, const
 
 /// Does for an expression what `simplify` does for a view, if nothing in it looks at positions.
 NDSAFE_DETAIL_COLD inline void simplify_expression(const queue& q, reduction_job& job, const reduction& steps) {
-    const codegen::survey found = survey_of(q, job, steps);
+    const survey found = survey_of(q, job, steps);
     const std::size_t lead = leading_view(found, job.source);
-    if (!found.is_blind || lead == codegen::no_operand) return;
+    if (!found.ignores_axes || lead == no_operand) return;
     joint_axes axes = axes_at_item(found, lead, job.source);
     rearrange(job, axes, steps.traits.numbers_elements);
     follow_views(found, axes.extent(), job.source);
@@ -130,8 +130,8 @@ NDSAFE_DETAIL_COLD inline index_t run_staged_passes(const queue& q, const reduct
     if (layers == size)
         return run_fused_passes(q, {staged.compute(0), job.tile, job.results, job.base}, steps, room, true);
 
-    const codegen::survey found = survey_of(q, {staged.rest(), job.tile, job.results}, steps);
-    if (!found.is_blind) return 0; // it could tell that it has been cut
+    const survey found = survey_of(q, {staged.rest(), job.tile, job.results}, steps);
+    if (!found.ignores_axes) return 0; // it could tell that it has been cut
 
     triple sums = job.results.shape.extent;
     sums[last] = divide_up(size, layers);

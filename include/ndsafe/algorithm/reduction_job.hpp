@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ndsafe/algorithm/operations/steps.hpp>
-#include <ndsafe/codegen/function_operand.hpp>
-#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/ir/function_operand.hpp>
+#include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/arrangement.hpp>
 #include <ndsafe/runtime/storage.hpp>
 

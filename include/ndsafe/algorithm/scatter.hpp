@@ -8,7 +8,7 @@
 #include <ndsafe/algorithm/operations/sum.hpp>
 #include <ndsafe/algorithm/scatter_job.hpp>
 #include <ndsafe/algorithm/scatter_sum.hpp>
-#include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/opencl/skeleton.hpp>
 
 #include <algorithm>
 #include <concepts>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/coordinates.hpp>
-#include <ndsafe/codegen/builtin.hpp>
+#include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/runtime/dispatch.hpp>
 
 #include <initializer_list>

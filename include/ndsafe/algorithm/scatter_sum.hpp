@@ -2,8 +2,8 @@
 
 #include <ndsafe/algorithm/scatter_job.hpp>
 #include <ndsafe/algorithm/scatter_totals.hpp>
-#include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/opencl/skeleton.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ndsafe/codegen/builtin.hpp>
-#include <ndsafe/codegen/skeleton.hpp>
+#include <ndsafe/ir/builtin.hpp>
+#include <ndsafe/opencl/skeleton.hpp>
 #include <ndsafe/runtime/queue.hpp>
 
 #include <algorithm>

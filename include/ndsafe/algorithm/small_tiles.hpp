@@ -1,11 +1,11 @@
 #pragma once
 
 #include <ndsafe/algorithm/reduction_job.hpp>
-#include <ndsafe/codegen/builtin.hpp>
-#include <ndsafe/codegen/reduce/roles.hpp>
-#include <ndsafe/codegen/skeleton.hpp>
-#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/ir/builtin.hpp>
+#include <ndsafe/kernels/reduce/roles.hpp>
+#include <ndsafe/kernels/tuning.hpp>
+#include <ndsafe/opencl/skeleton.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 
 #include <string>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ndsafe/algorithm/expression.hpp>
-#include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/core/extent.hpp>
+#include <ndsafe/ir/operand.hpp>
 
 #include <algorithm>
 #include <limits>

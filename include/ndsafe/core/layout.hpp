@@ -13,6 +13,14 @@ constexpr int axis_at(const triple& order, int place) {
     return static_cast<int>(order[place]);
 }
 
+/// The positions from `first` up to but excluding `end`.
+struct box {
+    triple first{0, 0, 0};
+    triple end{0, 0, 0};
+
+    bool operator==(const box&) const = default;
+};
+
 /// Where a view's elements lie in their memory, counted in elements. Strides may be negative.
 struct layout {
     index_t offset = 0;

@@ -13,15 +13,15 @@
 
 namespace ndsafe::detail {
 
-inline void check_writes_are_partitioned(const operands& all, const codegen::survey& found, const std::string& where) {
+inline void check_writes_are_partitioned(const operands& all, const survey& found, const std::string& where) {
     for (std::size_t k = 0; k < all.size(); ++k)
         if (found.views[k].is_written && all[k].memory && slabs_of(all[k]) == nullptr)
             throw argument_error{text(where, " writes `", found.views[k].name,
                                       "` on a device group, so that must be an nd::partitioned")};
 }
 
-inline void check_writes_are_at_the_item(const codegen::survey& found, const std::string& where) {
-    for (const codegen::view_usage& view : found.views)
+inline void check_writes_are_at_the_item(const survey& found, const std::string& where) {
+    for (const view_usage& view : found.views)
         if (view.is_written && !view.is_only_at_item)
             throw argument_error{text(where, " writes `", view.name,
                                       "` on a device group, so it may index that only by the item, as in ", view.name,
@@ -38,7 +38,7 @@ inline void rehearse(const local_piece& local) {
 
 inline void dispatch_pieces(const group_state& group, const range_shape& range, const operands& all) {
     const std::string& where = all[0].code->where();
-    codegen::survey found;
+    survey found;
     lean_vector<local_piece> pieces;
     group.together({"launch", range.extent}, [&] {
         found = survey_of(group.queues.front(), {range}, all);

@@ -45,7 +45,7 @@ public:
         const range_shape range{source[0].rank, source[0].shape.extent};
         const operands all = copy_kernel(source, destination);
         const std::size_t first = all.size() - source.size();
-        codegen::survey found;
+        survey found;
         group.together({where, range.extent}, [&] {
             found = survey_of(group.queues.front(), {range}, all);
             all_ = cut_into_pieces(group, range, all, where);
@@ -66,7 +66,7 @@ public:
     bool is_pointwise() const { return is_pointwise_; }
 
 private:
-    static bool looks_only_at_the_item(const operands& all, const codegen::survey& found) {
+    static bool looks_only_at_the_item(const operands& all, const survey& found) {
         for (std::size_t k = 0; k < all.size(); ++k)
             if (all[k].has_shape() && !(found.is_at_item(k) && found.views[k].is_only_at_item)) return false;
         return !found.reads_coordinates;

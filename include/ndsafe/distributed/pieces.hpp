@@ -1,11 +1,11 @@
 #pragma once
 
-#include <ndsafe/codegen/operand.hpp>
-#include <ndsafe/codegen/schedule.hpp>
-#include <ndsafe/codegen/survey.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/distributed/halo_exchange.hpp>
 #include <ndsafe/distributed/slab_storage.hpp>
+#include <ndsafe/ir/operand.hpp>
+#include <ndsafe/ir/survey.hpp>
+#include <ndsafe/kernels/schedule.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -106,7 +106,7 @@ inline lean_vector<local_piece> local_pieces(const group_state& group, const ran
 }
 
 /// Exchanges the stale halos of the arrays that are read away from the item.
-inline void refresh_halos(const operands& all, const codegen::survey& found) {
+inline void refresh_halos(const operands& all, const survey& found) {
     for (std::size_t k = 0; k < all.size(); ++k) {
         slab_storage* array = slabs_of(all[k]);
         if (array != nullptr && array->has_stale_halos && !found.views[k].is_only_at_item) halo_exchange{*array}.run();

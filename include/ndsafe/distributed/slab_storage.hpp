@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/core/ownership.hpp>
 #include <ndsafe/distributed/group_state.hpp>
 #include <ndsafe/distributed/partition.hpp>
+#include <ndsafe/ir/operand.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/storage.hpp>
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <ndsafe/codegen/operand.hpp>
-#include <ndsafe/codegen/survey.hpp>
-#include <ndsafe/codegen/tuning.hpp>
-#include <ndsafe/codegen/value.hpp>
 #include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/ir/operand.hpp>
+#include <ndsafe/ir/survey.hpp>
+#include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/layout_operations.hpp>
 
 #include <algorithm>
@@ -94,29 +93,28 @@ private:
 
 /// The view to go by, of those that a kernel indexes by the item, or `no_operand`. A written one comes first, as
 /// scattered stores cost more than scattered loads.
-inline std::size_t leading_view(const codegen::survey& found, const operands& all) {
-    std::size_t lead = codegen::no_operand;
+inline std::size_t leading_view(const survey& found, const operands& all) {
+    std::size_t lead = no_operand;
     const auto claim = [&](std::size_t k) { return std::pair{found.views[k].is_written, all[k].of->size}; };
     for (const auto& [k, within] : found.extent_rules)
-        if (within == codegen::the_range && all[k].kind == operand_kind::view &&
-            (lead == codegen::no_operand || claim(k) > claim(lead)))
+        if (within == the_range && all[k].kind == operand_kind::view && (lead == no_operand || claim(k) > claim(lead)))
             lead = k;
     return lead;
 }
 
 /// The views that a kernel indexes by the item, with `lead` first.
-inline joint_axes axes_at_item(const codegen::survey& found, std::size_t lead, operands& all) {
+inline joint_axes axes_at_item(const survey& found, std::size_t lead, operands& all) {
     joint_axes axes;
     axes.add(all[lead].shape);
     for (const auto& [k, within] : found.extent_rules)
-        if (within == codegen::the_range && all[k].kind == operand_kind::view && k != lead) axes.add(all[k].shape);
+        if (within == the_range && all[k].kind == operand_kind::view && k != lead) axes.add(all[k].shape);
     return axes;
 }
 
 /// Gives the computed views that a blind kernel indexes by the item the extent that its other views now have.
-inline void follow_views(const codegen::survey& found, const triple& extent, operands& all) {
+inline void follow_views(const survey& found, const triple& extent, operands& all) {
     for (const auto& [k, within] : found.extent_rules)
-        if (within == codegen::the_range && all[k].kind == operand_kind::computed) all[k].shape = layout::dense(extent);
+        if (within == the_range && all[k].kind == operand_kind::computed) all[k].shape = layout::dense(extent);
 }
 
 } // namespace ndsafe::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/ir/operand.hpp>
 #include <ndsafe/runtime/arrangement.hpp>
 #include <ndsafe/runtime/storage.hpp>
 

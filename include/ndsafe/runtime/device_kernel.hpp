@@ -1,9 +1,10 @@
 #pragma once
 
-#include <ndsafe/codegen/generated_kernel.hpp>
-#include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/kernels/schedule.hpp>
+#include <ndsafe/opencl/generated_kernel.hpp>
+#include <ndsafe/opencl/stack_use.hpp>
 #include <ndsafe/range/plan.hpp>
 #include <ndsafe/runtime/submission.hpp>
 
@@ -31,22 +32,20 @@ public:
     }
 
     /// Works out the interior of a launch. Returns false, leaving it, if this variant's 32-bit integers could overflow.
-    bool prove(const operands& all, const codegen::placement& placed, codegen::box& interior) {
-        if (code.bounds.depends_on_arguments()) {
-            code.arguments.pack(all, placed.numbers, block_);
-            if (!code.bounds.fits_32_bits(placed.positions, block_)) return false;
-        }
+    bool prove(const operands& all, const codegen::placement& placed, box& interior) {
+        const launch_values values{all, placed.numbers};
+        if (!code.bounds.fits_32_bits(placed.positions, values)) return false;
         if (!code.bounds.has_obligations())
             interior = placed.provable;
         else
             interior =
-                extent_of(placed.provable).empty() ? codegen::box{} : code.bounds.interior(placed.provable, block_);
+                codegen::extent_of(placed.provable).empty() ? box{} : code.bounds.interior(placed.provable, values);
         return true;
     }
 
     /// Enqueues a kernel that has been built. A view with no memory stands for the submission's results.
     void run(submission& work, const queue& q, const operands& all, const codegen::placement& placed,
-             const range_plan& plan, const codegen::box& interior) {
+             const range_plan& plan, const box& interior) {
         cl_uint index = 1;
         for (const std::size_t position : code.buffers)
             bind_view(work, index++, all[position]);
@@ -55,20 +54,20 @@ public:
             bind_buffer(index + 1, work.report_buffer());
         }
 
-        codegen::settings numbers = placed.numbers;
-        numbers[codegen::setting::first_site][0] = first_site_;
-        numbers[codegen::setting::interior_first] = interior.first;
-        numbers[codegen::setting::interior_end] = interior.end;
+        settings numbers = placed.numbers;
+        numbers[setting::first_site][0] = first_site_;
+        numbers[setting::interior_first] = interior.first;
+        numbers[setting::interior_end] = interior.end;
         for (index_t k = 0; k < plan.enqueues; ++k) {
             const enqueue_box piece = plan.enqueue(k);
             grid items{.rank = plan.rank, .local = plan.group};
             for (int axis = 0; axis < 3; ++axis) {
                 const index_t per_group = placed.span[axis] == 0 ? 1 : plan.group[axis] * placed.span[axis];
-                numbers[codegen::setting::first][axis] =
-                    placed.numbers[codegen::setting::first][axis] + piece.first_group[axis] * per_group;
+                numbers[setting::first][axis] =
+                    placed.numbers[setting::first][axis] + piece.first_group[axis] * per_group;
                 items.global[axis] = piece.groups[axis] * plan.group[axis];
             }
-            code.arguments.pack(all, numbers, block_);
+            code.arguments.pack({all, numbers}, block_);
             bind_block(q);
             work.enqueue(native_.get(), items, code.where, !code.sites.empty());
         }
@@ -82,8 +81,8 @@ private:
         if (code.uses_long_atomics && !work.features().int64_atomics)
             throw limit_error{
                 text(code.where, " uses 64-bit atomics, which \"", q.name(), "\" does not have; use 32-bit elements")};
-        if (code.found.shared_bytes > q.limits().local_memory)
-            throw limit_error{text(code.where, " needs ", code.found.shared_bytes,
+        if (code.local_bytes > q.limits().local_memory)
+            throw limit_error{text(code.where, " needs ", code.local_bytes,
                                    " bytes of local memory, over the limit of ", q.limits().local_memory, " on \"",
                                    q.name(), "\"; use smaller shared arrays or groups")};
     }
@@ -93,7 +92,7 @@ private:
         const bool is_on_cpu = has_type(q.stream().device, CL_DEVICE_TYPE_CPU);
         // Two drivers miscompile the GPU schedule, which a CPU only ever rehearses. After a barrier that a branch can
         // skip, PoCL sends every item down the first one's branches. Intel's AVX-512 code gets strided sums wrong.
-        const bool is_fragile = (work.features().pocl && code.found.may_skip_barriers) ||
+        const bool is_fragile = (work.features().pocl && code.may_skip_barriers) ||
                                 (work.features().intel && is_on_cpu && !q.limits().is_cpu);
         const char* const options = is_fragile ? "-w -cl-opt-disable" : "-w";
         compute::kernel built = create_kernel(work.build(code.source, options), codegen::generated_kernel_name);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ndsafe/codegen/function_operand.hpp>
-#include <ndsafe/codegen/operand.hpp>
-#include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/ir/function_operand.hpp>
+#include <ndsafe/ir/operand.hpp>
+#include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/range/plan.hpp>
 #include <ndsafe/runtime/arrangement.hpp>
 #include <ndsafe/runtime/kernel_cache.hpp>
@@ -24,13 +24,14 @@ class pending_launch {
 public:
     pending_launch(const queue& q, const codegen::schedule& plan, const launch_shape& shape, const operands& all)
         : queue_{q}, shape_{shape}, all_{&all}, work_{q}, family_{&checked_family(plan)},
-          has_aliases_{check_views(family_->surveyed, shape, all)} {}
+          has_aliases_{check_views(family_->lowered, shape, all)} {}
 
     submission& work() { return work_; }
-    const codegen::survey& found() const { return family_->surveyed.found; }
+    const survey& found() const { return family_->lowered.found; }
 
     std::string source() {
-        if (shape_.range.extent.empty()) return family_->surveyed.source;
+        if (shape_.range.extent.empty())
+            return family_->variant_for(*all_, plainest_variant(family_->plan, shape_)).code.source;
         if (has_nested_filters(*all_)) restate(as_if_unnested(queue_, *all_, shape_.range.extent.product()));
         arrange();
         return place(current_situation(queue_.limits())).kernel->code.source;
@@ -54,7 +55,7 @@ public:
     void enqueue() {
         const operands& all = *all_;
         for (std::size_t k = 0; k < all.size(); ++k)
-            if (all[k].memory) work_.use(*all[k].memory, family_->surveyed.found.views[k].is_written);
+            if (all[k].memory) work_.use(*all[k].memory, family_->lowered.found.views[k].is_written);
         if (prepared_ != nullptr)
             prepared_->kernel->run(work_, queue_, all, prepared_->placed, prepared_->plan, prepared_->interior);
     }
@@ -69,13 +70,13 @@ private:
     /// Restates a large launch of a blind item kernel along the axes that suit its memory.
     void arrange() {
         const range_shape& range = shape_.range;
-        if (&family_->plan != &codegen::item_schedule || !found().is_blind || range.has_group_size() ||
+        if (&family_->plan != &codegen::item_schedule || !found().ignores_axes || range.has_group_size() ||
             range.extent.product() < tuning::least_arranged || range.extent != shape_.full_extent())
             return;
         const auto is_dense = [](const operand& part) { return part.shape.is_dense(); };
         if (std::all_of(all_->begin(), all_->end(), is_dense)) return;
         const std::size_t lead = leading_view(found(), *all_);
-        if (lead == codegen::no_operand) return;
+        if (lead == no_operand) return;
         operands arranged = *all_;
         joint_axes axes = axes_at_item(found(), lead, arranged);
         axes.order();
@@ -109,7 +110,7 @@ private:
     prepared_launch place(codegen::situation now) {
         for (;; now.may_narrow = false) {
             prepared_launch launch{.placed = family_->plan.place(now), .has_overflowed = !now.may_narrow};
-            launch.placed.numbers[codegen::setting::whole] = shape_.full_extent();
+            launch.placed.numbers[setting::whole] = shape_.full_extent();
             launch.kernel = &family_->variant_for(*all_, launch.placed.form);
             if (launch.kernel->prove(*all_, launch.placed, launch.interior) || !now.may_narrow) return launch;
         }
@@ -172,16 +173,16 @@ NDSAFE_DETAIL_ENTRY event dispatch(const queue& q, const launch_shape& shape, co
 }
 
 /// How the kernel at position 0 of `all` uses its operands.
-NDSAFE_DETAIL_ENTRY codegen::survey survey_of(const queue& q, const launch_shape& shape, const operands& all) {
+NDSAFE_DETAIL_ENTRY survey survey_of(const queue& q, const launch_shape& shape, const operands& all) {
     const submission work{q};
-    return kernel_cache::of(work, q).family_for(schedule_for(shape, all), shape, all).surveyed.found;
+    return kernel_cache::of(work, q).family_for(schedule_for(shape, all), shape, all).lowered.found;
 }
 
 /// Whether `dispatch` would refuse these operands because a written view overlaps another.
 NDSAFE_DETAIL_ENTRY bool overlaps_hazardously(const queue& q, const launch_shape& shape, const operands& all) {
     const submission work{q};
     const kernel_family& family = kernel_cache::of(work, q).family_for(schedule_for(shape, all), shape, all);
-    return find_overlap(family.surveyed.found, all).written != codegen::no_operand;
+    return find_overlap(family.lowered.found, all).written != no_operand;
 }
 
 } // namespace ndsafe::detail

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/hash_chains.hpp>
 #include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/runtime/device_kernel.hpp>
 #include <ndsafe/runtime/launch_checks.hpp>
 #include <ndsafe/runtime/recent_launches.hpp>
@@ -37,14 +37,13 @@ class kernel_family {
 public:
     NDSAFE_DETAIL_COLD kernel_family(const codegen::schedule& made_by, const codegen::target& device,
                                      const launch_shape& shape, const operands& all)
-        : plan{made_by}, surveyed{survey_kernel(made_by, shape, all, device)}, device_{device},
-          group_{shape.range.group} {
+        : plan{made_by}, lowered{made_by.lower(all, shape, device)}, device_{device}, group_{shape.range.group} {
         for (const operand& part : all)
             parts_.push_back({operand_structure{part}, part.code});
     }
 
     const codegen::schedule& plan;
-    const codegen::generated_kernel surveyed;
+    const ir::program lowered;
     recent_launches recent;
     kernel_family* next = nullptr;
 
@@ -63,7 +62,7 @@ public:
     device_kernel& variant_for(const operands& all, const codegen::variant& form) {
         for (device_kernel& known : variants_)
             if (known.form == form) return known;
-        return variants_.emplace_back(form, plan.generate(all, device_, surveyed.found, form));
+        return variants_.emplace_back(form, plan.generate(lowered, all, device_, form));
     }
 
 private:

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ndsafe/codegen/function_operand.hpp>
-#include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/ir/function_operand.hpp>
+#include <ndsafe/ir/operand.hpp>
 #include <ndsafe/language/device_function.hpp>
 #include <ndsafe/runtime/arguments.hpp>
 #include <ndsafe/runtime/view_of.hpp>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <ndsafe/codegen/operand.hpp>
-#include <ndsafe/codegen/schedules.hpp>
-#include <ndsafe/codegen/survey.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/ir/operand.hpp>
+#include <ndsafe/ir/survey.hpp>
+#include <ndsafe/kernels/schedules.hpp>
 #include <ndsafe/runtime/overlap.hpp>
 #include <ndsafe/runtime/storage.hpp>
 
@@ -25,34 +25,27 @@ inline const codegen::schedule& schedule_for(const launch_shape& shape, const op
     return codegen::group_schedule;
 }
 
-/// Generates the plainest variant, for the sake of what that finds out.
-NDSAFE_DETAIL_ENTRY codegen::generated_kernel survey_kernel(const codegen::schedule& plan, const launch_shape& shape,
-                                                            const operands& all, const codegen::target& device) {
-    return plan.generate(all, device, {},
-                         {.rank = shape.range.rank, .group = plan.depends_on_group ? shape.range.group : triple{}});
-}
-
 [[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_extent(const std::string& where, const std::string& name,
                                                           const operand& view, std::size_t within,
                                                           const triple& expected) {
-    const bool by_group = within == codegen::the_groups;
+    const bool by_group = within == the_groups;
     throw argument_error{text(where, " indexes `", name, "` by the ", by_group ? "group" : "item", ", so its extent ",
                               join(view.shape.extent, view.rank, "x"), " must be ",
                               by_group ? "the range's groups, " : "the range's, ", join(expected, view.rank, "x"),
                               "; slice the view, or index it by coordinates")};
 }
 
-inline void check_extents(const codegen::generated_kernel& kernel, const launch_shape& shape, const operands& all) {
+inline void check_extents(const ir::program& kernel, const launch_shape& shape, const operands& all) {
     for (const auto& [position, within] : kernel.found.extent_rules) {
         const operand& view = all[position];
-        const triple expected = within == codegen::the_range    ? shape.full_extent()
-                                : within == codegen::the_groups ? count_groups(shape.range.extent, shape.range.group)
-                                                                : all[within].shape.extent;
+        const triple expected = within == the_range    ? shape.full_extent()
+                                : within == the_groups ? count_groups(shape.range.extent, shape.range.group)
+                                                       : all[within].shape.extent;
         const std::string& name = kernel.found.views[position].name;
         if (view.shape.extent != expected) refuse_extent(kernel.where, name, view, within, expected);
 
         const int last = view.rank - 1;
-        if (view.is_slab && within == codegen::the_range && !shape.range.extent.empty() &&
+        if (view.is_slab && within == the_range && !shape.range.extent.empty() &&
             (shape.first[last] < view.held_first || shape.first[last] + shape.range.extent[last] > view.held_end))
             throw argument_error{text(kernel.where, " indexes `", name,
                                       "` by items that this device does not hold; "
@@ -67,12 +60,12 @@ inline bool is_same_view(const operand& a, const operand& b) {
 
 /// How the written views of a launch overlap its other views.
 struct overlap_finding {
-    bool has_aliases = false; // harmlessly: as one view, of which each item touches only its own element
-    std::size_t written = codegen::no_operand; // harmfully: these two
-    std::size_t other = codegen::no_operand;
+    bool has_aliases = false;         // harmlessly: as one view, of which each item touches only its own element
+    std::size_t written = no_operand; // harmfully: these two
+    std::size_t other = no_operand;
 };
 
-inline overlap_finding find_overlap(const codegen::survey& found, const operands& all) {
+inline overlap_finding find_overlap(const survey& found, const operands& all) {
     overlap_finding finding;
     for (std::size_t w = 0; w < all.size(); ++w) {
         if (!found.views[w].is_written || !all[w].memory) continue;
@@ -89,10 +82,10 @@ inline overlap_finding find_overlap(const codegen::survey& found, const operands
 }
 
 /// Throws `argument_error` unless the views suit the kernel and the range. Returns whether a written one has an alias.
-inline bool check_views(const codegen::generated_kernel& kernel, const launch_shape& shape, const operands& all) {
+inline bool check_views(const ir::program& kernel, const launch_shape& shape, const operands& all) {
     check_extents(kernel, shape, all);
     const overlap_finding overlap = find_overlap(kernel.found, all);
-    if (overlap.written != codegen::no_operand)
+    if (overlap.written != no_operand)
         throw argument_error{text(kernel.where, " writes `", kernel.found.views[overlap.written].name,
                                   "`, which overlaps `", kernel.found.views[overlap.other].name,
                                   "`; views may overlap only if they are the same "
@@ -102,8 +95,8 @@ inline bool check_views(const codegen::generated_kernel& kernel, const launch_sh
 
 /// The same checks with no device at hand.
 inline void check_views(const launch_shape& shape, const operands& all) {
-    const codegen::target host{.is_cpu = true, .max_parameter_bytes = INT32_MAX};
-    check_views(survey_kernel(schedule_for(shape, all), shape, all, host), shape, all);
+    const codegen::target host{.is_cpu = true};
+    check_views(schedule_for(shape, all).lower(all, shape, host), shape, all);
 }
 
 } // namespace ndsafe::detail

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ndsafe/codegen/operand.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/ir/operand.hpp>
 #include <ndsafe/runtime/queue.hpp>
 #include <ndsafe/runtime/shortcut.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ndsafe/codegen/schedule.hpp>
 #include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/range/plan.hpp>
 #include <ndsafe/runtime/device_kernel.hpp>
 
@@ -19,7 +19,7 @@ struct prepared_launch {
     codegen::placement placed{};
     device_kernel* kernel = nullptr;
     range_plan plan{};
-    codegen::box interior{};
+    box interior{};
     bool has_overflowed = false; // it fell back on a 64-bit variant, because of its arguments
 };
 
@@ -34,11 +34,7 @@ inline bool may_hold_integers(const operand& part) {
 
 /// Whether the launch's proof read the value at `position`. One that has overflowed was proved for two variants.
 inline bool depends_on_value(const prepared_launch& launch, std::size_t position) {
-    const codegen::generated_kernel& code = launch.kernel->code;
-    for (const codegen::argument_block::member& m : code.arguments.members())
-        if (m.source.from == codegen::argument::source::bytes && m.source.which == position && code.bounds.reads(m.at))
-            return true;
-    return launch.has_overflowed;
+    return launch.has_overflowed || launch.kernel->code.bounds.reads(position);
 }
 
 /// A prepared launch, with all that it was worked out from and that its family of kernels does not fix.

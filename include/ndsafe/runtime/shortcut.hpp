@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/codegen/operand.hpp>
+#include <ndsafe/ir/operand.hpp>
 #include <ndsafe/runtime/queue.hpp>
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <ndsafe/codegen/operand.hpp>
-#include <ndsafe/codegen/survey.hpp>
-#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/ir/operand.hpp>
+#include <ndsafe/ir/survey.hpp>
+#include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/shortcut.hpp>
 
@@ -29,7 +29,7 @@ NDSAFE_DETAIL_COLD_BEGIN
 class staged_operands {
 public:
     /// Slabs are a multiple of `unit` layers thick. The kernel's range has this rank and extent.
-    staged_operands(const queue& q, const operands& all, const codegen::survey& found, int rank, const triple& extent,
+    staged_operands(const queue& q, const operands& all, const survey& found, int rank, const triple& extent,
                     index_t unit = 1)
         : queue_{q}, last_axis_{rank - 1} {
         if (rank == 1 || has_slabs(all)) return;

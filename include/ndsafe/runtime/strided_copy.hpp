@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ndsafe/codegen/builtin.hpp>
-#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/ir/builtin.hpp>
+#include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/allocation.hpp>
 #include <ndsafe/runtime/copy_layout.hpp>
 #include <ndsafe/runtime/dispatch.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/copy_crew.hpp>
 #include <ndsafe/runtime/device_bytes.hpp>
 #include <ndsafe/runtime/host_elements.hpp>

@@ -46,7 +46,7 @@ public:
         const launch_shape shape{range};
         static_cast<void>(
             pending_launch{q, codegen::item_schedule, shape, all}); // refuses what the launch itself would
-        const codegen::survey found = survey_of(q, shape, all);
+        const survey found = survey_of(q, shape, all);
         for (std::size_t k = 0; k < all.size(); ++k) {
             if (!found.views[k].is_written || all[k].shape.size() == 0) continue;
             layout& place = all_[k].shape;

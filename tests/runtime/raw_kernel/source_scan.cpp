@@ -45,19 +45,19 @@ TEST_CASE("every way to tell the group size is found") {
 }
 
 TEST_CASE("comments, strings, similar names and neighbours do not count") {
-    const auto is_blind = [](const char* body, const char* before = "") {
+    const auto ignores_axes = [](const char* body, const char* before = "") {
         return scan_body(body, before, "-DUNUSED=barrier(0) -I include").sees_enqueues.empty();
     };
-    CHECK(is_blind(
+    CHECK(ignores_axes(
         "// no barrier() here \\\r\n nor local here\r\n /* get_local_id(0) ?? */ printf(\"\\\" barrier()\");"));
-    CHECK(is_blind("int locale, barrier, work_group_size; s.local_id = get_global_id(0);"));
-    CHECK(is_blind("int sum = 0; p[sum] = 1;", "kernel void sum(local int* x) { barrier(1); }"));
-    CHECK(is_blind("get_local_mean(p);", "int get_local_mean(global int* x) { return x[0]; }"));
-    CHECK(is_blind("", "void g(local int*); typedef struct { local int* x; } s; struct t { local int* x; };"));
-    CHECK(is_blind("", "#define ID(a) get_##a(0)\nkernel void g() { ID(local_id); }"));
-    CHECK(is_blind("NAME(barrier(0));", "#define NAME(a) printf(#a)"));
-    CHECK(is_blind("SYNC;", "#define SYNC barrier(0)\n#undef SYNC\n#define SYNC"));
-    CHECK(is_blind("n = n;", "#define n m\n#define m n"));
+    CHECK(ignores_axes("int locale, barrier, work_group_size; s.local_id = get_global_id(0);"));
+    CHECK(ignores_axes("int sum = 0; p[sum] = 1;", "kernel void sum(local int* x) { barrier(1); }"));
+    CHECK(ignores_axes("get_local_mean(p);", "int get_local_mean(global int* x) { return x[0]; }"));
+    CHECK(ignores_axes("", "void g(local int*); typedef struct { local int* x; } s; struct t { local int* x; };"));
+    CHECK(ignores_axes("", "#define ID(a) get_##a(0)\nkernel void g() { ID(local_id); }"));
+    CHECK(ignores_axes("NAME(barrier(0));", "#define NAME(a) printf(#a)"));
+    CHECK(ignores_axes("SYNC;", "#define SYNC barrier(0)\n#undef SYNC\n#define SYNC"));
+    CHECK(ignores_axes("n = n;", "#define n m\n#define m n"));
     CHECK(scan("__attribute__((work_group_size_hint(8, 1, 1))) kernel void f() {}").sees_enqueues.empty());
 }
 

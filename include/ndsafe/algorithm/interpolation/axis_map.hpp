@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ndsafe/algorithm/interpolation/method.hpp>
-#include <ndsafe/codegen/resize/variant.hpp>
 #include <ndsafe/core/struct.hpp>
+#include <ndsafe/kernels/resize/variant.hpp>
 #include <ndsafe/language/lambda.hpp>
 
 #include <algorithm>

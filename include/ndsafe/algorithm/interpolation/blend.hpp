@@ -2,10 +2,10 @@
 
 #include <ndsafe/algorithm/coordinates.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
-#include <ndsafe/codegen/skeleton.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/type.hpp>
+#include <ndsafe/opencl/skeleton.hpp>
 
 #include <algorithm>
 #include <string>

@@ -4,9 +4,9 @@
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/interpolation/fused_resize.hpp>
 #include <ndsafe/algorithm/interpolation/slab_resize.hpp>
-#include <ndsafe/codegen/tuning.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/nested_filters.hpp>
 
 #include <algorithm>

@@ -2,8 +2,8 @@
 
 #include <ndsafe/algorithm/interpolation/axis_map.hpp>
 #include <ndsafe/algorithm/interpolation/weight_tables.hpp>
-#include <ndsafe/codegen/resize/plan.hpp>
-#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/kernels/resize/plan.hpp>
+#include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/submission.hpp>
 
 #include <cstddef>

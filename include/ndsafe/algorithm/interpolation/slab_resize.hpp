@@ -2,7 +2,7 @@
 
 #include <ndsafe/algorithm/interpolation/blend.hpp>
 #include <ndsafe/algorithm/interpolation/tabled_resize.hpp>
-#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/strided_copy.hpp>
 
 #include <algorithm>

@@ -2,8 +2,8 @@
 
 #include <ndsafe/algorithm/interpolation/axis_map.hpp>
 #include <ndsafe/algorithm/interpolation/resize_cache.hpp>
-#include <ndsafe/codegen/resize/plan.hpp>
-#include <ndsafe/codegen/tuning.hpp>
+#include <ndsafe/kernels/resize/plan.hpp>
+#include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/copy_layout.hpp>
 #include <ndsafe/runtime/staging.hpp>
 #include <ndsafe/runtime/submission.hpp>
@@ -13,7 +13,7 @@
 #include <optional>
 #include <span>
 
-// A resize from one device view to another by the kernels in codegen/resize, which read their weights from tables.
+// A resize from one device view to another by the kernels in kernels/resize, which read their weights from tables.
 
 namespace ndsafe::detail {
 

@@ -2,7 +2,7 @@
 
 #include <ndsafe/algorithm/interpolation/axis_map.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
-#include <ndsafe/codegen/resize/variant.hpp>
+#include <ndsafe/kernels/resize/variant.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,172 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/axes.hpp>
+#include <ndsafe/opencl/arithmetic.hpp>
+#include <ndsafe/opencl/skeleton.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <utility>
+
+// The phases in which a group's items work together: reductions and scans.
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+inline constexpr const char* group_barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
+
+/// How many work-items run one group.
+inline index_t workers_of(const kernel_text& kernel) {
+    return kernel.device.is_cpu ? 1 : kernel.form.work_group.product();
+}
+
+/// Declares an array that the group's work-items share, and returns its name.
+inline std::string shared_array(kernel_text& kernel, const type& element, index_t count, std::string_view hint) {
+    std::string name = kernel.fresh(hint);
+    kernel.declare(text(kernel.device.is_cpu ? "" : "local ", kernel.types.name(element), " ", name, "[", count, "];"),
+                   element.size * count);
+    return name;
+}
+
+/// How two totals become one.
+struct combiner {
+    const type& of;
+    /// The statements that combine `other` into `total`.
+    std::function<std::string(const std::string& total, const std::string& other)> into;
+};
+
+// Items out of range are left out rather than given an identity, so that the result is the host's for signed zeros.
+inline constexpr const char* group_tree = R"(
+const int nd_count = $count, nd_slot = $has_item ? $position : nd_count;
+if (nd_slot < nd_count) $keep
+$barrier
+for (int nd_half = $first_half; nd_half > 0; nd_half /= 2) {
+    if (nd_slot < nd_half && nd_slot + nd_half < nd_count) {
+        $combine
+    }
+    $barrier
+}
+$take
+$barrier
+)";
+
+inline constexpr const char* column_tree = R"(
+$type nd_columns[$count];
+$fill
+#pragma unroll
+for (int nd_half = $first_half; nd_half > 0; nd_half /= 2) {
+    for (int nd_slot = 0; nd_slot < min(nd_half, $count - nd_half); ++nd_slot) {
+        $combine
+    }
+}
+$take
+)";
+
+inline constexpr const char* first_or_later = R"(
+const $type nd_next = $next;
+if ($is_first) {
+    $start
+} else {
+    $combine
+}
+)";
+
+/// The statements that add an item's result to a total, or start that with it.
+inline std::string added_to_total(kernel_text& kernel, const combiner& totals, const std::string& total,
+                                  const std::string& is_first, const std::string& next) {
+    return fill(first_or_later, {{"type", kernel.types.name(totals.of)},
+                                 {"next", next},
+                                 {"is_first", is_first},
+                                 {"start", assignment(kernel, totals.of, total, "nd_next")},
+                                 {"combine", totals.into(total, "nd_next")}});
+}
+
+inline index_t first_half(index_t count) {
+    return static_cast<index_t>(std::bit_ceil(to_size(count)) / 2);
+}
+
+/// On a CPU: runs `fill_columns`, which leaves a total in each of `nd_columns`, and makes one of those.
+inline std::string joined_columns(kernel_text& kernel, const combiner& totals, index_t count,
+                                  const std::string& fill_columns, const std::string& total) {
+    return fill(column_tree, {{"type", kernel.types.name(totals.of)},
+                              {"fill", fill_columns},
+                              {"first_half", first_half(count)},
+                              {"count", count},
+                              {"combine", totals.into("nd_columns[nd_slot]", "nd_columns[nd_slot + nd_half]")},
+                              {"take", assignment(kernel, totals.of, total, "nd_columns[0]")}});
+}
+
+/// Makes each work-item's `total` the whole group's.
+inline std::string joined_totals(kernel_text& kernel, const combiner& totals, const std::string& total) {
+    if (kernel.device.is_cpu) return {};
+    const std::string partial = shared_array(kernel, totals.of, workers_of(kernel), "partial");
+    std::string has_item = "true", position = "0", count = "1";
+    for (int axis = 0; axis < kernel.form.rank; ++axis) {
+        has_item += along(kernel, axis, " && (int)get_local_id($n) < (int)nd_size_$a");
+        position += along(kernel, axis, " + (int)get_local_id($n) * ") + count;
+        count += along(kernel, axis, " * min((int)nd_size_$a, $workers)", {{"workers", kernel.form.work_group[axis]}});
+    }
+    return braced("",
+                  fill(group_tree, {{"count", count},
+                                    {"has_item", has_item},
+                                    {"position", position},
+                                    {"keep", assignment(kernel, totals.of, partial + "[nd_slot]", total)},
+                                    {"barrier", group_barrier},
+                                    {"first_half", first_half(workers_of(kernel))},
+                                    {"combine", totals.into(partial + "[nd_slot]", partial + "[nd_slot + nd_half]")},
+                                    {"take", assignment(kernel, totals.of, total, partial + "[0]")}}));
+}
+
+// Each work-item scans a run of the tile; the runs' totals are then scanned by doubling, and added back. Runs of an odd
+// length start in different banks.
+inline constexpr const char* group_scan = R"(
+{
+    const int nd_first = min(nd_rank * $run, $count), nd_end = min(nd_first + $run, $count);
+    $type nd_total = $zero;
+    for (int nd_k = nd_first; nd_k < nd_end; ++nd_k) {
+        $add_element
+        $tile[nd_k] = nd_total;
+    }
+    $totals[nd_rank] = nd_total;
+    $barrier
+    for (int nd_gap = 1; nd_gap < $items; nd_gap *= 2) {
+        if (nd_rank >= nd_gap) {
+            $add_earlier
+        }
+        $barrier
+        $totals[nd_rank] = nd_total;
+        $barrier
+    }
+    for (int nd_k = nd_first; nd_rank > 0 && nd_k < nd_end; ++nd_k) {
+        nd_total = $totals[nd_rank - 1];
+        $add_element
+        $tile[nd_k] = nd_total;
+    }
+    $barrier
+}
+)";
+
+/// Inclusive prefix sums of the `count` elements of `tile`, in place.
+inline std::string scanned(kernel_text& kernel, const combiner& sums, const std::string& tile, index_t count) {
+    if (kernel.device.is_cpu)
+        return braced(text("for (int nd_k = 1; nd_k < ", count, "; ++nd_k)"),
+                      sums.into(tile + "[nd_k]", tile + "[nd_k - 1]"));
+    const index_t items = workers_of(kernel);
+    const std::string totals = shared_array(kernel, sums.of, items, "totals");
+    return fill(group_scan, {{"run", divide_up(count, items) | 1},
+                             {"count", count},
+                             {"items", items},
+                             {"type", kernel.types.name(sums.of)},
+                             {"zero", kernel.types.zero(sums.of)},
+                             {"tile", tile},
+                             {"totals", totals},
+                             {"add_element", sums.into("nd_total", tile + "[nd_k]")},
+                             {"add_earlier", sums.into("nd_total", totals + "[nd_rank - nd_gap]")},
+                             {"barrier", group_barrier}});
+}
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

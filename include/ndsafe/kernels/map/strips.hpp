@@ -1,0 +1,106 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/item_writer.hpp>
+#include <ndsafe/kernels/parts/strip.hpp>
+#include <ndsafe/kernels/tuning.hpp>
+
+#include <string>
+
+// An item kernel on a GPU. A work-item runs a strip of items: all at once if they are in the interior, else one by one.
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+// The strips of a row are shifted until their stores are aligned. Those that then stick out at its ends are loaded from
+// further in, and store only their own lanes.
+inline constexpr const char* realigned_strip = R"(
+$origin
+const long nd_x = 0;
+$others
+const $int nd_wanted_x = nd_at_x - (int)((size_t)($address) / sizeof *($address) % $lanes);
+if (nd_wanted_x < $end$in_range) {
+    const $int nd_at_x = max(min(nd_wanted_x, $end - $lanes), ($int)0);
+    const uint nd_skew = nd_at_x - nd_wanted_x;
+    $strip
+}
+)";
+
+class strip_writer : item_writer {
+public:
+    using item_writer::item_writer;
+
+    generated_kernel write() {
+        return finish_kernel(kernel_, form_.realigned == no_operand ? strips() : realigned_strips());
+    }
+
+private:
+    std::string strips() {
+        const std::string step =
+            is_interleaved() ? text("((int)get_local_size(", form_.axis, ")", lanes_along(form_.axis), ")") : "1";
+        const std::string origin = for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); });
+        const std::string in_range = each_axis(kernel_, " && ", "($int)nd_$a < $end");
+
+        const std::string fast = whole_strip(kernel_, {form_, step}, [&] { return item_body(true); });
+        const bool has_edges = kernel_.has_edge();
+        const std::string is_fast =
+            for_axes(form_.axes(), " &&\n    ", [&](int axis) { return fast_test(axis, step, has_edges); });
+        std::string result =
+            fill("$origin\nif ($is_fast) {\n    $fast\n}", {{"origin", origin}, {"is_fast", is_fast}, {"fast", fast}});
+        if (!has_edges && form_.lanes * form_.repeats == 1) return result;
+
+        const std::string guarded = braced(text("if (", in_range, ")"), item_body(false));
+        return result + fill(" else {\n    $checked\n}",
+                             {{"checked", over_strip(kernel_, {form_, step}, form_.lanes, guarded, form_.lanes == 1)}});
+    }
+
+    std::string realigned_strips() {
+        const std::string address = own_address(kernel_, form_.realigned);
+        const std::string is_own = text("nd_skew + nd_lane < ", form_.lanes);
+        const std::string strip = whole_strip(kernel_, {.form = form_, .step = "", .is_own = is_own}, [&] {
+            // Every lane is an item of the launch, so only printing would show that one has run twice.
+            return braced(known_.prints ? text("if (", is_own, ")") : "", item_body(false));
+        });
+        return along(kernel_, 0, realigned_strip,
+                     {{"origin", for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); })},
+                      {"others", each_axis(kernel_, "\n", "const long nd_$a = nd_at_$a;", 1)},
+                      {"address", address},
+                      {"lanes", form_.lanes},
+                      {"in_range", each_axis(kernel_, "", " && nd_at_$a < $end", 1)},
+                      {"strip", strip}});
+    }
+
+    /// Whether a group takes its repeats as whole boxes, so that neighbouring work-items stay neighbours in memory.
+    /// Otherwise a work-item's repeats are neighbours, and share a stencil's loads.
+    bool is_interleaved() const { return form_.axis == 0 || !known_.reads_coordinates; }
+
+    std::string strip_origin(int axis) {
+        const bool is_repeated = axis == form_.axis && form_.repeats > 1;
+        const char* const worker =
+            !is_repeated       ? "($int)get_global_id($n)"
+            : is_interleaved() ? "(($int)get_group_id($n) * (int)get_local_size($n) * $repeats + (int)get_local_id($n))"
+                               : "($int)get_global_id($n) * $repeats";
+        return along(kernel_, axis, text("const $int nd_at_$a = $first + ", worker, lanes_along(axis), ";"),
+                     {{"repeats", form_.repeats}});
+    }
+
+    std::string lanes_along(int axis) const { return axis == 0 && form_.lanes > 1 ? text(" * ", form_.lanes) : ""; }
+
+    /// Whether the strip is in range, and in the interior if there is one. Along x a whole warp decides together.
+    std::string fast_test(int axis, const std::string& step, bool has_edges) {
+        std::string last = text("nd_at_", axis_names[axis]);
+        if (axis == form_.axis && form_.repeats > 1) last += text(" + ", form_.repeats - 1, " * ", step);
+        if (axis == 0 && form_.lanes > 1) last += text(" + ", form_.lanes - 1);
+        if (!has_edges) return along(kernel_, axis, "$last < $end", {{"last", last}});
+        if (axis > 0)
+            return along(kernel_, axis, "nd_at_$a >= $interior_first && $last < $interior_end", {{"last", last}});
+        return along(
+            kernel_, 0,
+            "nd_at_x - (int)(get_local_id(0) & $mask) * $lanes >= $interior_first &&\n"
+            "    $last < $end && min($last + (int)(~get_local_id(0) & $mask) * $lanes, $end - 1) < $interior_end",
+            {{"last", last}, {"mask", tuning::warp - 1}, {"lanes", form_.lanes}});
+    }
+};
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/axes.hpp>
+#include <ndsafe/kernels/schedule.hpp>
+#include <ndsafe/opencl/finish_kernel.hpp>
+#include <ndsafe/opencl/printer.hpp>
+
+#include <string>
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+/// What the GPU and CPU forms of an item kernel have in common.
+class item_writer {
+public:
+    item_writer(const ir::program& lowered, const operands& all, const target& device, const variant& form)
+        : kernel_{lowered, all, device, rows_of(form, device)}, form_{form} {}
+
+protected:
+    /// What the item at `nd_x`, `nd_y` and `nd_z` does. Once the interior's copy has been asked for, the kernel knows
+    /// whether it has an edge.
+    std::string item_body(bool is_interior) {
+        ir::body& copy = copies_[is_interior ? 1 : 0];
+        if (copy.size() == 0) copy = kernel_.specialise(0, is_interior);
+        return body_printer{kernel_, copy}.print_body().lines;
+    }
+
+    kernel_text kernel_;
+    const survey& known_ = kernel_.found;
+    const variant& form_;
+
+private:
+    static addressing rows_of(const variant& form, const target& device) {
+        addressing how = addressing_of(form, device);
+        if (form.channels > 1) how.packed_row = form.channels;
+        return how;
+    }
+
+    ir::body copies_[2];
+};
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

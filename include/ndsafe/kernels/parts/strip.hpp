@@ -1,0 +1,227 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/axes.hpp>
+#include <ndsafe/kernels/parts/sharing.hpp>
+#include <ndsafe/kernels/tuning.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+#include <functional>
+#include <string>
+
+// A strip is the few items that one GPU work-item runs together. Their own elements are loaded first, as widely as
+// alignment allows, so that many bytes are in flight at once.
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+/// The name of a union of `count` elements `s` and the same bytes as `words`.
+inline std::string pack_type(kernel_text& kernel, const type& element, index_t count, index_t word) {
+    const std::string of = kernel.types.name(element);
+    std::string name = text("nd_pack_of_", count, "_", of, "_as_", word_name(word));
+    kernel.types.require(text("typedef union { ", of, " s[", count, "]; ", word_name(word), " words[",
+                              divide_up(count * element.size, word), "]; } ", name, ";\n"));
+    return name;
+}
+
+/// How a strip lies. Its repeats are `step` apart.
+struct strip_shape {
+    variant form;
+    std::string step;
+    /// Whether a repeat that would pass `nd_stop_x` and so on steps back, if it is staged. Its first `nd_old` lanes
+    /// then repeat what comes before, or all of them if `nd_is_past`.
+    bool steps_back = false;
+    std::string is_own{}; // if not every lane is to be stored, the test for those that are
+    std::string blank{};  // if there is one, the narrow integer that those lanes of a loose view are given
+};
+
+inline constexpr const char* stepped_back_position = R"(
+const $int nd_wanted_$a = nd_at_$a$repeat, nd_first_$a = $clamped;
+const long nd_$a = nd_first_$a$lane;
+$count_old
+)";
+
+/// Runs `body` at the first `lanes` positions of each repeat of the strip that starts at `nd_at_x` and so on.
+inline std::string over_strip(kernel_text& kernel, const strip_shape& strip, int lanes, const std::string& body,
+                              bool is_unrolled = true) {
+    const variant& form = strip.form;
+    const std::string position = for_axes(form.axes(), "", [&](int axis) {
+        const bool is_repeated = axis == form.axis && form.repeats > 1;
+        const bool may_pass = is_repeated || (axis == 0 && form.is_loose && form.tile_width == 0);
+        return along(
+            kernel, axis,
+            strip.steps_back && may_pass ? stepped_back_position : "const long nd_$a = nd_at_$a$repeat$lane;\n",
+            {{"repeat", is_repeated ? " + nd_repeat * " + strip.step : ""},
+             {"lane", axis == 0 && lanes > 1 ? " + nd_lane" : ""},
+             {"clamped", along(kernel, axis, form.is_staged ? "min(nd_wanted_$a, nd_stop_$a - $lanes)" : "nd_wanted_$a",
+                               {{"lanes", axis == 0 ? form.lanes : 1}})},
+             {"count_old", along(kernel, axis,
+                                 axis == 0 && form.is_loose ? "nd_old = min(nd_wanted_x - nd_first_x, ($int)$lanes);"
+                                                            : "nd_is_past |= nd_wanted_$a >= nd_stop_$a;",
+                                 {{"lanes", form.lanes}})}});
+    });
+    return fill(R"(
+$unroll
+for (int nd_slot = 0; nd_slot < $count; ++nd_slot) {
+    const int nd_repeat = nd_slot / $lanes, nd_lane = nd_slot % $lanes;
+    $flag
+    $position
+    $body
+}
+)",
+                {{"unroll", is_unrolled ? "#pragma unroll" : "#pragma unroll 1"},
+                 {"count", form.repeats * lanes},
+                 {"lanes", lanes},
+                 {"flag", strip.steps_back ? "int nd_old = 0, nd_is_past = 0;" : ""},
+                 {"position", position},
+                 {"body", body}});
+}
+
+/// Loads bytes from any address, as the aligned words that hold them. That reads a few bytes on either side, which
+/// only NVIDIA's allocations are known to have; its GPUs are also the ones that cannot load an unaligned word.
+inline constexpr const char* shifted_load = R"cl(
+void nd_load_$bytes(uint* words, global const uchar* first) {
+    const uint skew = (uint)(size_t)first % 8;
+    global const uint2* const aligned = (global const uint2*)((size_t)first & ~(size_t)7);
+    uint parts[2 * $pairs + 2] = {0};
+    #pragma unroll
+    for (int k = 0; k <= $pairs; ++k)
+        asm("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p ld.global.v2.u32 {%0, %1}, [%2]; }"
+            : "+r"(parts[2 * k]), "+r"(parts[2 * k + 1]) : "l"(aligned + k), "r"((uint)(8 * k < skew + $bytes))$clobber);
+    #pragma unroll
+    for (int k = 0; k < ($bytes + 3) / 4; ++k)
+        asm("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(words[k])
+            : "r"(skew < 4 ? parts[k] : parts[k + 1]), "r"(skew < 4 ? parts[k + 1] : parts[k + 2]), "r"(8 * skew));
+}
+)cl";
+
+/// One instruction takes a byte out of a word, where NVIDIA's compiler would use two.
+inline constexpr const char* picked_byte = R"cl(
+uchar nd_byte(const uint* words, uint at) {
+    uint byte;
+    asm("prmt.b32 %0, %1, 0, %2;" : "=r"(byte) : "r"(words[at / 4]), "r"(0x4440 + at % 4));
+    return byte;
+}
+)cl";
+
+/// Replaces lanes a word at a time, which takes a quarter of the instructions that testing each would.
+inline constexpr const char* blanking = R"(
+#pragma unroll
+for (int nd_word = 0; nd_word < $words; ++nd_word) {
+    const uint nd_above = (uint)(~0UL << min(max($old - 32 * nd_word, 0), 32));
+    const uint nd_kept = nd_is_past ? 0 : $is_kept;
+    $name[nd_repeat].words[nd_word] = ($name[nd_repeat].words[nd_word] & nd_kept) | ($blank & ~nd_kept);
+}
+)";
+
+inline constexpr const char* partial_store = R"(
+if (nd_skew == 0) {
+    $whole
+} else {
+    #pragma unroll
+    for (int nd_lane = 0; nd_lane < $lanes; ++nd_lane)
+        if ($is_own) ($address)[nd_lane] = $name[nd_repeat].s[nd_lane];
+}
+)";
+
+/// How the own elements of a strip get into registers and back, and what one of its items does with them.
+struct staged_strip {
+    std::string declarations, loads, body, stores;
+};
+
+/// Adds the moves for a view whose lanes are adjacent and aligned, and returns the element that an item sees.
+inline std::string stage_aligned(kernel_text& kernel, std::size_t view, const view_usage& usage,
+                                 const strip_shape& strip, const std::string& address, staged_strip& moves) {
+    const variant& form = strip.form;
+    const type& element = *kernel.all[view].of;
+    const index_t bytes = form.lanes * element.size;
+    const index_t word = word_bytes(form.lanes > 1 ? bytes : element.alignment, tuning::load_bytes);
+    const std::string name = kernel.fresh(usage.name + "_strip");
+    moves.declarations += text(pack_type(kernel, element, form.lanes, word), " ", name, "[", form.repeats, "];\n");
+    std::string stores;
+    for (index_t k = 0; k < bytes / word; ++k) {
+        const std::string here = text(name, "[nd_repeat].words[", k, "]");
+        const std::string there = text("((global ", word_name(word), "*)(", address, "))[", k, "]");
+        if (usage.is_read) moves.loads += text(here, " = ", there, ";\n");
+        if (usage.is_written) stores += text(there, " = ", here, ";\n");
+    }
+    moves.stores += strip.is_own.empty() ? stores
+                                         : fill(partial_store, {{"whole", stores},
+                                                                {"lanes", form.lanes},
+                                                                {"is_own", strip.is_own},
+                                                                {"address", address},
+                                                                {"name", name}});
+    return name + "[nd_repeat].s[nd_lane]";
+}
+
+/// The same for a view that is only read, whose lanes may be unaligned, reversed or a few elements apart.
+inline std::string stage_loose(kernel_text& kernel, std::size_t view, const view_usage& usage, const strip_shape& strip,
+                               const std::string& address, staged_strip& moves) {
+    const variant& form = strip.form;
+    const type& element = *kernel.all[view].of;
+    const index_t stride = fixed_stride(kernel.all[view]), count = (form.lanes - 1) * std::abs(stride) + 1;
+    const index_t first_lane = stride < 0 ? count - 1 : 0, bytes = count * element.size;
+    const std::string name = kernel.fresh(usage.name + "_strip");
+    moves.declarations += text(pack_type(kernel, element, count, 4), " ", name, "[", form.repeats, "];\n");
+    if (kernel.device.is_nvidia && is_below_word(element)) {
+        // Unless told that it reads memory, the compiler may move the load past a store to the same elements.
+        const char* const clobber = form.has_aliases ? " : \"memory\"" : "";
+        kernel.types.require(
+            fill(shifted_load, {{"bytes", bytes}, {"pairs", divide_up(bytes, 8)}, {"clobber", clobber}}));
+        moves.loads += text("nd_load_", bytes, "(", name, "[nd_repeat].words, (global const uchar*)(", address, " - ",
+                            first_lane, "));\n");
+    } else {
+        for (index_t word = 0; word < divide_up(bytes, 4) && !strip.blank.empty();
+             ++word) // blanking reads the gaps too
+            moves.loads += text(name, "[nd_repeat].words[", word, "] = 0;\n");
+        for (index_t lane = 0; lane < form.lanes; ++lane)
+            moves.loads +=
+                text(name, "[nd_repeat].s[", first_lane + lane * stride, "] = (", address, ")[", lane * stride, "];\n");
+    }
+    if (!strip.blank.empty())
+        moves.loads += fill(blanking, {{"name", name},
+                                       {"words", divide_up(bytes, 4)},
+                                       {"old", stride > 0 ? text("nd_old * ", 8 * stride * element.size)
+                                                          : text("(", count, " - nd_old) * ", 8 * element.size)},
+                                       {"is_kept", stride > 0 ? "nd_above" : "~nd_above"},
+                                       {"blank", text("(", word_name(element.size), ")", strip.blank,
+                                                      element.size == 1 ? " * 0x01010101u" : " * 0x00010001u")}});
+    const std::string slot = text(first_lane, " + nd_lane * ", stride);
+    if (!kernel.device.is_nvidia || !same_type(element, type_of<std::uint8_t>))
+        return text(name, "[nd_repeat].s[", slot, "]");
+    kernel.types.require(picked_byte);
+    return text("nd_byte(", name, "[nd_repeat].words, ", slot, ")");
+}
+
+/// `write_item` gives the statements of each item, once its own elements have their stand-ins.
+inline staged_strip stage_strip(kernel_text& kernel, const strip_shape& strip,
+                                const std::function<std::string()>& write_item) {
+    const variant& form = strip.form;
+    staged_strip moves;
+    const auto already_there = kernel.stand_ins;
+    for (std::size_t view = 0; form.is_staged && view < kernel.all.size(); ++view) {
+        const view_usage& usage = kernel.found.views[view];
+        if (!is_stageable(kernel.all[view], usage) || !kernel.stand_ins[view].empty()) continue;
+        const auto stage = form.is_loose && !usage.is_written ? stage_loose : stage_aligned;
+        kernel.stand_ins[view] = stage(kernel, view, usage, strip, own_address(kernel, view), moves);
+    }
+    moves.body = write_item();
+    kernel.stand_ins = already_there;
+    return moves;
+}
+
+/// The statements for a strip whose every position is in range.
+inline std::string whole_strip(kernel_text& kernel, const strip_shape& strip,
+                               const std::function<std::string()>& write_item) {
+    const staged_strip moves = stage_strip(kernel, strip, write_item);
+    const auto for_repeats = [&](const std::string& lines) {
+        return lines.empty() ? lines : over_strip(kernel, strip, 1, lines);
+    };
+    return moves.declarations + for_repeats(moves.loads) + over_strip(kernel, strip, strip.form.lanes, moves.body) +
+           for_repeats(moves.stores);
+}
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

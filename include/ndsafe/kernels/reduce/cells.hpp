@@ -1,0 +1,125 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/kernels/parts/strip.hpp>
+#include <ndsafe/kernels/reduce/writer.hpp>
+
+#include <cstddef>
+#include <string>
+
+// A reduction on a CPU. A work-item runs a few *cells*, which are tiles or parts of one. It keeps a row of
+// accumulators, called columns, so that its loops vectorise.
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+inline constexpr const char* whole_cell_bounds = R"(
+const long nd_begin_$a = nd_cell_$a * $tile, nd_stop_$a = min(nd_begin_$a + $tile * $at_once, $elements);
+)";
+
+inline constexpr const char* split_cell_bounds = R"(
+const long nd_begin_$a = nd_cell_$a / $parts * $tile + nd_cell_$a % $parts * $part;
+const long nd_stop_$a = min(min(nd_begin_$a + $part, (nd_cell_$a / $parts + 1) * $tile), $elements);
+)";
+
+inline constexpr const char* column_loop = R"(
+$hint
+for (long nd_k = 0, nd_first_x = $x; nd_k < $count; ++nd_k) {
+    const long nd_at_x = nd_first_x + nd_k, nd_column = $column + nd_k;
+    $read
+    $batch
+    $write
+}
+)";
+
+/// What the two ways of laying columns over a cell have in common.
+class cell_writer : protected reduction_writer {
+protected:
+    cell_writer(const ir::program& lowered, const operands& all, const target& device, const variant& form,
+                index_t columns)
+        : reduction_writer{lowered, all, device, form} {
+        declare_columns(lifted_, "", columns);
+    }
+
+    std::string read_column(const char* name, const char* column, bool widens = true) {
+        std::string lines = text(kernel_.types.name(widens ? accumulator_ : lifted_), " ", name, " = {0};\n");
+        for (std::size_t k = 0; k < members_.size(); ++k)
+            lines += text(name, members_[k], " = nd_columns", k, "[", column, "];\n");
+        return lines;
+    }
+
+    std::string write_column(const std::string& name) {
+        std::string lines;
+        for (std::size_t k = 0; k < members_.size(); ++k)
+            lines += text("nd_columns", k, "[nd_column] = ", name, members_[k], ";\n");
+        return lines;
+    }
+
+    std::string clear_columns(const std::string& count) {
+        return fill("for (long nd_column = 0; nd_column < $count; ++nd_column) {\n    $clear\n}",
+                    {{"count", count}, {"clear", write_column(identity())}});
+    }
+
+    /// Neighbours along x, and their columns.
+    struct run {
+        std::string x;
+        std::string column;
+        int lanes;               // or 0 for all `nd_width`
+        bool steps_back = false; // the first `nd_old` count for nothing
+    };
+
+    /// Adds `repeats` elements, `step` apart, to each column of a run.
+    std::string add_to_columns(const run& along_x, int repeats, int step) {
+        strip_shape strip{form_, text(step)};
+        strip.form.repeats = repeats;
+        const batch_shape shape{.rows = repeats, .is_total_lifted = has_narrow_sums()};
+        std::string body = lift(slot_in(shape));
+        if (along_x.steps_back) body += text("if (nd_k < nd_old) nd_batch[0] = ", identity(), ";\n");
+        return fill(column_loop, {{"hint", along_x.lanes > 0 && along_x.lanes % 2 == 0
+                                               ? text("#pragma clang loop vectorize_width(",
+                                                      along_x.lanes & -along_x.lanes, ") interleave_count(1)")
+                                               : ""},
+                                  {"x", along_x.x},
+                                  {"count", along_x.lanes > 0 ? text(along_x.lanes) : "nd_width"},
+                                  {"column", along_x.column},
+                                  {"read", read_column("nd_total", "nd_column", false)},
+                                  {"batch", batch(shape, over_strip(kernel_, strip, 1, body))},
+                                  {"write", write_column("nd_total")}});
+    }
+
+    /// The kernel that runs `declarations`, and then `cell` for each of a work-item's cells.
+    generated_kernel for_each_cell(const std::string& declarations, std::string cell) {
+        cell.insert(0, for_axes(form_.axes(), "", [&](int axis) {
+                        return along(kernel_, axis, form_.is_split[axis] != 0 ? split_cell_bounds : whole_cell_bounds);
+                    }));
+        for (int axis = 0; axis < form_.axes(); ++axis)
+            cell = along(
+                kernel_, axis,
+                "for (long nd_cell_$a = nd_from_$a; nd_cell_$a < nd_to_$a; nd_cell_$a += $at_once) {\n    $cell\n}",
+                {{"cell", cell}});
+        return finish_kernel(kernel_, chunk_bounds(kernel_) + declarations + cell);
+    }
+
+private:
+    /// Declares an array for each scalar of an accumulator, since loops over arrays of structs vectorise badly.
+    void declare_columns(const type& part, const std::string& path, index_t columns) {
+        constexpr index_t largest_split = 128;
+        if (part.is_scalar() || accumulator_.size > largest_split) {
+            kernel_.declare(text(kernel_.types.name(part), " nd_columns", members_.size(), "[", columns, "];"));
+            members_.push_back(path);
+            return;
+        }
+        for (int k = 0; k < part.count; ++k) {
+            const bool is_member = part.kind == type_kind::structure;
+            declare_columns(is_member ? *part.fields[k].of : *part.element,
+                            is_member ? text(path, ".", kernel_.types.member_name(part, k)) : text(path, ".s[", k, "]"),
+                            columns);
+        }
+    }
+
+    lean_vector<std::string> members_; // the path to each part of an accumulator that has its own columns
+};
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/kernels/parts/streaming.hpp>
+#include <ndsafe/kernels/parts/strip.hpp>
+#include <ndsafe/kernels/tuning.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+#include <string>
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+// What is read next lies some rows further on, unless those are very far apart. If only a few rows of each layer
+// are read, it lies in a later layer.
+inline constexpr const char* lookahead_distance = R"(
+long nd_lookahead(long pitch, long rows, long along_row, long layer_pitch, long height) {
+    const long size = max(pitch, -pitch);
+    if (layer_pitch != 0 && size * height <= $layer) return layer_pitch * ($least / max(size * height, 1L) + 1);
+    return size == 0 || size * rows > $band ? along_row : pitch * max(rows, $least / size + 1);
+}
+)";
+
+/// Asks for cache lines ahead of a CPU's reads. Its own prefetcher stops at each page, and misses short rows.
+class lookahead {
+public:
+    /// Covers the views before `end` that are read in order. `rows` along `axis` are read together.
+    lookahead(kernel_text& kernel, const survey& known, const variant& form, std::size_t end, int axis,
+              const std::string& rows, index_t along_row)
+        : kernel_{kernel}, form_{form} {
+        for (std::size_t view = 0; view < end && form.is_staged; ++view) {
+            const operand& source = kernel.all[view];
+            if (!is_stageable(source, known.views[view])) continue;
+            views_.push_back(view);
+            pitch_ = std::max(pitch_, source.of->size * std::abs(fixed_stride(source)));
+            kernel.types.require(prefetching);
+            kernel.types.require(fill(lookahead_distance, {{"band", tuning::prefetch_band_bytes},
+                                                           {"least", tuning::prefetch_bytes},
+                                                           {"layer", tuning::prefetch_layer_bytes}}));
+            declarations_ +=
+                text("const long nd_ahead", view, " = nd_lookahead(",
+                     axis < form.axes() ? kernel.stride_of(view, axis) : "0", " * ", source.of->size, ", ", rows, ", ",
+                     fixed_stride(source) < 0 ? -along_row : along_row, ", ", layers(view), ");\n");
+        }
+    }
+
+    const std::string& declarations() const { return declarations_; }
+    index_t elements_per_line() const { return power_of_two_below(tuning::cache_line / pitch_); }
+
+    /// The requests to make on reaching a strip of `repeats` positions, `step` apart.
+    std::string at_strip(index_t repeats, index_t step) const {
+        std::string fetches;
+        for (const std::size_t view : views_)
+            fetches +=
+                text("nd_prefetch((global const char*)(", own_address(kernel_, view), ") + nd_ahead", view, ");\n");
+        strip_shape strip{form_, text(step)};
+        strip.form.repeats = static_cast<int>(repeats);
+        return fetches.empty() ? fetches : over_strip(kernel_, strip, 1, fetches);
+    }
+
+private:
+    std::string layers(std::size_t view) const {
+        if (!form_.skips_rows) return "0, 0";
+        return text(kernel_.stride_of(view, 2), " * ", kernel_.all[view].of->size, ", ", along(kernel_, 1, "$part"));
+    }
+
+    kernel_text& kernel_;
+    const variant& form_;
+    lean_vector<std::size_t> views_;
+    index_t pitch_ = 1; // the most bytes between neighbours along x
+    std::string declarations_;
+};
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

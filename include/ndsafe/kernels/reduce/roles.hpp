@@ -1,0 +1,49 @@
+#pragma once
+
+#include <ndsafe/kernels/schedule.hpp>
+
+#include <cstddef>
+
+// What placing a reduction takes on any device.
+
+namespace ndsafe::detail::codegen {
+
+/// The positions of a reduction's operands. A value in place of `lift` or `finish` means that there is none.
+struct reduction_roles {
+    std::size_t source = 0, results, partials, identity, lift, merge, combine, finish;
+
+    explicit reduction_roles(const operands& all)
+        : results{next_sibling(all, 0)}, partials{results + 1}, identity{partials + 1}, lift{identity + 1},
+          merge{next_sibling(all, lift)}, combine{next_sibling(all, merge)}, finish{next_sibling(all, combine)} {}
+
+    /// What elements are lifted to: an accumulator, or a narrower sum.
+    const type& lifted(const operands& all) const {
+        return all[lift].kind == operand_kind::function ? *all[lift].of->element : *all[identity].of;
+    }
+
+    /// Whether batches, and a CPU's columns, add up in narrower integers than an accumulator.
+    bool has_narrow_sums(const operands& all) const { return !same_type(lifted(all), *all[identity].of); }
+};
+
+/// The error of a compensated sum grows with the square of its length, so no accumulator takes more terms than this.
+/// Twice as many narrow integers, which masked strips can bring, still add up within 32 bits.
+inline constexpr index_t longest_accumulation = 8192;
+
+/// The most elements that `merge` takes. It keeps a plain floating sum within the stated error.
+inline constexpr index_t longest_batch = 128;
+
+/// Whether the tiles of a reduction are tall, and part the few elements of each row, which have this `size`.
+inline bool has_channels(const triple& extent, const triple& tile, index_t size, const device_limits& limits) {
+    const index_t most = limits.is_cpu ? tuning::reduce_cpu_channel_bytes : tuning::reduce_channel_bytes;
+    return tile[0] < extent[0] && extent[0] * size <= most && (limits.is_cpu || size < 4) &&
+           tile[1] >= tuning::reduce_channel_rows;
+}
+
+inline int longest_axis(const triple& sizes, int from = 0) {
+    int longest = from;
+    for (int axis = from + 1; axis < 3; ++axis)
+        if (sizes[axis] > sizes[longest]) longest = axis;
+    return longest;
+}
+
+} // namespace ndsafe::detail::codegen

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/reduce/cells.hpp>
+#include <ndsafe/kernels/reduce/lookahead.hpp>
+#include <ndsafe/kernels/tuning.hpp>
+
+#include <string>
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+inline constexpr const char* collect_in_halves = R"(
+#pragma unroll
+for (int nd_half = $lanes / 2; nd_half >= $channels; nd_half /= 2) {
+    for (int nd_column = 0; nd_column < nd_half; ++nd_column) {
+        $read
+        $add_other
+        $write
+    }
+}
+$type nd_totals[$channels];
+#pragma unroll
+for (int nd_column = 0; nd_column < $channels; ++nd_column) {
+    $widen
+    nd_totals[nd_column] = nd_total;
+}
+)";
+
+// The last lanes of a row step back, so that they are still a whole vector.
+inline constexpr const char* end_of_row = R"(
+if (nd_at_x < nd_stop_x) {
+    const int nd_old = nd_at_x - (nd_stop_x - $lanes);
+    $prefetches
+    $add
+}
+)";
+
+/// For tiles that are long rows, or a few short ones. A few columns take the elements of a row in turn.
+class row_cell_writer : cell_writer {
+public:
+    row_cell_writer(const ir::program& lowered, const operands& all, const target& device, const variant& form)
+        : cell_writer{lowered, all, device, form, form.lanes} {}
+
+    generated_kernel write() {
+        const std::string rows =
+            form_.axes() == 1 ? "1" : along(kernel_, 1, "$tile < $few ? $tile : 1", {{"few", tuning::reduce_few_rows}});
+        const lookahead ahead{kernel_, known_, form_, roles_.results, 1, rows, tuning::prefetch_bytes};
+        const std::string loops = row_loops(ahead);
+        const std::string add_other = apply(has_narrow_sums() ? reduction_step::merge : reduction_step::combine,
+                                            "nd_total", {"nd_total", "nd_other"});
+        const std::string collect =
+            fill(collect_in_halves, {{"lanes", form_.lanes},
+                                     {"channels", form_.channels},
+                                     {"read", read_column("nd_total", "nd_column", false)},
+                                     {"add_other", read_column("nd_other", "nd_column + nd_half", false) + add_other},
+                                     {"write", write_column("nd_total")},
+                                     {"type", kernel_.types.name(accumulator_)},
+                                     {"widen", read_column("nd_total", "nd_column")}});
+        const std::string stores = store_channels([](int axis) { return text("nd_cell_", axis_names[axis]); });
+        return for_each_cell(ahead.declarations(),
+                             text(clear_columns(text(form_.lanes)), "\n", loops, "\n", collect, stores));
+    }
+
+private:
+    std::string row_loops(const lookahead& ahead) {
+        const int lanes = form_.lanes;
+        const index_t line = ahead.elements_per_line();
+        const auto loop = [&](int repeats) {
+            const index_t reach = index_t{repeats} * lanes;
+            const std::string prefetches =
+                reach >= line || repeats == form_.repeats ? ahead.at_strip(divide_up(reach, line), line) : "";
+            return inner_loop(text(reach - 1), text(reach),
+                              prefetches + add_to_columns({"nd_at_x", "0", lanes}, repeats, lanes));
+        };
+        std::string loops = "long nd_at_x = nd_begin_x;\n" + (form_.repeats > 1 ? loop(form_.repeats) : "");
+        loops += loop(1);
+        if (lanes > 1)
+            loops += fill(end_of_row, {{"lanes", lanes},
+                                       {"prefetches", ahead.at_strip(1, 1)},
+                                       {"add", add_to_columns({text("nd_stop_x - ", lanes), "0", lanes, true}, 1, 1)}});
+        for (int axis = 1; axis < form_.axes(); ++axis)
+            loops = loop_along(axis, "1", loops);
+        return loops;
+    }
+};
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -1,0 +1,211 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/strip.hpp>
+#include <ndsafe/kernels/reduce/writer.hpp>
+
+#include <string>
+
+// A reduction on a GPU. The work-items that share a tile take its elements in turn. Those of them that are in one group
+// form a *team*, and combine their totals in a tree.
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+inline constexpr const char* team_reduction = R"(
+$position
+$type nd_totals[$count];
+$clear
+$loops
+$trees
+if ($is_leader) {
+    $store
+}
+)";
+
+// A work-item takes few enough narrow integers for their sum to fit in half the registers.
+inline constexpr const char* narrow_totals = R"(
+$type nd_sums[$count] = {0};
+$loops
+$widen
+)";
+
+inline constexpr const char* team_position = R"(
+const $int nd_worker_$a = $first + ($int)get_global_id($n);
+const $int nd_tile_$a = nd_worker_$a$divided;
+const $int nd_begin_$a = nd_tile_$a * $tile$skipped;
+const $int nd_stop_$a = min(nd_tile_$a * $tile + $tile, $elements);
+)";
+
+inline constexpr const char* team_tree = R"(
+#pragma unroll
+for (int nd_half = $half; nd_half > 0; nd_half /= 2) {
+    if (((int)get_local_id($n) & $mask) < nd_half) {
+        $combine
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+)";
+
+// The last work-item of a row steps back.
+inline constexpr const char* tiles_side_by_side = R"(
+const $int nd_at_x = min(nd_begin_x, nd_stop_x - $lanes);
+if (nd_begin_x < nd_stop_x) {
+    $loops
+}
+)";
+
+// The group's tiles are dealt out afresh, so that neighbouring work-items store neighbouring results.
+inline constexpr const char* store_columns = R"(
+const $int nd_group_x = nd_worker_x - (int)get_local_id(0);
+#pragma unroll
+for (int nd_round = 0; nd_round < $tiles; ++nd_round) {
+    const int nd_column = (int)get_local_id(0) + nd_round * $group, nd_owner = (uint)nd_column / $tiles;
+    const $int nd_x = nd_group_x * $lanes + nd_column * $width;
+    if (nd_x >= $elements) break;
+    const int nd_lane = nd_x - min((nd_group_x + nd_owner) * $lanes, $elements - $lanes);
+    const int nd_place = nd_rank - (int)get_local_id(0) + nd_owner;
+    $type nd_total = nd_shared[nd_lane][nd_place];
+    #pragma unroll
+    for (int nd_k = 1; nd_k < $width; ++nd_k) {
+        if (nd_x + nd_k >= $elements) break;
+        $combine
+    }
+    $store
+}
+)";
+
+class team_writer : reduction_writer {
+public:
+    using reduction_writer::reduction_writer;
+
+    generated_kernel write() { return finish_kernel(kernel_, teams()); }
+
+private:
+    std::string team_step(int axis) {
+        return text(form_.is_split[axis] != 0 ? along(kernel_, axis, "$parts") : "1",
+                    axis == 0 ? text(" * ", form_.lanes) : "");
+    }
+
+    bool is_thin() const { return form_.tile_width > 0; }
+    bool has_narrow_totals() const { return is_thin() && has_narrow_sums(); }
+    int totals() const { return is_thin() ? form_.lanes : form_.channels; }
+    const char* total() const { return totals() > 1 ? "nd_totals[nd_total_number]" : "nd_totals[0]"; }
+
+    /// Whether a narrow element can hold the identity. That of a sum is zero, but a wider fold's may not fit.
+    bool is_identity_a_narrow_element() const {
+        const operand& source = kernel_.all[roles_.source];
+        return source.kind == operand_kind::view && source.of->is_integer() && is_below_word(*source.of) &&
+               (same_type(*source.of, accumulator_) || has_narrow_sums());
+    }
+
+    /// Adds a strip as one batch, so that its loads are in flight together.
+    std::string add(strip_shape strip) {
+        if (strip.steps_back && strip.form.is_loose && is_identity_a_narrow_element()) strip.blank = identity();
+        const batch_shape shape{form_.repeats * form_.lanes / totals(), totals(),
+                                has_narrow_totals() ? "nd_sums[nd_total_number]" : total(),
+                                strip.steps_back && strip.form.is_loose, has_narrow_totals()};
+        const std::string slot = slot_in(shape);
+        return batch(shape, whole_strip(kernel_, strip, [&] {
+                         if (!strip.steps_back || !strip.blank.empty()) return lift(slot);
+                         return text("nd_batch[", slot, "] = ", identity(), ";\n",
+                                     braced("if (nd_lane >= nd_old && !nd_is_past)", lift(slot)));
+                     }));
+    }
+
+    /// The loops over whole strips, and then over the rest. They nest in the order of memory, as coming
+    /// back would fetch the same cache lines again.
+    std::string team_loops() {
+        strip_shape strip{form_, text("(", team_step(form_.axis), ")")};
+        const auto loop = [&](const std::string& reach) {
+            std::string body = add(strip);
+            for (int axis = is_thin() ? 1 : 0; axis < form_.axis; ++axis)
+                body = loop_along(axis, team_step(axis), body);
+            return inner_loop(reach, text(form_.repeats, " * ", strip.step), body);
+        };
+        std::string loops = along(kernel_, form_.axis, "$int nd_at_$a = nd_begin_$a;\n");
+        if (!form_.is_ragged)
+            loops += loop(text(form_.repeats - 1, " * ", strip.step, " + ", form_.axis == 0 ? form_.lanes - 1 : 0));
+        strip.steps_back = true;
+        // Many clamped positions would take the registers that the loads need.
+        strip.form.is_staged &= form_.lanes > 1 || form_.repeats <= tuning::items_in_flight;
+        strip.form.is_loose |= form_.axes() == 1 && form_.lanes > 1; // only there may aligned lanes not divide the row
+        if (form_.is_ragged || form_.repeats > 1 || (strip.form.is_loose && form_.axis == 0)) loops += loop("0");
+        for (int axis = form_.axis + 1; axis < form_.axes(); ++axis)
+            loops = loop_along(axis, team_step(axis), loops);
+        if (!is_thin()) return loops;
+        if (has_narrow_totals())
+            loops =
+                fill(narrow_totals, {{"type", kernel_.types.name(lifted_)},
+                                     {"count", totals()},
+                                     {"loops", loops},
+                                     {"widen", each_total(totals(), text(total(), " = nd_sums[nd_total_number];"))}});
+        return along(kernel_, 0, tiles_side_by_side, {{"lanes", form_.lanes}, {"loops", loops}});
+    }
+
+    std::string team_trees() {
+        if (form_.team.product() == 1 && !is_thin()) return {};
+        const index_t pitch =
+            form_.group.product() + (is_thin() ? 1 : 0); // spreads a work-item's totals over the banks
+        kernel_.declare(text("local ", kernel_.types.name(accumulator_), " nd_shared[", totals(), "][", pitch, "];"),
+                        totals() * accumulator_.size * pitch);
+        const char* const number = totals() > 1 ? "nd_total_number" : "0";
+        const std::string share = text("nd_shared[", number, "][nd_rank] = ", total(), ";\n");
+        std::string trees =
+            rank_in_group(form_.group) + each_total(totals(), share) + "barrier(CLK_LOCAL_MEM_FENCE);\n";
+        for (int axis = 0; axis < 3; ++axis) {
+            if (form_.team[axis] == 1) continue;
+            const std::string other =
+                text("nd_shared[", number, "][nd_rank + nd_half * ", layout::dense(form_.group).stride[axis], "]");
+            trees += along(kernel_, axis, team_tree,
+                           {{"half", form_.team[axis] / 2},
+                            {"mask", form_.team[axis] - 1},
+                            {"combine", each_total(totals(), combine_into(total(), other) + share)}});
+        }
+        return trees;
+    }
+
+    std::string store_totals() {
+        const auto coordinate = [&](int axis) {
+            if (axis == 0 && is_thin()) return text("(nd_x / ", form_.tile_width, ")");
+            return text("(nd_worker_", axis_names[axis], " / ", form_.team[axis], ")");
+        };
+        if (!is_thin()) return store_channels(coordinate);
+        return along(kernel_, 0, store_columns,
+                     {{"tiles", form_.lanes / form_.tile_width},
+                      {"group", form_.group[0]},
+                      {"lanes", form_.lanes},
+                      {"width", form_.tile_width},
+                      {"type", kernel_.types.name(accumulator_)},
+                      {"combine", combine_into("nd_total", "nd_shared[nd_lane + nd_k][nd_place]")},
+                      {"store", store_total(coordinate)}});
+    }
+
+    std::string teams() {
+        const std::string position = for_axes(form_.axes(), "", [&](int axis) {
+            if (form_.is_split[axis] == 0)
+                return along(kernel_, axis, team_position, {{"divided", ""}, {"skipped", ""}});
+            return along(kernel_, axis, team_position,
+                         {{"divided", along(kernel_, axis, " >> popcount($parts - 1)")},
+                          {"skipped", along(kernel_, axis, " + (nd_worker_$a & ($parts - 1)) * $lanes",
+                                            {{"lanes", axis == 0 ? form_.lanes : 1}})}});
+        });
+        const std::string loops = team_loops();
+        const int first = is_thin() ? 1 : 0; // along x, thin tiles are dealt out afresh
+        const std::string is_leader = for_axes(form_.axes() - first, " && ", [&](int k) {
+            return along(kernel_, first + k, "nd_worker_$a < $end && (nd_worker_$a & $mask) == 0",
+                         {{"mask", form_.team[first + k] - 1}});
+        });
+        return fill(team_reduction, {{"position", position},
+                                     {"type", kernel_.types.name(accumulator_)},
+                                     {"count", totals()},
+                                     {"clear", each_total(totals(), text(total(), " = ", identity(), ";"))},
+                                     {"loops", loops},
+                                     {"trees", team_trees()},
+                                     {"is_leader", is_leader},
+                                     {"store", store_totals()}});
+    }
+};
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/resize/variant.hpp>
+#include <ndsafe/opencl/names.hpp>
+#include <ndsafe/opencl/skeleton.hpp>
+
+#include <string>
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail {
+
+inline constexpr const char* resize_prelude_skeleton = R"(
+$doubles
+#define LANES $lanes
+#define TAPS_X $taps_x
+#define TAPS_Y $taps_y
+#define TAPS_Z $taps_z
+#define RUN $run
+#define SOURCE_STEP(g) $source_step
+#define DESTINATION_STEP(g) $destination_step
+#define EACH(k, count) _Pragma("unroll") for (int k = 0; k < (count); ++k)
+#define ADD_TAP(sum, weight, value) ($add_tap)
+#define NTH_TAP(n, sum, weight, value) ((n) == 0 ? $first_tap : ADD_TAP(sum, weight, value))
+
+typedef $lane lane;
+typedef $out_lane out_lane;
+typedef $real real;
+typedef $weight weight;
+
+typedef struct {
+    long source_stride, destination_stride;
+    int source_size, size, taps, window, tile, block, spread, lead, exponent, firsts_at, weights_at;
+} axis;
+
+typedef struct {
+    axis x, y, z;
+    long source_offset, destination_offset, source_bytes;
+    uint tasks_across, tasks_down, tasks;
+    int pitch;
+} geometry;
+
+#define PARAMETERS(to, from) global to* restrict destination, global const from* restrict source, \
+                             global const int* restrict firsts, global const weight* restrict weights, const geometry g
+#define FIRST(a, position) firsts[g.a.firsts_at + (position)]
+)";
+
+inline std::string lane_name(const pixel_format& format) {
+    return codegen::scalar_name(format.kind, format.lane_bytes);
+}
+
+inline std::string resize_real_name(const resize_variant& variant) {
+    return codegen::scalar_name(variant.blends ? type_kind::floating : variant.from.kind, variant.real_bytes());
+}
+
+/// The types and constants that the resize kernels share.
+inline std::string resize_prelude(const resize_variant& variant) {
+    const bool uses_doubles = variant.blends && variant.real_bytes() == 8;
+    // A tap of no weight is left out, lest an infinity spread beyond the filter.
+    const bool is_finite = !variant.from.is_floating() || !variant.to.is_floating();
+    const char* const add_tap = !variant.blends ? "value"
+                                : is_finite     ? "sum + (weight) * (value)"
+                                                : "(weight) == 0 ? sum : sum + (weight) * (value)";
+    return fill(resize_prelude_skeleton,
+                {{"doubles", uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" : ""},
+                 {"lanes", variant.lanes},
+                 {"taps_x", variant.taps[0]},
+                 {"taps_y", variant.taps[1]},
+                 {"taps_z", variant.taps[2]},
+                 {"run", variant.run},
+                 {"source_step", variant.from.is_dense ? "1" : "(g).x.source_stride"},
+                 {"destination_step", variant.to.is_dense ? "1" : "(g).x.destination_stride"},
+                 {"add_tap", add_tap},
+                 {"first_tap", variant.blends && is_finite ? "(weight) * (value)" : "ADD_TAP((real)0, weight, value)"},
+                 {"lane", lane_name(variant.from)},
+                 {"out_lane", lane_name(variant.to)},
+                 {"real", resize_real_name(variant)},
+                 {"weight", uses_doubles ? "double" : "float"}});
+}
+
+} // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/resize/alpha.hpp>
+#include <ndsafe/kernels/resize/prelude.hpp>
+#include <ndsafe/opencl/names.hpp>
+
+#include <string>
+
+// A GPU moves a byte no faster than a word, so its resize kernels move narrow lanes in words, and take those apart in
+// registers.
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail {
+
+inline constexpr const char* resize_words_skeleton = R"(
+$prelude
+
+#define IS_SHIFTED $is_shifted
+#define WORD_LANES (int)(sizeof(word) / sizeof(lane))
+#define DIVIDE_UP(a, b) (((a) + (b) - 1) / (b))
+
+// The weights of neighbouring entries are adjacent, so those of one entry are TAP_STEP apart.
+#define TAP_STEP $interleaved
+#define WEIGHTS(a, entry, count) \
+    (weights + (g.a.weights_at + ((entry) & -TAP_STEP) * (count) + ((entry) & (TAP_STEP - 1))))
+
+typedef $word word;
+typedef $held held_word; // in a register
+typedef $unit unit;
+typedef $out_unit out_unit;
+typedef struct { unit units[LANES * sizeof(lane) / sizeof(unit)]; } pixel;
+typedef struct { out_unit units[LANES * sizeof(out_lane) / sizeof(out_unit)]; } out_pixel;
+
+// The four bytes that start `bytes` % 4 into `low`.
+uint join_words(uint low, uint high, uint bytes) {
+    $join
+}
+
+#if IS_SHIFTED
+#define WORD_AT(low, high, address) join_words(low, high, (size_t)(address))
+#else
+#define WORD_AT(low, high, address) (low)
+#endif
+
+global const word* word_holding(global const void* at) {
+    return IS_SHIFTED ? (global const word*)((size_t)at & ~(size_t)3) : (global const word*)at;
+}
+
+// Where a buffer's whole words end, and what bytes it has after them.
+typedef struct {
+    global const word* at;
+    word rest;
+} buffer_end;
+
+buffer_end end_of(global const void* buffer, long bytes) {
+    buffer_end end = {(global const word*)buffer + (ulong)bytes / sizeof(word), 0};
+#if IS_SHIFTED
+    EACH(k, 3) if (k < (bytes & 3)) end.rest |= (uint)((global const uchar*)end.at)[k] << 8 * k;
+#endif
+    return end;
+}
+
+// Volatile keeps compilers from merging this with the loads that need no test.
+word read_before(global const volatile word* at, buffer_end end) { return at < end.at ? *at : end.rest; }
+
+// Starts to bring a line into the cache that all compute units share.
+void nd_prefetch(global const void* at) {
+    $nd_prefetch
+}
+
+real widen_lane(held_word from, int k) {
+    $widen
+}
+
+$multiplication
+$division
+
+out_lane narrow_lane(real value) { return $narrow_lane(value); }
+
+// Narrows as many values as fill 32 bits.
+uint narrow_word(const real* values) {
+    uint bits = 0;
+    $narrow_word
+    return bits;
+}
+
+// Oclgrind takes the copy of a whole struct out of a larger union for uninitialised.
+void write_pixel(global out_pixel* at, const out_pixel* value) {
+    EACH(k, sizeof(out_pixel) / sizeof(out_unit)) at->units[k] = value->units[k];
+}
+
+#define NARROW(result, values, count) \
+    DIVIDE_BY_ALPHA(values, count) \
+    if (sizeof(out_lane) < 4 && (count) * sizeof(out_lane) % 4 == 0) { \
+        EACH(w, (count) * sizeof(out_lane) / 4) result.words[w] = narrow_word(values + w * 4 / sizeof(out_lane)); \
+    } else { \
+        EACH(l, count) result.lanes[l] = narrow_lane(values[l]); \
+    }
+)";
+
+/// The body of `widen_lane`. NVIDIA converts a narrow integer at an eighth of the rate at which it multiplies.
+inline const char* lane_widening(const resize_variant& variant) {
+    if (variant.from.lane_bytes >= 4) return "return from;";
+    if (variant.reads_subnormals())
+        return R"ptx(
+if (WORD_LANES > 1)
+    asm("prmt.b32 %0, %0, 0, %1;" : "+r"(from) : "r"(sizeof(lane) == 1 ? 0x4440 + k : 0x4410 + 0x22 * k));
+return as_float(from);
+)ptx";
+    if (variant.accepts_ptx && variant.blends)
+        return R"ptx(
+asm("prmt.b32 %0, %0, 0, %1;" : "+r"(from) : "r"(sizeof(lane) == 1 ? 0x8880 + 0x1111 * k : 0x9910 + 0x2222 * k));
+return as_int(from);
+)ptx";
+    const bool is_whole = !variant.blends && variant.word_bytes == variant.from.lane_bytes;
+    return is_whole ? "return from;" : "return (lane)(from >> 8 * sizeof(lane) * k);";
+}
+
+/// The statements of `narrow_word`. NVIDIA's assembler makes one instruction of each pair of bytes.
+inline std::string word_narrowing(const resize_variant& variant) {
+    if (variant.to.lane_bytes >= 4) return "";
+    if (!variant.blends) return "EACH(l, 4 / sizeof(out_lane)) bits += values[l] << 8 * sizeof(out_lane) * l;";
+    if (!variant.accepts_ptx)
+        return R"(
+const uint width = 8 * sizeof(out_lane);
+EACH(l, 32 / width) bits |= (narrow_lane(values[l]) & ((1u << width) - 1)) << width * l;
+)";
+    const char* const bytes = R"ptx(
+asm("cvt.pack.sat.$s8.s32.b32 %0, %1, %2, 0;" : "=r"(bits) : "r"(whole[3]), "r"(whole[2]));
+asm("cvt.pack.sat.$s8.s32.b32 %0, %1, %2, %0;" : "+r"(bits) : "r"(whole[1]), "r"(whole[0]));
+)ptx";
+    const char* const shorts =
+        R"ptx(asm("cvt.pack.sat.$s16.s32 %0, %1, %2;" : "=r"(bits) : "r"(whole[1]), "r"(whole[0]));)ptx";
+    const char* const sign = variant.to.kind == type_kind::signed_integer ? "s" : "u";
+    return fill(R"ptx(
+int whole[4 / sizeof(out_lane)];
+EACH(l, 4 / sizeof(out_lane)) asm("cvt.rni.s32.f32 %0, %1;" : "=r"(whole[l]) : "f"(values[l]));
+$pack
+)ptx",
+                {{"pack", fill(variant.to.lane_bytes == 1 ? bytes : shorts, {{"s", sign}})}});
+}
+
+/// The prelude of the kernels for GPUs.
+inline std::string resize_words(const resize_variant& variant) {
+    const char* const ptx_join = R"ptx(
+asm("prmt.b32.f4e %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(bytes));
+return low;
+)ptx";
+    const char* const ptx_fetch = R"ptx(asm volatile("prefetch.global.L2 [%0];" :: "l"(at));)ptx";
+    const bool is_wide = variant.from.lane_bytes >= 4, rounds = variant.blends && !variant.to.is_floating();
+    return fill(resize_words_skeleton,
+                {{"prelude", resize_prelude(variant)},
+                 {"is_shifted", variant.is_shifted ? 1 : 0},
+                 {"interleaved", interleaved_entries},
+                 {"word", is_wide ? "lane" : codegen::word_name(variant.word_bytes)},
+                 {"held", is_wide ? "lane" : "uint"},
+                 {"unit", codegen::word_name(variant.from.alignment)},
+                 {"out_unit", codegen::word_name(variant.to.alignment)},
+                 {"join", variant.accepts_ptx ? ptx_join : "return upsample(high, low) >> 8 * (bytes & 3);"},
+                 {"nd_prefetch", variant.accepts_ptx ? ptx_fetch : ""},
+                 {"widen", lane_widening(variant)},
+                 {"multiplication", lane_multiplication(variant)},
+                 {"division", lane_division(variant)},
+                 {"narrow_lane", rounds ? text("convert_", lane_name(variant.to), "_sat_rte") : ""},
+                 {"narrow_word", word_narrowing(variant)}});
+}
+
+} // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/opencl/arithmetic.hpp>
+#include <ndsafe/opencl/kernel_text.hpp>
+
+#include <string>
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+// For what has no atomic instruction: floats, and integers narrower than a word.
+inline constexpr const char* compare_and_swap_update = R"(
+$type $name(volatile $space $type* address, $type operand) {
+    const int skew = (size_t)address % sizeof($word);
+    volatile $space $word* word = (volatile $space $word*)((volatile $space uchar*)address - skew);
+    const $word mask = ($word)($bits)-1 << 8 * skew;
+#if defined(__x86_64__) || defined(__aarch64__) // where a plain read is atomic, and far cheaper than a wrong guess
+    $word seen = *word;
+#else
+    $word seen = 0;
+#endif
+    for (;;) {
+        const $type old = as_$type(($bits)(seen >> 8 * skew));
+        const $word next = (seen & ~mask) | ($word)as_$bits(($type)($combined)) << 8 * skew;
+        const $word found = $swap(word, seen, next);
+        if (found == seen) return old;
+        seen = found;
+    }
+}
+)";
+
+// Under contention, this is thousands of times faster than the loop above.
+inline constexpr const char* nvidia_floating_add = R"(
+$type $name(volatile global $type* address, $type operand) {
+    $type old;
+    asm volatile("atom.global.add.f$width %0, [%1], %2;" : "=$kind"(old) : "l"(address), "$kind"(operand) : "memory");
+    return old;
+}
+)";
+
+/// `old op operand`, as an atomic operation computes it: sums wrap round, and NaN propagates.
+inline std::string atomic_combination(kernel_text& kernel, operation op, const type& of, const c_value& old,
+                                      const c_value& operand) {
+    if (op == operation::add)
+        return of.is_integer() ? wrapping(kernel, of, op, old, operand).text
+                               : text(old.operand(), " + ", operand.operand());
+    return fill(of.is_integer() ? "$new $beats $old ? $new : $old" : "$new != $new || $new $beats $old ? $new : $old",
+                {{"old", old.operand()}, {"new", operand.operand()}, {"beats", op == operation::minimum ? "<" : ">"}});
+}
+
+/// The name of a function that applies `op` atomically to an element of this type and returns the old value. `space` is
+/// "global" or "local".
+inline std::string atomic_function(kernel_text& kernel, operation op, const type& of, std::string_view space) {
+    const bool is_long = of.size == 8;
+    if (is_long) kernel.require_long_atomics();
+    if (is_long && of.is_integer() && op != operation::add)
+        kernel.types.require_extension("cl_khr_int64_extended_atomics");
+    const char* prefix = is_long ? "atom_" : "atomic_";
+    const char* verb = op == operation::add ? "add" : op == operation::minimum ? "min" : "max";
+    if (of.is_integer() && of.size >= 4) return text(prefix, verb);
+
+    const std::string type_name = kernel.types.name(of);
+    std::string name = text("nd_atomic_", verb, "_", space, "_", type_name);
+    const bool is_native = kernel.device.is_nvidia && op == operation::add && !of.is_integer() && space == "global";
+    kernel.types.require(fill(is_native ? nvidia_floating_add : compare_and_swap_update,
+                              {{"type", type_name},
+                               {"name", name},
+                               {"width", 8 * of.size},
+                               {"kind", is_long ? "d" : "f"},
+                               {"space", space},
+                               {"word", is_long ? "ulong" : "uint"},
+                               {"bits", scalar_name(type_kind::unsigned_integer, of.size)},
+                               {"swap", text(prefix, "cmpxchg")},
+                               {"combined", atomic_combination(kernel, op, of, {"old"}, {"operand"})}}));
+    return name;
+}
+
+/// Adding zero is OpenCL 1.2's only atomic read.
+inline std::string atomic_read(kernel_text& kernel, const type& of, std::string_view space, const std::string& place) {
+    const type& bits = of.size == 8 ? type_of<std::uint64_t> : type_of<std::uint32_t>;
+    return text("as_", kernel.types.name(of), "(", atomic_function(kernel, operation::add, bits, space), "((volatile ",
+                space, " ", kernel.types.name(bits), "*)&", place, ", 0))");
+}
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/opencl/kernel_text.hpp>
+
+#include <string>
+
+// A work-item notes its first failed check in private variables, and reports it once, at the end of the kernel.
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail::codegen {
+
+inline constexpr const char* fault_types = R"(typedef struct {
+    int site, unused;
+    long index[3], extent[3], item[3];
+} nd_fault_record;
+
+typedef struct {
+    int site;
+    uint turns;
+    long x, y, z, item_x, item_y, item_z;
+} nd_fault_note;
+)";
+
+inline constexpr const char* noting =
+    R"(void nd_check(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz) {
+    if (__builtin_expect(!ok, 0) && fault->site == 0) *fault = (nd_fault_note){site, 0, x, y, z, ix, iy, iz};
+}
+)";
+
+// Bad data may also come from an earlier kernel, which has then claimed the fault record. That is polled only once a
+// work-item has a million turns behind or before it, so that kernels which had nothing to do with the fault still
+// finish their work. A work-item that has seen the claim stays halted, so that it leaves the enclosing loops too.
+inline constexpr const char* halting_test =
+    R"(bool nd_halted(nd_fault_note* fault, volatile global int* claim, ulong turns) {
+    fault->turns += (uint)min(turns, 0x100000UL);
+    if (__builtin_expect(fault->turns >= 0x100000, 0)) {
+        fault->turns = 0;
+        if (fault->site == 0 && *claim != 0) fault->site = -1;
+    }
+    return fault->site != 0;
+}
+)";
+
+inline constexpr const char* has_faulted = "nd_fault.site != 0";
+
+inline void require_fault_function(kernel_text& kernel, const char* definition) {
+    kernel.require_fault_record();
+    kernel.types.require(fault_types);
+    kernel.types.require(definition);
+}
+
+/// The test of whether to give up on this many turns. `in_concert`, a group's faults are in the variable `nd_halt`.
+inline std::string is_halted(kernel_text& kernel, const std::string& turns, bool in_concert) {
+    require_fault_function(kernel, halting_test);
+    return text("nd_halted(&nd_fault, nd_claim, ", turns, ")", in_concert ? " || nd_halt" : "");
+}
+
+/// The statement that notes a fault unless `ok` holds.
+inline std::string noting_of(kernel_text& kernel, const std::string& ok, const fault_site& site, const c_values& index,
+                             const c_values& item, const c_values& extent) {
+    require_fault_function(kernel, noting);
+    printed_check made{site, {}};
+    for (const c_value& size : extent)
+        made.extent.push_back(size.text);
+    std::string shown;
+    for (const c_values* numbers : {&index, &item})
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            shown += text(", ", axis < numbers->size() ? (*numbers)[axis].text : "0");
+    return text("nd_check(&nd_fault, ", ok, ", ", kernel.add_check(std::move(made)), shown, ");\n");
+}
+
+inline constexpr const char* fault_reporting = R"(
+if (nd_fault.site > 0 && atomic_xchg(nd_claim, 1) == 0) {
+    $unflatten
+    vstore3((long3)(nd_fault.x, nd_fault.y, nd_fault.z), 0, nd_record->index);
+    vstore3((long3)(nd_fault.item_x, nd_fault.item_y, nd_fault.item_z), 0, nd_record->item);
+    switch (nd_fault.site) {
+        $extents
+    }
+    nd_record->site = (int)$first_site + nd_fault.site - 1;
+}
+)";
+
+inline constexpr const char* fault_unflattening = R"(
+nd_fault.item_z = nd_fault.item_x / $width / $height;
+nd_fault.item_y = nd_fault.item_x / $width % $height;
+nd_fault.item_x %= $width;
+)";
+
+/// The statements that end a kernel with these checks.
+inline std::string fault_report(kernel_text& kernel, const lean_vector<printed_check>& checks) {
+    if (checks.empty()) return {};
+    std::string extents, unflatten;
+    for (std::size_t k = 0; k < checks.size(); ++k) {
+        extents += text("case ", k + 1, ":");
+        for (std::size_t axis = 0; axis < checks[k].extent.size(); ++axis)
+            extents += text(" nd_record->extent[", axis, "] = ", checks[k].extent[axis], ";");
+        extents += " break;\n";
+    }
+    if (kernel.form.is_flat && kernel.form.rank > 1)
+        unflatten = fill(fault_unflattening,
+                         {{"width", kernel.input(setting::whole, 0)}, {"height", kernel.input(setting::whole, 1)}});
+    return fill(fault_reporting,
+                {{"first_site", kernel.input(setting::first_site, 0)}, {"unflatten", unflatten}, {"extents", extents}});
+}
+
+} // namespace ndsafe::detail::codegen
+NDSAFE_DETAIL_COLD_END
