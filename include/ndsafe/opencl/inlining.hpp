@@ -12,10 +12,10 @@ class inlining {
 public:
     explicit inlining(const ir::body& code)
         : code_{code}, uses_{code}, lengths_{code}, is_inlined_{code}, is_fleeting_{code} {
-        for (const ir::id which : ir::everything_in(code, code.root))
-            for (const ir::id input : ir::inputs_of(code[which]))
-                uses_[input] += repeats_inputs(code[which]) ? 2 : 1;
         if (code.root.result != ir::id::none) ++uses_[code.root.result];
+        for (ir::ids all = ir::everything_in(code, code.root); !all.empty(); all.pop_back())
+            for (const ir::id input : ir::inputs_of(code[all.back()]))
+                uses_[input] += repeats(all.back(), input) ? 2 : 1;
         visit(code.root);
     }
 
@@ -35,11 +35,15 @@ private:
     /// Keeps lines readable, and within drivers' limits on nesting.
     static constexpr int longest_expression = 12;
 
-    /// Whether its text may hold that of an input several times.
-    bool repeats_inputs(const ir::instruction& step) const {
+    /// Whether its text may hold that of an input several times. A value that has parts taken from it counts too.
+    bool repeats(ir::id user, ir::id input) const {
+        const ir::instruction& step = code_[user];
+        if (step.is_address())
+            return uses_[user] > 1 || input == step.guard ||
+                   (step.code != element && input == step.operands[0] && !code_[input].is_address());
         const bool is_from_floating = step.code == convert && step.of->is_integer() && !step.is(ir::mark::exact) &&
                                       code_[step.operands[0]].of->kind == type_kind::floating;
-        return step.is_address() || step.code == math || step.code == divisible || step.code == atomic_update ||
+        return step.code == math || step.code == divisible || step.code == atomic_update ||
                step.code == for_indices || step.code == per_item || step.guard != ir::id::none || is_from_floating ||
                step.is(ir::mark::by_float) || step.is(ir::mark::by_double);
     }
@@ -50,6 +54,7 @@ private:
 
     bool is_expression(const ir::instruction& step) const {
         if (step.code == load) return !is_guarded(code_, step.operands[0]);
+        if (step.code == has_faulted || step.code == halted) return true;
         if (step.code != branch) return step.is_value() && step.code != parameter && step.code != bit_cast;
         for (const ir::region& side : step.regions)
             for (const ir::id inner : side.steps)
@@ -67,10 +72,10 @@ private:
         for (const ir::id which : part.steps) {
             const ir::instruction& step = code_[which];
             for (const ir::id input : step.operands)
-                take(input);
+                if (!step.is_address()) take(input);
             for (const ir::region& inner : step.regions)
                 visit(inner);
-            is_fleeting_[which] = step.code == load || step.code == branch;
+            is_fleeting_[which] = !step.is_value() && !step.is_address();
             lengths_[which] = costs_nothing(step) ? 0 : 1;
             for (const ir::id input : ir::inputs_of(step)) {
                 is_fleeting_[which] |= is_inlined_[input] && is_fleeting_[input];
