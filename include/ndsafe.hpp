@@ -20,15 +20,15 @@
 #include <ndsafe/language/saturate_cast.hpp>
 #include <ndsafe/language/shared.hpp>
 
-#include <ndsafe/runtime/array.hpp>
-#include <ndsafe/runtime/event.hpp>
-#include <ndsafe/runtime/host_launch.hpp>
-#include <ndsafe/runtime/launch.hpp>
-#include <ndsafe/runtime/opencl_kernel.hpp>
-#include <ndsafe/runtime/queue.hpp>
-#include <ndsafe/runtime/tune.hpp>
-#include <ndsafe/runtime/view.hpp>
-#include <ndsafe/runtime/view_of.hpp>
+#include <ndsafe/runtime/launch/host_launch.hpp>
+#include <ndsafe/runtime/launch/launch.hpp>
+#include <ndsafe/runtime/launch/tune.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
+#include <ndsafe/runtime/memory/view.hpp>
+#include <ndsafe/runtime/memory/view_of.hpp>
+#include <ndsafe/runtime/queue/event.hpp>
+#include <ndsafe/runtime/queue/queue.hpp>
+#include <ndsafe/runtime/raw_kernel/opencl_kernel.hpp>
 
 #include <ndsafe/algorithm/cast.hpp>
 #include <ndsafe/algorithm/constant.hpp>

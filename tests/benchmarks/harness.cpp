@@ -1,6 +1,6 @@
 #include "harness.hpp"
 
-#include <ndsafe/runtime/buffers.hpp>
+#include <ndsafe/runtime/memory/buffers.hpp>
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/runtime/queue.hpp>
+#include <ndsafe/runtime/queue/queue.hpp>
 
 #include <boost/compute/kernel.hpp>
 #include <boost/compute/program.hpp>

@@ -1,4 +1,4 @@
-#include <ndsafe/runtime/opencl.hpp>
+#include <ndsafe/runtime/queue/opencl.hpp>
 
 #include "peers.hpp"
 

@@ -1,5 +1,5 @@
-#include <ndsafe/runtime/arguments.hpp>
-#include <ndsafe/runtime/array.hpp>
+#include <ndsafe/runtime/launch/arguments.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
 
 #include <doctest/doctest.h>
 

@@ -1,5 +1,5 @@
 #include <ndsafe/core/struct.hpp>
-#include <ndsafe/runtime/array.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
 
 #include "../support/device.hpp"
 #include "../support/sequence.hpp"

@@ -1,6 +1,6 @@
 #include <ndsafe/core/struct.hpp>
-#include <ndsafe/runtime/array.hpp>
-#include <ndsafe/runtime/opencl_kernel.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
+#include <ndsafe/runtime/raw_kernel/opencl_kernel.hpp>
 
 #include "../support/device.hpp"
 #include "../support/errors.hpp"

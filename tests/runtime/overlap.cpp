@@ -1,5 +1,5 @@
-#include <ndsafe/runtime/array.hpp>
-#include <ndsafe/runtime/overlap.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
+#include <ndsafe/runtime/memory/overlap.hpp>
 
 #include "../support/device.hpp"
 #include "../support/random.hpp"

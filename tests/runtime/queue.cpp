@@ -1,5 +1,5 @@
-#include <ndsafe/runtime/array.hpp>
-#include <ndsafe/runtime/queue.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
+#include <ndsafe/runtime/queue/queue.hpp>
 
 #include "../support/device.hpp"
 #include "../support/environment.hpp"

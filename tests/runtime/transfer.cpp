@@ -1,5 +1,5 @@
-#include <ndsafe/runtime/array.hpp>
-#include <ndsafe/runtime/transfer.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
+#include <ndsafe/runtime/transfer/transfer.hpp>
 
 #include "../support/device.hpp"
 #include "../support/sequence.hpp"

@@ -1,5 +1,5 @@
-#include <ndsafe/runtime/array.hpp>
-#include <ndsafe/runtime/view.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
+#include <ndsafe/runtime/memory/view.hpp>
 
 #include "../support/device.hpp"
 #include "../support/random.hpp"

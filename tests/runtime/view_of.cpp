@@ -1,6 +1,6 @@
 #include <ndsafe/algorithm/copy.hpp>
-#include <ndsafe/runtime/array.hpp>
-#include <ndsafe/runtime/view_of.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
+#include <ndsafe/runtime/memory/view_of.hpp>
 
 #include "../support/device.hpp"
 #include "../support/sequence.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/runtime/queue.hpp>
+#include <ndsafe/runtime/queue/queue.hpp>
 
 namespace support {
 

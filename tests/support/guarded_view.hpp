@@ -3,7 +3,7 @@
 #include "device.hpp"
 #include "random.hpp"
 
-#include <ndsafe/runtime/array.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
 
 #include <algorithm>
 #include <cstddef>

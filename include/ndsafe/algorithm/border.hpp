@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ndsafe/ir/builtin.hpp>
-#include <ndsafe/runtime/value_range.hpp>
-#include <ndsafe/runtime/view.hpp>
+#include <ndsafe/runtime/launch/value_range.hpp>
+#include <ndsafe/runtime/memory/view.hpp>
 
 #include <concepts>
 #include <cstdint>

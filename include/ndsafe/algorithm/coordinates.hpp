@@ -2,7 +2,7 @@
 
 #include <ndsafe/core/refused.hpp>
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/runtime/arguments.hpp>
+#include <ndsafe/runtime/launch/arguments.hpp>
 
 #include <string>
 #include <string_view>

@@ -4,9 +4,9 @@
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/on_device.hpp>
 #include <ndsafe/core/entry.hpp>
-#include <ndsafe/runtime/array.hpp>
-#include <ndsafe/runtime/nested_filters.hpp>
-#include <ndsafe/runtime/strided_copy.hpp>
+#include <ndsafe/runtime/launch/nested_filters.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -2,7 +2,7 @@
 
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/core/refused.hpp>
-#include <ndsafe/runtime/arguments.hpp>
+#include <ndsafe/runtime/launch/arguments.hpp>
 
 #include <type_traits>
 

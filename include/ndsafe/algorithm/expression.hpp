@@ -4,7 +4,7 @@
 #include <ndsafe/core/ownership.hpp>
 #include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/ir/operand.hpp>
-#include <ndsafe/runtime/view_of.hpp>
+#include <ndsafe/runtime/memory/view_of.hpp>
 
 #include <initializer_list>
 #include <memory>

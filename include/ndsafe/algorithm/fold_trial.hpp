@@ -6,7 +6,7 @@
 #include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/language/combine.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
-#include <ndsafe/runtime/strided_copy.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 #include <ndsafe/algorithm/function_parts.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/lean_vector.hpp>
-#include <ndsafe/runtime/arguments.hpp>
+#include <ndsafe/runtime/launch/arguments.hpp>
 
 #include <concepts>
 #include <cstddef>

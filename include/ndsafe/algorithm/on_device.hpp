@@ -2,8 +2,8 @@
 
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/ir/operand.hpp>
-#include <ndsafe/runtime/allocation.hpp>
-#include <ndsafe/runtime/transfer.hpp>
+#include <ndsafe/runtime/memory/allocation.hpp>
+#include <ndsafe/runtime/transfer/transfer.hpp>
 
 namespace ndsafe::detail {
 

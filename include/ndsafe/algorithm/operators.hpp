@@ -4,7 +4,7 @@
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
-#include <ndsafe/runtime/value_range.hpp>
+#include <ndsafe/runtime/launch/value_range.hpp>
 
 #include <concepts>
 #include <cstdint>

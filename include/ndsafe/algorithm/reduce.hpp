@@ -13,7 +13,7 @@
 #include <ndsafe/algorithm/run_reduction.hpp>
 #include <ndsafe/algorithm/tiles.hpp>
 #include <ndsafe/core/entry.hpp>
-#include <ndsafe/runtime/array.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -4,7 +4,7 @@
 #include <ndsafe/algorithm/reduction_job.hpp>
 #include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
-#include <ndsafe/runtime/strided_copy.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <array>
 #include <cstdint>

@@ -6,10 +6,10 @@
 #include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/kernels/reduce/roles.hpp>
 #include <ndsafe/kernels/schedules.hpp>
-#include <ndsafe/runtime/allocation.hpp>
-#include <ndsafe/runtime/dispatch.hpp>
-#include <ndsafe/runtime/nested_filters.hpp>
-#include <ndsafe/runtime/staging.hpp>
+#include <ndsafe/runtime/launch/dispatch.hpp>
+#include <ndsafe/runtime/launch/nested_filters.hpp>
+#include <ndsafe/runtime/launch/staging.hpp>
+#include <ndsafe/runtime/memory/allocation.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -3,8 +3,8 @@
 #include <ndsafe/algorithm/operations/steps.hpp>
 #include <ndsafe/ir/function_operand.hpp>
 #include <ndsafe/kernels/tuning.hpp>
-#include <ndsafe/runtime/arrangement.hpp>
-#include <ndsafe/runtime/storage.hpp>
+#include <ndsafe/runtime/launch/arrangement.hpp>
+#include <ndsafe/runtime/memory/storage.hpp>
 
 #include <algorithm>
 

@@ -37,8 +37,9 @@ inline index_t run_reduction(const queue& q, reduction_job job, const reduction&
 template <class Enqueue>
 std::string read_results(const queue& q, const reduction& steps, int rank, Enqueue enqueue) {
     const index_t size = steps.result().size;
-    const index_t first = divide_up(lane::results_offset, size), skipped = first * size - lane::results_offset;
-    const index_t room = (lane::results_capacity - skipped) / size;
+    const index_t first = divide_up(report_channel::results_offset, size),
+                  skipped = first * size - report_channel::results_offset;
+    const index_t room = (report_channel::results_capacity - skipped) / size;
     if (room < 1)
         throw limit_error{
             text(steps.traits.name, " gives ", size, " bytes, too many to return; give it a destination")};

@@ -8,7 +8,7 @@
 #include <ndsafe/algorithm/interpolation/method.hpp>
 #include <ndsafe/algorithm/interpolation/options.hpp>
 #include <ndsafe/core/lean_vector.hpp>
-#include <ndsafe/runtime/shortcut.hpp>
+#include <ndsafe/runtime/launch/shortcut.hpp>
 
 #include <cmath>
 #include <string>

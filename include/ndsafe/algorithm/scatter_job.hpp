@@ -2,7 +2,7 @@
 
 #include <ndsafe/algorithm/coordinates.hpp>
 #include <ndsafe/ir/builtin.hpp>
-#include <ndsafe/runtime/dispatch.hpp>
+#include <ndsafe/runtime/launch/dispatch.hpp>
 
 #include <initializer_list>
 #include <string>

@@ -4,7 +4,7 @@
 #include <ndsafe/algorithm/scatter_totals.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
-#include <ndsafe/runtime/allocation.hpp>
+#include <ndsafe/runtime/memory/allocation.hpp>
 
 #include <algorithm>
 #include <bit>

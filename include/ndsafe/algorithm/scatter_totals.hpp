@@ -2,7 +2,7 @@
 
 #include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
-#include <ndsafe/runtime/queue.hpp>
+#include <ndsafe/runtime/queue/queue.hpp>
 
 #include <algorithm>
 #include <bit>

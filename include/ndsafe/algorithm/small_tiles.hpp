@@ -6,7 +6,7 @@
 #include <ndsafe/kernels/reduce/roles.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
-#include <ndsafe/runtime/strided_copy.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <string>
 

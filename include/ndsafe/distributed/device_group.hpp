@@ -4,8 +4,8 @@
 #include <ndsafe/core/ownership.hpp>
 #include <ndsafe/distributed/group_state.hpp>
 #include <ndsafe/language/combine.hpp>
-#include <ndsafe/runtime/array.hpp>
-#include <ndsafe/runtime/queue.hpp>
+#include <ndsafe/runtime/memory/array.hpp>
+#include <ndsafe/runtime/queue/queue.hpp>
 
 #include <algorithm>
 #include <chrono>

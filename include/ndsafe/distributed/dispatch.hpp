@@ -4,7 +4,7 @@
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/distributed/pieces.hpp>
-#include <ndsafe/runtime/dispatch.hpp>
+#include <ndsafe/runtime/launch/dispatch.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -2,7 +2,7 @@
 
 #include <ndsafe/distributed/network.hpp>
 #include <ndsafe/distributed/partition.hpp>
-#include <ndsafe/runtime/queue.hpp>
+#include <ndsafe/runtime/queue/queue.hpp>
 
 #include <cstddef>
 #include <exception>

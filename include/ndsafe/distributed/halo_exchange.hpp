@@ -3,8 +3,8 @@
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/distributed/network.hpp>
 #include <ndsafe/distributed/slab_storage.hpp>
-#include <ndsafe/runtime/strided_copy.hpp>
-#include <ndsafe/runtime/transfer.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
+#include <ndsafe/runtime/transfer/transfer.hpp>
 
 namespace ndsafe::detail {
 

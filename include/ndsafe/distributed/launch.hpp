@@ -3,8 +3,8 @@
 #include <ndsafe/distributed/device_group.hpp>
 #include <ndsafe/distributed/dispatch.hpp>
 #include <ndsafe/range/nd_range.hpp>
-#include <ndsafe/runtime/arguments.hpp>
-#include <ndsafe/runtime/kernel_operands.hpp>
+#include <ndsafe/runtime/launch/arguments.hpp>
+#include <ndsafe/runtime/launch/kernel_operands.hpp>
 
 namespace ndsafe {
 

@@ -3,7 +3,7 @@
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/distributed/network.hpp>
-#include <ndsafe/runtime/fork.hpp>
+#include <ndsafe/runtime/queue/fork.hpp>
 
 #include <mpi.h>
 

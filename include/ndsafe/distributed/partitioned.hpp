@@ -3,7 +3,7 @@
 #include <ndsafe/distributed/copy.hpp>
 #include <ndsafe/distributed/device_group.hpp>
 #include <ndsafe/distributed/slab_storage.hpp>
-#include <ndsafe/runtime/view.hpp>
+#include <ndsafe/runtime/memory/view.hpp>
 
 #include <concepts>
 #include <memory>

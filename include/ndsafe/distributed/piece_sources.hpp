@@ -3,8 +3,8 @@
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/distributed/pieces.hpp>
-#include <ndsafe/runtime/dispatch.hpp>
-#include <ndsafe/runtime/strided_copy.hpp>
+#include <ndsafe/runtime/launch/dispatch.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -4,8 +4,8 @@
 #include <ndsafe/distributed/group_state.hpp>
 #include <ndsafe/distributed/partition.hpp>
 #include <ndsafe/ir/operand.hpp>
-#include <ndsafe/runtime/allocation.hpp>
-#include <ndsafe/runtime/storage.hpp>
+#include <ndsafe/runtime/memory/allocation.hpp>
+#include <ndsafe/runtime/memory/storage.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -7,7 +7,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/kernels/tuning.hpp>
-#include <ndsafe/runtime/nested_filters.hpp>
+#include <ndsafe/runtime/launch/nested_filters.hpp>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
-#include <ndsafe/runtime/arguments.hpp>
+#include <ndsafe/runtime/launch/arguments.hpp>
 
 #include <concepts>
 

@@ -4,7 +4,7 @@
 #include <ndsafe/algorithm/interpolation/weight_tables.hpp>
 #include <ndsafe/kernels/resize/plan.hpp>
 #include <ndsafe/kernels/tuning.hpp>
-#include <ndsafe/runtime/submission.hpp>
+#include <ndsafe/runtime/queue/submission.hpp>
 
 #include <cstddef>
 #include <list>

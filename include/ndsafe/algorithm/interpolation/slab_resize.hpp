@@ -3,7 +3,7 @@
 #include <ndsafe/algorithm/interpolation/blend.hpp>
 #include <ndsafe/algorithm/interpolation/tabled_resize.hpp>
 #include <ndsafe/kernels/tuning.hpp>
-#include <ndsafe/runtime/strided_copy.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
 #include <optional>

@@ -4,9 +4,9 @@
 #include <ndsafe/algorithm/interpolation/resize_cache.hpp>
 #include <ndsafe/kernels/resize/plan.hpp>
 #include <ndsafe/kernels/tuning.hpp>
-#include <ndsafe/runtime/copy_layout.hpp>
-#include <ndsafe/runtime/staging.hpp>
-#include <ndsafe/runtime/submission.hpp>
+#include <ndsafe/runtime/launch/staging.hpp>
+#include <ndsafe/runtime/queue/submission.hpp>
+#include <ndsafe/runtime/transfer/copy_layout.hpp>
 
 #include <algorithm>
 #include <bit>

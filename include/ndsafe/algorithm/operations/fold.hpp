@@ -3,7 +3,7 @@
 #include <ndsafe/algorithm/operations/steps.hpp>
 #include <ndsafe/core/struct.hpp>
 #include <ndsafe/language/device_function.hpp>
-#include <ndsafe/runtime/value_range.hpp>
+#include <ndsafe/runtime/launch/value_range.hpp>
 
 #include <concepts>
 #include <type_traits>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/runtime/overlap.hpp>
+#include <ndsafe/runtime/memory/overlap.hpp>
 #include <ndsafe/runtime/raw_kernel/prepared.hpp>
 
 #include <algorithm>

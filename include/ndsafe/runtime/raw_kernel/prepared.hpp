@@ -2,9 +2,9 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/runtime/queue/submission.hpp>
 #include <ndsafe/runtime/raw_kernel/signature.hpp>
 #include <ndsafe/runtime/raw_kernel/source_scan.hpp>
-#include <ndsafe/runtime/submission.hpp>
 
 #include <array>
 #include <cstddef>

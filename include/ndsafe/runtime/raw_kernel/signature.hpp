@@ -3,8 +3,8 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/type.hpp>
+#include <ndsafe/runtime/queue/submission.hpp>
 #include <ndsafe/runtime/raw_kernel/outline.hpp>
-#include <ndsafe/runtime/submission.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,0 +1,188 @@
+#pragma once
+
+#include <ndsafe/core/entry.hpp>
+#include <ndsafe/ir/function_operand.hpp>
+#include <ndsafe/ir/operand.hpp>
+#include <ndsafe/kernels/schedule.hpp>
+#include <ndsafe/range/plan.hpp>
+#include <ndsafe/runtime/launch/arrangement.hpp>
+#include <ndsafe/runtime/launch/kernel_cache.hpp>
+#include <ndsafe/runtime/launch/launch_checks.hpp>
+#include <ndsafe/runtime/launch/nested_filters.hpp>
+#include <ndsafe/runtime/queue/submission.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace ndsafe::detail {
+
+/// One launch on its way from operands to the driver. Making it does every check that needs no build.
+class pending_launch {
+public:
+    pending_launch(const queue& q, const codegen::schedule& plan, const launch_shape& shape, const operands& all)
+        : queue_{q}, shape_{shape}, all_{&all}, work_{q}, family_{&checked_family(plan)},
+          has_aliases_{check_views(family_->lowered, shape, all)} {}
+
+    submission& work() { return work_; }
+    const survey& found() const { return family_->lowered.found; }
+
+    std::string source() {
+        if (shape_.range.extent.empty())
+            return family_->variant_for(*all_, plainest_variant(family_->plan, shape_)).code.source;
+        if (has_nested_filters(*all_)) restate(as_if_unnested(queue_, *all_, shape_.range.extent.product()));
+        arrange();
+        return place(current_situation(queue_.limits())).kernel->code.source;
+    }
+
+    /// Builds the kernel, and places the launch. The result lasts until the next launch on the queue.
+    const codegen::placement& prepare() {
+        arrange();
+        const codegen::situation now = current_situation(queue_.limits());
+        remembered_launch* launch = family_->recent.find(now);
+        if (launch == nullptr || (!launch->has_integers(*all_) && !prove_again(*launch))) {
+            const prepared_launch fresh = prepare_afresh();
+            if (launch == nullptr) launch = &family_->recent.oldest();
+            launch->assign(now, fresh);
+        }
+        prepared_ = &launch->prepared;
+        return prepared_->placed;
+    }
+
+    /// Enqueues what has been prepared. A reduction may have given its partial results memory since.
+    void enqueue() {
+        const operands& all = *all_;
+        for (std::size_t k = 0; k < all.size(); ++k)
+            if (all[k].memory) work_.use(*all[k].memory, family_->lowered.found.views[k].is_written);
+        if (prepared_ != nullptr)
+            prepared_->kernel->run(work_, queue_, all, prepared_->placed, prepared_->plan, prepared_->interior);
+    }
+
+private:
+    void restate(operands all) {
+        restated_ = std::move(all);
+        all_ = &restated_;
+        family_ = &checked_family(family_->plan);
+    }
+
+    /// Restates a large launch of a blind item kernel along the axes that suit its memory.
+    void arrange() {
+        const range_shape& range = shape_.range;
+        if (&family_->plan != &codegen::item_schedule || !found().ignores_axes || range.has_group_size() ||
+            range.extent.product() < tuning::least_arranged || range.extent != shape_.full_extent())
+            return;
+        const auto is_dense = [](const operand& part) { return part.shape.is_dense(); };
+        if (std::all_of(all_->begin(), all_->end(), is_dense)) return;
+        const std::size_t lead = leading_view(found(), *all_);
+        if (lead == no_operand) return;
+        operands arranged = *all_;
+        joint_axes axes = axes_at_item(found(), lead, arranged);
+        axes.order();
+        axes.merge(range.rank);
+        axes.follow_reversed();
+        follow_views(found(), axes.extent(), arranged);
+        shape_ = {{range.rank, axes.extent()}};
+        restate(std::move(arranged));
+    }
+
+    codegen::situation current_situation(const device_limits& limits) const {
+        index_t alignment = tuning::cache_line;
+        bool has_whole_words = true;
+        for (const operand& part : *all_) {
+            if (!part.memory) continue;
+            alignment = std::min(alignment, part.memory->alignment());
+            has_whole_words &= part.memory->home || part.memory->bytes % 4 == 0 || work_.features().nvidia;
+        }
+        return {*all_,
+                found(),
+                shape_,
+                limits,
+                family_->device(),
+                has_aliases_,
+                alignment,
+                has_whole_words && alignment >= 4,
+                true};
+    }
+
+    /// Picks the variant of the kernel, and how it runs.
+    prepared_launch place(codegen::situation now) {
+        for (;; now.may_narrow = false) {
+            prepared_launch launch{.placed = family_->plan.place(now), .has_overflowed = !now.may_narrow};
+            launch.placed.numbers[setting::whole] = shape_.full_extent();
+            launch.kernel = &family_->variant_for(*all_, launch.placed.form);
+            if (launch.kernel->prove(*all_, launch.placed, launch.interior) || !now.may_narrow) return launch;
+        }
+    }
+
+    /// Keeps within the kernel's own limit on groups, which is known only once it is built.
+    prepared_launch prepare_afresh() {
+        device_limits limits = queue_.limits();
+        std::string_view blamed = queue_.stream().quoted_name;
+        std::string kernel_name;
+        for (;;) {
+            prepared_launch launch = place(current_situation(limits));
+            launch.plan = make_plan(launch.placed.work_items, limits, blamed);
+            const index_t kernel_limit = launch.kernel->max_group_size(work_, queue_);
+            // NVIDIA's driver understates the limit, so it is left to judge a size that the user has stated.
+            if (launch.plan.group.product() <= kernel_limit ||
+                (work_.features().nvidia && shape_.range.has_group_size()))
+                return launch;
+            limits.max_group_size = kernel_limit;
+            blamed = kernel_name = text(launch.kernel->code.where, " on ", queue_.stream().quoted_name);
+        }
+    }
+
+    /// Adapts a launch to new integer arguments. Returns false if they may call for another variant.
+    bool prove_again(remembered_launch& launch) {
+        prepared_launch& known = launch.prepared;
+        if (known.has_overflowed || !known.kernel->prove(*all_, known.placed, known.interior)) return false;
+        launch.note_integers(*all_);
+        return true;
+    }
+
+    kernel_family& checked_family(const codegen::schedule& plan) {
+        if (shape_.range.has_group_size())
+            check_group_fits(shape_.range, group_bounds_of(queue_.limits()), queue_.stream().quoted_name);
+        return kernel_cache::of(work_, queue_).family_for(plan, shape_, *all_);
+    }
+
+    const queue& queue_;
+    launch_shape shape_;
+    const operands* all_;
+    operands restated_;
+    submission work_;
+    kernel_family* family_;
+    bool has_aliases_;
+    const prepared_launch* prepared_ = nullptr;
+};
+
+/// `dispatch` as one kernel, whatever the operands hold.
+inline event dispatch_fused(const queue& q, const launch_shape& shape, const operands& all) {
+    pending_launch launch{q, schedule_for(shape, all), shape, all};
+    if (!shape.range.extent.empty()) launch.prepare();
+    launch.enqueue();
+    return launch.work().finish_event();
+}
+
+/// Runs the kernel at position 0 of `all`, with the operands that follow it as its arguments.
+NDSAFE_DETAIL_ENTRY event dispatch(const queue& q, const launch_shape& shape, const operands& all) {
+    if (has_nested_filters(all)) return dispatch_fused(q, shape, unnested(q, all, shape.range.extent.product()));
+    return dispatch_fused(q, shape, all);
+}
+
+/// How the kernel at position 0 of `all` uses its operands.
+NDSAFE_DETAIL_ENTRY survey survey_of(const queue& q, const launch_shape& shape, const operands& all) {
+    const submission work{q};
+    return kernel_cache::of(work, q).family_for(schedule_for(shape, all), shape, all).lowered.found;
+}
+
+/// Whether `dispatch` would refuse these operands because a written view overlaps another.
+NDSAFE_DETAIL_ENTRY bool overlaps_hazardously(const queue& q, const launch_shape& shape, const operands& all) {
+    const submission work{q};
+    const kernel_family& family = kernel_cache::of(work, q).family_for(schedule_for(shape, all), shape, all);
+    return find_overlap(family.lowered.found, all).written != no_operand;
+}
+
+} // namespace ndsafe::detail

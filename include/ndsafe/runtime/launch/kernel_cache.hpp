@@ -1,0 +1,117 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/hash_chains.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/kernels/schedule.hpp>
+#include <ndsafe/runtime/launch/device_kernel.hpp>
+#include <ndsafe/runtime/launch/launch_checks.hpp>
+#include <ndsafe/runtime/launch/recent_launches.hpp>
+#include <ndsafe/runtime/queue/submission.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <memory>
+
+namespace ndsafe::detail {
+
+/// All that a kernel's text depends on, of one operand.
+struct operand_structure {
+    const void* identity; // of a function's definition, or else of the type
+    std::uint64_t traits;
+
+    explicit operand_structure(const operand& part)
+        : identity{part.code ? static_cast<const void*>(part.code.get()) : part.of},
+          traits{static_cast<std::uint64_t>(part.kind)} {
+        if (!part.has_shape()) return;
+        const index_t of_view = 4 * part.rank + (part.is_slab ? 16 : 0) + (part.shape.extent.empty() ? 32 : 0);
+        traits += static_cast<std::uint64_t>(of_view + 64 * fixed_stride(part));
+    }
+
+    bool operator==(const operand_structure&) const = default;
+};
+
+/// The kernels that one queue has made from operands of one structure.
+class kernel_family {
+public:
+    NDSAFE_DETAIL_COLD kernel_family(const codegen::schedule& made_by, const codegen::target& device,
+                                     const launch_shape& shape, const operands& all)
+        : plan{made_by}, lowered{made_by.lower(all, shape, device)}, device_{device}, group_{shape.range.group} {
+        for (const operand& part : all)
+            parts_.push_back({operand_structure{part}, part.code});
+    }
+
+    const codegen::schedule& plan;
+    const ir::program lowered;
+    recent_launches recent;
+    kernel_family* next = nullptr;
+
+    bool serves(const codegen::schedule& wanted, const launch_shape& shape, const operands& all) const {
+        if (&wanted != &plan || all.size() != parts_.size() || (plan.depends_on_group && shape.range.group != group_))
+            return false;
+        for (std::size_t k = 0; k < all.size(); ++k)
+            if (operand_structure{all[k]} != parts_[k].structure) return false;
+        return true;
+    }
+
+    const codegen::target& device() const { return device_; }
+
+    const std::list<device_kernel>& variants() const { return variants_; }
+
+    device_kernel& variant_for(const operands& all, const codegen::variant& form) {
+        for (device_kernel& known : variants_)
+            if (known.form == form) return known;
+        return variants_.emplace_back(form, plan.generate(lowered, all, device_, form));
+    }
+
+private:
+    struct known_part {
+        operand_structure structure;
+        std::shared_ptr<const definition> pinned; // so that no other definition takes its address
+    };
+
+    codegen::target device_;
+    triple group_;
+    lean_vector<known_part> parts_;
+    std::list<device_kernel> variants_;
+};
+
+/// Finds a launch's kernel without looking at any text. Below it, the context shares programs by their source.
+class kernel_cache {
+public:
+    explicit kernel_cache(const queue& q, const device_features& features)
+        : device_{q.limits().is_cpu, q.limits().fp64, features.nvidia, features.intel, features.max_parameter_bytes} {}
+
+    static kernel_cache& of(const submission& work, const queue& q) {
+        return cache_in<kernel_cache>(q.state().kernel_cache, work, q, work.features());
+    }
+
+    kernel_family& family_for(const codegen::schedule& plan, const launch_shape& shape, const operands& all) {
+        std::uint64_t hash = 0;
+        for (const operand& part : all)
+            hash = mix(hash, operand_structure{part}.identity);
+        const auto serves = [&](const kernel_family& family) { return family.serves(plan, shape, all); };
+        if (kernel_family* const known = families_.find(hash, serves)) return *known;
+
+        if (families_.size() >= capacity) families_.clear();
+        return families_.add(hash, new kernel_family{plan, device_, shape, all});
+    }
+
+    /// Calls `visit` with each variant that has been generated, and its traits.
+    template <class Visit>
+    void for_each_variant(Visit visit) const {
+        families_.for_each([&](const kernel_family& family) {
+            for (const device_kernel& kernel : family.variants())
+                visit(kernel, family.plan.describe(kernel.form, device_));
+        });
+    }
+
+private:
+    static constexpr std::size_t capacity = 1024; // only run-time text can make kernels without end
+
+    codegen::target device_;
+    hash_chains<kernel_family> families_;
+};
+
+} // namespace ndsafe::detail

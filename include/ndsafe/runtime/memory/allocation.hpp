@@ -1,0 +1,115 @@
+#pragma once
+
+#include <ndsafe/core/entry.hpp>
+#include <ndsafe/core/ownership.hpp>
+#include <ndsafe/runtime/memory/buffers.hpp>
+#include <ndsafe/runtime/memory/storage.hpp>
+#include <ndsafe/runtime/queue/fork.hpp>
+#include <ndsafe/runtime/queue/queue.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+namespace ndsafe::detail {
+
+inline index_t bytes_of(index_t elements, index_t element_size) {
+    index_t bytes = 0;
+    if (__builtin_mul_overflow(elements, element_size, &bytes))
+        throw limit_error{text(elements, " elements of ", element_size, " bytes are more than 2^63 - 1 bytes")};
+    return bytes;
+}
+
+/// Storage that a queue allocated. It counts towards the device's memory while it lives.
+class allocation {
+public:
+    allocation(const queue& home, index_t bytes) {
+        memory.bytes = bytes;
+        memory.join_context(home.stream().context);
+        memory.home = home;
+        if (bytes == 0) return;
+        check_size(home, bytes);
+        home.stream().pending_work->before_allocation(room_beside(home, bytes));
+        memory.history = share(new memory_history);
+        memory.history->note_write(home.stream()); // a spare buffer may have work pending
+        memory.buffer = home.stream().spare_buffers.take(capacity());
+        if (memory.buffer.get() == nullptr) memory.buffer = create_buffer(memory.context->native.get(), capacity());
+        memory.root = memory.buffer.get();
+        account(home, bytes);
+    }
+    allocation(const allocation&) = delete;
+    allocation& operator=(const allocation&) = delete;
+
+    ~allocation() {
+        if (memory.bytes == 0 || !memory.home) return;
+        command_stream& stream = memory.home->stream();
+        const bool is_reusable = !memory.is_exposed && memory.history->is_used_only_on(stream);
+        const index_t released =
+            is_reusable ? stream.spare_buffers.keep(std::move(memory.buffer), capacity()) : capacity();
+        if (released > 0) memory.history->hold_in_backlogs(released);
+        const std::lock_guard lock{memory.context->mutex};
+        memory.context->allocated_bytes(stream.device) -= memory.bytes;
+    }
+
+    storage memory;
+
+private:
+    // Atomics on 8 and 16 bits work on the whole word around them, so that word has to exist.
+    index_t capacity() const { return round_up(memory.bytes, 16); }
+
+    static void check_size(const queue& home, index_t bytes) {
+        if (bytes > home.limits().max_allocation)
+            throw limit_error{text("an array of ", bytes, " bytes exceeds the limit of ", home.limits().max_allocation,
+                                   " for one allocation on \"", home.name(),
+                                   "\"; use smaller arrays, or hold it in slabs as an nd::partitioned")};
+    }
+
+    /// The device memory that would be left beside the live arrays and `bytes` more.
+    index_t room_beside(const queue& home, index_t bytes) const {
+        const std::lock_guard lock{memory.context->mutex};
+        return home.limits().global_memory - memory.context->allocated_bytes(home.stream().device) - bytes;
+    }
+
+    // Drivers put off the real allocation until first use, where a failure is obscure or kills the process.
+    void account(const queue& home, index_t bytes) const {
+        const std::lock_guard lock{memory.context->mutex};
+        index_t& in_use = memory.context->allocated_bytes(home.stream().device);
+        if (bytes > home.limits().global_memory - in_use)
+            throw limit_error{text("an array of ", bytes, " bytes does not fit beside the ", in_use,
+                                   " bytes in use on \"", home.name(), "\", which has ", home.limits().global_memory,
+                                   "; free some arrays, or work in smaller pieces")};
+        in_use += bytes;
+    }
+};
+
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> make_allocation(const queue& home, index_t bytes) {
+    check_not_forked();
+    const auto owner = share_handles(new allocation{home, bytes});
+    return {owner, &owner->memory};
+}
+
+/// Device memory with unspecified contents.
+inline std::shared_ptr<storage> allocate(const queue& home, index_t bytes) {
+    auto memory = make_allocation(home, bytes);
+    ++home.stream().counters.allocations;
+    return memory;
+}
+
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> allocate_zeroed(const queue& home, index_t bytes) {
+    auto memory = allocate(home, bytes);
+    enqueue_zero_fill(home.stream().native.get(), memory->buffer.get(), bytes);
+    home.stream().pending_work->hold(backlog::command_bytes);
+    return memory;
+}
+
+/// At least `bytes` with unspecified contents, for an algorithm's intermediate results. Small sizes are rounded up so
+/// that the queue's spare buffers can serve them, which takes no call to the driver.
+inline std::shared_ptr<storage> allocate_scratch(const queue& home, index_t bytes) {
+    if (bytes > buffer_pool::largest_buffer) return allocate(home, bytes);
+    const auto rounded = static_cast<index_t>(std::bit_ceil(to_size(bytes)));
+    return make_allocation(home, rounded <= home.limits().max_allocation ? rounded : bytes);
+}
+
+} // namespace ndsafe::detail

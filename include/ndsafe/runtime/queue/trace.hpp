@@ -1,0 +1,34 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/runtime/queue/command_stream.hpp>
+
+#include <chrono>
+#include <cstdio>
+#include <string>
+
+NDSAFE_DETAIL_COLD_BEGIN
+namespace ndsafe::detail {
+
+/// Times one build or launch for NDSAFE_TRACE, with the queue idle before and after.
+class trace_timer {
+public:
+    explicit trace_timer(const command_stream& stream) : stream_{stream} {
+        clFinish(stream_.native.get());
+        start_ = std::chrono::steady_clock::now();
+    }
+
+    void print(const std::string& work) const {
+        clFinish(stream_.native.get());
+        const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start_;
+        static_cast<void>(std::fprintf(stderr, "ndsafe: %s, %.3f ms on \"%s\"\n", work.c_str(), elapsed.count(),
+                                       stream_.name.c_str()));
+    }
+
+private:
+    const command_stream& stream_;
+    std::chrono::steady_clock::time_point start_;
+};
+
+} // namespace ndsafe::detail
+NDSAFE_DETAIL_COLD_END

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <ndsafe/core/entry.hpp>
+#include <ndsafe/ir/builtin.hpp>
+#include <ndsafe/kernels/tuning.hpp>
+#include <ndsafe/runtime/launch/dispatch.hpp>
+#include <ndsafe/runtime/launch/staging.hpp>
+#include <ndsafe/runtime/memory/allocation.hpp>
+#include <ndsafe/runtime/memory/overlap.hpp>
+#include <ndsafe/runtime/transfer/copy_layout.hpp>
+#include <ndsafe/runtime/transfer/transfer.hpp>
+
+#include <algorithm>
+
+// Copies with any strides, within a device and to and from the host. Both sides have one extent and element type.
+
+namespace ndsafe::detail {
+
+NDSAFE_DETAIL_ENTRY bool views_overlap(const operand& a, const operand& b) {
+    return a.memory && b.memory && overlaps(*a.memory, a.shape, a.of->size, *b.memory, b.shape, b.of->size);
+}
+
+/// A dense device view with the type and extent of `model`, and unspecified contents.
+NDSAFE_DETAIL_ENTRY operand temporary_like(const queue& q, const operand& model) {
+    return {.kind = operand_kind::view,
+            .of = model.of,
+            .rank = model.rank,
+            .shape = layout::dense(model.shape.extent),
+            .memory = allocate(q, bytes_of(model.shape.size(), model.of->size))};
+}
+
+inline launch_shape items_of(const operand& view) {
+    return {{view.rank, view.shape.extent}};
+}
+
+/// Those from the layer `first` up to `end`.
+inline launch_shape items_of(const operand& view, index_t first, index_t end) {
+    launch_shape shape{.range = {view.rank, view.shape.extent}, .whole = view.shape.extent};
+    shape.first[view.rank - 1] = first;
+    shape.range.extent[view.rank - 1] = end - first;
+    return shape;
+}
+
+inline operands copy_kernel(operand_span source, const operand& destination) {
+    return bind_kernel(
+        {"nd::copy", "[](nd::item<Rank> i, nd::out<T, Rank> to, nd::in<T, Rank> from) { to[i] = from[i]; }"},
+        position_type(type_kind::item, destination.rank), {{type_kind::out, destination}, {type_kind::in, source}});
+}
+
+/// The views must not overlap.
+NDSAFE_DETAIL_ENTRY void copy_view(const queue& q, const operand& source, const operand& destination) {
+    const view_pair views = simplified({source, destination});
+    dispatch(q, items_of(views.to), copy_kernel(views.from, views.to));
+}
+
+/// Runs a copy whose source has parts with shortcuts. Returns false, having done nothing, if none repays staging.
+NDSAFE_DETAIL_COLD inline bool copy_staged(const queue& q, const operands& kernel, const operand& destination) {
+    const index_t size = destination.shape.extent[destination.rank - 1];
+    staged_operands staged{q, kernel, survey_of(q, items_of(destination), kernel), destination.rank,
+                           destination.shape.extent};
+    for (index_t first = 0; first < size && staged.layers() > 0; first += staged.layers())
+        dispatch(q, items_of(destination, first, std::min(first + staged.layers(), size)), staged.compute(first));
+    return staged.layers() > 0;
+}
+
+/// Writes a device view or a computed view to a device view, as if it were read first. It does not wait.
+NDSAFE_DETAIL_ENTRY void copy_device(const queue& q, const operands& source, const operand& destination) {
+    if (destination.shape.size() == 0) return;
+    const auto is_touched = [&](const operand& part) { return views_overlap(part, destination); };
+    const bool has_overlap = std::any_of(source.begin(), source.end(), is_touched);
+    if (source[0].kind == operand_kind::view && !has_overlap) return copy_view(q, source[0], destination);
+
+    const operands kernel = copy_kernel(source, destination);
+    if (has_overlap && overlaps_hazardously(q, items_of(destination), kernel)) {
+        const operand temporary = temporary_like(q, destination);
+        copy_device(q, source, temporary);
+        return copy_view(q, temporary, destination);
+    }
+    if (std::any_of(source.begin(), source.end(), has_shortcut) && copy_staged(q, kernel, destination)) return;
+    dispatch(q, items_of(destination), kernel);
+}
+
+/// Moves a device view that has gaps box by box, through dense device memory.
+inline void transfer_in_boxes(const queue& q, transfer_way way, const operand& device, const operand& host) {
+    const triple& extent = device.shape.extent;
+    const index_t size = device.of->size;
+    const index_t most = std::max<index_t>(std::min(tuning::copy_staging_bytes, q.limits().max_allocation) / size, 1);
+    triple box{1, 1, 1};
+    for (int axis = 0; axis < 3; ++axis)
+        box[axis] = std::min(extent[axis], most / box.product());
+
+    operand piece = device, staged = device;
+    staged.memory = allocate_scratch(q, box.product() * size);
+    for (index_t z = 0; z < extent[2]; z += box[2])
+        for (index_t y = 0; y < extent[1]; y += box[1])
+            for (index_t x = 0; x < extent[0]; x += box[0]) {
+                const triple sizes{std::min(box[0], extent[0] - x), std::min(box[1], extent[1] - y),
+                                   std::min(box[2], extent[2] - z)};
+                piece.shape = {device.shape.offset_of({x, y, z}), sizes, device.shape.stride};
+                staged.shape = layout::dense(sizes);
+                const layout host_piece{host.shape.offset_of({x, y, z}), sizes, host.shape.stride};
+                if (way == transfer_way::to_host) copy_view(q, piece, staged);
+                transfer_elements(q, way, {*host.memory, host_piece, size}, *staged.memory, staged.shape);
+                if (way == transfer_way::to_device) copy_view(q, staged, piece);
+            }
+}
+
+/// Host memory is free again on return.
+inline void copy_to_device(const queue& q, const operand& host, const operand& device) {
+    const index_t size = device.of->size;
+    if (device.shape.is_dense()) return upload(q, *host.memory, host.shape, *device.memory, device.shape, size);
+    transfer_in_boxes(q, transfer_way::to_device, device, host);
+}
+
+/// It is a wait, so it throws this thread's fault.
+NDSAFE_DETAIL_ENTRY void copy_to_host(const queue& q, const operand& device, const operand& host) {
+    const index_t size = device.of->size;
+    if (device.shape.is_dense()) return download(q, *device.memory, device.shape, *host.memory, host.shape, size);
+    transfer_in_boxes(q, transfer_way::to_host, device, host);
+}
+
+} // namespace ndsafe::detail
