@@ -6,6 +6,7 @@
 #include <ndsafe/algorithm/interpolation/slab_resize.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/launch/nested_filters.hpp>
 

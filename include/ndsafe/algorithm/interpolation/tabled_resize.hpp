@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/interpolation/axis_map.hpp>
 #include <ndsafe/algorithm/interpolation/resize_cache.hpp>
 #include <ndsafe/kernels/resize/plan.hpp>
+#include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/launch/staging.hpp>
 #include <ndsafe/runtime/queue/submission.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/kernels/resize/job.hpp>
+#include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/resize/words_plan.hpp>
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/resize/variant.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/range/device_limits.hpp>

@@ -7,6 +7,7 @@
 #include <ndsafe/kernels/resize/plane_walk.hpp>
 #include <ndsafe/kernels/resize/row_ring.hpp>
 #include <ndsafe/kernels/resize/single_row.hpp>
+#include <ndsafe/kernels/resize/tuning.hpp>
 
 #include <cstdint>
 #include <optional>

@@ -2,6 +2,7 @@
 
 #include <ndsafe/kernels/resize/job.hpp>
 #include <ndsafe/kernels/resize/plane_walk.hpp>
+#include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/resize/words_plan.hpp>
 
 #include <algorithm>

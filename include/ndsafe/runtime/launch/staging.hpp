@@ -4,6 +4,7 @@
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/ir/operand.hpp>
 #include <ndsafe/ir/survey.hpp>
+#include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/launch/shortcut.hpp>
 #include <ndsafe/runtime/memory/allocation.hpp>

@@ -9,6 +9,7 @@
 #include <ndsafe/runtime/memory/overlap.hpp>
 #include <ndsafe/runtime/transfer/copy_layout.hpp>
 #include <ndsafe/runtime/transfer/transfer.hpp>
+#include <ndsafe/runtime/transfer/tuning.hpp>
 
 #include <algorithm>
 

@@ -7,6 +7,7 @@
 #include <ndsafe/runtime/memory/host_elements.hpp>
 #include <ndsafe/runtime/queue/submission.hpp>
 #include <ndsafe/runtime/transfer/copy_crew.hpp>
+#include <ndsafe/runtime/transfer/tuning.hpp>
 
 #include <algorithm>
 #include <cstddef>
