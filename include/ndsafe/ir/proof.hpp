@@ -103,6 +103,9 @@ public:
     /// Whether it is made of constants and single arguments alone, and so has one value throughout a launch.
     bool is_fixed(term_id id) const { return at(id).is_fixed; }
 
+    /// Whether the launch has to work out its bounds anyway.
+    bool is_needed(term_id id) const { return at(id).is_needed; }
+
     bool is_always_below(term_id index, term_id limit) const { return is_below(always(index), always(limit)); }
 
     /// Makes `0 <= index < limit` a condition of the interior, unless that would probably leave no interior at all.

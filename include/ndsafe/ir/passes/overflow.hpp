@@ -20,7 +20,7 @@ inline void mark_exact_in(body& code, const region& part, proof& terms, bool is_
             continue;
         const interval limits = values_of(*step.of);
         const term_id exact = terms.apply(step.op, code[step.operands[0]].bound, code[step.operands[1]].bound);
-        const bool repays = is_step || (step.of->size == 4 && !terms.is_fixed(exact));
+        const bool repays = is_step || (!terms.is_fixed(exact) && (step.of->size == 4 || terms.is_needed(step.bound)));
         step.set(mark::exact,
                  limits.contains(terms.always(exact)) || (is_interior && repays && terms.oblige_within(exact, limits)));
     }
@@ -30,7 +30,7 @@ inline void mark_exact_in(body& code, const region& part, proof& terms, bool is_
 /// overflow is undefined in C, and a driver's compiler could delete a clamp or a check because of it.
 ///
 /// The interior rules out an overflow by an obligation where a compiler gains from knowing that: in a loop's step, and
-/// in an `int` that varies.
+/// in an `int` or an index that varies.
 inline body rule_out_overflow(body code, proof& terms, bool is_interior) {
     mark_exact_in(code, code.root, terms, is_interior, false);
     return code;
