@@ -145,4 +145,19 @@ TEST_CASE("a sum by scatter needs little memory beside its arrays") {
     CHECK(activity.launches() == 3);
 }
 
+TEST_CASE("on a GPU, a sum by scatter into many bins takes turns in memory that the queue keeps") {
+    constexpr index_t bins = 4'500'000, count = 1'100'000;
+    const nd::queue q = support::device_with([](nd::device_limits& limits) { limits.is_cpu = false; });
+    const std::vector<float> values = awkward_terms<float>(count);
+    CHECK(wrong_bins(q, values, count / 2, bins, 1.0f) == 0);
+
+    const nd::array<float> on_device(q, values);
+    const nd::array<int> indices(q, tabulate<int>(count, [](index_t k) { return k == 9 ? -1 : 4 * k; }));
+    nd::array<float> sums(q, {bins});
+    const support::activity activity{q};
+    nd::scatter(q, on_device, indices, sums, nd::sum);
+    CHECK(activity.allocations() == 0);
+    CHECK(support::message_of<nd::bounds_error>([&] { q.finish(); }).ends_with("at item 9"));
+}
+
 } // namespace scatter_sum_tests

@@ -18,35 +18,38 @@
 //
 // The totals lie in *slots*. Usually each bin has one. If the bins far outnumber the values, a hash table gives slots
 // to just the bins that receive any, so that neither time nor memory depends on the size of the destination.
+// Otherwise the bins may take turns in *windows*, which share the same slots and each read all the indices again.
 
 namespace ndsafe::detail {
 
 // Infinities and NaN need no precision, and a bad index needs its fault, so those go straight to the destination. That
-// has the same effect however many passes do it.
+// has the same effect however many passes do it. A value is computed only in the window of its bin.
 inline constexpr const char* scatter_pass_text = R"(
 [](nd::item<Rank> i, Destination destination, nd::in<T, Rank> values, nd::in<Index, Rank> indices, Keys keys,
-   Peaks peaks, nd::atomic<Word> totals, nd::index_t first, nd::index_t slots, Word one) {
+   Peaks peaks, nd::atomic<Word> totals, nd::index_t first, nd::index_t end, nd::index_t slots, Word one) {
     const auto at = indices[i];
-    const T value = $value;
     const nd::index_t position[] = {$position};
     bool is_inside = true;
     for (int axis = 0; axis < $axes; ++axis)
         is_inside = is_inside && position[axis] >= 0 && position[axis] < destination.extent(axis);
-    if (!is_inside || !std::isfinite(value)) {
-        destination($at).fetch_add(value);
+    if (!is_inside) {
+        destination($at).fetch_add(0);
         return;
     }
     nd::index_t bin = 0;
     for (int axis = $axes - 1; axis >= 0; --axis)
         bin = bin * destination.extent(axis) + position[axis];
+    if (bin < first || bin >= end) return;
+    const T value = $value;
+    if (!std::isfinite(value)) {
+        destination($at).fetch_add(value);
+        return;
+    }
     $find_slot
     $step
 })";
 
-inline constexpr const char* slot_in_window = R"(
-const nd::index_t slot = bin - first;
-if (slot < 0 || slot >= slots) return;
-)";
+inline constexpr const char* slot_in_window = "const nd::index_t slot = bin - first;";
 
 // The table's size is a power of two, at least half of it stays empty, and an empty slot has the key 0.
 inline constexpr const char* first_probe = R"(
@@ -87,16 +90,19 @@ public:
         : queue_{q}, job_{job}, totals_form_{q, *job.destination[0].of, job.indices[0].shape.size()} {
         // A slot for each of this many bins takes less time than the table's extra launch.
         constexpr index_t few_bins = 65536;
-        // If memory is short, the bins take turns in windows, each of which reads all the values again.
+        // The bins take no more turns than this, however short memory is.
         constexpr index_t most_windows = 64;
 
         const index_t values = std::min(job.indices[0].shape.size(), bins());
         const auto table = static_cast<index_t>(std::bit_ceil(to_size(2 * values)));
         const type& key = bins() < (index_t{1} << 32) ? type_of<std::uint32_t> : type_of<std::uint64_t>;
-        const index_t bytes = room();
-        is_hashed_ = bins() > std::max(2 * table, few_bins) && table <= bytes / (totals_form_.bytes() + key.size) &&
+        const index_t pooled_slots = buffer_pool::largest_buffer / totals_form_.bytes();
+        const index_t wanted_slots = repays_windows_of(pooled_slots) ? pooled_slots : bins();
+        const index_t bytes = room(), most_slots = std::min(bytes / totals_form_.bytes(), wanted_slots);
+        is_hashed_ = bins() > std::max(2 * table, few_bins) &&
+                     table <= std::min(most_slots, bytes / (totals_form_.bytes() + key.size)) &&
                      (key.size == 4 || q.stream().features.int64_atomics);
-        slots_ = is_hashed_ ? table : std::clamp(bytes / totals_form_.bytes(), divide_up(bins(), most_windows), bins());
+        slots_ = is_hashed_ ? table : std::clamp(most_slots, divide_up(bins(), most_windows), bins());
         totals_ = scratch(totals_form_.word(), slots_ * totals_form_.words);
         if (is_hashed_) keys_ = scratch(key, slots_);
         if (totals_form_.is_fixed_point) peaks_ = scratch(type_of<std::uint32_t>, slots_);
@@ -119,6 +125,17 @@ private:
     index_t bins() const { return job_.destination[0].shape.size(); }
     int axes() const { return job_.destination[0].rank; }
 
+    /// Whether to keep to as many slots as the queue's spare buffers hold. A GPU's driver takes as long to allocate and
+    /// free a larger buffer as the GPU takes to read some twenty times its bytes. So a window pays for itself if the
+    /// indices are less than that, and cost nothing to compute. A CPU reads indices more slowly than it gets new
+    /// memory.
+    bool repays_windows_of(index_t slots) const {
+        constexpr index_t most_index_bytes = 8 * buffer_pool::largest_buffer, few_windows = 16;
+        const operand& indices = job_.indices[0];
+        return !queue_.limits().is_cpu && indices.kind == operand_kind::view &&
+               indices.shape.size() <= most_index_bytes / indices.of->size && bins() <= few_windows * slots;
+    }
+
     /// The bytes that the slots may take. Scratch memory may be rounded up to twice its size.
     index_t room() const {
         context_state& context = *queue_.stream().context;
@@ -136,7 +153,10 @@ private:
     }
 
     void clear(const operand& part) const {
-        if (part.memory) enqueue_zero_fill(queue_.stream().native.get(), part.memory->buffer.get(), part.memory->bytes);
+        if (!part.memory) return;
+        // The memory may be much larger than the slots. A fill of whole blocks takes one command.
+        const index_t bytes = std::min(round_up(part.shape.size() * part.of->size, 128), part.memory->bytes);
+        enqueue_zero_fill(queue_.stream().native.get(), part.memory->buffer.get(), bytes);
     }
 
     /// What the texts depend on, beside their types.
@@ -168,6 +188,7 @@ private:
                   {which == pass::measure ? type_kind::atomic : type_kind::in, peaks_},
                   {type_kind::atomic, totals_},
                   {type_kind::in, value_parts(first)},
+                  {type_kind::in, value_parts(is_hashed_ ? bins() : first + slots_)},
                   {type_kind::in, value_parts(slots_)},
                   {type_kind::in, totals_form_.one()}});
     }
