@@ -9,6 +9,7 @@
 #include <ndsafe/runtime/strided_copy.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -30,12 +31,27 @@ struct trial_findings {
     bool may_tie = false; // it picks members, perhaps by a key, and a trial seldom meets two equal keys
 };
 
-// A negative position stands for the fold's first value, which is only ever on the left.
+// Each try draws a tile, and three different elements of it. Every other try has the fold's first value in place of
+// one, which is only ever on the left.
 inline constexpr const char* fold_trial_text = R"(
-[](nd::item<1> i, nd::out<Total, 2> seen, nd::in<T, Rank> source, nd::in<nd::index_t, 3> at) {
+[](nd::item<1> i, nd::out<Total, 2> seen, nd::in<T, Rank> source) {
     const nd::index_t n = i.x();
-    const auto element = [&](int k) { return lift(source($position), 0); };
-    const Total a = at(0, 0, n) < 0 ? opening : element(0), b = element(1), c = element(2);
+    auto state = static_cast<std::uint64_t>(n) * 0x9e3779b97f4a7c15u;
+    const auto below = [&](nd::index_t bound) {
+        state = (state ^ (state >> 32)) * 6364136223846793005u + 1442695040888963407u;
+        return static_cast<nd::index_t>((state ^ (state >> 32)) % static_cast<std::uint64_t>(bound));
+    };
+    nd::index_t first[3] = {0, 0, 0};
+    for (int axis = 0; axis < $rank; ++axis)
+        first[axis] = below(source.extent(axis) / tile[axis]) * tile[axis];
+    const nd::index_t count = tile[0] * tile[1] * tile[2];
+    const nd::index_t at_b = below(count), at_c = (at_b + 1 + below(count - 1)) % count;
+    const bool opens = n % 2 == 1 || count == 2;
+    nd::index_t at_a = below(count);
+    while (!opens && (at_a == at_b || at_a == at_c))
+        at_a = (at_a + 1) % count;
+    const auto element = [&](nd::index_t k) { return lift(source($position), 0); };
+    const Total a = opens ? opening : element(at_a), b = element(at_b), c = element(at_c);
     seen(0, n) = a;
     seen(1, n) = b;
     seen(2, n) = c;
@@ -118,50 +134,30 @@ private:
     const char* bytes_;
 };
 
-/// For each try, the positions of three elements of one tile. Every other try starts from the first value instead.
-inline std::vector<index_t> trial_positions(const triple& extent, const triple& tile, index_t tries) {
-    std::uint64_t state = 0;
-    const auto below = [&](index_t bound) {
-        state = state * 6364136223846793005U + 1442695040888963407U;
-        return static_cast<index_t>((state ^ (state >> 32U)) % static_cast<std::uint64_t>(bound));
-    };
-    std::vector<index_t> positions;
-    for (index_t n = 0; n < tries; ++n) {
-        triple first{};
-        for (int axis = 0; axis < 3; ++axis)
-            first[axis] = below(extent[axis] / tile[axis]) * tile[axis];
-        const index_t count = tile.product(), b = below(count), c = (b + 1 + below(count - 1)) % count;
-        index_t a = n % 2 == 0 && count > 2 ? below(count) : -1;
-        while (a == b || a == c)
-            a = (a + 1) % count;
-        for (const index_t k : {a, b, c})
-            positions.insert(positions.end(), {k < 0 ? k : first[0] + k % tile[0], first[1] + k / tile[0] % tile[1],
-                                               first[2] + k / tile[0] / tile[1]});
-    }
-    return positions;
-}
-
 /// Runs the tries and waits. Returns the bytes of what they saw, which is only elements unless it `combines`.
 inline std::string run_tries(const queue& q, const reduction_job& job, const reduction& steps, index_t tries,
                              bool combines) {
-    const std::vector<index_t> positions = trial_positions(job.source[0].shape.extent, job.largest_tile(), tries);
-    const operand at = uploaded(q, host_operand(type_of<index_t>, 3, {3, 3, tries}, positions.data()));
     std::string bytes(to_size(tries * fold_try::slots * steps.accumulator().size), '\0');
     const operand on_host = host_operand(steps.accumulator(), 2, {fold_try::slots, tries, 1}, bytes.data());
     const operand seen = temporary_like(q, on_host);
 
     const auto write = [&] {
-        std::string position = "at(0, k, n)";
-        for (int axis = 1; axis < job.source[0].rank; ++axis)
-            position += text(", at(", axis, ", k, n)");
-        return fill(fold_trial_text, {{"position", position}});
+        constexpr const char* positions[]{
+            "first[0] + k", "first[0] + k % tile[0], first[1] + k / tile[0]",
+            "first[0] + k % tile[0], first[1] + k / tile[0] % tile[1], first[2] + k / tile[0] / tile[1]"};
+        const int rank = job.source[0].rank;
+        return fill(fold_trial_text, {{"rank", rank}, {"position", positions[rank - 1]}});
     };
-    const operands flag = value_parts(combines);
-    const capture captures[]{
-        {"opening", steps.opening}, {"lift", steps.lift}, {"combine", steps.combine}, {"combines", flag}};
+    const triple tile = job.largest_tile();
+    const operands flag = value_parts(combines), sizes = value_parts(std::array{tile[0], tile[1], tile[2]});
+    const capture captures[]{{"opening", steps.opening},
+                             {"lift", steps.lift},
+                             {"combine", steps.combine},
+                             {"combines", flag},
+                             {"tile", sizes}};
     const type signature[]{type_of<void>, position_type(type_kind::item, 1)};
     const operands source = on_device(q, job.source);
-    const builtin_argument arguments[]{{type_kind::out, seen}, {type_kind::in, source}, {type_kind::in, at}};
+    const builtin_argument arguments[]{{type_kind::out, seen}, {type_kind::in, source}};
     operands all;
     append_builtin(all, {{"nd::fold", write}, signature, arguments, captures});
     dispatch(q, {{1, {tries, 1, 1}}}, all);
