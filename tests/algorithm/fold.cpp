@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <limits>
 #include <numeric>
+#include <string>
 #include <vector>
 
 namespace fold_tests {
@@ -30,6 +31,7 @@ constexpr auto compose = NDSAFE_LAMBDA([](affine a, affine b) {
     return affine{a.scale * b.scale, a.shift * b.scale + b.shift};
 });
 constexpr auto add = NDSAFE_LAMBDA([](unsigned a, unsigned b) { return a + b; });
+constexpr auto tried_add = NDSAFE_LAMBDA([](unsigned a, unsigned b) { return a += b; }); // too unusual to recognise
 constexpr auto add_square = NDSAFE_LAMBDA([](unsigned a, unsigned b) { return a + b * b; });
 
 std::vector<unsigned> numbers(index_t count) {
@@ -65,9 +67,49 @@ void check_tiles(const std::vector<T>& elements, T first, const Function& functi
 constexpr index_t volume_size = index_t{41} * 30 * 9;
 
 TEST_CASE("a fold takes its first value once") {
-    for (const index_t count : {0, 1, 3, 50'000})
+    for (const index_t count : {0, 1, 3, 50'000}) {
         check_whole(numbers(count), 100U, add);
+        check_whole(numbers(count), 100U, tried_add);
+    }
     check_tiles(numbers(volume_size), 100U, add);
+    check_tiles(numbers(volume_size), 100U, tried_add);
+}
+
+/// Whether a fold by a function of `a` and `b` goes without a trial.
+template <class T>
+bool is_plain(const std::string& result) {
+    const std::string name = nd::detail::name_of(nd::detail::type_of<T>);
+    const nd::lambda<T(T, T)> function{"[](" + name + " a, " + name + " b) -> " + name + " { return " + result + "; }"};
+    return nd::detail::fold_function{*function.definition()->parsed().root}.is_plainly_unordered();
+}
+
+TEST_CASE("a fold by one plain operation has no trial") {
+    for (const char* result : {"a | b", "b & a", "a ^ b", "(a + b)", "a * b", "a && b", "a || b", "std::min(a, b)",
+                               "std::max(b, a)", "a < b ? b : a", "a >= b ? b : a"}) {
+        INFO(result);
+        CHECK(is_plain<int>(result));
+        CHECK(is_plain<std::uint8_t>(result));
+        CHECK(is_plain<bool>(result));
+    }
+    for (const char* result : {"a + b", "a * b", "std::fmax(a, b)"})
+        CHECK(is_plain<float>(result));
+
+    const nd::queue& q = support::small_device();
+    const nd::array<unsigned> alike(q, std::vector<unsigned>(100, 3));
+    const support::activity activity{q};
+    CHECK(nd::reduce(q, alike, nd::fold(1, add)) == 301);
+    CHECK(activity.launches() == 1);
+}
+
+TEST_CASE("a fold that only looks plain has a trial") {
+    for (const char* result : {"a - b", "a + a", "a + 1", "a + b * b", "a == b", "a << b", "a", "a != b ? a : b",
+                               "a < b ? a : a", "a < 0 ? a : b", "a + short(b)", "bool(a + b)", "float(a) + float(b)",
+                               "a && short(b)", "std::max<short>(a, b)", "std::fmax(a, b)"}) {
+        INFO(result);
+        CHECK_FALSE(is_plain<int>(result));
+    }
+    for (const char* result : {"std::max(a, b)", "a < b ? b : a", "int(a) + int(b)", "int(a + b)"})
+        CHECK_FALSE(is_plain<float>(result));
 }
 
 TEST_CASE("a fold that is not commutative keeps the elements in order") {
@@ -142,7 +184,7 @@ TEST_CASE("a fold's function meets only the program's values") {
 
 TEST_CASE("rounding, infinities and NaN leave a fold parallel, and one that does not wait is tried only once") {
     const nd::queue& q = support::small_device();
-    constexpr auto plus = NDSAFE_LAMBDA([](float a, float b) { return a + b; });
+    constexpr auto plus = NDSAFE_LAMBDA([](float a, float b) { return a += b; });
     // A serial loop would lose every term to the first value.
     const std::vector terms = tabulate<float>(4000, [](index_t k) { return 0.01 * static_cast<double>(k % 97) - 0.2; });
     const nd::array<float> on_device(q, terms);
@@ -153,14 +195,14 @@ TEST_CASE("rounding, infinities and NaN leave a fold parallel, and one that does
     nd::reduce(q, on_device.slice({0}, {100}), nd::fold(0, plus), total);
     CHECK(activity.launches() == 1);
 
-    constexpr auto greatest = NDSAFE_LAMBDA([](float a, float b) { return std::fmax(a, b); });
+    constexpr auto greatest = NDSAFE_LAMBDA([](float a, float b) { return a = std::fmax(a, b); });
     check_whole(tabulate<float>(4000, [](index_t k) { return k % 3 == 0 ? NAN : static_cast<float>(k); }),
                 -std::numeric_limits<float>::infinity(), greatest);
 }
 
 TEST_CASE("a fault in a fold's elements names its own item") {
     const nd::queue& q = support::small_device();
-    const nd::lambda<int(int, int)> plus{"[](int a, int b) { return a + b; }"};
+    const nd::lambda<int(int, int)> plus{"[](int a, int b) { return a += b; }"};
     CHECK(support::message_of<nd::bounds_error>([&] {
               nd::reduce(q, nd::gather(std::vector{1, 2, 3}, std::vector{0, 1, 2, 3}), nd::fold(0, plus));
           }).ends_with("[3] with extent 3, at item 3"));

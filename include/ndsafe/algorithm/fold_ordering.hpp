@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/algorithm/fold_recognition.hpp>
 #include <ndsafe/algorithm/fold_trial.hpp>
 #include <ndsafe/algorithm/reduce_in_order.hpp>
 #include <ndsafe/algorithm/reduction_job.hpp>
@@ -93,6 +94,8 @@ inline ordering order_for(const queue& q, const reduction_job& job, const reduct
     constexpr index_t longest_serial_fold = index_t{1} << 20;
     const index_t length = job.largest_tile().product();
     if (!steps.is_fold() || length < 2) return ordering::any;
+    const operand& function = steps.combine[1]; // which is all that a fold's `combine` captures
+    if (fold_function{*function.code->parsed().root}.is_plainly_unordered()) return ordering::any;
 
     trial_findings found;
     const ordering order = fold_history::instance().order_for(steps.combine, job.source[0].shape.size(), wait,

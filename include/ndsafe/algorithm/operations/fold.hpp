@@ -50,8 +50,8 @@ struct fold_steps : Steps {
 
 /// Reduces with your own function, which takes and returns the elements' type, or a wider scalar. The result is that of
 /// `total = function(total, element)` from `first` on, x fastest. It is fastest if the function is associative and
-/// commutative. Whether it is, a trial on some of the elements decides, so a call that leaves its result on the device
-/// may wait too.
+/// commutative. Unless it is as plain as `a | b`, a trial on some of the elements decides whether it is, so a call that
+/// leaves its result on the device may wait too.
 template <device_function Function>
     requires element<detail::folded_type<Function>>
 class fold {
