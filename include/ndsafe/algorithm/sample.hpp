@@ -119,14 +119,14 @@ inline operands sampled(const operands& source, const operands& coordinates, con
 template <class Source, class Coordinates>
 using sample_expression = expression<element_of<Source>, rank_of<Coordinates>>;
 
-template <class... Options, class Source, class Coordinates>
+template <class Source, class Coordinates>
 sample_expression<Source, Coordinates> checked_sample(Source&& source, Coordinates&& coordinates,
-                                                      const interpolation& method, const outside_rule& outside) {
+                                                      const interpolation& method, const outside_rule& outside,
+                                                      const blend_options& options) {
     static_cast<void>(check<decltype(coordinates_problem<element_of<Coordinates>, rank_of<Source>>())>::value);
     return sample_expression<Source, Coordinates>{sampled(as_expression(std::forward<Source>(source)).parts(),
                                                           as_expression(std::forward<Coordinates>(coordinates)).parts(),
-                                                          method, outside,
-                                                          checked_options<element_of<Source>, Options...>())};
+                                                          method, outside, options)};
 }
 
 } // namespace detail
@@ -139,15 +139,16 @@ template <expression_like Source, expression_like Coordinates, class... Options>
 detail::sample_expression<Source, Coordinates> sample(Source&& source, Coordinates&& coordinates,
                                                       const interpolation& method = linear,
                                                       border outside = border::clamp, Options... /*options*/) {
-    return detail::checked_sample<Options...>(std::forward<Source>(source), std::forward<Coordinates>(coordinates),
-                                              method, {outside});
+    return detail::checked_sample(std::forward<Source>(source), std::forward<Coordinates>(coordinates), method,
+                                  {outside}, detail::checked_options<detail::element_of<Source>, Options...>());
 }
 
 template <expression_like Source, expression_like Coordinates>
 detail::sample_expression<Source, Coordinates> sample(Source&& source, Coordinates&& coordinates,
-                                                      const interpolation& method, alpha_weighted_t option) {
-    return ndsafe::sample(std::forward<Source>(source), std::forward<Coordinates>(coordinates), method, border::clamp,
-                          option);
+                                                      const interpolation& method, alpha_weighted_t /*option*/) {
+    return detail::checked_sample(std::forward<Source>(source), std::forward<Coordinates>(coordinates), method,
+                                  {border::clamp},
+                                  detail::checked_options<detail::element_of<Source>, alpha_weighted_t>());
 }
 
 /// The same, as if every element outside `source` were one value, which a NaN coordinate gives too.
@@ -157,9 +158,9 @@ template <expression_like Source, expression_like Coordinates, detail::fills<det
 detail::sample_expression<Source, Coordinates> sample(Source&& source, Coordinates&& coordinates,
                                                       const interpolation& method, const fill_with<Value>& filler,
                                                       Options... /*options*/) {
-    return detail::checked_sample<Options...>(std::forward<Source>(source), std::forward<Coordinates>(coordinates),
-                                              method,
-                                              {.filler = detail::fill_parts<detail::element_of<Source>>(filler)});
+    return detail::checked_sample(std::forward<Source>(source), std::forward<Coordinates>(coordinates), method,
+                                  {.filler = detail::fill_parts<detail::element_of<Source>>(filler)},
+                                  detail::checked_options<detail::element_of<Source>, Options...>());
 }
 
 } // namespace ndsafe
