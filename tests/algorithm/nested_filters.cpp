@@ -160,19 +160,24 @@ TEST_CASE("a few elements of shallow or vast nested resizes take one launch and 
     const nd::queue& q = support::queue();
     const nd::array<index_t> few(q, std::vector<index_t>{100, 2001});
     nd::array<float> result(q, {2});
-    const auto check = [&](index_t size, index_t levels) {
-        auto lazy = nd::generate(nd::extent{size}, NDSAFE_LAMBDA([](nd::index<1> i) { return float(i.x()); }));
-        for (index_t level = 0; level < levels; ++level)
-            lazy = nd::interpolate(lazy, {2 * lazy.size() - 1}, nd::linear, nd::align_corners);
+    const auto ramp = [](index_t size) {
+        return nd::generate(nd::extent{size}, NDSAFE_LAMBDA([](nd::index<1> i) { return float(i.x()); }));
+    };
+    const auto doubled = [](const nd::expression<float, 1>& lazy) {
+        return nd::interpolate(lazy, {2 * lazy.size() - 1}, nd::linear, nd::align_corners);
+    };
+    const auto check = [&](const nd::expression<float, 1>& lazy, const doubles& exact) {
         const support::activity since{q};
         nd::gather(q, lazy, few, result);
         CHECK(since.launches() == 1);
         CHECK(since.allocations() == 0);
-        const auto scale = static_cast<double>(index_t{1} << levels);
-        CHECK(is_close(result.to_vector(), {100 / scale, 2001 / scale}));
+        CHECK(is_close(result.to_vector(), exact));
     };
-    check(1'000'000, 2);
-    check(index_t{1} << 44, 9);
+    check(doubled(doubled(ramp(1'000'000))), {100 / 4.0, 2001 / 4.0});
+
+    // The shrink has 512 taps, and no device has room for its result. They are a loop, so the kernel builds quickly.
+    const auto shrunk = nd::interpolate(ramp(index_t{1} << 52), {index_t{1} << 44}, nd::antialiased_linear);
+    check(doubled(shrunk), {(100 / 2.0 + 0.5) * 256 - 0.5, (2001 / 2.0 + 0.5) * 256 - 0.5});
 }
 
 } // namespace nested_filters_tests
