@@ -46,6 +46,19 @@ void whole(session& s, index_t count, const std::string& size, bool has_extremes
                {{"Boost", [&] { with_boost::position_of_maximum(q.native(), terms.buffer(), n); }}}});
 }
 
+void folds(session& s, index_t count, const std::string& size) {
+    const nd::array<int> flags = noisy<int>(s.q, nd::extent{count});
+    int exact = 0, result = 0;
+    for (index_t k = 0; k < count; ++k)
+        exact ^= noise(k);
+    const auto measure = [&](const std::string& name, const auto& function) {
+        s.measure({name + size, 4.0 * static_cast<double>(count),
+                   [&] { result = nd::reduce(s.q, flags, nd::fold(0, function)); }, [&] { return result == exact; }});
+    };
+    measure("fold by a ^ b, ", NDSAFE_LAMBDA([](int a, int b) { return a ^ b; }));
+    measure("fold with a trial, ", NDSAFE_LAMBDA([](int a, int b) { return (a | b) - (a & b); }));
+}
+
 constexpr const char* tile_sums_by_atomics = R"(
 kernel void plain(global int* sums, global const int* volume) {
     local int sum;
@@ -127,6 +140,8 @@ void run(session& s) {
     whole(s, index_t{1} << 20, "2^20", false);
     whole(s, index_t{1} << 24, "2^24", true);
     whole(s, index_t{1} << 28, "2^28", true);
+    folds(s, 1024, "1,024 ints");
+    folds(s, index_t{1} << 24, "2^24");
     tiles(s);
     along<0>(s, "sum along x of 256^3", 256, 1);
     along<2>(s, "sum along z of 256^3", 1, 65536);
