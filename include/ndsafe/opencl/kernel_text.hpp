@@ -112,6 +112,7 @@ public:
 
     /// How many elements lie between `pointer_to` a view and the one at `position`.
     std::string offset_in(std::size_t view, const c_values& position) {
+        if (!form.is_narrow && position.size() == 1 && fixed_stride(all[view]) == 1) return position[0].text;
         const auto term = [&](const c_value& number) { return form.is_narrow ? number.as_int() : number.operand(); };
         std::string sum = form.is_narrow ? term({offset_of(view)}) : "";
         for (int axis = 0; axis < std::ssize(position); ++axis) {

@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/ir/builder.hpp>
 #include <ndsafe/ir/instruction.hpp>
+#include <ndsafe/ir/passes/counting.hpp>
 #include <ndsafe/ir/proof.hpp>
 
 NDSAFE_DETAIL_COLD_BEGIN

@@ -5,6 +5,7 @@
 #include <ndsafe/kernels/map/chunks.hpp>
 #include <ndsafe/kernels/map/placement.hpp>
 #include <ndsafe/kernels/map/strips.hpp>
+#include <ndsafe/kernels/parts/lower_kernel.hpp>
 #include <ndsafe/kernels/transpose/shared_blocks.hpp>
 
 NDSAFE_DETAIL_COLD_BEGIN
