@@ -147,9 +147,10 @@ constexpr vec<detail::computed_lane<T>, N> operator-(const vec<T, N>& a) {
 #define NDSAFE_DETAIL_LANE_WISE(op)                                                                                    \
     template <class A, detail::compatible_lanes<A> B, int N>                                                           \
     constexpr vec<detail::computed_lane<A, B>, N> operator op(const vec<A, N>& a, const vec<B, N>& b) {                \
-        vec<detail::computed_lane<A, B>, N> result{a};                                                                 \
+        using lane = detail::computed_lane<A, B>;                                                                      \
+        vec<lane, N> result{};                                                                                         \
         for (int k = 0; k < N; ++k)                                                                                    \
-            result[k] op## = static_cast<detail::computed_lane<A, B>>(b[k]);                                           \
+            result[k] = static_cast<lane>(a[k]) op static_cast<lane>(b[k]);                                            \
         return result;                                                                                                 \
     }                                                                                                                  \
     template <class T, detail::lane_operand<T> Value, int N>                                                           \
