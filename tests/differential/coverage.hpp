@@ -40,7 +40,7 @@ inline std::vector<std::string> traits_on(const ndsafe::queue& q, bool has_run) 
 class coverage {
 public:
     void expect(const ndsafe::detail::codegen::schedule& plan) {
-        for (const auto& trait : plan.describe({}, {}))
+        for (const auto& trait : plan.all_traits())
             runs_[trait.name] = 0;
         if (!support::queue().stream().features.intel) runs_.erase("items spread over a CPU");
     }

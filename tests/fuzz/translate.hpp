@@ -79,7 +79,7 @@ inline std::vector<std::string> translate(std::string_view input) {
              {code, specialise(code, {.is_interior = !has_groups, .runs_in_concert = true}, terms)})
             if (const std::string complaint = complaint_about(each); !complaint.empty())
                 throw std::logic_error{complaint + " in\n" + printed(each)};
-        return plan.generate(lowered, all, device, plainest_variant(plan, shape)).source;
+        return plan.plainest(shape, device).write(lowered, all, device).source;
     };
     try {
         return {source_for({.is_cpu = true}), source_for({.is_cpu = false})};

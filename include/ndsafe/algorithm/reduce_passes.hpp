@@ -101,7 +101,7 @@ inline index_t run_fused_passes(const queue& q, reduction_job job, const reducti
 
         operand& partials = all[codegen::reduction_roles{all}.partials];
         partials.shape = layout::dense(placed.partials);
-        const bool stops = placed.form.is_last_pass || partials.shape.size() <= room;
+        const bool stops = placed.is_last_pass || partials.shape.size() <= room;
         if (stops)
             partials.shape.offset = job.results.shape.offset;
         else

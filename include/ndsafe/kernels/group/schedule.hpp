@@ -20,7 +20,7 @@ namespace ndsafe::detail::codegen {
 
 /// Gives each work-item of a GPU several items of a light kernel. More groups then run at once, each has fewer
 /// work-items to wait for, and the items of one work-item share their loads.
-inline void fold_group(const situation& s, index_t groups, variant& form) {
+inline void fold_group(const situation& s, index_t groups, general_form& form) {
     const survey& found = s.found;
     const index_t items = form.group.product(), room = s.limits.local_memory / tuning::fold_resident_items;
     const auto pays = [&](int axis, index_t turns) {
@@ -49,16 +49,16 @@ inline index_t groups_in_run(const situation& s, const triple& groups, const tri
     return even_piece(groups[0], std::max<index_t>(std::min(wanted, spare), 1));
 }
 
-inline triple work_group_of(const variant& form) {
+inline triple work_group_of(const general_form& form) {
     triple size = form.group;
     size[form.axis] /= form.repeats;
     return size;
 }
 
-inline placement place_groups(const situation& s) {
+inline general_placement place_groups(const situation& s) {
     const range_shape& range = s.shape.range;
-    placement result{.form = {.rank = range.rank, .has_aliases = s.has_aliases, .group = range.group},
-                     .work_items = range};
+    general_placement result{.form = {.rank = range.rank, .has_aliases = s.has_aliases, .group = range.group},
+                             .work_items = range};
     for (int axis = 0; axis < 3; ++axis)
         result.provable.end[axis] = range.extent[axis] / range.group[axis];
     result.positions.end = count_groups(range.extent, range.group);
@@ -84,7 +84,7 @@ $rank
 $clear_halt
 )";
 
-inline std::string position_of_group(kernel_text& kernel, const variant& form) {
+inline std::string position_of_group(kernel_text& kernel, const general_form& form) {
     const bool shares_halts = kernel.found.may_halt && !kernel.device.is_cpu;
     if (shares_halts) kernel.declare("volatile local int nd_halt;");
     return fill(group_position,
@@ -111,7 +111,7 @@ for (long nd_row_z = 0; nd_row_z < $depth; ++nd_row_z)
 
 /// A CPU's own prefetcher follows few rows at once. This asks for those of a later group, in each view that may have
 /// the range's shape.
-inline std::string prefetch_later_group(kernel_text& kernel, const variant& form) {
+inline std::string prefetch_later_group(kernel_text& kernel, const general_form& form) {
     std::string lines;
     for (std::size_t view = 0; view < kernel.all.size(); ++view) {
         const operand& part = kernel.all[view];
@@ -143,7 +143,7 @@ for ($int nd_group = nd_run; nd_group < min(nd_run + $chunk, $end); ++nd_group) 
 )";
 
 inline generated_kernel generate_groups(const ir::program& lowered, const operands& all, const target& device,
-                                        const variant& form) {
+                                        const general_form& form) {
     addressing how = addressing_of(form, device);
     if (!device.is_cpu) how.work_group = work_group_of(form);
     kernel_text kernel{lowered, all, device, how};
@@ -158,7 +158,7 @@ inline generated_kernel generate_groups(const ir::program& lowered, const operan
     return made;
 }
 
-inline traits describe_groups(const variant& form, const target& device) {
+inline traits describe_groups(const general_form& form, const target& device) {
     const bool on_gpu = !device.is_cpu;
     return {{"groups as loops", device.is_cpu},
             {"groups as loops, in runs", device.is_cpu && form.has_runs},
@@ -169,7 +169,10 @@ inline traits describe_groups(const variant& form, const target& device) {
             {"work-groups folded across rows", form.repeats > 1 && form.axis > 0}};
 }
 
-NDSAFE_DETAIL_ENTRY_DATA schedule group_schedule{lower_kernel, place_groups, generate_groups, describe_groups, true};
+using group_form = family_form<generate_groups, describe_groups>;
+
+NDSAFE_DETAIL_ENTRY_DATA schedule group_schedule{lower_kernel, place_as<group_form, place_groups>,
+                                                 traits_of_all<group_form>, plainest_as<group_form, true>, true};
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

@@ -31,7 +31,7 @@ inline triple choose_group(const situation& s, const triple& work_items) {
 
 /// Takes loose lanes if the written views allow it. They must be aligned, unless there is only one, whose own rows can
 /// then say where strips start.
-inline void try_loose_lanes(const situation& s, index_t lanes, index_t starts, const box& items, variant& form) {
+inline void try_loose_lanes(const situation& s, index_t lanes, index_t starts, const box& items, general_form& form) {
     const std::size_t written = sole_written(s.found);
     bool is_aligned = starts % lanes == 0;
     for (std::size_t k = 0; k < s.all.size(); ++k)
@@ -49,8 +49,8 @@ inline void try_loose_lanes(const situation& s, index_t lanes, index_t starts, c
     form.lanes = static_cast<int>(lanes);
 }
 
-inline void place_strips(const situation& s, const triple& items, placement& result) {
-    variant& form = result.form;
+inline void place_strips(const situation& s, const triple& items, general_placement& result) {
+    general_form& form = result.form;
     const bool is_worth_strips = !s.limits.is_cpu && is_light(s.found, tuning::strip_operations) &&
                                  items.product() >= s.limits.compute_units * tuning::resident_items;
     form.is_staged = is_worth_strips && may_stage(s);
@@ -79,7 +79,7 @@ inline void place_strips(const situation& s, const triple& items, placement& res
         result.work_items.group = choose_group(s, result.work_items.extent);
 }
 
-inline void place_chunks(const situation& s, const triple& items, placement& result) {
+inline void place_chunks(const situation& s, const triple& items, general_placement& result) {
     const triple unit = s.shape.range.has_group_size() ? s.shape.range.group
                                                        : triple{s.found.has_long_loops ? 1 : tuning::cache_line, 1, 1};
     const index_t most = s.found.has_long_loops ? tuning::chunk_items_with_loops : items.product();
@@ -97,12 +97,12 @@ inline void place_chunks(const situation& s, const triple& items, placement& res
     result.work_items.group = {1, 1, 1};
 }
 
-inline placement place_items(const situation& s) {
+inline general_placement place_items(const situation& s) {
     const range_shape& range = s.shape.range;
-    placement result{.form = {.rank = range.rank,
-                              .is_flat = !range.has_group_size() && can_flatten(s),
-                              .has_aliases = s.has_aliases},
-                     .work_items = range};
+    general_placement result{.form = {.rank = range.rank,
+                                      .is_flat = !range.has_group_size() && can_flatten(s),
+                                      .has_aliases = s.has_aliases},
+                             .work_items = range};
     result.work_items.rank = result.form.axes();
     result.work_items.exact = false;
     result.form.is_narrow = can_narrow(s);

@@ -5,19 +5,20 @@
 #include <ndsafe/kernels/map/chunks.hpp>
 #include <ndsafe/kernels/map/placement.hpp>
 #include <ndsafe/kernels/map/strips.hpp>
+#include <ndsafe/kernels/parts/lower_kernel.hpp>
 #include <ndsafe/kernels/transpose/shared_blocks.hpp>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline generated_kernel generate_items(const ir::program& lowered, const operands& all, const target& device,
-                                       const variant& form) {
+                                       const general_form& form) {
     if (device.is_cpu && !form.is_spread) return chunk_writer{lowered, all, device, form}.write();
     return form.block.crossed != 0 ? shared_block_writer{lowered, all, device, form}.write()
                                    : strip_writer{lowered, all, device, form}.write();
 }
 
-inline traits describe_items(const variant& form, const target& device) {
+inline traits describe_items(const general_form& form, const target& device) {
     const block_form& block = form.block;
     const bool has_blocks = block.crossed != 0, is_realigned = form.realigned != no_operand;
     const bool chunks = device.is_cpu && !form.is_spread && !has_blocks, cached = device.is_cpu && has_blocks;
@@ -59,7 +60,10 @@ inline traits describe_items(const variant& form, const target& device) {
             {"shared blocks that overlap", shared && block.period > 0}};
 }
 
-NDSAFE_DETAIL_ENTRY_DATA schedule item_schedule{lower_kernel, place_items, generate_items, describe_items};
+using item_form = family_form<generate_items, describe_items>;
+
+NDSAFE_DETAIL_ENTRY_DATA schedule item_schedule{lower_kernel, place_as<item_form, place_items>,
+                                                traits_of_all<item_form>, plainest_as<item_form, false>, false};
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

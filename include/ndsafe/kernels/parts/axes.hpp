@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/general_form.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/opencl/kernel_text.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
@@ -15,7 +16,7 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// What the printer has to know of a variant.
-inline addressing addressing_of(const variant& form, const target& device) {
+inline addressing addressing_of(const general_form& form, const target& device) {
     return {.rank = form.rank,
             .is_flat = form.is_flat,
             .is_narrow = form.is_narrow,

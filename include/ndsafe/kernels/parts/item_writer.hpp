@@ -14,7 +14,7 @@ namespace ndsafe::detail::codegen {
 /// What the GPU and CPU forms of an item kernel have in common.
 class item_writer {
 public:
-    item_writer(const ir::program& lowered, const operands& all, const target& device, const variant& form)
+    item_writer(const ir::program& lowered, const operands& all, const target& device, const general_form& form)
         : kernel_{lowered, all, device, rows_of(form, device)}, form_{form} {}
 
 protected:
@@ -28,10 +28,10 @@ protected:
 
     kernel_text kernel_;
     const survey& known_ = kernel_.found;
-    const variant& form_;
+    const general_form& form_;
 
 private:
-    static addressing rows_of(const variant& form, const target& device) {
+    static addressing rows_of(const general_form& form, const target& device) {
         addressing how = addressing_of(form, device);
         if (form.channels > 1) how.packed_row = form.channels;
         return how;

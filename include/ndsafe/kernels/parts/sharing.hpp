@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/kernels/parts/general_form.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 

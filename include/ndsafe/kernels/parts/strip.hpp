@@ -28,7 +28,7 @@ inline std::string pack_type(kernel_text& kernel, const type& element, index_t c
 
 /// How a strip lies. Its repeats are `step` apart.
 struct strip_shape {
-    variant form;
+    general_form form;
     std::string step;
     /// Whether a repeat that would pass `nd_stop_x` and so on steps back, if it is staged. Its first `nd_old` lanes
     /// then repeat what comes before, or all of them if `nd_is_past`.
@@ -46,7 +46,7 @@ $count_old
 /// Runs `body` at the first `lanes` positions of each repeat of the strip that starts at `nd_at_x` and so on.
 inline std::string over_strip(kernel_text& kernel, const strip_shape& strip, int lanes, const std::string& body,
                               bool is_unrolled = true) {
-    const variant& form = strip.form;
+    const general_form& form = strip.form;
     const std::string position = for_axes(form.axes(), "", [&](int axis) {
         const bool is_repeated = axis == form.axis && form.repeats > 1;
         const bool may_pass = is_repeated || (axis == 0 && form.is_loose && form.tile_width == 0);
@@ -134,7 +134,7 @@ struct staged_strip {
 /// Adds the moves for a view whose lanes are adjacent and aligned, and returns the element that an item sees.
 inline std::string stage_aligned(kernel_text& kernel, std::size_t view, const view_usage& usage,
                                  const strip_shape& strip, const std::string& address, staged_strip& moves) {
-    const variant& form = strip.form;
+    const general_form& form = strip.form;
     const type& element = *kernel.all[view].of;
     const index_t bytes = form.lanes * element.size;
     const index_t word = word_bytes(form.lanes > 1 ? bytes : element.alignment, tuning::load_bytes);
@@ -159,7 +159,7 @@ inline std::string stage_aligned(kernel_text& kernel, std::size_t view, const vi
 /// The same for a view that is only read, whose lanes may be unaligned, reversed or a few elements apart.
 inline std::string stage_loose(kernel_text& kernel, std::size_t view, const view_usage& usage, const strip_shape& strip,
                                const std::string& address, staged_strip& moves) {
-    const variant& form = strip.form;
+    const general_form& form = strip.form;
     const type& element = *kernel.all[view].of;
     const index_t stride = fixed_stride(kernel.all[view]), count = (form.lanes - 1) * std::abs(stride) + 1;
     const index_t first_lane = stride < 0 ? count - 1 : 0, bytes = count * element.size;
@@ -198,7 +198,7 @@ inline std::string stage_loose(kernel_text& kernel, std::size_t view, const view
 /// `write_item` gives the statements of each item, once its own elements have their stand-ins.
 inline staged_strip stage_strip(kernel_text& kernel, const strip_shape& strip,
                                 const std::function<std::string()>& write_item) {
-    const variant& form = strip.form;
+    const general_form& form = strip.form;
     staged_strip moves;
     const auto already_there = kernel.stand_ins;
     for (std::size_t view = 0; form.is_staged && view < kernel.all.size(); ++view) {

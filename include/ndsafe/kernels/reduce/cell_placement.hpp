@@ -27,7 +27,7 @@ struct cell_shape {
 };
 
 /// The elements to load as one vector. One cache line at a time keeps the reads in order, for the prefetcher.
-inline index_t cell_lanes(const situation& s, const variant& form) {
+inline index_t cell_lanes(const situation& s, const general_form& form) {
     const reduction_roles roles{s.all};
     // A gather is faster unvectorised, and so are steps over all but narrow elements.
     const auto has_gaps = [](const operand& part) {
@@ -39,7 +39,7 @@ inline index_t cell_lanes(const situation& s, const variant& form) {
 }
 
 /// For row_cells.hpp. `form` comes with the most lanes and repeats.
-inline cell_shape shape_row_cells(const triple& tile, index_t wanted, bool has_narrow_sums, variant& form) {
+inline cell_shape shape_row_cells(const triple& tile, index_t wanted, bool has_narrow_sums, general_form& form) {
     // Each channel has a power of two of the columns, and all together fill whole vectors.
     const index_t vector = std::min<index_t>(form.lanes, tuning::vector_items);
     const index_t each =
@@ -53,7 +53,7 @@ inline cell_shape shape_row_cells(const triple& tile, index_t wanted, bool has_n
 
 /// For column_cells.hpp, likewise.
 inline cell_shape shape_column_cells(const triple& extent, const triple& tile, index_t columns, index_t wanted,
-                                     variant& form) {
+                                     general_form& form) {
     const triple tiles = count_groups(extent, tile);
     cell_shape cell{{}, chunk_of({tiles[0], 1, 1}, columns / tile[0], {1, 1, 1})};
     index_t width = std::min(cell.at_once[0] * tile[0], extent[0]);
@@ -73,8 +73,8 @@ inline cell_shape shape_column_cells(const triple& extent, const triple& tile, i
     return cell;
 }
 
-inline void place_cells(const situation& s, const triple& extent, const triple& tile, placement& result) {
-    variant& form = result.form;
+inline void place_cells(const situation& s, const triple& extent, const triple& tile, general_placement& result) {
+    general_form& form = result.form;
     const reduction_roles roles{s.all};
     const type& accumulator = *s.all[roles.identity].of;
     const auto is_scattered = [](const operand& part) { return fixed_stride(part) == 0; };

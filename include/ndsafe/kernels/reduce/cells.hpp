@@ -36,7 +36,7 @@ for (long nd_k = 0, nd_first_x = $x; nd_k < $count; ++nd_k) {
 /// What the two ways of laying columns over a cell have in common.
 class cell_writer : protected reduction_writer {
 protected:
-    cell_writer(const ir::program& lowered, const operands& all, const target& device, const variant& form,
+    cell_writer(const ir::program& lowered, const operands& all, const target& device, const general_form& form,
                 index_t columns)
         : reduction_writer{lowered, all, device, form} {
         declare_columns(lifted_, "", columns);

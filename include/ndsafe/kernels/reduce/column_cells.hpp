@@ -53,7 +53,7 @@ for (; nd_block < nd_width; nd_block += $block) {
 /// where they are one row high, it is several rows of those.
 class column_cell_writer : cell_writer {
 public:
-    column_cell_writer(const ir::program& lowered, const operands& all, const target& device, const variant& form)
+    column_cell_writer(const ir::program& lowered, const operands& all, const target& device, const general_form& form)
         : cell_writer{lowered, all, device, form, column_count(*all[reduction_roles{all}.identity].of) + form.lanes} {}
 
     generated_kernel write() {

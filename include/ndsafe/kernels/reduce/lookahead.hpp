@@ -28,7 +28,7 @@ long nd_lookahead(long pitch, long rows, long along_row, long layer_pitch, long 
 class lookahead {
 public:
     /// Covers the views before `end` that are read in order. `rows` along `axis` are read together.
-    lookahead(kernel_text& kernel, const survey& known, const variant& form, std::size_t end, int axis,
+    lookahead(kernel_text& kernel, const survey& known, const general_form& form, std::size_t end, int axis,
               const std::string& rows, index_t along_row)
         : kernel_{kernel}, form_{form} {
         for (std::size_t view = 0; view < end && form.is_staged; ++view) {
@@ -68,7 +68,7 @@ private:
     }
 
     kernel_text& kernel_;
-    const variant& form_;
+    const general_form& form_;
     lean_vector<std::size_t> views_;
     index_t pitch_ = 1; // the most bytes between neighbours along x
     std::string declarations_;

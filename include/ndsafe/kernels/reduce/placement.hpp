@@ -25,13 +25,13 @@ inline bool should_join_rows(const situation& s) {
 }
 
 /// The shape's tile is no larger than its extent, which is not empty.
-inline placement place_reduction(const situation& s) {
+inline general_placement place_reduction(const situation& s) {
     const range_shape& range = s.shape.range;
     const bool is_shuffled = s.shape.number_steps != triple{};
-    placement result{.form = {.rank = range.rank,
-                              .is_flat = s.shape.tile == range.extent && !is_shuffled && can_flatten(s),
-                              .is_shuffled = is_shuffled},
-                     .work_items = {}};
+    general_placement result{.form = {.rank = range.rank,
+                                      .is_flat = s.shape.tile == range.extent && !is_shuffled && can_flatten(s),
+                                      .is_shuffled = is_shuffled},
+                             .work_items = {}};
     triple extent = extent_of(items_of(s.shape, result.form.is_flat));
     triple tile = result.form.is_flat ? extent : s.shape.tile;
     const bool joins_rows = should_join_rows(s);

@@ -39,7 +39,7 @@ if (nd_at_x < nd_stop_x) {
 /// For tiles that are long rows, or a few short ones. A few columns take the elements of a row in turn.
 class row_cell_writer : cell_writer {
 public:
-    row_cell_writer(const ir::program& lowered, const operands& all, const target& device, const variant& form)
+    row_cell_writer(const ir::program& lowered, const operands& all, const target& device, const general_form& form)
         : cell_writer{lowered, all, device, form, form.lanes} {}
 
     generated_kernel write() {

@@ -11,13 +11,13 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline generated_kernel generate_reduction(const ir::program& lowered, const operands& all, const target& device,
-                                           const variant& form) {
+                                           const general_form& form) {
     if (!device.is_cpu) return team_writer{lowered, all, device, form}.write();
     return form.axis == 0 ? row_cell_writer{lowered, all, device, form}.write()
                           : column_cell_writer{lowered, all, device, form}.write();
 }
 
-inline traits describe_reduction(const variant& form, const target& device) {
+inline traits describe_reduction(const general_form& form, const target& device) {
     const bool rows = device.is_cpu && form.axis == 0, columns = device.is_cpu && !rows, teams = !device.is_cpu;
     return {{"row cells", rows},
             {"row cells of one batch", rows && form.lanes == 1},
@@ -43,8 +43,10 @@ inline traits describe_reduction(const variant& form, const target& device) {
             {"teams of shuffled numbers", teams && form.is_shuffled}};
 }
 
-NDSAFE_DETAIL_ENTRY_DATA schedule reduce_schedule{lower_reduction, place_reduction, generate_reduction,
-                                                  describe_reduction};
+using reduce_form = family_form<generate_reduction, describe_reduction>;
+
+NDSAFE_DETAIL_ENTRY_DATA schedule reduce_schedule{lower_reduction, place_as<reduce_form, place_reduction>,
+                                                  traits_of_all<reduce_form>, plainest_as<reduce_form, false>, false};
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

@@ -19,7 +19,7 @@ inline index_t power_of_two_above(index_t n) {
 
 /// Gives a work-item several tiles side by side, if they are too thin to fill a load. Returns whether it has.
 inline bool choose_thin_lanes(const situation& s, index_t extent, const triple& tile, lane_choice lanes,
-                              variant& form) {
+                              general_form& form) {
     const reduction_roles roles{s.all};
     const index_t most = std::min({extent, tuning::reduce_total_bytes / roles.lifted(s.all).size,
                                    s.limits.local_memory / 2 / s.all[roles.identity].of->size});
@@ -36,7 +36,7 @@ inline bool choose_thin_lanes(const situation& s, index_t extent, const triple& 
 }
 
 /// Cuts the rows of a tile into strips. A short row has a power of two of them, which a team can share evenly.
-inline void choose_row_lanes(index_t extent, index_t width, lane_choice lanes, variant& form) {
+inline void choose_row_lanes(index_t extent, index_t width, lane_choice lanes, general_form& form) {
     lanes.aligned =
         width < extent ? word_bytes(width, lanes.aligned) : std::min(lanes.aligned, power_of_two_below(width));
     lanes.loose = std::min({lanes.loose, width, tuning::reduce_loose_items});
@@ -50,7 +50,7 @@ inline void choose_row_lanes(index_t extent, index_t width, lane_choice lanes, v
 }
 
 /// The same for joined rows, of which a strip has a whole number.
-inline void choose_channel_lanes(index_t extent, index_t width, const lane_choice& lanes, variant& form) {
+inline void choose_channel_lanes(index_t extent, index_t width, const lane_choice& lanes, general_form& form) {
     const index_t rows = std::max<index_t>(std::min(lanes.loose, tuning::reduce_loose_items) / form.channels, 1);
     choose_row_lanes(extent / form.channels, width / form.channels, {1, rows, 1}, form);
     form.lanes *= form.channels;
@@ -58,7 +58,7 @@ inline void choose_channel_lanes(index_t extent, index_t width, const lane_choic
 }
 
 /// Chooses the lanes of the strip that a work-item loads at once, and the most repeats.
-inline void choose_strip(const situation& s, const triple& extent, const triple& tile, variant& form) {
+inline void choose_strip(const situation& s, const triple& extent, const triple& tile, general_form& form) {
     const std::size_t end = reduction_roles{s.all}.results;
     const lane_choice lanes =
         choose_lanes(s, end, form.is_flat, form.axes() > 1 ? extent[0] : 0, tuning::reduce_loose_bytes);
@@ -75,7 +75,7 @@ inline void choose_strip(const situation& s, const triple& extent, const triple&
 }
 
 /// The axis that a work-item's strips repeat along, and how often, if it has `turns` along each.
-inline void choose_repeats(const triple& turns, variant& form) {
+inline void choose_repeats(const triple& turns, general_form& form) {
     form.axis = longest_axis(turns, form.tile_width > 0 ? 1 : 0);
     if (turns[form.axis] <= 4 * form.repeats)
         form.repeats = static_cast<int>(even_piece(turns[form.axis], form.repeats));
@@ -83,7 +83,7 @@ inline void choose_repeats(const triple& turns, variant& form) {
 
 /// How well `parts` work-items would share a tile of `steps`: by how few of their loads are idle, and how many are in
 /// flight together.
-inline double merit_of(const triple& steps, const triple& parts, variant form) {
+inline double merit_of(const triple& steps, const triple& parts, general_form form) {
     const auto most = static_cast<double>(form.repeats);
     triple turns = count_groups(steps, parts);
     choose_repeats(turns, form);
@@ -93,7 +93,7 @@ inline double merit_of(const triple& steps, const triple& parts, variant form) {
 }
 
 /// Doubles the work-items that share a tile until there are `wanted`. Near axes go first, unless they share it worse.
-inline triple interleaved_parts(const triple& steps, triple parts, index_t wanted, const variant& form) {
+inline triple interleaved_parts(const triple& steps, triple parts, index_t wanted, const general_form& form) {
     while (parts.product() < wanted) {
         triple best = parts;
         double to_beat = 0;
@@ -159,7 +159,7 @@ inline triple reduction_group(const situation& s, const triple& parts, const tri
 
 /// Equal shares finish together, and are best run in one wave. Where they may not, a large input has many waves, so
 /// that the last matters little.
-inline index_t waves_for(index_t bytes_each, bool has_many_tiles, const variant& form) {
+inline index_t waves_for(index_t bytes_each, bool has_many_tiles, const general_form& form) {
     const bool is_large = bytes_each >= tuning::reduce_large_bytes, is_thin = form.tile_width > 0;
     if (has_many_tiles && !is_thin) return is_large ? tuning::reduce_uneven_waves : tuning::reduce_small_waves;
     const bool is_even = !is_thin && form.lanes > 1 && !form.is_loose;
@@ -167,7 +167,7 @@ inline index_t waves_for(index_t bytes_each, bool has_many_tiles, const variant&
 }
 
 /// How many elements a work-item should take.
-inline index_t share_of(const situation& s, const triple& extent, const triple& tile, const variant& form) {
+inline index_t share_of(const situation& s, const triple& extent, const triple& tile, const general_form& form) {
     const index_t resident = s.limits.compute_units * tuning::reduce_resident_items;
     const index_t bytes_each = extent.product() / resident * widest_element(s, reduction_roles{s.all}.results);
     // Large accumulators leave room for fewer work-items, and make each tree cost more.
@@ -182,9 +182,9 @@ inline index_t share_of(const situation& s, const triple& extent, const triple& 
                       longest_accumulation / 2 * (form.tile_width > 0 ? form.lanes : 1));
 }
 
-inline void place_teams(const situation& s, const triple& extent, const triple& own_tile, placement& result) {
+inline void place_teams(const situation& s, const triple& extent, const triple& own_tile, general_placement& result) {
     const reduction_roles roles{s.all};
-    variant& form = result.form;
+    general_form& form = result.form;
     if (is_light(s.found)) choose_strip(s, extent, own_tile, form);
     const bool is_thin = form.tile_width > 0;
     const triple tile{is_thin ? form.lanes : own_tile[0], own_tile[1], own_tile[2]};

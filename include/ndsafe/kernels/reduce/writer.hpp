@@ -31,7 +31,7 @@ for (int nd_channel = 0; nd_channel < $channels; nd_channel += $width) {
 
 class reduction_writer {
 public:
-    reduction_writer(const ir::program& lowered, const operands& all, const target& device, const variant& form)
+    reduction_writer(const ir::program& lowered, const operands& all, const target& device, const general_form& form)
         : kernel_{lowered, all, device, addressing_of(form, device)}, form_{form}, roles_{all},
           accumulator_{*all[roles_.identity].of}, lifted_{roles_.lifted(all)} {
         for (std::size_t k = 0; k < lowered.bodies.size(); ++k)
@@ -158,7 +158,7 @@ protected:
 
     kernel_text kernel_;
     const survey& known_ = kernel_.found;
-    const variant& form_;
+    const general_form& form_;
     const reduction_roles roles_;
     const type& accumulator_;
     const type& lifted_; // what a batch holds

@@ -84,7 +84,7 @@ inline std::string unflattened(const block_form& block, const triple& order, int
 
 /// Declares `nd_head` and `nd_tail`: how far along a row of items its aligned part starts, and where the block's own
 /// ends. `across` is the row's coordinate along its other axes.
-inline std::string row_span(kernel_text& kernel, const variant& form, const char* across) {
+inline std::string row_span(kernel_text& kernel, const general_form& form, const char* across) {
     const block_form& block = form.block;
     const std::string length = row_length(kernel, item_order, block.row_axes);
     if (form.realigned == no_operand) return text("const int nd_head = 0, nd_tail = ", length, ";");

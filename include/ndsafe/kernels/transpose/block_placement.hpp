@@ -19,7 +19,7 @@ namespace ndsafe::detail::codegen {
 class block_planner {
 public:
     /// Makes blocks of at most about `most` items, for a variant that knows its crossing views.
-    block_planner(const situation& s, const box& items, index_t most, variant& form)
+    block_planner(const situation& s, const box& items, index_t most, general_form& form)
         : s_{s}, first_{items.first}, items_{extent_of(items)}, form_{form}, block_{form.block} {
         // Rows that are written cost most at their ends, unless those are aligned.
         const bool has_loose_ends = written_ != no_operand && !block_.holds(written_) &&
@@ -199,16 +199,16 @@ private:
 
     const situation& s_;
     const triple first_, items_;
-    variant& form_;
+    general_form& form_;
     block_form& block_;
     const std::size_t written_ = sole_written(s_.found);
     const index_t sector_ = s_.limits.is_cpu ? tuning::cache_line : tuning::sector;
 };
 
 /// Returns false, having changed nothing, if no view crosses or blocks would not pay.
-inline bool place_blocks(const situation& s, placement& result) {
+inline bool place_blocks(const situation& s, general_placement& result) {
     const triple items = extent_of(result.provable);
-    variant start = result.form;
+    general_form start = result.form;
     const index_t bytes = find_crossed(s, items, start.block);
     if (bytes == 0) return false;
     const group_bounds bounds = group_bounds_of(s.limits);
@@ -221,7 +221,7 @@ inline bool place_blocks(const situation& s, placement& result) {
                                          : std::min(tuning::block_bytes, workers * tuning::block_item_bytes);
     for (index_t most = std::min(room / bytes, items.product() / s.limits.compute_units);
          most >= tuning::block_least_items; most /= 2) {
-        variant form = start;
+        general_form form = start;
         if (block_planner{s, result.provable, most, form}.local_bytes() > s.limits.local_memory) continue;
         triple& counts = result.numbers[setting::parts];
         for (int axis = 0; axis < 3; ++axis)

@@ -49,7 +49,7 @@ if ($width >= $lanes && $height >= $side) {
 
 class cached_block {
 public:
-    cached_block(kernel_text& kernel, const variant& form, std::size_t view, const view_usage& usage)
+    cached_block(kernel_text& kernel, const general_form& form, std::size_t view, const view_usage& usage)
         : kernel_{kernel}, form_{form}, view_{view}, element_{*kernel.all[view].of},
           name_{kernel.fresh(usage.name + "_block")} {
         kernel.declare(text(kernel.types.name(element_), " ", name_, "[", pitches_[2] * block_.extent[2],
@@ -202,7 +202,7 @@ private:
     }
 
     kernel_text& kernel_;
-    const variant& form_;
+    const general_form& form_;
     const block_form& block_ = form_.block;
     std::size_t view_;
     const type& element_;

@@ -20,7 +20,7 @@ struct local_rows {
     index_t size; // in units
     index_t bytes;
 
-    local_rows(const variant& form, const type& element, const view_usage& usage)
+    local_rows(const general_form& form, const type& element, const view_usage& usage)
         : is_by_words{form.block.has_dense_rows && is_below_word(element) && !usage.is_written},
           axes{is_by_words ? form.block.crossed_axes : 1}, units{form.block.length(form.block.order, axes)} {
         const block_form& block = form.block;

@@ -31,7 +31,7 @@ public:
 
     std::string source() {
         if (shape_.range.extent.empty())
-            return family_->variant_for(*all_, plainest_variant(family_->plan, shape_)).code.source;
+            return family_->variant_for(*all_, family_->plan.plainest(shape_, family_->device())).code.source;
         if (has_nested_filters(*all_)) restate(as_if_unnested(queue_, *all_, shape_.range.extent.product()));
         arrange();
         return place(current_situation(queue_.limits())).kernel->code.source;

@@ -62,7 +62,7 @@ public:
     device_kernel& variant_for(const operands& all, const codegen::variant& form) {
         for (device_kernel& known : variants_)
             if (known.form == form) return known;
-        return variants_.emplace_back(form, plan.generate(lowered, all, device_, form));
+        return variants_.emplace_back(form, form.write(lowered, all, device_));
     }
 
 private:
@@ -103,7 +103,7 @@ public:
     void for_each_variant(Visit visit) const {
         families_.for_each([&](const kernel_family& family) {
             for (const device_kernel& kernel : family.variants())
-                visit(kernel, family.plan.describe(kernel.form, device_));
+                visit(kernel, kernel.form.describe());
         });
     }
 
