@@ -6,7 +6,6 @@
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/kernels/variant.hpp>
 #include <ndsafe/opencl/argument_block.hpp>
-#include <ndsafe/opencl/generated_kernel.hpp>
 #include <ndsafe/opencl/target.hpp>
 #include <ndsafe/range/device_limits.hpp>
 #include <ndsafe/range/group_size.hpp>
@@ -16,10 +15,23 @@
 #include <cstdint>
 #include <cstdlib>
 
-// A schedule maps items onto a device's work-items. It has two halves: one decides how a given launch should run, and
-// the other writes the variant of the kernel that runs that way.
+// A schedule maps items onto a device's work-items. It decides how a given launch should run, and chooses the form of
+// the kernel that runs that way.
 
 namespace ndsafe::detail::codegen {
+
+/// What every form starts with: how its kernel numbers items, and whether its views may overlap.
+struct base_form {
+    int rank = 1;
+    bool is_flat = false;     // the range and the views indexed by the item are treated as one row
+    bool is_narrow = false;   // positions and offsets fit in 32 bits, which is all that a GPU computes with natively
+    bool has_aliases = false; // a written view is also another argument
+
+    /// The number of axes that the kernel's loops have.
+    int axes() const { return is_flat ? 1 : rank; }
+
+    bool operator==(const base_form&) const = default;
+};
 
 /// What a schedule decides from.
 struct situation {

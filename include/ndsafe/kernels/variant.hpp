@@ -18,7 +18,6 @@
 //     generated_kernel write_kernel(const Form&, const ir::program&, const operands&, const target&);
 //     traits traits_of(const Form&);
 
-NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// One thing that a form may have. The differential test fails unless it has run a kernel with each of them.
@@ -52,7 +51,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t capacity = 384;
+    static constexpr std::size_t capacity = 256;
 
     struct kind {
         bool (*is_same)(const variant&, const variant&);
@@ -81,7 +80,7 @@ private:
 
 /// The traits of all these kinds of form.
 template <class... Forms>
-traits traits_of_all() {
+NDSAFE_DETAIL_COLD traits traits_of_all() {
     traits all;
     for (const traits& some : {traits_of(Forms{})...})
         for (const trait& each : some)
@@ -90,4 +89,3 @@ traits traits_of_all() {
 }
 
 } // namespace ndsafe::detail::codegen
-NDSAFE_DETAIL_COLD_END

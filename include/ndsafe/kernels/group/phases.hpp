@@ -189,7 +189,7 @@ private:
         // Intel's compiler vectorises a loop only if it has a single total, and PoCL's loses the columns of a partial
         // group.
         const bool has_columns = is_cpu() && phase.is(ir::mark::interior) && !kernel_.device.is_intel &&
-                                 code_.group[0] * totals.of.size <= tuning::reduce_column_bytes;
+                                 code_.group[0] * totals.of.size <= tuning::column_bytes;
         if (!has_columns) return add_items(operand(phase, 0).text, is_cpu() ? is_first_along(0) : "nd_turn == 0");
         return joined_columns(kernel_, totals, code_.group[0], add_items("nd_columns[nd_local_x]", is_first_along(1)),
                               operand(phase, 0).text);

@@ -1,69 +1,59 @@
 #pragma once
 
-#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/kernels/map/chunks.hpp>
-#include <ndsafe/kernels/map/placement.hpp>
+#include <ndsafe/kernels/map/policy.hpp>
 #include <ndsafe/kernels/map/strips.hpp>
 #include <ndsafe/kernels/parts/lower_kernel.hpp>
+#include <ndsafe/kernels/schedule.hpp>
+#include <ndsafe/kernels/transpose/cached_blocks.hpp>
 #include <ndsafe/kernels/transpose/shared_blocks.hpp>
 
-NDSAFE_DETAIL_COLD_BEGIN
+// Item kernels, and the choice among their four forms.
+
 namespace ndsafe::detail::codegen {
 
-inline generated_kernel generate_items(const ir::program& lowered, const operands& all, const target& device,
-                                       const general_form& form) {
-    if (device.is_cpu && !form.is_spread) return chunk_writer{lowered, all, device, form}.write();
-    return form.block.crossed != 0 ? shared_block_writer{lowered, all, device, form}.write()
-                                   : strip_writer{lowered, all, device, form}.write();
+inline variant place_items_as(const situation& s, const base_form& base, placement& result) {
+    const map_policy policy = map_policy_for(s.limits);
+    const range_shape& range = s.shape.range;
+    // A stated group size leaves no choice of blocks.
+    const bool may_take_blocks =
+        !base.is_flat && !range.has_group_size() && may_stage(s) && is_light(s.found, policy.block_operations);
+    if (!s.limits.is_cpu) {
+        if (shared_block_form form{base}; may_take_blocks && place_shared_blocks(s, form, result)) return variant{form};
+        return variant{place_strips(s, policy, {base}, result)};
+    }
+    if (cached_block_form form{base}; may_take_blocks && place_cached_blocks(s, form, result)) return variant{form};
+    // Intel's compiler vectorises across work-items, which it can do for items that no loop over them could be.
+    // Large variables lower its limit on groups, and only chunks can then take the size that was stated.
+    const bool is_spread = s.device.is_intel && !is_light(s.found) && range.group.product() <= s.limits.max_group_size;
+    if (is_spread) return variant{place_strips(s, policy, {base, is_spread}, result)};
+    return variant{place_chunks(s, policy, {base}, result)};
 }
 
-inline traits describe_items(const general_form& form, const target& device) {
-    const block_form& block = form.block;
-    const bool has_blocks = block.crossed != 0, is_realigned = form.realigned != no_operand;
-    const bool chunks = device.is_cpu && !form.is_spread && !has_blocks, cached = device.is_cpu && has_blocks;
-    const bool strips = !device.is_cpu && !has_blocks, shared = !device.is_cpu && has_blocks;
-    return {{"chunks", chunks},
-            {"chunks as one row", chunks && form.is_flat},
-            {"chunks in place", chunks && form.has_aliases},
-            {"chunks past the cache", chunks && form.streamed != no_operand},
-            {"chunks of short rows", chunks && form.row_width > 0},
-            {"chunks of channels", chunks && form.channels > 1},
-            {"items spread over a CPU", form.is_spread},
-            {"cached blocks", cached},
-            {"cached blocks in place", cached && form.has_aliases},
-            {"cached blocks of dense rows", cached && block.has_dense_rows},
-            {"cached blocks of joined rows", cached && block.row_axes > 1},
-            {"cached blocks of joined crossing rows", cached && block.crossed_axes > 1},
-            {"cached blocks past the cache", cached && form.streamed != no_operand},
-            {"cached blocks that overlap", cached && block.period > 0},
-            {"strips", strips},
-            {"strips as one row", strips && form.is_flat},
-            {"strips in place", strips && form.has_aliases && form.is_staged},
-            {"strips in 64 bits", strips && !form.is_narrow},
-            {"strips loaded first", strips && form.is_staged},
-            {"strips of aligned lanes", strips && form.lanes > 1 && !form.is_loose},
-            {"strips of unaligned lanes", strips && form.is_loose},
-            {"strips shifted to the output", strips && is_realigned},
-            {"strips repeated along x", strips && form.repeats > 1 && form.axis == 0},
-            {"strips repeated across rows", strips && form.repeats > 1 && form.axis > 0},
-            {"shared blocks", shared},
-            {"shared blocks in place", shared && form.has_aliases},
-            {"shared blocks in 64 bits", shared && !form.is_narrow},
-            {"shared blocks of dense rows", shared && block.has_dense_rows},
-            {"shared blocks of skewed words", shared && block.has_dense_rows && block.is_skewed},
-            {"shared blocks of joined rows", shared && block.row_axes > 1},
-            {"shared blocks of joined crossing rows", shared && block.crossed_axes > 1},
-            {"shared blocks of aligned lanes", shared && form.lanes > 1 && !form.is_loose},
-            {"shared blocks of unaligned lanes", shared && form.is_loose},
-            {"shared blocks shifted to the output", shared && is_realigned},
-            {"shared blocks that overlap", shared && block.period > 0}};
+inline placement place_items(const situation& s) {
+    const range_shape& range = s.shape.range;
+    const base_form base{.rank = range.rank,
+                         .is_flat = !range.has_group_size() && can_flatten(s),
+                         .is_narrow = can_narrow(s),
+                         .has_aliases = s.has_aliases};
+    placement result{.work_items = range};
+    result.work_items.rank = base.axes();
+    result.work_items.exact = false;
+    result.positions = result.provable = items_of(s.shape, base.is_flat);
+    result.numbers[setting::first] = result.provable.first;
+    result.numbers[setting::end] = result.provable.end;
+    result.form = place_items_as(s, base, result);
+    return result;
 }
 
-using item_form = family_form<generate_items, describe_items>;
+inline variant plainest_items(const launch_shape& shape, const target& device) {
+    const base_form base{.rank = shape.range.rank};
+    return device.is_cpu ? variant{chunk_form{base}} : variant{strip_form{base}};
+}
 
-NDSAFE_DETAIL_ENTRY_DATA schedule item_schedule{lower_kernel, place_as<item_form, place_items>,
-                                                traits_of_all<item_form>, plainest_as<item_form, false>, false};
+NDSAFE_DETAIL_ENTRY_DATA schedule item_schedule{
+    lower_kernel, place_items, traits_of_all<chunk_form, cached_block_form, strip_form, shared_block_form>,
+    plainest_items};
 
 } // namespace ndsafe::detail::codegen
-NDSAFE_DETAIL_COLD_END

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/map/strip_placement.hpp>
 #include <ndsafe/kernels/parts/item_writer.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -28,7 +29,8 @@ if (nd_wanted_x < $end$in_range) {
 
 class strip_writer : item_writer {
 public:
-    using item_writer::item_writer;
+    strip_writer(const ir::program& lowered, const operands& all, const target& device, const strip_form& form)
+        : item_writer{lowered, all, device, addressing_of(form)}, form_{form} {}
 
     generated_kernel write() {
         return finish_kernel(kernel_, form_.realigned == no_operand ? strips() : realigned_strips());
@@ -37,27 +39,28 @@ public:
 private:
     std::string strips() {
         const std::string step =
-            is_interleaved() ? text("((int)get_local_size(", form_.axis, ")", lanes_along(form_.axis), ")") : "1";
+            is_interleaved() ? text("((int)get_local_size(", strip_.axis, ")", lanes_along(strip_.axis), ")") : "1";
         const std::string origin = for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); });
         const std::string in_range = each_axis(kernel_, " && ", "($int)nd_$a < $end");
 
-        const std::string fast = whole_strip(kernel_, {form_, step}, [&] { return item_body(true); });
+        const std::string fast = whole_strip(kernel_, {strip_, step}, [&] { return item_body(true); });
         const bool has_edges = kernel_.has_edge();
         const std::string is_fast =
             for_axes(form_.axes(), " &&\n    ", [&](int axis) { return fast_test(axis, step, has_edges); });
         std::string result =
             fill("$origin\nif ($is_fast) {\n    $fast\n}", {{"origin", origin}, {"is_fast", is_fast}, {"fast", fast}});
-        if (!has_edges && form_.lanes * form_.repeats == 1) return result;
+        if (!has_edges && strip_.lanes * strip_.repeats == 1) return result;
 
         const std::string guarded = braced(text("if (", in_range, ")"), item_body(false));
-        return result + fill(" else {\n    $checked\n}",
-                             {{"checked", over_strip(kernel_, {form_, step}, form_.lanes, guarded, form_.lanes == 1)}});
+        return result +
+               fill(" else {\n    $checked\n}",
+                    {{"checked", over_strip(kernel_, {strip_, step}, strip_.lanes, guarded, strip_.lanes == 1)}});
     }
 
     std::string realigned_strips() {
         const std::string address = own_address(kernel_, form_.realigned);
-        const std::string is_own = text("nd_skew + nd_lane < ", form_.lanes);
-        const std::string strip = whole_strip(kernel_, {.form = form_, .step = "", .is_own = is_own}, [&] {
+        const std::string is_own = text("nd_skew + nd_lane < ", strip_.lanes);
+        const std::string strip = whole_strip(kernel_, {.form = strip_, .step = "", .is_own = is_own}, [&] {
             // Every lane is an item of the launch, so only printing would show that one has run twice.
             return braced(known_.prints ? text("if (", is_own, ")") : "", item_body(false));
         });
@@ -65,32 +68,32 @@ private:
                      {{"origin", for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); })},
                       {"others", each_axis(kernel_, "\n", "const long nd_$a = nd_at_$a;", 1)},
                       {"address", address},
-                      {"lanes", form_.lanes},
+                      {"lanes", strip_.lanes},
                       {"in_range", each_axis(kernel_, "", " && nd_at_$a < $end", 1)},
                       {"strip", strip}});
     }
 
     /// Whether a group takes its repeats as whole boxes, so that neighbouring work-items stay neighbours in memory.
     /// Otherwise a work-item's repeats are neighbours, and share a stencil's loads.
-    bool is_interleaved() const { return form_.axis == 0 || !known_.reads_coordinates; }
+    bool is_interleaved() const { return strip_.axis == 0 || !known_.reads_coordinates; }
 
     std::string strip_origin(int axis) {
-        const bool is_repeated = axis == form_.axis && form_.repeats > 1;
+        const bool is_repeated = axis == strip_.axis && strip_.repeats > 1;
         const char* const worker =
             !is_repeated       ? "($int)get_global_id($n)"
             : is_interleaved() ? "(($int)get_group_id($n) * (int)get_local_size($n) * $repeats + (int)get_local_id($n))"
                                : "($int)get_global_id($n) * $repeats";
         return along(kernel_, axis, text("const $int nd_at_$a = $first + ", worker, lanes_along(axis), ";"),
-                     {{"repeats", form_.repeats}});
+                     {{"repeats", strip_.repeats}});
     }
 
-    std::string lanes_along(int axis) const { return axis == 0 && form_.lanes > 1 ? text(" * ", form_.lanes) : ""; }
+    std::string lanes_along(int axis) const { return axis == 0 && strip_.lanes > 1 ? text(" * ", strip_.lanes) : ""; }
 
     /// Whether the strip is in range, and in the interior if there is one. Along x a whole warp decides together.
     std::string fast_test(int axis, const std::string& step, bool has_edges) {
         std::string last = text("nd_at_", axis_names[axis]);
-        if (axis == form_.axis && form_.repeats > 1) last += text(" + ", form_.repeats - 1, " * ", step);
-        if (axis == 0 && form_.lanes > 1) last += text(" + ", form_.lanes - 1);
+        if (axis == strip_.axis && strip_.repeats > 1) last += text(" + ", strip_.repeats - 1, " * ", step);
+        if (axis == 0 && strip_.lanes > 1) last += text(" + ", strip_.lanes - 1);
         if (!has_edges) return along(kernel_, axis, "$last < $end", {{"last", last}});
         if (axis > 0)
             return along(kernel_, axis, "nd_at_$a >= $interior_first && $last < $interior_end", {{"last", last}});
@@ -98,9 +101,33 @@ private:
             kernel_, 0,
             "nd_at_x - (int)(get_local_id(0) & $mask) * $lanes >= $interior_first &&\n"
             "    $last < $end && min($last + (int)(~get_local_id(0) & $mask) * $lanes, $end - 1) < $interior_end",
-            {{"last", last}, {"mask", tuning::warp - 1}, {"lanes", form_.lanes}});
+            {{"last", last}, {"mask", tuning::warp - 1}, {"lanes", strip_.lanes}});
     }
+
+    const strip_form& form_;
+    const strip_layout& strip_ = form_.strip;
 };
+
+inline generated_kernel write_kernel(const strip_form& form, const ir::program& lowered, const operands& all,
+                                     const target& device) {
+    return strip_writer{lowered, all, device, form}.write();
+}
+
+inline traits traits_of(const strip_form& form) {
+    const strip_layout& strip = form.strip;
+    const bool on_gpu = !form.is_spread;
+    return {{"items spread over a CPU", form.is_spread},
+            {"strips", on_gpu},
+            {"strips as one row", on_gpu && form.is_flat},
+            {"strips in place", form.has_aliases && strip.is_staged},
+            {"strips in 64 bits", on_gpu && !form.is_narrow},
+            {"strips loaded first", strip.is_staged},
+            {"strips of aligned lanes", strip.lanes > 1 && !strip.is_loose},
+            {"strips of unaligned lanes", strip.is_loose},
+            {"strips shifted to the output", form.realigned != no_operand},
+            {"strips repeated along x", strip.repeats > 1 && strip.axis == 0},
+            {"strips repeated across rows", strip.repeats > 1 && strip.axis > 0}};
+}
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

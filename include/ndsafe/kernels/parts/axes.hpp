@@ -1,7 +1,6 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
-#include <ndsafe/kernels/parts/general_form.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/opencl/kernel_text.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
@@ -15,13 +14,13 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
-/// What the printer has to know of a variant.
-inline addressing addressing_of(const general_form& form, const target& device) {
+/// What the printer has to know of a form. `work_group` is the only size that the kernel runs with, if there is one.
+inline addressing addressing_of(const base_form& form, const triple& work_group = {0, 0, 0}) {
     return {.rank = form.rank,
             .is_flat = form.is_flat,
             .is_narrow = form.is_narrow,
             .has_aliases = form.has_aliases,
-            .work_group = device.is_cpu ? triple{0, 0, 0} : form.group};
+            .work_group = work_group};
 }
 
 /// Joins what `piece` gives for each axis of a kernel.

@@ -13,11 +13,10 @@ namespace ndsafe::detail::codegen {
 
 /// What the GPU and CPU forms of an item kernel have in common.
 class item_writer {
-public:
-    item_writer(const ir::program& lowered, const operands& all, const target& device, const general_form& form)
-        : kernel_{lowered, all, device, rows_of(form, device)}, form_{form} {}
-
 protected:
+    item_writer(const ir::program& lowered, const operands& all, const target& device, const addressing& how)
+        : kernel_{lowered, all, device, how} {}
+
     /// What the item at `nd_x`, `nd_y` and `nd_z` does. Once the interior's copy has been asked for, the kernel knows
     /// whether it has an edge.
     std::string item_body(bool is_interior) {
@@ -28,15 +27,8 @@ protected:
 
     kernel_text kernel_;
     const survey& known_ = kernel_.found;
-    const general_form& form_;
 
 private:
-    static addressing rows_of(const general_form& form, const target& device) {
-        addressing how = addressing_of(form, device);
-        if (form.channels > 1) how.packed_row = form.channels;
-        return how;
-    }
-
     ir::body copies_[2];
 };
 

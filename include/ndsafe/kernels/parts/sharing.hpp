@@ -1,6 +1,5 @@
 #pragma once
 
-#include <ndsafe/kernels/parts/general_form.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 

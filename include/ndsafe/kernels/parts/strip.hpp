@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/axes.hpp>
 #include <ndsafe/kernels/parts/sharing.hpp>
+#include <ndsafe/kernels/parts/strip_layout.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 
 #include <algorithm>
@@ -26,15 +27,16 @@ inline std::string pack_type(kernel_text& kernel, const type& element, index_t c
     return name;
 }
 
-/// How a strip lies. Its repeats are `step` apart.
+/// How one strip is run. Its repeats are `step` apart.
 struct strip_shape {
-    general_form form;
+    strip_layout form;
     std::string step;
     /// Whether a repeat that would pass `nd_stop_x` and so on steps back, if it is staged. Its first `nd_old` lanes
     /// then repeat what comes before, or all of them if `nd_is_past`.
     bool steps_back = false;
-    std::string is_own{}; // if not every lane is to be stored, the test for those that are
-    std::string blank{};  // if there is one, the narrow integer that those lanes of a loose view are given
+    bool is_within_row = false; // the caller has already kept its lanes within the row
+    std::string is_own{};       // if not every lane is to be stored, the test for those that are
+    std::string blank{};        // if there is one, the narrow integer that those lanes of a loose view are given
 };
 
 inline constexpr const char* stepped_back_position = R"(
@@ -46,10 +48,10 @@ $count_old
 /// Runs `body` at the first `lanes` positions of each repeat of the strip that starts at `nd_at_x` and so on.
 inline std::string over_strip(kernel_text& kernel, const strip_shape& strip, int lanes, const std::string& body,
                               bool is_unrolled = true) {
-    const general_form& form = strip.form;
-    const std::string position = for_axes(form.axes(), "", [&](int axis) {
+    const strip_layout& form = strip.form;
+    const std::string position = for_axes(kernel.form.axes(), "", [&](int axis) {
         const bool is_repeated = axis == form.axis && form.repeats > 1;
-        const bool may_pass = is_repeated || (axis == 0 && form.is_loose && form.tile_width == 0);
+        const bool may_pass = is_repeated || (axis == 0 && form.is_loose && !strip.is_within_row);
         return along(
             kernel, axis,
             strip.steps_back && may_pass ? stepped_back_position : "const long nd_$a = nd_at_$a$repeat$lane;\n",
@@ -134,7 +136,7 @@ struct staged_strip {
 /// Adds the moves for a view whose lanes are adjacent and aligned, and returns the element that an item sees.
 inline std::string stage_aligned(kernel_text& kernel, std::size_t view, const view_usage& usage,
                                  const strip_shape& strip, const std::string& address, staged_strip& moves) {
-    const general_form& form = strip.form;
+    const strip_layout& form = strip.form;
     const type& element = *kernel.all[view].of;
     const index_t bytes = form.lanes * element.size;
     const index_t word = word_bytes(form.lanes > 1 ? bytes : element.alignment, tuning::load_bytes);
@@ -159,7 +161,7 @@ inline std::string stage_aligned(kernel_text& kernel, std::size_t view, const vi
 /// The same for a view that is only read, whose lanes may be unaligned, reversed or a few elements apart.
 inline std::string stage_loose(kernel_text& kernel, std::size_t view, const view_usage& usage, const strip_shape& strip,
                                const std::string& address, staged_strip& moves) {
-    const general_form& form = strip.form;
+    const strip_layout& form = strip.form;
     const type& element = *kernel.all[view].of;
     const index_t stride = fixed_stride(kernel.all[view]), count = (form.lanes - 1) * std::abs(stride) + 1;
     const index_t first_lane = stride < 0 ? count - 1 : 0, bytes = count * element.size;
@@ -167,7 +169,7 @@ inline std::string stage_loose(kernel_text& kernel, std::size_t view, const view
     moves.declarations += text(pack_type(kernel, element, count, 4), " ", name, "[", form.repeats, "];\n");
     if (kernel.device.is_nvidia && is_below_word(element)) {
         // Unless told that it reads memory, the compiler may move the load past a store to the same elements.
-        const char* const clobber = form.has_aliases ? " : \"memory\"" : "";
+        const char* const clobber = kernel.form.has_aliases ? " : \"memory\"" : "";
         kernel.types.require(
             fill(shifted_load, {{"bytes", bytes}, {"pairs", divide_up(bytes, 8)}, {"clobber", clobber}}));
         moves.loads += text("nd_load_", bytes, "(", name, "[nd_repeat].words, (global const uchar*)(", address, " - ",
@@ -198,7 +200,7 @@ inline std::string stage_loose(kernel_text& kernel, std::size_t view, const view
 /// `write_item` gives the statements of each item, once its own elements have their stand-ins.
 inline staged_strip stage_strip(kernel_text& kernel, const strip_shape& strip,
                                 const std::function<std::string()>& write_item) {
-    const general_form& form = strip.form;
+    const strip_layout& form = strip.form;
     staged_strip moves;
     const auto already_there = kernel.stand_ins;
     for (std::size_t view = 0; form.is_staged && view < kernel.all.size(); ++view) {

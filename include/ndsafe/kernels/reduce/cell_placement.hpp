@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/kernels/parts/sharing.hpp>
+#include <ndsafe/kernels/reduce/policy.hpp>
 #include <ndsafe/kernels/reduce/roles.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 
@@ -10,14 +11,23 @@
 
 namespace ndsafe::detail::codegen {
 
+/// A CPU's work-item adds `lanes` neighbours along x to its accumulators, in batches of `repeats` along `axis`.
+struct cell_form : reduction_form {
+    int lanes = 1;
+    int repeats = 1;
+    int axis = 0;               // 0 for row cells; for column cells 1 or 2, or -1 if there is only one row
+    bool is_sequential = false; // every view is read in order along x, so it can be prefetched and loaded in vectors
+    index_t few_rows = 0;       // of row cells: the rows of a lower tile are read together
+    int end_block = 1;          // of column cells: the columns in which the end of a row is taken
+    bool is_one_wide = false;   // of column cells: each tile is one column
+    bool skips_rows = false;    // of column cells: only some rows of one layer are read before the next
+
+    bool operator==(const cell_form&) const = default;
+};
+
 /// How many accumulators a CPU work-item has.
 inline index_t column_count(const type& accumulator) {
-    return power_of_two_below(tuning::reduce_column_bytes / accumulator.size);
-}
-
-/// The columns in which the end of a row is taken, when cache lines have `lanes`.
-inline index_t column_block(index_t lanes) {
-    return std::min(lanes, tuning::reduce_end_block);
+    return power_of_two_below(tuning::column_bytes / accumulator.size);
 }
 
 /// How a CPU's work-items cut up the tiles.
@@ -27,19 +37,20 @@ struct cell_shape {
 };
 
 /// The elements to load as one vector. One cache line at a time keeps the reads in order, for the prefetcher.
-inline index_t cell_lanes(const situation& s, const general_form& form) {
+inline index_t cell_lanes(const situation& s, const cell_form& form) {
     const reduction_roles roles{s.all};
     // A gather is faster unvectorised, and so are steps over all but narrow elements.
     const auto has_gaps = [](const operand& part) {
         return std::abs(fixed_stride(part)) != 1 && !is_below_word(*part.of);
     };
-    if (!form.is_staged || std::any_of(s.all.data(), s.all.data() + roles.results, has_gaps)) return 1;
+    if (!form.is_sequential || std::any_of(s.all.data(), s.all.data() + roles.results, has_gaps)) return 1;
     const index_t per_line = tuning::cache_line / std::max(widest_element(s, roles.results), s.all[0].of->size);
     return power_of_two_below(std::min(per_line, column_count(*s.all[roles.identity].of)));
 }
 
 /// For row_cells.hpp. `form` comes with the most lanes and repeats.
-inline cell_shape shape_row_cells(const triple& tile, index_t wanted, bool has_narrow_sums, general_form& form) {
+inline cell_shape shape_row_cells(const cell_policy& policy, const triple& tile, index_t wanted, bool has_narrow_sums,
+                                  cell_form& form) {
     // Each channel has a power of two of the columns, and all together fill whole vectors.
     const index_t vector = std::min<index_t>(form.lanes, tuning::vector_items);
     const index_t each =
@@ -48,44 +59,46 @@ inline cell_shape shape_row_cells(const triple& tile, index_t wanted, bool has_n
     form.repeats = static_cast<int>(std::min<index_t>(form.repeats, tile[0] / form.lanes));
     // Narrow sums stay narrow until a channel's columns have been added up.
     const index_t most = longest_accumulation * (has_narrow_sums ? 2 * form.channels : form.lanes);
-    return {chunk_of(tile, std::min(wanted, most), {form.lanes * tuning::reduce_batch, 1, 1})};
+    return {chunk_of(tile, std::min(wanted, most), {form.lanes * policy.batch, 1, 1})};
 }
 
 /// For column_cells.hpp, likewise.
-inline cell_shape shape_column_cells(const triple& extent, const triple& tile, index_t columns, index_t wanted,
-                                     general_form& form) {
+inline cell_shape shape_column_cells(const cell_policy& policy, const triple& extent, const triple& tile,
+                                     index_t columns, index_t wanted, cell_form& form) {
     const triple tiles = count_groups(extent, tile);
     cell_shape cell{{}, chunk_of({tiles[0], 1, 1}, columns / tile[0], {1, 1, 1})};
     index_t width = std::min(cell.at_once[0] * tile[0], extent[0]);
-    form.tile_width = tile[0] == 1 ? 1 : 0;
+    form.is_one_wide = tile[0] == 1;
     form.lanes = form.axes() == 1 ? 1 : static_cast<int>(std::min<index_t>(form.lanes, power_of_two_below(width)));
+    form.end_block = static_cast<int>(std::min<index_t>(form.lanes, policy.end_block));
     if (form.axes() == 3 && tile[1] == 1 && tile[2] > 1 && cell.at_once[0] == tiles[0]) {
-        const index_t pitch = round_up(width, column_block(form.lanes));
+        const index_t pitch = round_up(width, index_t{form.end_block});
         cell.at_once[1] = even_piece(tiles[1], std::max<index_t>(columns / pitch, 1));
         width *= cell.at_once[1];
     }
-    const index_t rows = std::clamp(wanted / width, tuning::reduce_least_rows, longest_accumulation);
+    const index_t rows = std::clamp(wanted / width, policy.least_rows, longest_accumulation);
     cell.part = chunk_of(tile, rows * tile[0], {tile[0], 1, 1});
-    form.axis = form.axes() == 1 ? -1 : cell.part[1] >= tuning::reduce_batch ? 1 : longest_axis(cell.part, 1);
+    form.axis = form.axes() == 1 ? -1 : cell.part[1] >= policy.batch ? 1 : longest_axis(cell.part, 1);
     form.skips_rows = form.axis == 1 && cell.part[2] > 1 && cell.part[1] < extent[1];
     const index_t height = form.axis < 0 ? 1 : cell.part[form.axis];
     if (height < index_t{4} * form.repeats) form.repeats = static_cast<int>(even_piece(height, form.repeats));
     return cell;
 }
 
-inline void place_cells(const situation& s, const triple& extent, const triple& tile, general_placement& result) {
-    general_form& form = result.form;
+inline cell_form place_cells(const situation& s, const cell_policy& policy, cell_form form, const triple& extent,
+                             const triple& tile, placement& result) {
     const reduction_roles roles{s.all};
     const type& accumulator = *s.all[roles.identity].of;
     const auto is_scattered = [](const operand& part) { return fixed_stride(part) == 0; };
-    form.is_staged =
+    form.is_sequential =
         is_all_stageable(s, roles.results) && std::none_of(s.all.data(), s.all.data() + roles.results, is_scattered);
     form.lanes = static_cast<int>(cell_lanes(s, form));
-    form.repeats = is_light(s.found) ? tuning::reduce_batch : 1;
+    form.repeats = is_light(s.found) ? static_cast<int>(policy.batch) : 1;
+    form.few_rows = policy.few_rows;
 
     const index_t wanted = std::max<index_t>(items_per_chunk(s, extent.product()), 1024);
-    const bool has_few_rows = tile[1] * tile[2] < tuning::reduce_few_rows;
-    const bool is_unrolled = has_few_rows && form.repeats > 1 && tile[0] >= tuning::reduce_least_unrolled &&
+    const bool has_few_rows = tile[1] * tile[2] < policy.few_rows;
+    const bool is_unrolled = has_few_rows && form.repeats > 1 && tile[0] >= policy.least_unrolled &&
                              tile[0] <= longest_batch && tile[0] * s.found.operations <= ir::unrolled_operations &&
                              accumulator.size <= tuning::cache_line / 2;
     cell_shape cell{tile};
@@ -93,10 +106,10 @@ inline void place_cells(const situation& s, const triple& extent, const triple& 
         form.lanes = 1;
         form.repeats = static_cast<int>(tile[0]);
     } else if (form.channels > 1 || tile[0] > column_count(accumulator) ||
-               (has_few_rows && tile[0] >= tuning::reduce_long_row)) {
-        cell = shape_row_cells(tile, wanted, roles.has_narrow_sums(s.all), form);
+               (has_few_rows && tile[0] >= policy.long_row)) {
+        cell = shape_row_cells(policy, tile, wanted, roles.has_narrow_sums(s.all), form);
     } else {
-        cell = shape_column_cells(extent, tile, column_count(accumulator), wanted, form);
+        cell = shape_column_cells(policy, extent, tile, column_count(accumulator), wanted, form);
     }
 
     const auto& [part, at_once] = cell;
@@ -104,7 +117,7 @@ inline void place_cells(const situation& s, const triple& extent, const triple& 
     for (int axis = 0; axis < 3; ++axis)
         form.is_split[axis] = parts[axis] > 1 ? 1 : 0;
     result.partials = times(count_groups(extent, tile), parts);
-    form.is_last_pass = parts.product() == 1;
+    result.is_last_pass = form.is_last_pass = parts.product() == 1;
     result.span = chunk_of(result.partials, wanted / std::min(part.product(), tile.product()), at_once);
     result.work_items = {form.axes(), count_groups(result.partials, result.span), {1, 1, 1}};
     result.numbers[setting::parts] = parts;
@@ -112,6 +125,7 @@ inline void place_cells(const situation& s, const triple& extent, const triple& 
     result.numbers[setting::chunk] = result.span;
     result.numbers[setting::at_once] = at_once;
     result.numbers[setting::end] = result.partials;
+    return form;
 }
 
 } // namespace ndsafe::detail::codegen

@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
+#include <ndsafe/kernels/reduce/cell_placement.hpp>
 #include <ndsafe/kernels/reduce/writer.hpp>
 
 #include <cstddef>
@@ -36,9 +37,9 @@ for (long nd_k = 0, nd_first_x = $x; nd_k < $count; ++nd_k) {
 /// What the two ways of laying columns over a cell have in common.
 class cell_writer : protected reduction_writer {
 protected:
-    cell_writer(const ir::program& lowered, const operands& all, const target& device, const general_form& form,
+    cell_writer(const ir::program& lowered, const operands& all, const target& device, const cell_form& form,
                 index_t columns)
-        : reduction_writer{lowered, all, device, form} {
+        : reduction_writer{lowered, all, device, form, {0, 0, 0}}, form_{form} {
         declare_columns(lifted_, "", columns);
     }
 
@@ -71,8 +72,7 @@ protected:
 
     /// Adds `repeats` elements, `step` apart, to each column of a run.
     std::string add_to_columns(const run& along_x, int repeats, int step) {
-        strip_shape strip{form_, text(step)};
-        strip.form.repeats = repeats;
+        const strip_shape strip{{.repeats = repeats, .axis = form_.axis}, text(step)};
         const batch_shape shape{.rows = repeats, .is_total_lifted = has_narrow_sums()};
         std::string body = lift(slot_in(shape));
         if (along_x.steps_back) body += text("if (nd_k < nd_old) nd_batch[0] = ", identity(), ";\n");
@@ -101,6 +101,8 @@ protected:
         return finish_kernel(kernel_, chunk_bounds(kernel_) + declarations + cell);
     }
 
+    const cell_form& form_;
+
 private:
     /// Declares an array for each scalar of an accumulator, since loops over arrays of structs vectorise badly.
     void declare_columns(const type& part, const std::string& path, index_t columns) {
@@ -120,6 +122,22 @@ private:
 
     lean_vector<std::string> members_; // the path to each part of an accumulator that has its own columns
 };
+
+inline traits traits_of(const cell_form& form) {
+    const bool rows = form.axis == 0, columns = !rows;
+    return {{"row cells", rows},
+            {"row cells of one batch", rows && form.lanes == 1},
+            {"row cells of channels", rows && form.channels > 1},
+            {"row cells that leave partial results", rows && !form.is_last_pass},
+            {"row cells of shuffled numbers", rows && form.is_shuffled},
+            {"column cells", columns},
+            {"column cells of one row", form.axis < 0},
+            {"column cells in vectors", columns && form.lanes > 1},
+            {"column cells one wide", form.is_one_wide},
+            {"column cells along z", form.axis == 2},
+            {"column cells that skip rows", form.skips_rows},
+            {"column cells that leave partial results", columns && !form.is_last_pass}};
+}
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

@@ -53,17 +53,12 @@ for (; nd_block < nd_width; nd_block += $block) {
 /// where they are one row high, it is several rows of those.
 class column_cell_writer : cell_writer {
 public:
-    column_cell_writer(const ir::program& lowered, const operands& all, const target& device, const general_form& form)
+    column_cell_writer(const ir::program& lowered, const operands& all, const target& device, const cell_form& form)
         : cell_writer{lowered, all, device, form, column_count(*all[reduction_roles{all}.identity].of) + form.lanes} {}
 
     generated_kernel write() {
-        const lookahead ahead{kernel_,
-                              known_,
-                              form_,
-                              roles_.results,
-                              std::max(form_.axis, 1),
-                              text(form_.repeats),
-                              tuning::prefetch_column_bytes};
+        const lookahead ahead{
+            kernel_, known_, form_, roles_.results, std::max(form_.axis, 1), text(form_.repeats), prefetch_bytes};
         const std::string loops = form_.axis < 0 ? add_to_columns({"nd_begin_x", "0", 0}, 1, 1) : column_loops(ahead);
         const std::string store = store_total([](int axis) {
             return axis == 0 ? "nd_out" : axis == 1 ? "(nd_cell_y + nd_row)" : "nd_cell_z";
@@ -71,19 +66,19 @@ public:
         return for_each_cell(
             ahead.declarations(),
             fill(column_cell,
-                 {{"block", block()},
+                 {{"block", form_.end_block},
                   {"rows", form_.axis == 2 ? along(kernel_, 1, "$at_once > 1 ? nd_stop_y - nd_begin_y : 1") : "1"},
                   {"clear", clear_columns("nd_rows * nd_pitch")},
                   {"loops", loops},
                   {"move", read_column("nd_total", "nd_column + nd_old") + write_column("nd_total")},
                   {"first", read_column("nd_total", "nd_base + nd_k")},
-                  {"tile", form_.tile_width == 1 ? "1" : along(kernel_, 0, "$tile")},
+                  {"tile", form_.is_one_wide ? "1" : along(kernel_, 0, "$tile")},
                   {"combine", read_column("nd_other", "nd_base + nd_k") + combine_into("nd_total", "nd_other")},
                   {"store", store}}));
     }
 
 private:
-    int block() const { return static_cast<int>(column_block(form_.lanes)); }
+    static constexpr index_t prefetch_bytes = 1024; // ahead in each of several rows, which share the first cache
 
     std::string column_loops(const lookahead& ahead) {
         const auto loop = [&](int repeats) {
@@ -94,14 +89,15 @@ private:
             std::string row =
                 form_.lanes == 1
                     ? add_to_columns({"nd_begin_x", text("(", base, ")"), 0}, repeats, 1)
-                    : fill(column_blocks, {{"base", base},
-                                           {"lanes", form_.lanes},
-                                           {"block", block()},
-                                           {"prefetches", ahead.at_strip(repeats, 1)},
-                                           {"whole", add("nd_block", form_.lanes)},
-                                           {"rest", add(text("min(nd_block, nd_width - ", block(), ")"), block())}});
+                    : fill(column_blocks,
+                           {{"base", base},
+                            {"lanes", form_.lanes},
+                            {"block", form_.end_block},
+                            {"prefetches", ahead.at_strip(repeats, 1)},
+                            {"whole", add("nd_block", form_.lanes)},
+                            {"rest", add(text("min(nd_block, nd_width - ", form_.end_block, ")"), form_.end_block)}});
             if (form_.axis == 2) row = loop_along(1, "1", row);
-            return inner_loop(text(repeats - 1), text(repeats), row);
+            return inner_loop(form_.axis, text(repeats - 1), text(repeats), row);
         };
         std::string loops = along(kernel_, form_.axis, "long nd_at_$a = nd_begin_$a;\n");
         if (form_.repeats > 1) loops += loop(form_.repeats);

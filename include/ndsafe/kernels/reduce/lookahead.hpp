@@ -4,6 +4,7 @@
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/kernels/parts/streaming.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
+#include <ndsafe/kernels/reduce/cell_placement.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 
 #include <algorithm>
@@ -28,18 +29,17 @@ long nd_lookahead(long pitch, long rows, long along_row, long layer_pitch, long 
 class lookahead {
 public:
     /// Covers the views before `end` that are read in order. `rows` along `axis` are read together.
-    lookahead(kernel_text& kernel, const survey& known, const general_form& form, std::size_t end, int axis,
+    lookahead(kernel_text& kernel, const survey& known, const cell_form& form, std::size_t end, int axis,
               const std::string& rows, index_t along_row)
         : kernel_{kernel}, form_{form} {
-        for (std::size_t view = 0; view < end && form.is_staged; ++view) {
+        for (std::size_t view = 0; view < end && form.is_sequential; ++view) {
             const operand& source = kernel.all[view];
             if (!is_stageable(source, known.views[view])) continue;
             views_.push_back(view);
             pitch_ = std::max(pitch_, source.of->size * std::abs(fixed_stride(source)));
             kernel.types.require(prefetching);
-            kernel.types.require(fill(lookahead_distance, {{"band", tuning::prefetch_band_bytes},
-                                                           {"least", tuning::prefetch_bytes},
-                                                           {"layer", tuning::prefetch_layer_bytes}}));
+            kernel.types.require(fill(
+                lookahead_distance, {{"band", band_bytes}, {"least", tuning::prefetch_bytes}, {"layer", layer_bytes}}));
             declarations_ +=
                 text("const long nd_ahead", view, " = nd_lookahead(",
                      axis < form.axes() ? kernel.stride_of(view, axis) : "0", " * ", source.of->size, ", ", rows, ", ",
@@ -56,19 +56,21 @@ public:
         for (const std::size_t view : views_)
             fetches +=
                 text("nd_prefetch((global const char*)(", own_address(kernel_, view), ") + nd_ahead", view, ");\n");
-        strip_shape strip{form_, text(step)};
-        strip.form.repeats = static_cast<int>(repeats);
+        const strip_shape strip{{.repeats = static_cast<int>(repeats), .axis = form_.axis}, text(step)};
         return fetches.empty() ? fetches : over_strip(kernel_, strip, 1, fetches);
     }
 
 private:
+    static constexpr index_t band_bytes = 131072; // of rows that are read together: two bands fit the second cache
+    static constexpr index_t layer_bytes = 32768; // of one layer of a tile; in more, the next rows are near enough
+
     std::string layers(std::size_t view) const {
         if (!form_.skips_rows) return "0, 0";
         return text(kernel_.stride_of(view, 2), " * ", kernel_.all[view].of->size, ", ", along(kernel_, 1, "$part"));
     }
 
     kernel_text& kernel_;
-    const general_form& form_;
+    const cell_form& form_;
     lean_vector<std::size_t> views_;
     index_t pitch_ = 1; // the most bytes between neighbours along x
     std::string declarations_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/kernels/reduce/policy.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 
 #include <cstddef>
@@ -25,6 +26,17 @@ struct reduction_roles {
     bool has_narrow_sums(const operands& all) const { return !same_type(lifted(all), *all[identity].of); }
 };
 
+/// What the forms of a reduction have in common.
+struct reduction_form : base_form {
+    bool is_shuffled = false; // the numbers of its elements do not count up
+    int channels = 1;         // the length of rows that have no gaps between them, and are taken as one row
+    int tile_channels = 1;    // how many of those a tile has
+    triple is_split{0, 0, 0}; // whether several work-items share a tile along each axis
+    bool is_last_pass = true; // each tile comes down to one value
+
+    bool operator==(const reduction_form&) const = default;
+};
+
 /// The error of a compensated sum grows with the square of its length, so no accumulator takes more terms than this.
 /// Twice as many narrow integers, which masked strips can bring, still add up within 32 bits.
 inline constexpr index_t longest_accumulation = 8192;
@@ -34,9 +46,9 @@ inline constexpr index_t longest_batch = 128;
 
 /// Whether the tiles of a reduction are tall, and part the few elements of each row, which have this `size`.
 inline bool has_channels(const triple& extent, const triple& tile, index_t size, const device_limits& limits) {
-    const index_t most = limits.is_cpu ? tuning::reduce_cpu_channel_bytes : tuning::reduce_channel_bytes;
-    return tile[0] < extent[0] && extent[0] * size <= most && (limits.is_cpu || size < 4) &&
-           tile[1] >= tuning::reduce_channel_rows;
+    const reduce_policy policy = reduce_policy_for(limits);
+    return tile[0] < extent[0] && extent[0] * size <= policy.channel_row_bytes &&
+           size <= policy.channel_element_bytes && tile[1] >= policy.channel_rows;
 }
 
 inline int longest_axis(const triple& sizes, int from = 0) {

@@ -39,12 +39,12 @@ if (nd_at_x < nd_stop_x) {
 /// For tiles that are long rows, or a few short ones. A few columns take the elements of a row in turn.
 class row_cell_writer : cell_writer {
 public:
-    row_cell_writer(const ir::program& lowered, const operands& all, const target& device, const general_form& form)
+    row_cell_writer(const ir::program& lowered, const operands& all, const target& device, const cell_form& form)
         : cell_writer{lowered, all, device, form, form.lanes} {}
 
     generated_kernel write() {
         const std::string rows =
-            form_.axes() == 1 ? "1" : along(kernel_, 1, "$tile < $few ? $tile : 1", {{"few", tuning::reduce_few_rows}});
+            form_.axes() == 1 ? "1" : along(kernel_, 1, "$tile < $few ? $tile : 1", {{"few", form_.few_rows}});
         const lookahead ahead{kernel_, known_, form_, roles_.results, 1, rows, tuning::prefetch_bytes};
         const std::string loops = row_loops(ahead);
         const std::string add_other = apply(has_narrow_sums() ? reduction_step::merge : reduction_step::combine,
@@ -70,7 +70,7 @@ private:
             const index_t reach = index_t{repeats} * lanes;
             const std::string prefetches =
                 reach >= line || repeats == form_.repeats ? ahead.at_strip(divide_up(reach, line), line) : "";
-            return inner_loop(text(reach - 1), text(reach),
+            return inner_loop(0, text(reach - 1), text(reach),
                               prefetches + add_to_columns({"nd_at_x", "0", lanes}, repeats, lanes));
         };
         std::string loops = "long nd_at_x = nd_begin_x;\n" + (form_.repeats > 1 ? loop(form_.repeats) : "");

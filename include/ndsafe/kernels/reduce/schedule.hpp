@@ -2,51 +2,72 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/kernels/reduce/cell_placement.hpp>
 #include <ndsafe/kernels/reduce/column_cells.hpp>
-#include <ndsafe/kernels/reduce/placement.hpp>
+#include <ndsafe/kernels/reduce/policy.hpp>
 #include <ndsafe/kernels/reduce/row_cells.hpp>
+#include <ndsafe/kernels/reduce/steps.hpp>
+#include <ndsafe/kernels/reduce/team_placement.hpp>
 #include <ndsafe/kernels/reduce/teams.hpp>
 
-NDSAFE_DETAIL_COLD_BEGIN
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+// How one pass of a reduction is shared out. Every reduction is by tiles: a whole array is one tile, and an axis is a
+// tile that is one element thick. A tile too large for one group is split into parts, which the next pass combines.
+
 namespace ndsafe::detail::codegen {
 
-inline generated_kernel generate_reduction(const ir::program& lowered, const operands& all, const target& device,
-                                           const general_form& form) {
-    if (!device.is_cpu) return team_writer{lowered, all, device, form}.write();
+/// Whether rows are too short to fill a load, as a pixel's channels are, but run on from one to the next. A kernel then
+/// takes them as one row, whose x runs past the extent, and keeps a total for each channel.
+inline bool should_join_rows(const situation& s, const reduce_policy& policy) {
+    const std::size_t end = reduction_roles{s.all}.results;
+    const index_t width = s.shape.range.extent[0];
+    const auto is_reversed = [](const operand& part) { return fixed_stride(part) < 0; };
+    return has_channels(s.shape.range.extent, s.shape.tile, widest_element(s, end), s.limits) && s.found.ignores_axes &&
+           is_light(s.found) && is_all_stageable(s, end) && s.shape.number_steps == triple{} &&
+           has_packed_rows(s, end, width) && std::none_of(s.all.data(), s.all.data() + end, is_reversed) &&
+           width * s.all[reduction_roles{s.all}.identity].of->size <= policy.channel_totals;
+}
+
+NDSAFE_DETAIL_COLD inline generated_kernel write_kernel(const cell_form& form, const ir::program& lowered,
+                                                        const operands& all, const target& device) {
     return form.axis == 0 ? row_cell_writer{lowered, all, device, form}.write()
                           : column_cell_writer{lowered, all, device, form}.write();
 }
 
-inline traits describe_reduction(const general_form& form, const target& device) {
-    const bool rows = device.is_cpu && form.axis == 0, columns = device.is_cpu && !rows, teams = !device.is_cpu;
-    return {{"row cells", rows},
-            {"row cells of one batch", rows && form.lanes == 1},
-            {"row cells of channels", rows && form.channels > 1},
-            {"row cells that leave partial results", rows && !form.is_last_pass},
-            {"row cells of shuffled numbers", rows && form.is_shuffled},
-            {"column cells", columns},
-            {"column cells of one row", columns && form.axis < 0},
-            {"column cells in vectors", columns && form.lanes > 1},
-            {"column cells one wide", columns && form.tile_width == 1},
-            {"column cells along z", columns && form.axis == 2},
-            {"column cells that skip rows", columns && form.skips_rows},
-            {"column cells that leave partial results", columns && !form.is_last_pass},
-            {"teams", teams},
-            {"teams of one work-item", teams && form.team.product() == 1},
-            {"teams of aligned lanes", teams && form.lanes > 1 && !form.is_loose},
-            {"teams of unaligned lanes", teams && form.is_loose},
-            {"teams of ragged strips", teams && form.is_ragged},
-            {"teams of thin tiles", teams && form.tile_width > 0},
-            {"teams of channels", teams && form.channels > 1},
-            {"teams repeated across rows", teams && form.axis > 0},
-            {"teams that leave partial results", teams && !form.is_last_pass},
-            {"teams of shuffled numbers", teams && form.is_shuffled}};
+/// The shape's tile is no larger than its extent, which is not empty.
+inline placement place_reduction(const situation& s) {
+    const range_shape& range = s.shape.range;
+    const bool is_shuffled = s.shape.number_steps != triple{};
+    const reduce_policy policy = reduce_policy_for(s.limits);
+    reduction_form form{{.rank = range.rank, .is_flat = s.shape.tile == range.extent && !is_shuffled && can_flatten(s)},
+                        is_shuffled};
+    placement result;
+    triple extent = extent_of(items_of(s.shape, form.is_flat));
+    triple tile = form.is_flat ? extent : s.shape.tile;
+    const bool joins_rows = should_join_rows(s, policy);
+    if (joins_rows) {
+        form.channels = static_cast<int>(extent[0]);
+        form.tile_channels = static_cast<int>(tile[0]);
+        tile = {extent[0] * tile[1], 1, tile[2]};
+        extent = {extent[0] * extent[1], 1, extent[2]};
+    }
+    form.is_narrow = can_narrow(s) && extent[longest_axis(extent)] < INT32_MAX / 4; // padded tiles reach further
+    result.positions.end = extent;
+    result.numbers[setting::tile] = tile;
+    result.numbers[setting::elements] = extent;
+    result.numbers[setting::base][0] = s.shape.base;
+    result.numbers[setting::number_step] = s.shape.number_steps;
+    result.form = s.limits.is_cpu ? variant{place_cells(s, policy.cells, {form}, extent, tile, result)}
+                                  : variant{team_planner{s, policy.teams, form}.place(extent, tile, result)};
+    if (joins_rows)
+        result.partials = {divide_up(range.extent[0], s.shape.tile[0]), result.partials[0], result.partials[2]};
+    return result;
 }
 
-using reduce_form = family_form<generate_reduction, describe_reduction>;
-
-NDSAFE_DETAIL_ENTRY_DATA schedule reduce_schedule{lower_reduction, place_as<reduce_form, place_reduction>,
-                                                  traits_of_all<reduce_form>, plainest_as<reduce_form, false>, false};
+NDSAFE_DETAIL_ENTRY_DATA schedule reduce_schedule{lower_reduction, place_reduction,
+                                                  traits_of_all<cell_form, team_form>};
 
 } // namespace ndsafe::detail::codegen
-NDSAFE_DETAIL_COLD_END

@@ -2,7 +2,9 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
+#include <ndsafe/kernels/reduce/team_placement.hpp>
 #include <ndsafe/kernels/reduce/writer.hpp>
+#include <ndsafe/kernels/tuning.hpp>
 
 #include <string>
 
@@ -77,19 +79,28 @@ for (int nd_round = 0; nd_round < $tiles; ++nd_round) {
 
 class team_writer : reduction_writer {
 public:
-    using reduction_writer::reduction_writer;
+    team_writer(const ir::program& lowered, const operands& all, const target& device, const team_form& form)
+        : reduction_writer{lowered, all, device, form, form.group}, form_{form} {}
 
     generated_kernel write() { return finish_kernel(kernel_, teams()); }
 
 private:
     std::string team_step(int axis) {
         return text(form_.is_split[axis] != 0 ? along(kernel_, axis, "$parts") : "1",
-                    axis == 0 ? text(" * ", form_.lanes) : "");
+                    axis == 0 ? text(" * ", strip_.lanes) : "");
+    }
+
+    std::string turns_along(int axis, const std::string& inner) {
+        const std::string step = team_step(axis);
+        if (form_.is_one_turn[axis] == 0) return "#pragma unroll 1\n" + loop_along(axis, step, inner);
+        return along(kernel_, axis,
+                     "if (nd_begin_$a < nd_stop_$a) {\n    const $int nd_at_$a = nd_begin_$a;\n    $inner\n}",
+                     {{"inner", inner}});
     }
 
     bool is_thin() const { return form_.tile_width > 0; }
     bool has_narrow_totals() const { return is_thin() && has_narrow_sums(); }
-    int totals() const { return is_thin() ? form_.lanes : form_.channels; }
+    int totals() const { return is_thin() ? strip_.lanes : form_.channels; }
     const char* total() const { return totals() > 1 ? "nd_totals[nd_total_number]" : "nd_totals[0]"; }
 
     /// Whether a narrow element can hold the identity. That of a sum is zero, but a wider fold's may not fit.
@@ -102,7 +113,7 @@ private:
     /// Adds a strip as one batch, so that its loads are in flight together.
     std::string add(strip_shape strip) {
         if (strip.steps_back && strip.form.is_loose && is_identity_a_narrow_element()) strip.blank = identity();
-        const batch_shape shape{form_.repeats * form_.lanes / totals(), totals(),
+        const batch_shape shape{strip_.repeats * strip_.lanes / totals(), totals(),
                                 has_narrow_totals() ? "nd_sums[nd_total_number]" : total(),
                                 strip.steps_back && strip.form.is_loose, has_narrow_totals()};
         const std::string slot = slot_in(shape);
@@ -116,23 +127,24 @@ private:
     /// The loops over whole strips, and then over the rest. They nest in the order of memory, as coming
     /// back would fetch the same cache lines again.
     std::string team_loops() {
-        strip_shape strip{form_, text("(", team_step(form_.axis), ")")};
+        strip_shape strip{
+            .form = form_.strip, .step = text("(", team_step(strip_.axis), ")"), .is_within_row = is_thin()};
         const auto loop = [&](const std::string& reach) {
             std::string body = add(strip);
-            for (int axis = is_thin() ? 1 : 0; axis < form_.axis; ++axis)
-                body = loop_along(axis, team_step(axis), body);
-            return inner_loop(reach, text(form_.repeats, " * ", strip.step), body);
+            for (int axis = is_thin() ? 1 : 0; axis < strip_.axis; ++axis)
+                body = turns_along(axis, body);
+            return inner_loop(strip_.axis, reach, text(strip_.repeats, " * ", strip.step), body);
         };
-        std::string loops = along(kernel_, form_.axis, "$int nd_at_$a = nd_begin_$a;\n");
+        std::string loops = along(kernel_, strip_.axis, "$int nd_at_$a = nd_begin_$a;\n");
         if (!form_.is_ragged)
-            loops += loop(text(form_.repeats - 1, " * ", strip.step, " + ", form_.axis == 0 ? form_.lanes - 1 : 0));
+            loops += loop(text(strip_.repeats - 1, " * ", strip.step, " + ", strip_.axis == 0 ? strip_.lanes - 1 : 0));
         strip.steps_back = true;
         // Many clamped positions would take the registers that the loads need.
-        strip.form.is_staged &= form_.lanes > 1 || form_.repeats <= tuning::items_in_flight;
-        strip.form.is_loose |= form_.axes() == 1 && form_.lanes > 1; // only there may aligned lanes not divide the row
-        if (form_.is_ragged || form_.repeats > 1 || (strip.form.is_loose && form_.axis == 0)) loops += loop("0");
-        for (int axis = form_.axis + 1; axis < form_.axes(); ++axis)
-            loops = loop_along(axis, team_step(axis), loops);
+        strip.form.is_staged &= strip_.lanes > 1 || strip_.repeats <= tuning::items_in_flight;
+        strip.form.is_loose |= form_.axes() == 1 && strip_.lanes > 1; // only there may aligned lanes not divide the row
+        if (form_.is_ragged || strip_.repeats > 1 || (strip.form.is_loose && strip_.axis == 0)) loops += loop("0");
+        for (int axis = strip_.axis + 1; axis < form_.axes(); ++axis)
+            loops = turns_along(axis, loops);
         if (!is_thin()) return loops;
         if (has_narrow_totals())
             loops =
@@ -140,7 +152,7 @@ private:
                                      {"count", totals()},
                                      {"loops", loops},
                                      {"widen", each_total(totals(), text(total(), " = nd_sums[nd_total_number];"))}});
-        return along(kernel_, 0, tiles_side_by_side, {{"lanes", form_.lanes}, {"loops", loops}});
+        return along(kernel_, 0, tiles_side_by_side, {{"lanes", strip_.lanes}, {"loops", loops}});
     }
 
     std::string team_trees() {
@@ -172,9 +184,9 @@ private:
         };
         if (!is_thin()) return store_channels(coordinate);
         return along(kernel_, 0, store_columns,
-                     {{"tiles", form_.lanes / form_.tile_width},
+                     {{"tiles", strip_.lanes / form_.tile_width},
                       {"group", form_.group[0]},
-                      {"lanes", form_.lanes},
+                      {"lanes", strip_.lanes},
                       {"width", form_.tile_width},
                       {"type", kernel_.types.name(accumulator_)},
                       {"combine", combine_into("nd_total", "nd_shared[nd_lane + nd_k][nd_place]")},
@@ -188,7 +200,7 @@ private:
             return along(kernel_, axis, team_position,
                          {{"divided", along(kernel_, axis, " >> popcount($parts - 1)")},
                           {"skipped", along(kernel_, axis, " + (nd_worker_$a & ($parts - 1)) * $lanes",
-                                            {{"lanes", axis == 0 ? form_.lanes : 1}})}});
+                                            {{"lanes", axis == 0 ? strip_.lanes : 1}})}});
         });
         const std::string loops = team_loops();
         const int first = is_thin() ? 1 : 0; // along x, thin tiles are dealt out afresh
@@ -205,7 +217,28 @@ private:
                                      {"is_leader", is_leader},
                                      {"store", store_totals()}});
     }
+
+    const team_form& form_;
+    const strip_layout& strip_ = form_.strip;
 };
+
+inline generated_kernel write_kernel(const team_form& form, const ir::program& lowered, const operands& all,
+                                     const target& device) {
+    return team_writer{lowered, all, device, form}.write();
+}
+
+inline traits traits_of(const team_form& form) {
+    return {{"teams", true},
+            {"teams of one work-item", form.team.product() == 1},
+            {"teams of aligned lanes", form.strip.lanes > 1 && !form.strip.is_loose},
+            {"teams of unaligned lanes", form.strip.is_loose},
+            {"teams of ragged strips", form.is_ragged},
+            {"teams of thin tiles", form.tile_width > 0},
+            {"teams of channels", form.channels > 1},
+            {"teams repeated across rows", form.strip.axis > 0},
+            {"teams that leave partial results", !form.is_last_pass},
+            {"teams of shuffled numbers", form.is_shuffled}};
+}
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

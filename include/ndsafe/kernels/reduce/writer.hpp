@@ -2,7 +2,8 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/axes.hpp>
-#include <ndsafe/kernels/reduce/placement.hpp>
+#include <ndsafe/kernels/parts/sharing.hpp>
+#include <ndsafe/kernels/reduce/roles.hpp>
 #include <ndsafe/kernels/reduce/steps.hpp>
 #include <ndsafe/opencl/finish_kernel.hpp>
 #include <ndsafe/opencl/printer.hpp>
@@ -30,15 +31,15 @@ for (int nd_channel = 0; nd_channel < $channels; nd_channel += $width) {
 )";
 
 class reduction_writer {
-public:
-    reduction_writer(const ir::program& lowered, const operands& all, const target& device, const general_form& form)
-        : kernel_{lowered, all, device, addressing_of(form, device)}, form_{form}, roles_{all},
+protected:
+    reduction_writer(const ir::program& lowered, const operands& all, const target& device, const reduction_form& form,
+                     const triple& work_group)
+        : kernel_{lowered, all, device, addressing_of(form, work_group)}, pass_{form}, roles_{all},
           accumulator_{*all[roles_.identity].of}, lifted_{roles_.lifted(all)} {
         for (std::size_t k = 0; k < lowered.bodies.size(); ++k)
             steps_.push_back(kernel_.specialise(k, false));
     }
 
-protected:
     bool has_narrow_sums() const { return roles_.has_narrow_sums(kernel_.all); }
 
     std::string identity() {
@@ -60,10 +61,10 @@ protected:
     std::string lift(const std::string& slot) {
         std::string number;
         if (kernel_.all[roles_.lift].kind == operand_kind::function) {
-            number = text("nd_", axis_names[form_.axes() - 1]);
-            for (int axis = form_.axes() - 2; axis >= 0; --axis)
+            number = text("nd_", axis_names[pass_.axes() - 1]);
+            for (int axis = pass_.axes() - 2; axis >= 0; --axis)
                 number = along(kernel_, axis, "nd_$a + $elements * ($rest)", {{"rest", number}});
-            if (form_.is_shuffled) number = each_axis(kernel_, " + ", "nd_$a * $number_step");
+            if (pass_.is_shuffled) number = each_axis(kernel_, " + ", "nd_$a * $number_step");
             number = text(kernel_.input(setting::base, 0), " + ", number);
         }
         return apply(reduction_step::lift, text("nd_batch[", slot, "]"), {number});
@@ -89,7 +90,7 @@ protected:
     std::string batch(const batch_shape& shape, const std::string& loads) {
         // A struct may hold a position, and on a tie `merge` would keep the identity's.
         const bool is_ordered =
-            !form_.is_shuffled && (!shape.may_start_empty || accumulator_.kind != type_kind::structure);
+            !pass_.is_shuffled && (!shape.may_start_empty || accumulator_.kind != type_kind::structure);
         const auto row = [&](const std::string& k) {
             return text("nd_batch[", shape.columns == 1 ? k : text("(", k, ") * ", shape.columns, " + nd_total_number"),
                         "]");
@@ -119,46 +120,41 @@ protected:
     /// Writes `nd_total` to the results or the partial results, at the position that `coordinate` gives for each axis.
     template <class Coordinate>
     std::string store_total(Coordinate coordinate) {
-        const std::size_t view = form_.is_last_pass ? roles_.results : roles_.partials;
+        const std::size_t view = pass_.is_last_pass ? roles_.results : roles_.partials;
         const std::string place = text("*(", address_at(kernel_, view, coordinate), ")");
-        return form_.is_last_pass ? apply(reduction_step::finish, place, {"nd_total"}) : place + " = nd_total;\n";
+        return pass_.is_last_pass ? apply(reduction_step::finish, place, {"nd_total"}) : place + " = nd_total;\n";
     }
 
     /// The same for `nd_totals`, which has one for each channel.
     template <class Coordinate>
     std::string store_channels(Coordinate coordinate) {
         const std::string type = kernel_.types.name(accumulator_);
-        if (form_.channels == 1) return text(type, " nd_total = nd_totals[0];\n", store_total(coordinate));
+        if (pass_.channels == 1) return text(type, " nd_total = nd_totals[0];\n", store_total(coordinate));
         const std::string store = store_total([&](int axis) {
-            return axis == 0 ? text("(nd_channel / ", form_.tile_channels, ")") : coordinate(axis == 1 ? 0 : axis);
+            return axis == 0 ? text("(nd_channel / ", pass_.tile_channels, ")") : coordinate(axis == 1 ? 0 : axis);
         });
-        return fill(channel_stores, {{"channels", form_.channels},
-                                     {"width", form_.tile_channels},
+        return fill(channel_stores, {{"channels", pass_.channels},
+                                     {"width", pass_.tile_channels},
                                      {"type", type},
                                      {"combine", combine_into("nd_total", "nd_totals[nd_channel + nd_k]")},
                                      {"store", store}});
     }
 
     std::string loop_along(int axis, const std::string& step, const std::string& inner) {
-        if (form_.is_one_turn[axis] != 0)
-            return along(kernel_, axis,
-                         "if (nd_begin_$a < nd_stop_$a) {\n    const $int nd_at_$a = nd_begin_$a;\n    $inner\n}",
-                         {{"inner", inner}});
-        return along(
-            kernel_, axis,
-            "$unroll\nfor ($int nd_at_$a = nd_begin_$a; nd_at_$a < nd_stop_$a; nd_at_$a += $step) {\n    $inner\n}",
-            {{"unroll", kernel_.device.is_cpu ? "" : "#pragma unroll 1"}, {"step", step}, {"inner", inner}});
+        return along(kernel_, axis,
+                     "for ($int nd_at_$a = nd_begin_$a; nd_at_$a < nd_stop_$a; nd_at_$a += $step) {\n    $inner\n}",
+                     {{"step", step}, {"inner", inner}});
     }
 
     /// A loop along the axis of repeats that runs `body` while `reach` past its position is within the tile.
-    std::string inner_loop(const std::string& reach, const std::string& step, const std::string& body) {
-        return along(kernel_, form_.axis, "for (; nd_at_$a + $reach < nd_stop_$a; nd_at_$a += $step) {\n    $body\n}\n",
+    std::string inner_loop(int axis, const std::string& reach, const std::string& step, const std::string& body) {
+        return along(kernel_, axis, "for (; nd_at_$a + $reach < nd_stop_$a; nd_at_$a += $step) {\n    $body\n}\n",
                      {{"reach", reach}, {"step", step}, {"body", body}});
     }
 
     kernel_text kernel_;
     const survey& known_ = kernel_.found;
-    const general_form& form_;
+    const reduction_form& pass_;
     const reduction_roles roles_;
     const type& accumulator_;
     const type& lifted_; // what a batch holds

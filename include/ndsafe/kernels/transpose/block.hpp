@@ -18,7 +18,7 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// Declares this group's corner, and `nd_size_x` and so on for how much of its block is in range.
-inline std::string block_bounds(kernel_text& kernel, const block_form& block) {
+inline std::string block_bounds(kernel_text& kernel, const block_layout& block) {
     constexpr const char* whole = "const $int nd_from_$a = $first_item;\nconst int nd_size_$a = $size;\n";
     constexpr const char* part = R"(
 const $int nd_from_$a = $first_item + ($int)($number) * $step;
@@ -62,7 +62,7 @@ inline std::string divided(const std::string& number, index_t divisor, index_t m
 }
 
 /// Declares `nd_into_x` and so on for these places of `order`, from a number that counts along them.
-inline std::string unflattened(const block_form& block, const triple& order, int first, int end,
+inline std::string unflattened(const block_layout& block, const triple& order, int first, int end,
                                const std::string& number) {
     int last = first; // the axis that takes any excess
     for (int place = first; place < end; ++place)
@@ -84,17 +84,16 @@ inline std::string unflattened(const block_form& block, const triple& order, int
 
 /// Declares `nd_head` and `nd_tail`: how far along a row of items its aligned part starts, and where the block's own
 /// ends. `across` is the row's coordinate along its other axes.
-inline std::string row_span(kernel_text& kernel, const general_form& form, const char* across) {
-    const block_form& block = form.block;
+inline std::string row_span(kernel_text& kernel, const block_layout& block, index_t lanes, const char* across) {
     const std::string length = row_length(kernel, item_order, block.row_axes);
-    if (form.realigned == no_operand) return text("const int nd_head = 0, nd_tail = ", length, ";");
-    const index_t size = kernel.all[form.realigned].of->size, even = size & -size;
-    const index_t period = std::max<index_t>(block.period, form.lanes);
+    if (block.realigned == no_operand) return text("const int nd_head = 0, nd_tail = ", length, ";");
+    const index_t size = kernel.all[block.realigned].of->size, even = size & -size;
+    const index_t period = std::max(block.period, lanes);
     index_t inverse = 1; // of the size's odd part
     while ((inverse * (size / even) - 1) % period != 0)
         inverse += 2;
     const std::string start =
-        address_at(kernel, form.realigned, [&](int axis) { return axis < block.row_axes ? "nd_from_$a" : across; });
+        address_at(kernel, block.realigned, [&](int axis) { return axis < block.row_axes ? "nd_from_$a" : across; });
     const std::string passed =
         text(block.row_step(), " + (int)((uint)(nd_head - ", block.row_step() % period, ") % ", period, ")");
     return text("const int nd_head = -(uint)((size_t)(", start, ") / ", even, ") * ", inverse, " % ", period, ";\n",
@@ -102,7 +101,7 @@ inline std::string row_span(kernel_text& kernel, const general_form& form, const
 }
 
 /// Where along a row a block's own items begin.
-inline std::string own_start(kernel_text& kernel, const block_form& block) {
+inline std::string own_start(kernel_text& kernel, const block_layout& block) {
     return block.period == 0 ? "0" : along(kernel, block.row_axes - 1, "(nd_from_$a == $first_item ? 0 : nd_head)");
 }
 

@@ -2,6 +2,9 @@
 
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/layout.hpp>
+#include <ndsafe/ir/operand.hpp>
+#include <ndsafe/kernels/parts/strip_layout.hpp>
+#include <ndsafe/kernels/schedule.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -15,18 +18,18 @@ namespace ndsafe::detail::codegen {
 inline constexpr triple item_order{0, 1, 2};
 
 /// All that a kernel's text depends on, of its blocks. Their *rows* run along the first few axes of an order.
-struct block_form {
+struct block_layout {
     static constexpr std::size_t most_views = 64;
 
-    std::uint64_t crossed = 0;   // a bit for each view that is held; none if there are no blocks
-    triple order = item_order;   // the axes of those views, fastest first
-    triple extent{1, 1, 1};      // of a block
-    triple is_whole{0, 0, 0};    // whether it spans the launch along each axis
-    triple walk = item_order;    // the order in which blocks are numbered
-    int row_axes = 1;            // in one row of the items
-    int crossed_axes = 1;        // in one row of the crossing views
-    bool has_dense_rows = false; // those may be moved as words or vectors
-    bool is_skewed = false;      // they may start anywhere within a word
+    std::uint64_t crossed = 0;          // a bit for each view that is held
+    triple order = item_order;          // the axes of those views, fastest first
+    triple extent{1, 1, 1};             // of a block
+    triple is_whole{0, 0, 0};           // whether it spans the launch along each axis
+    triple walk = item_order;           // the order in which blocks are numbered
+    int row_axes = 1;                   // in one row of the items
+    int crossed_axes = 1;               // in one row of the crossing views
+    bool has_dense_rows = false;        // those may be moved as words or vectors
+    std::size_t realigned = no_operand; // the written view to whose alignment the start of each row is shifted
     /// Blocks may overlap along the last axis of the items' rows. Each row then passes from one block to the next where
     /// the written view's address is a multiple of `period` elements, so that no two write parts of one sector.
     index_t period = 0;
@@ -50,7 +53,25 @@ struct block_form {
     /// The most items of one row that are a block's own.
     index_t own_length() const { return period == 0 ? row_step() : round_up(row_step(), period); }
 
-    bool operator==(const block_form&) const = default;
+    bool operator==(const block_layout&) const = default;
+};
+
+/// On a CPU, a work-item runs one block, which stays in its cache.
+struct cached_block_form : base_form {
+    block_layout block{};
+    std::size_t streamed = no_operand; // the view that is written past the cache
+
+    bool operator==(const cached_block_form&) const = default;
+};
+
+/// On a GPU, a work-group runs one block, which it shares in local memory.
+struct shared_block_form : base_form {
+    block_layout block{};
+    index_t workers = 1;
+    strip_layout strip{.is_staged = true}; // of the straight views
+    bool is_skewed = false;                // dense rows of the crossing views may start anywhere within a word
+
+    bool operator==(const shared_block_form&) const = default;
 };
 
 } // namespace ndsafe::detail::codegen

@@ -4,6 +4,7 @@
 #include <ndsafe/kernels/parts/sharing.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/kernels/transpose/block_form.hpp>
+#include <ndsafe/kernels/transpose/policy.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 
 #include <algorithm>
@@ -17,18 +18,18 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// The axes of a view, fastest first, if it crosses these items, and otherwise `item_order`.
-inline triple crossing_order(const operand& view, const triple& items) {
+inline triple crossing_order(const operand& view, const triple& items, index_t long_row_bytes) {
     const triple order = layout{0, items, view.shape.stride}.order(), own = layout::dense(items).order();
-    const bool has_long_rows = order[0] == own[0] && items[axis_at(own, 0)] * view.of->size >= tuning::block_long_row;
+    const bool has_long_rows = order[0] == own[0] && items[axis_at(own, 0)] * view.of->size >= long_row_bytes;
     return order == own || has_long_rows ? item_order : order;
 }
 
 /// Marks the views that cross as the first such view does. Returns the bytes that they hold for one item.
-inline index_t find_crossed(const situation& s, const triple& items, block_form& block) {
+inline index_t find_crossed(const situation& s, const block_policy& policy, const triple& items, block_layout& block) {
     index_t bytes = 0;
-    for (std::size_t k = 0; k < std::min(s.all.size(), block_form::most_views); ++k) {
+    for (std::size_t k = 0; k < std::min(s.all.size(), block_layout::most_views); ++k) {
         if (!is_stageable(s.all[k], s.found.views[k])) continue;
-        const triple order = crossing_order(s.all[k], items);
+        const triple order = crossing_order(s.all[k], items, policy.long_row);
         if (order == item_order || (bytes > 0 && order != block.order)) continue;
         block.order = order;
         block.crossed |= std::uint64_t{1} << k;
@@ -54,7 +55,7 @@ struct block_run {
 /// One side of a block, of about `wanted` items. A short axis is taken whole, or in even pieces. Each side makes
 /// another kernel, so only a thin axis or a large launch gets one that `is_fitted`.
 inline index_t block_side(index_t size, index_t wanted, bool is_fitted) {
-    if (!is_fitted && size > tuning::block_thin_side) return wanted;
+    if (!is_fitted && size > tuning::most_channels) return wanted;
     if (size <= wanted + wanted / 4) return size;
     if (size >= 8 * wanted) return wanted;
     return round_up(even_piece(size, wanted), std::max(wanted / 4, std::min<index_t>(wanted, 4)));
@@ -62,7 +63,7 @@ inline index_t block_side(index_t size, index_t wanted, bool is_fitted) {
 
 /// Doubles the shorter run of a block until it would pass `most` items. That of the items should be `bias` times as
 /// long as that of the crossing views.
-inline void choose_block(const triple& items, index_t most, index_t bias, index_t fitted_items, block_form& block) {
+inline void choose_block(const triple& items, index_t most, index_t bias, index_t fitted_items, block_layout& block) {
     triple wanted{1, 1, 1};
     const auto grow = [&](const block_run& run) {
         const int axis = run.last_axis;
@@ -81,13 +82,12 @@ inline void choose_block(const triple& items, index_t most, index_t bias, index_
         block.is_whole[axis] = block.extent[axis] == items[axis] ? 1 : 0;
 }
 
-/// Blocks that share a cache line should run close together in time, so the axes that end the two runs go first. A CPU
-/// goes on along the crossing views' rows, which its prefetcher has begun.
-inline void choose_walk(const triple& items, bool is_cpu, block_form& block) {
+/// Blocks that share a cache line should run close together in time, so the axes that end the two runs go first.
+inline void choose_walk(const triple& items, index_t far_neighbour, block_layout& block) {
     const triple counts = count_groups(items, block.extent);
     int first = block_run{block.extent, items, item_order}.last_axis;
     int second = block_run{block.extent, items, block.order}.last_axis;
-    if (is_cpu || counts[first] > tuning::block_far_neighbour * counts[second]) std::swap(first, second);
+    if (counts[first] > far_neighbour * counts[second]) std::swap(first, second);
     if (second == first) second = first == 0 ? 1 : 0;
     block.walk = {first, second, 3 - first - second};
 }

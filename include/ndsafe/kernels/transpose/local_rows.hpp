@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/sharing.hpp>
 #include <ndsafe/kernels/schedule.hpp>
+#include <ndsafe/kernels/transpose/block_form.hpp>
 
 #include <algorithm>
 
@@ -20,18 +21,18 @@ struct local_rows {
     index_t size; // in units
     index_t bytes;
 
-    local_rows(const general_form& form, const type& element, const view_usage& usage)
+    local_rows(const shared_block_form& form, const type& element, const view_usage& usage)
         : is_by_words{form.block.has_dense_rows && is_below_word(element) && !usage.is_written},
           axes{is_by_words ? form.block.crossed_axes : 1}, units{form.block.length(form.block.order, axes)} {
-        const block_form& block = form.block;
-        if (is_by_words) units = divide_up(units * element.size + (block.is_skewed ? 4 - element.alignment : 0), 4);
+        const block_layout& block = form.block;
+        if (is_by_words) units = divide_up(units * element.size + (form.is_skewed ? 4 - element.alignment : 0), 4);
         size = units;
         for (const int axis : {2, 1, 0}) {
             if (block.extent[axis] == 1 || std::count(block.order.values, block.order.values + axes, axis) > 0)
                 continue;
             pitch[axis] = size | 1;
-            has_gaps = axis == 0 && form.lanes > 1 && block.extent[0] > form.lanes;
-            size = pitch[axis] * block.extent[axis] + (has_gaps ? block.extent[0] / form.lanes : 0);
+            has_gaps = axis == 0 && form.strip.lanes > 1 && block.extent[0] > form.strip.lanes;
+            size = pitch[axis] * block.extent[axis] + (has_gaps ? block.extent[0] / form.strip.lanes : 0);
         }
         bytes = size * (is_by_words ? 4 : element.size);
     }

@@ -5,6 +5,7 @@
 #include <ndsafe/kernels/parts/strip.hpp>
 #include <ndsafe/kernels/transpose/block.hpp>
 #include <ndsafe/kernels/transpose/local_rows.hpp>
+#include <ndsafe/kernels/transpose/shared_block_placement.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -87,7 +88,9 @@ if (nd_is_own) {
 
 class shared_block_writer : item_writer {
 public:
-    using item_writer::item_writer;
+    shared_block_writer(const ir::program& lowered, const operands& all, const target& device,
+                        const shared_block_form& form)
+        : item_writer{lowered, all, device, addressing_of(form, {form.workers, 1, 1})}, form_{form} {}
 
     generated_kernel write() {
         for (std::size_t view = 0; view < kernel_.all.size(); ++view)
@@ -104,7 +107,7 @@ public:
 private:
     static constexpr const char* exact = "(nd_from_$a + nd_into_$a)";
 
-    index_t workers() const { return form_.group[0]; }
+    index_t workers() const { return form_.workers; }
 
     /// Declares this round's `nd_unit` within its row. Spelt like this, most of the arithmetic is constant.
     std::string deal(index_t units, const char* row) const {
@@ -143,7 +146,7 @@ private:
         kernel_.declare(
             text("local ", held.is_by_words ? "uint" : kernel_.types.name(element), " ", name, "[", held.size, "];"),
             held.bytes);
-        std::string row = held.has_gaps ? text("(uint)nd_into_x / ", form_.lanes) : "0";
+        std::string row = held.has_gaps ? text("(uint)nd_into_x / ", lanes_) : "0";
         for (int axis = 0; axis < 3; ++axis)
             if (held.pitch[axis] != 0) row += text(" + nd_into_", axis_names[axis], " * ", held.pitch[axis]);
         const std::string along_row = for_axes(held.axes, " + ", [&](int place) {
@@ -168,7 +171,7 @@ private:
                     const std::string& along_row) {
         const type& element = *kernel_.all[view].of;
         const auto skew = [&](const std::string& start) {
-            return block_.is_skewed ? text("(uint)(size_t)(", start, ") % 4") : "0";
+            return form_.is_skewed ? text("(uint)(size_t)(", start, ") % 4") : "0";
         };
         fills_ += filling(held, "0",
                           fill(word_filling, {{"address", own(view)},
@@ -189,7 +192,7 @@ private:
     }
 
     std::string item_row() {
-        return unflattened(block_, item_order, block_.row_axes, 3, "nd_row") + row_span(kernel_, form_, exact);
+        return unflattened(block_, item_order, block_.row_axes, 3, "nd_row") + row_span(kernel_, block_, lanes_, exact);
     }
 
     /// Runs `body` at the item that is this far along its row.
@@ -201,46 +204,47 @@ private:
     }
 
     std::string strips(bool is_interior) {
-        const index_t strips_in_row = block_.own_length() / form_.lanes;
+        const index_t strips_in_row = block_.own_length() / lanes_;
         const auto over_repeats = [&](const std::string& work) {
-            return fill(block_strip, {{"repeats", form_.repeats},
+            return fill(block_strip, {{"repeats", form_.strip.repeats},
                                       {"deal", deal(strips_in_row, "nd_row")},
                                       {"row", item_row()},
-                                      {"lanes", form_.lanes},
+                                      {"lanes", lanes_},
                                       {"in_range", is_in_range(block_.row_axes)},
                                       {"work", work}});
         };
-        const staged_strip strip = stage_strip(kernel_, {form_, ""}, [&] { return item_body(is_interior); });
+        const staged_strip strip = stage_strip(kernel_, {form_.strip, ""}, [&] { return item_body(is_interior); });
         const std::string items =
-            fill(strip_items, {{"lanes", form_.lanes},
+            fill(strip_items, {{"lanes", lanes_},
                                {"item", at("nd_along + nd_lane", strip.body)},
                                {"stores", strip.stores.empty() ? "" : at("nd_along", strip.stores)}});
         // Another work-item may be writing the launch's first strip.
         const std::string loads =
             updates_in_place() ? "if (nd_is_own) " + at("nd_along", strip.loads)
                                : at("nd_along", strip.loads, "nd_is_own ? nd_from_$a + nd_into_$a : $first_item");
-        return fill(block_strips, {{"passes", divide_up(block_.rows() * strips_in_row, workers() * form_.repeats)},
-                                   {"declarations", strip.declarations},
-                                   {"loads", strip.loads.empty() ? "" : over_repeats(loads)},
-                                   {"items", over_repeats(items)}}) +
+        return fill(block_strips,
+                    {{"passes", divide_up(block_.rows() * strips_in_row, workers() * form_.strip.repeats)},
+                     {"declarations", strip.declarations},
+                     {"loads", strip.loads.empty() ? "" : over_repeats(loads)},
+                     {"items", over_repeats(items)}}) +
                row_ends(is_interior);
     }
 
     std::string row_ends(bool is_interior) {
-        if (form_.lanes == 1 && block_.period == 0) return {};
+        if (lanes_ == 1 && block_.period == 0) return {};
         const std::string length = row_length(kernel_, item_order, block_.row_axes);
         const char* const has_ends = block_.period > 0 ? "(nd_from_$a == $first_item || nd_size_$a < $size)"
-                                     : form_.realigned != no_operand ? "true"
-                                                                     : "$length % $lanes != 0";
+                                     : block_.realigned != no_operand ? "true"
+                                                                      : "$length % $lanes != 0";
         const int axis = block_.row_axes - 1;
         return fill(block_row_ends,
-                    {{"rounds", divide_up(block_.rows() * form_.lanes, workers())},
+                    {{"rounds", divide_up(block_.rows() * lanes_, workers())},
                      {"has_ends", along(kernel_, axis, has_ends,
-                                        {{"size", block_.extent[axis]}, {"length", length}, {"lanes", form_.lanes}})},
-                     {"deal", deal(form_.lanes, "nd_row")},
+                                        {{"size", block_.extent[axis]}, {"length", length}, {"lanes", lanes_}})},
+                     {"deal", deal(lanes_, "nd_row")},
                      {"row", item_row()},
                      {"start", own_start(kernel_, block_)},
-                     {"lanes", form_.lanes},
+                     {"lanes", lanes_},
                      {"in_range", is_in_range(block_.row_axes)},
                      {"item", at("nd_end < nd_head ? nd_end : nd_end + nd_middle", item_body(is_interior))}});
     }
@@ -259,9 +263,31 @@ private:
                     {{"is_interior", is_interior}, {"fast", fast}, {"checked", strips(false)}});
     }
 
-    const block_form& block_ = form_.block;
+    const shared_block_form& form_;
+    const block_layout& block_ = form_.block;
+    const int lanes_ = form_.strip.lanes;
     std::string fills_, drains_;
 };
+
+inline generated_kernel write_kernel(const shared_block_form& form, const ir::program& lowered, const operands& all,
+                                     const target& device) {
+    return shared_block_writer{lowered, all, device, form}.write();
+}
+
+inline traits traits_of(const shared_block_form& form) {
+    const block_layout& block = form.block;
+    return {{"shared blocks", true},
+            {"shared blocks in place", form.has_aliases},
+            {"shared blocks in 64 bits", !form.is_narrow},
+            {"shared blocks of dense rows", block.has_dense_rows},
+            {"shared blocks of skewed words", block.has_dense_rows && form.is_skewed},
+            {"shared blocks of joined rows", block.row_axes > 1},
+            {"shared blocks of joined crossing rows", block.crossed_axes > 1},
+            {"shared blocks of aligned lanes", form.strip.lanes > 1 && !form.strip.is_loose},
+            {"shared blocks of unaligned lanes", form.strip.is_loose},
+            {"shared blocks shifted to the output", block.realigned != no_operand},
+            {"shared blocks that overlap", block.period > 0}};
+}
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END
