@@ -18,7 +18,7 @@ inline variant place_items_as(const situation& s, const base_form& base, placeme
     const range_shape& range = s.shape.range;
     // A stated group size leaves no choice of blocks.
     const bool may_take_blocks =
-        !base.is_flat && !range.has_group_size() && may_stage(s) && is_light(s.found, policy.block_operations);
+        !base.is_flat && !range.has_group_size() && may_load_first(s) && is_light(s.found, policy.block_operations);
     if (!s.limits.is_cpu) {
         if (shared_block_form form{base}; may_take_blocks && place_shared_blocks(s, form, result)) return variant{form};
         return variant{place_strips(s, policy, {base}, result)};

@@ -38,10 +38,10 @@ inline triple choose_group(const situation& s, const map_policy& policy, const t
     return pick_group(work_items, bounds);
 }
 
-/// Takes loose lanes if the written views allow it. They must be aligned, unless there is only one, whose own rows can
-/// then say where strips start.
-inline void try_loose_lanes(const situation& s, const map_policy& policy, index_t lanes, index_t starts,
-                            const box& items, strip_form& form) {
+/// Takes lanes that are unaligned in the views that are read, if the written views allow it. Those must be aligned,
+/// unless there is only one: the strips of each row can then be shifted to suit it.
+inline void try_unaligned_lanes(const situation& s, const map_policy& policy, index_t lanes, index_t starts,
+                                const box& items, strip_form& form) {
     const std::size_t written = sole_written(s.found);
     bool is_aligned = starts % lanes == 0;
     for (std::size_t k = 0; k < s.all.size(); ++k)
@@ -55,7 +55,7 @@ inline void try_loose_lanes(const situation& s, const map_policy& policy, index_
             return;
         form.realigned = written;
     }
-    form.strip.is_loose = true;
+    form.strip.is_unaligned = true;
     form.strip.lanes = static_cast<int>(lanes);
 }
 
@@ -63,16 +63,16 @@ inline strip_form place_strips(const situation& s, const map_policy& policy, str
     const triple items = extent_of(result.provable);
     const bool is_worth_strips =
         !form.is_spread && is_light(s.found, tuning::strip_operations) && items.product() >= policy.strip_least_items;
-    form.strip.is_staged = is_worth_strips && may_stage(s);
+    form.strip.is_preloaded = is_worth_strips && may_load_first(s);
     if (is_worth_strips) {
         const bool has_long_rows = items[0] >= 4 * tuning::load_bytes;
         const index_t starts = result.provable.first[0] | (has_long_rows ? 0 : items[0]);
-        const bool may_widen = form.strip.is_staged && is_light(s.found);
+        const bool may_widen = form.strip.is_preloaded && is_light(s.found);
         const lane_choice lanes =
             may_widen ? choose_lanes(s, s.all.size(), form.is_flat, starts, tuning::load_bytes) : lane_choice{};
         form.strip.lanes = static_cast<int>(lanes.aligned);
-        if (lanes.prefers_loose())
-            try_loose_lanes(s, policy, power_of_two_below(lanes.loose), starts, result.provable, form);
+        if (lanes.prefers_unaligned())
+            try_unaligned_lanes(s, policy, power_of_two_below(lanes.unaligned), starts, result.provable, form);
         const index_t widest = widest_element(s, s.all.size());
         const index_t wanted =
             std::min(tuning::load_bytes / widest,

@@ -60,9 +60,11 @@ private:
     std::string realigned_strips() {
         const std::string address = own_address(kernel_, form_.realigned);
         const std::string is_own = text("nd_skew + nd_lane < ", strip_.lanes);
-        const std::string strip = whole_strip(kernel_, {.form = strip_, .step = "", .is_own = is_own}, [&] {
+        strip_shape shape{strip_};
+        shape.is_own = is_own;
+        const std::string strip = whole_strip(kernel_, shape, [&] {
             // Every lane is an item of the launch, so only printing would show that one has run twice.
-            return braced(known_.prints ? text("if (", is_own, ")") : "", item_body(false));
+            return braced(found_.prints ? text("if (", is_own, ")") : "", item_body(false));
         });
         return along(kernel_, 0, realigned_strip,
                      {{"origin", for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); })},
@@ -75,7 +77,7 @@ private:
 
     /// Whether a group takes its repeats as whole boxes, so that neighbouring work-items stay neighbours in memory.
     /// Otherwise a work-item's repeats are neighbours, and share a stencil's loads.
-    bool is_interleaved() const { return strip_.axis == 0 || !known_.reads_coordinates; }
+    bool is_interleaved() const { return strip_.axis == 0 || !found_.reads_coordinates; }
 
     std::string strip_origin(int axis) {
         const bool is_repeated = axis == strip_.axis && strip_.repeats > 1;
@@ -119,11 +121,11 @@ inline traits traits_of(const strip_form& form) {
     return {{"items spread over a CPU", form.is_spread},
             {"strips", on_gpu},
             {"strips as one row", on_gpu && form.is_flat},
-            {"strips in place", form.has_aliases && strip.is_staged},
+            {"strips in place", form.has_aliases && strip.is_preloaded},
             {"strips in 64 bits", on_gpu && !form.is_narrow},
-            {"strips loaded first", strip.is_staged},
-            {"strips of aligned lanes", strip.lanes > 1 && !strip.is_loose},
-            {"strips of unaligned lanes", strip.is_loose},
+            {"strips loaded first", strip.is_preloaded},
+            {"strips of aligned lanes", strip.lanes > 1 && !strip.is_unaligned},
+            {"strips of unaligned lanes", strip.is_unaligned},
             {"strips shifted to the output", form.realigned != no_operand},
             {"strips repeated along x", strip.repeats > 1 && strip.axis == 0},
             {"strips repeated across rows", strip.repeats > 1 && strip.axis > 0}};

@@ -11,7 +11,7 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
-/// What the GPU and CPU forms of an item kernel have in common.
+/// What the writers of all forms of an item kernel have in common.
 class item_writer {
 protected:
     item_writer(const ir::program& lowered, const operands& all, const target& device, const addressing& how)
@@ -26,7 +26,7 @@ protected:
     }
 
     kernel_text kernel_;
-    const survey& known_ = kernel_.found;
+    const survey& found_ = kernel_.found;
 
 private:
     ir::body copies_[2];

@@ -83,10 +83,10 @@ private:
     std::string prefetches(const later_rows& ahead) {
         if (ahead.axis == 0 || ahead.axis >= kernel_.form.axes()) return {};
         std::string lines;
-        for (std::size_t view = 0; view < known_.views.size(); ++view) {
+        for (std::size_t view = 0; view < found_.views.size(); ++view) {
             const operand& part = kernel_.all[view];
             const index_t stride = fixed_stride(part);
-            if (!is_stageable(part, known_.views[view]) || !known_.views[view].is_read || is_held(view) ||
+            if (!can_move_in_bulk(part, found_.views[view]) || !found_.views[view].is_read || is_held(view) ||
                 !(stride == -1 || (stride == 1 && ahead.are_short)))
                 continue;
             kernel_.types.require(prefetching);
@@ -105,12 +105,12 @@ private:
     /// A line that is put together from narrower vectors stalls its store. But gathers, which wide elements a few apart
     /// also become, are slower in vectors than singly.
     std::string line_pragma(index_t count) const {
-        bool is_plain = is_light(known_), has_gaps = false;
+        bool is_plain = is_light(found_), has_gaps = false;
         for (std::size_t view = 0; view < kernel_.all.size(); ++view) {
             const operand& part = kernel_.all[view];
-            if (!known_.views[view].is_used() || is_held(view)) continue;
+            if (!found_.views[view].is_used() || is_held(view)) continue;
             is_plain &=
-                is_stageable(part, known_.views[view]) && std::abs(fixed_stride(part)) == 1 && part.of->is_scalar();
+                can_move_in_bulk(part, found_.views[view]) && std::abs(fixed_stride(part)) == 1 && part.of->is_scalar();
             has_gaps |= fixed_stride(part) > 1 && !is_below_word(*part.of);
         }
         if (has_gaps) return "#pragma clang loop vectorize(disable)";

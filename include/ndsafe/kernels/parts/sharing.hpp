@@ -13,7 +13,7 @@
 namespace ndsafe::detail::codegen {
 
 /// Whether a view's elements can be moved ahead of time and in bulk, with no change to what the kernel does.
-inline bool is_stageable(const operand& view, const view_usage& usage) {
+inline bool can_move_in_bulk(const operand& view, const view_usage& usage) {
     return usage.is_used() && usage.is_only_at_item && usage.is_read == usage.is_always_read &&
            usage.is_written == usage.is_always_written && view.of->size <= tuning::cache_line;
 }
@@ -44,9 +44,9 @@ inline index_t widest_element(const situation& s, std::size_t end) {
     return widest;
 }
 
-inline bool is_all_stageable(const situation& s, std::size_t end) {
+inline bool can_move_all_in_bulk(const situation& s, std::size_t end) {
     for (std::size_t k = 0; k < end; ++k)
-        if (s.found.views[k].is_used() && !is_stageable(s.all[k], s.found.views[k])) return false;
+        if (s.found.views[k].is_used() && !can_move_in_bulk(s.all[k], s.found.views[k])) return false;
     return true;
 }
 
@@ -58,7 +58,7 @@ inline std::size_t sole_written(const survey& found) {
 }
 
 /// Whether a kernel's loads may all come before its stores.
-inline bool may_stage(const situation& s) {
+inline bool may_load_first(const situation& s) {
     return !s.has_aliases || !s.found.may_access_after_writing;
 }
 
@@ -80,30 +80,31 @@ inline bool is_below_word(const type& element) {
 /// How many neighbours along x a work-item could take.
 struct lane_choice {
     index_t aligned = 1;
-    index_t loose = 1;
+    index_t unaligned = 1;
     index_t narrowest = tuning::load_bytes; // the size of the smallest element that is below a word
 
-    bool prefers_loose() const { return loose > aligned && aligned * narrowest < tuning::strip_least_aligned; }
+    bool prefers_unaligned() const { return unaligned > aligned && aligned * narrowest < tuning::strip_least_aligned; }
 };
 
-/// Goes by the views before position `end`. Aligned lanes start at a multiple of their number, as `multiple_of` does.
-/// Loose ones are for narrow elements, and leave written views to the caller.
+/// Chooses lanes for the views before position `end`. Aligned lanes start at a multiple of their number, as
+/// `multiple_of` does. Unaligned ones are only for narrow elements, and the caller must check that the written views
+/// allow them.
 inline lane_choice choose_lanes(const situation& s, std::size_t end, bool is_flat, index_t multiple_of,
-                                index_t loose_bytes) {
-    if (!is_all_stageable(s, end)) return {};
+                                index_t unaligned_bytes) {
+    if (!can_move_all_in_bulk(s, end)) return {};
     const index_t widest = widest_element(s, end);
     lane_choice lanes{word_bytes(multiple_of | tuning::load_bytes, power_of_two_below(tuning::load_bytes / widest)),
-                      std::max<index_t>(loose_bytes / widest, 1)};
+                      std::max<index_t>(unaligned_bytes / widest, 1)};
     for (std::size_t k = 0; k < end; ++k) {
         const operand& view = s.all[k];
         if (!s.found.views[k].is_used()) continue;
         while (lanes.aligned > 1 && !can_load_lanes(view, lanes.aligned, s.alignment, is_flat))
             lanes.aligned /= 2;
         const index_t pitch = std::abs(fixed_stride(view)) * view.of->size;
-        lanes.loose = pitch == 0 ? 1 : std::min(lanes.loose, power_of_two_below(2 * loose_bytes / pitch));
+        lanes.unaligned = pitch == 0 ? 1 : std::min(lanes.unaligned, power_of_two_below(2 * unaligned_bytes / pitch));
         if (is_below_word(*view.of)) lanes.narrowest = std::min(lanes.narrowest, view.of->size);
     }
-    if (lanes.narrowest == tuning::load_bytes) lanes.loose = 1;
+    if (lanes.narrowest == tuning::load_bytes) lanes.unaligned = 1;
     return lanes;
 }
 
@@ -122,7 +123,7 @@ inline triple chunk_of(const triple& items, index_t wanted, const triple& unit) 
 inline std::size_t choose_streamed(const situation& s, const triple& items, index_t row, index_t least_row_bytes) {
     for (std::size_t k = 0; k < s.all.size() && !s.has_aliases; ++k) {
         const operand& view = s.all[k];
-        if (is_stageable(view, s.found.views[k]) && !s.found.views[k].is_read && fixed_stride(view) == 1 &&
+        if (can_move_in_bulk(view, s.found.views[k]) && !s.found.views[k].is_read && fixed_stride(view) == 1 &&
             row * view.of->size >= least_row_bytes && items.product() * view.of->size >= tuning::streamed_bytes)
             return k;
     }

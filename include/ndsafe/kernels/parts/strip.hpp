@@ -27,16 +27,15 @@ inline std::string pack_type(kernel_text& kernel, const type& element, index_t c
     return name;
 }
 
-/// How one strip is run. Its repeats are `step` apart.
-struct strip_shape {
-    strip_layout form;
-    std::string step;
-    /// Whether a repeat that would pass `nd_stop_x` and so on steps back, if it is staged. Its first `nd_old` lanes
-    /// then repeat what comes before, or all of them if `nd_is_past`.
+/// How one strip is run.
+struct strip_shape : strip_layout {
+    std::string step{}; // from one repeat to the next
+    /// Whether a repeat may pass `nd_stop_x` and so on. If it is preloaded, it then steps back so that its loads stay
+    /// in range. Its first `nd_old` lanes repeat what comes before, or all of them if `nd_is_past`.
     bool steps_back = false;
     bool is_within_row = false; // the caller has already kept its lanes within the row
     std::string is_own{};       // if not every lane is to be stored, the test for those that are
-    std::string blank{};        // if there is one, the narrow integer that those lanes of a loose view are given
+    std::string filler{}; // if there is one, the narrow integer that replaces the repeated lanes of an unaligned view
 };
 
 inline constexpr const char* stepped_back_position = R"(
@@ -48,21 +47,22 @@ $count_old
 /// Runs `body` at the first `lanes` positions of each repeat of the strip that starts at `nd_at_x` and so on.
 inline std::string over_strip(kernel_text& kernel, const strip_shape& strip, int lanes, const std::string& body,
                               bool is_unrolled = true) {
-    const strip_layout& form = strip.form;
     const std::string position = for_axes(kernel.form.axes(), "", [&](int axis) {
-        const bool is_repeated = axis == form.axis && form.repeats > 1;
-        const bool may_pass = is_repeated || (axis == 0 && form.is_loose && !strip.is_within_row);
-        return along(
-            kernel, axis,
-            strip.steps_back && may_pass ? stepped_back_position : "const long nd_$a = nd_at_$a$repeat$lane;\n",
-            {{"repeat", is_repeated ? " + nd_repeat * " + strip.step : ""},
-             {"lane", axis == 0 && lanes > 1 ? " + nd_lane" : ""},
-             {"clamped", along(kernel, axis, form.is_staged ? "min(nd_wanted_$a, nd_stop_$a - $lanes)" : "nd_wanted_$a",
-                               {{"lanes", axis == 0 ? form.lanes : 1}})},
-             {"count_old", along(kernel, axis,
-                                 axis == 0 && form.is_loose ? "nd_old = min(nd_wanted_x - nd_first_x, ($int)$lanes);"
-                                                            : "nd_is_past |= nd_wanted_$a >= nd_stop_$a;",
-                                 {{"lanes", form.lanes}})}});
+        const bool is_repeated = axis == strip.axis && strip.repeats > 1;
+        const bool may_pass = is_repeated || (axis == 0 && strip.is_unaligned && !strip.is_within_row);
+        return along(kernel, axis,
+                     strip.steps_back && may_pass ? stepped_back_position
+                                                  : "const long nd_$a = nd_at_$a$repeat$lane;\n",
+                     {{"repeat", is_repeated ? " + nd_repeat * " + strip.step : ""},
+                      {"lane", axis == 0 && lanes > 1 ? " + nd_lane" : ""},
+                      {"clamped", along(kernel, axis,
+                                        strip.is_preloaded ? "min(nd_wanted_$a, nd_stop_$a - $lanes)" : "nd_wanted_$a",
+                                        {{"lanes", axis == 0 ? strip.lanes : 1}})},
+                      {"count_old",
+                       along(kernel, axis,
+                             axis == 0 && strip.is_unaligned ? "nd_old = min(nd_wanted_x - nd_first_x, ($int)$lanes);"
+                                                             : "nd_is_past |= nd_wanted_$a >= nd_stop_$a;",
+                             {{"lanes", strip.lanes}})}});
     });
     return fill(R"(
 $unroll
@@ -74,7 +74,7 @@ for (int nd_slot = 0; nd_slot < $count; ++nd_slot) {
 }
 )",
                 {{"unroll", is_unrolled ? "#pragma unroll" : "#pragma unroll 1"},
-                 {"count", form.repeats * lanes},
+                 {"count", strip.repeats * lanes},
                  {"lanes", lanes},
                  {"flag", strip.steps_back ? "int nd_old = 0, nd_is_past = 0;" : ""},
                  {"position", position},
@@ -109,12 +109,12 @@ uchar nd_byte(const uint* words, uint at) {
 )cl";
 
 /// Replaces lanes a word at a time, which takes a quarter of the instructions that testing each would.
-inline constexpr const char* blanking = R"(
+inline constexpr const char* lane_replacement = R"(
 #pragma unroll
 for (int nd_word = 0; nd_word < $words; ++nd_word) {
     const uint nd_above = (uint)(~0UL << min(max($old - 32 * nd_word, 0), 32));
     const uint nd_kept = nd_is_past ? 0 : $is_kept;
-    $name[nd_repeat].words[nd_word] = ($name[nd_repeat].words[nd_word] & nd_kept) | ($blank & ~nd_kept);
+    $name[nd_repeat].words[nd_word] = ($name[nd_repeat].words[nd_word] & nd_kept) | ($filler & ~nd_kept);
 }
 )";
 
@@ -129,19 +129,18 @@ if (nd_skew == 0) {
 )";
 
 /// How the own elements of a strip get into registers and back, and what one of its items does with them.
-struct staged_strip {
+struct strip_moves {
     std::string declarations, loads, body, stores;
 };
 
 /// Adds the moves for a view whose lanes are adjacent and aligned, and returns the element that an item sees.
-inline std::string stage_aligned(kernel_text& kernel, std::size_t view, const view_usage& usage,
-                                 const strip_shape& strip, const std::string& address, staged_strip& moves) {
-    const strip_layout& form = strip.form;
+inline std::string add_aligned_moves(kernel_text& kernel, std::size_t view, const view_usage& usage,
+                                     const strip_shape& strip, const std::string& address, strip_moves& moves) {
     const type& element = *kernel.all[view].of;
-    const index_t bytes = form.lanes * element.size;
-    const index_t word = word_bytes(form.lanes > 1 ? bytes : element.alignment, tuning::load_bytes);
+    const index_t bytes = strip.lanes * element.size;
+    const index_t word = word_bytes(strip.lanes > 1 ? bytes : element.alignment, tuning::load_bytes);
     const std::string name = kernel.fresh(usage.name + "_strip");
-    moves.declarations += text(pack_type(kernel, element, form.lanes, word), " ", name, "[", form.repeats, "];\n");
+    moves.declarations += text(pack_type(kernel, element, strip.lanes, word), " ", name, "[", strip.repeats, "];\n");
     std::string stores;
     for (index_t k = 0; k < bytes / word; ++k) {
         const std::string here = text(name, "[nd_repeat].words[", k, "]");
@@ -151,7 +150,7 @@ inline std::string stage_aligned(kernel_text& kernel, std::size_t view, const vi
     }
     moves.stores += strip.is_own.empty() ? stores
                                          : fill(partial_store, {{"whole", stores},
-                                                                {"lanes", form.lanes},
+                                                                {"lanes", strip.lanes},
                                                                 {"is_own", strip.is_own},
                                                                 {"address", address},
                                                                 {"name", name}});
@@ -159,14 +158,13 @@ inline std::string stage_aligned(kernel_text& kernel, std::size_t view, const vi
 }
 
 /// The same for a view that is only read, whose lanes may be unaligned, reversed or a few elements apart.
-inline std::string stage_loose(kernel_text& kernel, std::size_t view, const view_usage& usage, const strip_shape& strip,
-                               const std::string& address, staged_strip& moves) {
-    const strip_layout& form = strip.form;
+inline std::string add_unaligned_moves(kernel_text& kernel, std::size_t view, const view_usage& usage,
+                                       const strip_shape& strip, const std::string& address, strip_moves& moves) {
     const type& element = *kernel.all[view].of;
-    const index_t stride = fixed_stride(kernel.all[view]), count = (form.lanes - 1) * std::abs(stride) + 1;
+    const index_t stride = fixed_stride(kernel.all[view]), count = (strip.lanes - 1) * std::abs(stride) + 1;
     const index_t first_lane = stride < 0 ? count - 1 : 0, bytes = count * element.size;
     const std::string name = kernel.fresh(usage.name + "_strip");
-    moves.declarations += text(pack_type(kernel, element, count, 4), " ", name, "[", form.repeats, "];\n");
+    moves.declarations += text(pack_type(kernel, element, count, 4), " ", name, "[", strip.repeats, "];\n");
     if (kernel.device.is_nvidia && is_below_word(element)) {
         // Unless told that it reads memory, the compiler may move the load past a store to the same elements.
         const char* const clobber = kernel.form.has_aliases ? " : \"memory\"" : "";
@@ -175,21 +173,22 @@ inline std::string stage_loose(kernel_text& kernel, std::size_t view, const view
         moves.loads += text("nd_load_", bytes, "(", name, "[nd_repeat].words, (global const uchar*)(", address, " - ",
                             first_lane, "));\n");
     } else {
-        for (index_t word = 0; word < divide_up(bytes, 4) && !strip.blank.empty();
-             ++word) // blanking reads the gaps too
+        for (index_t word = 0; word < divide_up(bytes, 4) && !strip.filler.empty();
+             ++word) // replacing lanes reads the gaps too
             moves.loads += text(name, "[nd_repeat].words[", word, "] = 0;\n");
-        for (index_t lane = 0; lane < form.lanes; ++lane)
+        for (index_t lane = 0; lane < strip.lanes; ++lane)
             moves.loads +=
                 text(name, "[nd_repeat].s[", first_lane + lane * stride, "] = (", address, ")[", lane * stride, "];\n");
     }
-    if (!strip.blank.empty())
-        moves.loads += fill(blanking, {{"name", name},
-                                       {"words", divide_up(bytes, 4)},
-                                       {"old", stride > 0 ? text("nd_old * ", 8 * stride * element.size)
-                                                          : text("(", count, " - nd_old) * ", 8 * element.size)},
-                                       {"is_kept", stride > 0 ? "nd_above" : "~nd_above"},
-                                       {"blank", text("(", word_name(element.size), ")", strip.blank,
-                                                      element.size == 1 ? " * 0x01010101u" : " * 0x00010001u")}});
+    if (!strip.filler.empty())
+        moves.loads +=
+            fill(lane_replacement, {{"name", name},
+                                    {"words", divide_up(bytes, 4)},
+                                    {"old", stride > 0 ? text("nd_old * ", 8 * stride * element.size)
+                                                       : text("(", count, " - nd_old) * ", 8 * element.size)},
+                                    {"is_kept", stride > 0 ? "nd_above" : "~nd_above"},
+                                    {"filler", text("(", word_name(element.size), ")", strip.filler,
+                                                    element.size == 1 ? " * 0x01010101u" : " * 0x00010001u")}});
     const std::string slot = text(first_lane, " + nd_lane * ", stride);
     if (!kernel.device.is_nvidia || !same_type(element, type_of<std::uint8_t>))
         return text(name, "[nd_repeat].s[", slot, "]");
@@ -198,16 +197,15 @@ inline std::string stage_loose(kernel_text& kernel, std::size_t view, const view
 }
 
 /// `write_item` gives the statements of each item, once its own elements have their stand-ins.
-inline staged_strip stage_strip(kernel_text& kernel, const strip_shape& strip,
-                                const std::function<std::string()>& write_item) {
-    const strip_layout& form = strip.form;
-    staged_strip moves;
+inline strip_moves moves_of_strip(kernel_text& kernel, const strip_shape& strip,
+                                  const std::function<std::string()>& write_item) {
+    strip_moves moves;
     const auto already_there = kernel.stand_ins;
-    for (std::size_t view = 0; form.is_staged && view < kernel.all.size(); ++view) {
+    for (std::size_t view = 0; strip.is_preloaded && view < kernel.all.size(); ++view) {
         const view_usage& usage = kernel.found.views[view];
-        if (!is_stageable(kernel.all[view], usage) || !kernel.stand_ins[view].empty()) continue;
-        const auto stage = form.is_loose && !usage.is_written ? stage_loose : stage_aligned;
-        kernel.stand_ins[view] = stage(kernel, view, usage, strip, own_address(kernel, view), moves);
+        if (!can_move_in_bulk(kernel.all[view], usage) || !kernel.stand_ins[view].empty()) continue;
+        const auto add_moves = strip.is_unaligned && !usage.is_written ? add_unaligned_moves : add_aligned_moves;
+        kernel.stand_ins[view] = add_moves(kernel, view, usage, strip, own_address(kernel, view), moves);
     }
     moves.body = write_item();
     kernel.stand_ins = already_there;
@@ -217,11 +215,11 @@ inline staged_strip stage_strip(kernel_text& kernel, const strip_shape& strip,
 /// The statements for a strip whose every position is in range.
 inline std::string whole_strip(kernel_text& kernel, const strip_shape& strip,
                                const std::function<std::string()>& write_item) {
-    const staged_strip moves = stage_strip(kernel, strip, write_item);
+    const strip_moves moves = moves_of_strip(kernel, strip, write_item);
     const auto for_repeats = [&](const std::string& lines) {
         return lines.empty() ? lines : over_strip(kernel, strip, 1, lines);
     };
-    return moves.declarations + for_repeats(moves.loads) + over_strip(kernel, strip, strip.form.lanes, moves.body) +
+    return moves.declarations + for_repeats(moves.loads) + over_strip(kernel, strip, strip.lanes, moves.body) +
            for_repeats(moves.stores);
 }
 

@@ -7,8 +7,8 @@ struct strip_layout {
     int lanes = 1;
     int repeats = 1;
     int axis = 0;
-    bool is_staged = false; // the strip's own elements are loaded before its items run, and stored after
-    bool is_loose = false;  // the lanes of a view that is only read need not be aligned, adjacent or in order
+    bool is_preloaded = false; // the strip's own elements are loaded before its items run, and stored after
+    bool is_unaligned = false; // the lanes of a view that is only read need not be aligned, adjacent or in order
 
     bool operator==(const strip_layout&) const = default;
 };

@@ -48,7 +48,7 @@ inline index_t cell_lanes(const situation& s, const cell_form& form) {
     return power_of_two_below(std::min(per_line, column_count(*s.all[roles.identity].of)));
 }
 
-/// For row_cells.hpp. `form` comes with the most lanes and repeats.
+/// Shapes the cells that take one row after another. `form` comes with the most lanes and repeats, and is cut to fit.
 inline cell_shape shape_row_cells(const cell_policy& policy, const triple& tile, index_t wanted, bool has_narrow_sums,
                                   cell_form& form) {
     // Each channel has a power of two of the columns, and all together fill whole vectors.
@@ -62,7 +62,7 @@ inline cell_shape shape_row_cells(const cell_policy& policy, const triple& tile,
     return {chunk_of(tile, std::min(wanted, most), {form.lanes * policy.batch, 1, 1})};
 }
 
-/// For column_cells.hpp, likewise.
+/// The same for cells that take several tiles side by side.
 inline cell_shape shape_column_cells(const cell_policy& policy, const triple& extent, const triple& tile,
                                      index_t columns, index_t wanted, cell_form& form) {
     const triple tiles = count_groups(extent, tile);
@@ -90,8 +90,8 @@ inline cell_form place_cells(const situation& s, const cell_policy& policy, cell
     const reduction_roles roles{s.all};
     const type& accumulator = *s.all[roles.identity].of;
     const auto is_scattered = [](const operand& part) { return fixed_stride(part) == 0; };
-    form.is_sequential =
-        is_all_stageable(s, roles.results) && std::none_of(s.all.data(), s.all.data() + roles.results, is_scattered);
+    form.is_sequential = can_move_all_in_bulk(s, roles.results) &&
+                         std::none_of(s.all.data(), s.all.data() + roles.results, is_scattered);
     form.lanes = static_cast<int>(cell_lanes(s, form));
     form.repeats = is_light(s.found) ? static_cast<int>(policy.batch) : 1;
     form.few_rows = policy.few_rows;

@@ -58,7 +58,7 @@ public:
 
     generated_kernel write() {
         const lookahead ahead{
-            kernel_, known_, form_, roles_.results, std::max(form_.axis, 1), text(form_.repeats), prefetch_bytes};
+            kernel_, found_, form_, roles_.results, std::max(form_.axis, 1), text(form_.repeats), prefetch_bytes};
         const std::string loops = form_.axis < 0 ? add_to_columns({"nd_begin_x", "0", 0}, 1, 1) : column_loops(ahead);
         const std::string store = store_total([](int axis) {
             return axis == 0 ? "nd_out" : axis == 1 ? "(nd_cell_y + nd_row)" : "nd_cell_z";

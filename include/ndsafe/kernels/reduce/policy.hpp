@@ -13,15 +13,15 @@ struct team_policy {
     index_t heavy_items = 0;    // the same where accumulators take many registers
 
     // A work-item's loads.
-    index_t batch_bytes = 64;   // loaded at once
-    index_t batch_items = 64;   // the most in that batch, however narrow
-    index_t single_items = 16;  // the same if each is a load of its own
-    index_t gathered_items = 8; // the same if they come through a gather, which needs registers
-    index_t loose_bytes = 32;   // of an unaligned strip: repays its extra word and its shifts
-    index_t loose_items = 24;   // the most in that strip, so that a batch has two
-    index_t short_row = 64;     // strips: in a longer row, a half-empty one wastes little
-    index_t ragged_batches = 2; // with no more, work-items would part ways at the last
-    index_t total_bytes = 64;   // for the totals of the tiles of one strip, which stay in registers
+    index_t batch_bytes = 64;     // loaded at once
+    index_t batch_items = 64;     // the most in that batch, however narrow
+    index_t single_items = 16;    // the same if each is a load of its own
+    index_t gathered_items = 8;   // the same if they come through a gather, which needs registers
+    index_t unaligned_bytes = 32; // of an unaligned strip: repays its extra word and its shifts
+    index_t unaligned_items = 24; // the most in that strip, so that a batch has two
+    index_t short_row = 64;       // strips: in a longer row, a half-empty one wastes little
+    index_t partial_batches = 2;  // with no more, work-items would part ways at the last
+    index_t total_bytes = 64;     // for the totals of the tiles of one strip, which stay in registers
 
     // Sharing out the tiles.
     index_t large_bytes = 1200;  // for each resident work-item: from here on, more waves repay their trees

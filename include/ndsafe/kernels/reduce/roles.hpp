@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-// What placing a reduction takes on any device.
+// What the plans and writers of a reduction have in common on any device.
 
 namespace ndsafe::detail::codegen {
 
@@ -44,7 +44,7 @@ inline constexpr index_t longest_accumulation = 8192;
 /// The most elements that `merge` takes. It keeps a plain floating sum within the stated error.
 inline constexpr index_t longest_batch = 128;
 
-/// Whether the tiles of a reduction are tall, and part the few elements of each row, which have this `size`.
+/// Whether the tiles of a reduction are tall, and divide rows of only a few elements, each of this `size`.
 inline bool has_channels(const triple& extent, const triple& tile, index_t size, const device_limits& limits) {
     const reduce_policy policy = reduce_policy_for(limits);
     return tile[0] < extent[0] && extent[0] * size <= policy.channel_row_bytes &&

@@ -45,7 +45,7 @@ public:
     generated_kernel write() {
         const std::string rows =
             form_.axes() == 1 ? "1" : along(kernel_, 1, "$tile < $few ? $tile : 1", {{"few", form_.few_rows}});
-        const lookahead ahead{kernel_, known_, form_, roles_.results, 1, rows, tuning::prefetch_bytes};
+        const lookahead ahead{kernel_, found_, form_, roles_.results, 1, rows, tuning::prefetch_bytes};
         const std::string loops = row_loops(ahead);
         const std::string add_other = apply(has_narrow_sums() ? reduction_step::merge : reduction_step::combine,
                                             "nd_total", {"nd_total", "nd_other"});

@@ -26,7 +26,7 @@ inline bool should_join_rows(const situation& s, const reduce_policy& policy) {
     const index_t width = s.shape.range.extent[0];
     const auto is_reversed = [](const operand& part) { return fixed_stride(part) < 0; };
     return has_channels(s.shape.range.extent, s.shape.tile, widest_element(s, end), s.limits) && s.found.ignores_axes &&
-           is_light(s.found) && is_all_stageable(s, end) && s.shape.number_steps == triple{} &&
+           is_light(s.found) && can_move_all_in_bulk(s, end) && s.shape.number_steps == triple{} &&
            has_packed_rows(s, end, width) && std::none_of(s.all.data(), s.all.data() + end, is_reversed) &&
            width * s.all[reduction_roles{s.all}.identity].of->size <= policy.channel_totals;
 }

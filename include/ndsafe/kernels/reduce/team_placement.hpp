@@ -18,10 +18,10 @@ namespace ndsafe::detail::codegen {
 struct team_form : reduction_form {
     strip_layout strip{};
     triple group{1, 1, 1};
-    triple team{1, 1, 1};        // the work-items of a group that share a tile
-    triple is_one_turn{0, 0, 0}; // whether a work-item needs no loop along each axis
-    int tile_width = 0;          // if tiles are so narrow that a strip covers several side by side
-    bool is_ragged = false;      // most strips would pass the end of their tile
+    triple team{1, 1, 1};            // the work-items of a group that share a tile
+    triple is_one_turn{0, 0, 0};     // whether a work-item needs no loop along each axis
+    int tile_width = 0;              // if tiles are so narrow that a strip covers several side by side
+    bool has_partial_strips = false; // most strips would pass the end of their tile
 
     bool operator==(const team_form&) const = default;
 };
@@ -38,8 +38,8 @@ public:
     team_form place(const triple& extent, const triple& own_tile, placement& result) {
         const reduction_roles roles{s_.all};
         if (is_light(s_.found)) choose_strip(extent, own_tile);
-        const bool is_thin = form_.tile_width > 0;
-        const triple tile{is_thin ? strip_.lanes : own_tile[0], own_tile[1], own_tile[2]};
+        const bool has_several_tiles = form_.tile_width > 0;
+        const triple tile{has_several_tiles ? strip_.lanes : own_tile[0], own_tile[1], own_tile[2]};
         const triple tiles = count_groups(extent, tile), steps{divide_up(tile[0], strip_.lanes), tile[1], tile[2]};
 
         // Every work-item has several elements, so that each pass leaves fewer than it read.
@@ -56,11 +56,12 @@ public:
             interleaved_parts(steps, fewest, power_of_two_below(tile.product() / share_of(extent, tile)));
         const triple turns = count_groups(steps, parts);
         strip_ = repeated(turns);
-        form_.is_ragged |=
-            strip_.is_loose && !is_thin && (strip_.axis > 0 || turns[0] <= policy_.ragged_batches * strip_.repeats);
+        form_.has_partial_strips |= strip_.is_unaligned && !has_several_tiles &&
+                                    (strip_.axis > 0 || turns[0] <= policy_.partial_batches * strip_.repeats);
 
-        form_.group = reduction_group(parts, tiles, is_thin ? neighbours : std::max(neighbours, tuning::warp), crossed,
-                                      (is_thin ? strip_.lanes : form_.channels) * s_.all[roles.identity].of->size);
+        form_.group =
+            reduction_group(parts, tiles, has_several_tiles ? neighbours : std::max(neighbours, tuning::warp), crossed,
+                            (has_several_tiles ? strip_.lanes : form_.channels) * s_.all[roles.identity].of->size);
         for (int axis = 0; axis < 3; ++axis) {
             form_.team[axis] = std::min(form_.group[axis], parts[axis]);
             form_.is_split[axis] = parts[axis] > 1 ? 1 : 0;
@@ -76,20 +77,21 @@ public:
     }
 
 private:
-    /// Gives a work-item several tiles side by side, if they are too thin to fill a load. Returns whether it has.
-    bool choose_thin_lanes(index_t extent, const triple& tile, lane_choice lanes) {
+    /// Gives a work-item several tiles side by side, if they are too narrow to fill a load. Returns whether it has.
+    bool try_several_tiles(index_t extent, const triple& tile, lane_choice lanes) {
         const reduction_roles roles{s_.all};
         const index_t most = std::min({extent, policy_.total_bytes / roles.lifted(s_.all).size,
                                        s_.limits.local_memory / 2 / s_.all[roles.identity].of->size});
         lanes.aligned = std::min(lanes.aligned, power_of_two_below(most));
-        lanes.loose = std::min(lanes.loose, most);
-        const bool is_loose = lanes.prefers_loose() || lanes.aligned % tile[0] != 0;
-        const index_t tiles = (is_loose ? lanes.loose : lanes.aligned) / tile[0];
+        lanes.unaligned = std::min(lanes.unaligned, most);
+        const bool is_unaligned = lanes.prefers_unaligned() || lanes.aligned % tile[0] != 0;
+        const index_t tiles = (is_unaligned ? lanes.unaligned : lanes.aligned) / tile[0];
         if (form_.axes() == 1 || tiles < 2 || (tile[0] > 1 && tile[0] * lanes.narrowest >= tuning::strip_least_aligned))
             return false;
-        strip_.is_loose = is_loose;
+        strip_.is_unaligned = is_unaligned;
         form_.tile_width = static_cast<int>(tile[0]);
-        strip_.lanes = static_cast<int>(tile[0] * (is_loose ? even_piece(divide_up(extent, tile[0]), tiles) : tiles));
+        strip_.lanes =
+            static_cast<int>(tile[0] * (is_unaligned ? even_piece(divide_up(extent, tile[0]), tiles) : tiles));
         return true;
     }
 
@@ -97,38 +99,38 @@ private:
     void choose_row_lanes(index_t extent, index_t width, lane_choice lanes) {
         lanes.aligned =
             width < extent ? word_bytes(width, lanes.aligned) : std::min(lanes.aligned, power_of_two_below(width));
-        lanes.loose = std::min({lanes.loose, width, policy_.loose_items});
-        const bool is_short = width <= policy_.short_row * lanes.loose;
+        lanes.unaligned = std::min({lanes.unaligned, width, policy_.unaligned_items});
+        const bool is_short = width <= policy_.short_row * lanes.unaligned;
         const bool is_even = power_of_two_above(divide_up(width, lanes.aligned)) * lanes.aligned == width;
-        strip_.is_loose = lanes.prefers_loose() || (is_short && !is_even && lanes.loose > 1);
-        form_.is_ragged = strip_.is_loose && is_short;
-        strip_.lanes =
-            static_cast<int>(form_.is_ragged   ? divide_up(width, power_of_two_above(divide_up(width, lanes.loose)))
-                             : strip_.is_loose ? power_of_two_below(lanes.loose)
-                                               : lanes.aligned);
+        strip_.is_unaligned = lanes.prefers_unaligned() || (is_short && !is_even && lanes.unaligned > 1);
+        form_.has_partial_strips = strip_.is_unaligned && is_short;
+        strip_.lanes = static_cast<int>(form_.has_partial_strips
+                                            ? divide_up(width, power_of_two_above(divide_up(width, lanes.unaligned)))
+                                        : strip_.is_unaligned ? power_of_two_below(lanes.unaligned)
+                                                              : lanes.aligned);
     }
 
     /// The same for joined rows, of which a strip has a whole number.
     void choose_channel_lanes(index_t extent, index_t width, const lane_choice& lanes) {
-        const index_t rows = std::max<index_t>(std::min(lanes.loose, policy_.loose_items) / form_.channels, 1);
+        const index_t rows = std::max<index_t>(std::min(lanes.unaligned, policy_.unaligned_items) / form_.channels, 1);
         choose_row_lanes(extent / form_.channels, width / form_.channels, {1, rows, 1});
         strip_.lanes *= form_.channels;
-        strip_.is_loose = true;
+        strip_.is_unaligned = true;
     }
 
     /// Chooses the lanes of the strip that a work-item loads at once, and the most repeats.
     void choose_strip(const triple& extent, const triple& tile) {
         const std::size_t end = reduction_roles{s_.all}.results;
         const lane_choice lanes =
-            choose_lanes(s_, end, form_.is_flat, form_.axes() > 1 ? extent[0] : 0, policy_.loose_bytes);
+            choose_lanes(s_, end, form_.is_flat, form_.axes() > 1 ? extent[0] : 0, policy_.unaligned_bytes);
         if (form_.channels > 1)
             choose_channel_lanes(extent[0], tile[0], lanes);
-        else if (!choose_thin_lanes(extent[0], tile, lanes))
+        else if (!try_several_tiles(extent[0], tile, lanes))
             choose_row_lanes(extent[0], tile[0], lanes);
-        const index_t items = strip_.lanes > 1            ? policy_.batch_items
-                              : is_all_stageable(s_, end) ? policy_.single_items
-                                                          : policy_.gathered_items;
-        strip_.is_staged = true;
+        const index_t items = strip_.lanes > 1                ? policy_.batch_items
+                              : can_move_all_in_bulk(s_, end) ? policy_.single_items
+                                                              : policy_.gathered_items;
+        strip_.is_preloaded = true;
         strip_.repeats = static_cast<int>(
             power_of_two_below(std::min(items, policy_.batch_bytes / widest_element(s_, end)) / strip_.lanes));
     }
@@ -185,7 +187,7 @@ private:
     /// The axis along which some view of the source is dense, if that is not x and a tile is long along it, or else 0.
     int crossed_axis(const triple& extent, const triple& tile) const {
         for (std::size_t k = 0; k < reduction_roles{s_.all}.results; ++k) {
-            if (!is_stageable(s_.all[k], s_.found.views[k])) continue;
+            if (!can_move_in_bulk(s_.all[k], s_.found.views[k])) continue;
             const int axis = axis_at(layout{0, extent, s_.all[k].shape.stride}.order(), 0);
             if (axis > 0 && std::min(tile[0], tile[axis]) >= 4 * policy_.crossed_side) return axis;
         }
@@ -223,9 +225,9 @@ private:
     /// Equal shares finish together, and are best run in one wave. Where they may not, a large input has many waves, so
     /// that the last matters little.
     index_t waves_for(index_t bytes_each, bool has_many_tiles) const {
-        const bool is_large = bytes_each >= policy_.large_bytes, is_thin = form_.tile_width > 0;
-        if (has_many_tiles && !is_thin) return is_large ? policy_.uneven_waves : policy_.small_waves;
-        const bool is_even = !is_thin && strip_.lanes > 1 && !strip_.is_loose;
+        const bool is_large = bytes_each >= policy_.large_bytes, has_several_tiles = form_.tile_width > 0;
+        if (has_many_tiles && !has_several_tiles) return is_large ? policy_.uneven_waves : policy_.small_waves;
+        const bool is_even = !has_several_tiles && strip_.lanes > 1 && !strip_.is_unaligned;
         return is_large && !is_even ? std::min(bytes_each / policy_.wave_bytes, policy_.most_waves) : 1;
     }
 

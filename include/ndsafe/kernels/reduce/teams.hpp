@@ -49,7 +49,7 @@ for (int nd_half = $half; nd_half > 0; nd_half /= 2) {
 }
 )";
 
-// The last work-item of a row steps back.
+// The last work-item of a row steps back, so that its strip stays within the row.
 inline constexpr const char* tiles_side_by_side = R"(
 const $int nd_at_x = min(nd_begin_x, nd_stop_x - $lanes);
 if (nd_begin_x < nd_stop_x) {
@@ -98,9 +98,10 @@ private:
                      {{"inner", inner}});
     }
 
-    bool is_thin() const { return form_.tile_width > 0; }
-    bool has_narrow_totals() const { return is_thin() && has_narrow_sums(); }
-    int totals() const { return is_thin() ? strip_.lanes : form_.channels; }
+    /// Whether a strip covers several tiles side by side.
+    bool has_several_tiles() const { return form_.tile_width > 0; }
+    bool has_narrow_totals() const { return has_several_tiles() && has_narrow_sums(); }
+    int totals() const { return has_several_tiles() ? strip_.lanes : form_.channels; }
     const char* total() const { return totals() > 1 ? "nd_totals[nd_total_number]" : "nd_totals[0]"; }
 
     /// Whether a narrow element can hold the identity. That of a sum is zero, but a wider fold's may not fit.
@@ -112,13 +113,13 @@ private:
 
     /// Adds a strip as one batch, so that its loads are in flight together.
     std::string add(strip_shape strip) {
-        if (strip.steps_back && strip.form.is_loose && is_identity_a_narrow_element()) strip.blank = identity();
+        if (strip.steps_back && strip.is_unaligned && is_identity_a_narrow_element()) strip.filler = identity();
         const batch_shape shape{strip_.repeats * strip_.lanes / totals(), totals(),
                                 has_narrow_totals() ? "nd_sums[nd_total_number]" : total(),
-                                strip.steps_back && strip.form.is_loose, has_narrow_totals()};
+                                strip.steps_back && strip.is_unaligned, has_narrow_totals()};
         const std::string slot = slot_in(shape);
         return batch(shape, whole_strip(kernel_, strip, [&] {
-                         if (!strip.steps_back || !strip.blank.empty()) return lift(slot);
+                         if (!strip.steps_back || !strip.filler.empty()) return lift(slot);
                          return text("nd_batch[", slot, "] = ", identity(), ";\n",
                                      braced("if (nd_lane >= nd_old && !nd_is_past)", lift(slot)));
                      }));
@@ -127,25 +128,27 @@ private:
     /// The loops over whole strips, and then over the rest. They nest in the order of memory, as coming
     /// back would fetch the same cache lines again.
     std::string team_loops() {
-        strip_shape strip{
-            .form = form_.strip, .step = text("(", team_step(strip_.axis), ")"), .is_within_row = is_thin()};
+        strip_shape strip{strip_, text("(", team_step(strip_.axis), ")")};
+        strip.is_within_row = has_several_tiles();
         const auto loop = [&](const std::string& reach) {
             std::string body = add(strip);
-            for (int axis = is_thin() ? 1 : 0; axis < strip_.axis; ++axis)
+            for (int axis = has_several_tiles() ? 1 : 0; axis < strip_.axis; ++axis)
                 body = turns_along(axis, body);
             return inner_loop(strip_.axis, reach, text(strip_.repeats, " * ", strip.step), body);
         };
         std::string loops = along(kernel_, strip_.axis, "$int nd_at_$a = nd_begin_$a;\n");
-        if (!form_.is_ragged)
+        if (!form_.has_partial_strips)
             loops += loop(text(strip_.repeats - 1, " * ", strip.step, " + ", strip_.axis == 0 ? strip_.lanes - 1 : 0));
         strip.steps_back = true;
         // Many clamped positions would take the registers that the loads need.
-        strip.form.is_staged &= strip_.lanes > 1 || strip_.repeats <= tuning::items_in_flight;
-        strip.form.is_loose |= form_.axes() == 1 && strip_.lanes > 1; // only there may aligned lanes not divide the row
-        if (form_.is_ragged || strip_.repeats > 1 || (strip.form.is_loose && strip_.axis == 0)) loops += loop("0");
+        strip.is_preloaded &= strip_.lanes > 1 || strip_.repeats <= tuning::items_in_flight;
+        // Only in a single row can aligned lanes fail to divide its length.
+        strip.is_unaligned |= form_.axes() == 1 && strip_.lanes > 1;
+        if (form_.has_partial_strips || strip_.repeats > 1 || (strip.is_unaligned && strip_.axis == 0))
+            loops += loop("0");
         for (int axis = strip_.axis + 1; axis < form_.axes(); ++axis)
             loops = turns_along(axis, loops);
-        if (!is_thin()) return loops;
+        if (!has_several_tiles()) return loops;
         if (has_narrow_totals())
             loops =
                 fill(narrow_totals, {{"type", kernel_.types.name(lifted_)},
@@ -156,9 +159,9 @@ private:
     }
 
     std::string team_trees() {
-        if (form_.team.product() == 1 && !is_thin()) return {};
+        if (form_.team.product() == 1 && !has_several_tiles()) return {};
         const index_t pitch =
-            form_.group.product() + (is_thin() ? 1 : 0); // spreads a work-item's totals over the banks
+            form_.group.product() + (has_several_tiles() ? 1 : 0); // spreads a work-item's totals over the banks
         kernel_.declare(text("local ", kernel_.types.name(accumulator_), " nd_shared[", totals(), "][", pitch, "];"),
                         totals() * accumulator_.size * pitch);
         const char* const number = totals() > 1 ? "nd_total_number" : "0";
@@ -179,10 +182,10 @@ private:
 
     std::string store_totals() {
         const auto coordinate = [&](int axis) {
-            if (axis == 0 && is_thin()) return text("(nd_x / ", form_.tile_width, ")");
+            if (axis == 0 && has_several_tiles()) return text("(nd_x / ", form_.tile_width, ")");
             return text("(nd_worker_", axis_names[axis], " / ", form_.team[axis], ")");
         };
-        if (!is_thin()) return store_channels(coordinate);
+        if (!has_several_tiles()) return store_channels(coordinate);
         return along(kernel_, 0, store_columns,
                      {{"tiles", strip_.lanes / form_.tile_width},
                       {"group", form_.group[0]},
@@ -203,7 +206,7 @@ private:
                                             {{"lanes", axis == 0 ? strip_.lanes : 1}})}});
         });
         const std::string loops = team_loops();
-        const int first = is_thin() ? 1 : 0; // along x, thin tiles are dealt out afresh
+        const int first = has_several_tiles() ? 1 : 0; // along x, several tiles are dealt out afresh
         const std::string is_leader = for_axes(form_.axes() - first, " && ", [&](int k) {
             return along(kernel_, first + k, "nd_worker_$a < $end && (nd_worker_$a & $mask) == 0",
                          {{"mask", form_.team[first + k] - 1}});
@@ -230,10 +233,10 @@ inline generated_kernel write_kernel(const team_form& form, const ir::program& l
 inline traits traits_of(const team_form& form) {
     return {{"teams", true},
             {"teams of one work-item", form.team.product() == 1},
-            {"teams of aligned lanes", form.strip.lanes > 1 && !form.strip.is_loose},
-            {"teams of unaligned lanes", form.strip.is_loose},
-            {"teams of ragged strips", form.is_ragged},
-            {"teams of thin tiles", form.tile_width > 0},
+            {"teams of aligned lanes", form.strip.lanes > 1 && !form.strip.is_unaligned},
+            {"teams of unaligned lanes", form.strip.is_unaligned},
+            {"teams of partial strips", form.has_partial_strips},
+            {"teams of several tiles in a strip", form.tile_width > 0},
             {"teams of channels", form.channels > 1},
             {"teams repeated across rows", form.strip.axis > 0},
             {"teams that leave partial results", !form.is_last_pass},

@@ -153,7 +153,7 @@ protected:
     }
 
     kernel_text kernel_;
-    const survey& known_ = kernel_.found;
+    const survey& found_ = kernel_.found;
     const reduction_form& pass_;
     const reduction_roles roles_;
     const type& accumulator_;

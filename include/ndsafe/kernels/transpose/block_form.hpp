@@ -17,7 +17,7 @@ namespace ndsafe::detail::codegen {
 
 inline constexpr triple item_order{0, 1, 2};
 
-/// All that a kernel's text depends on, of its blocks. Their *rows* run along the first few axes of an order.
+/// The shape of a kernel's blocks. Their *rows* run along the first few axes of an order.
 struct block_layout {
     static constexpr std::size_t most_views = 64;
 
@@ -28,7 +28,7 @@ struct block_layout {
     triple walk = item_order;           // the order in which blocks are numbered
     int row_axes = 1;                   // in one row of the items
     int crossed_axes = 1;               // in one row of the crossing views
-    bool has_dense_rows = false;        // those may be moved as words or vectors
+    bool has_dense_rows = false;        // the crossing views have no gaps in a row, so it moves as words or vectors
     std::size_t realigned = no_operand; // the written view to whose alignment the start of each row is shifted
     /// Blocks may overlap along the last axis of the items' rows. Each row then passes from one block to the next where
     /// the written view's address is a multiple of `period` elements, so that no two write parts of one sector.
@@ -68,8 +68,8 @@ struct cached_block_form : base_form {
 struct shared_block_form : base_form {
     block_layout block{};
     index_t workers = 1;
-    strip_layout strip{.is_staged = true}; // of the straight views
-    bool is_skewed = false;                // dense rows of the crossing views may start anywhere within a word
+    strip_layout strip{.is_preloaded = true}; // of the straight views
+    bool is_skewed = false;                   // dense rows of the crossing views may start anywhere within a word
 
     bool operator==(const shared_block_form&) const = default;
 };

@@ -28,7 +28,7 @@ inline triple crossing_order(const operand& view, const triple& items, index_t l
 inline index_t find_crossed(const situation& s, const block_policy& policy, const triple& items, block_layout& block) {
     index_t bytes = 0;
     for (std::size_t k = 0; k < std::min(s.all.size(), block_layout::most_views); ++k) {
-        if (!is_stageable(s.all[k], s.found.views[k])) continue;
+        if (!can_move_in_bulk(s.all[k], s.found.views[k])) continue;
         const triple order = crossing_order(s.all[k], items, policy.long_row);
         if (order == item_order || (bytes > 0 && order != block.order)) continue;
         block.order = order;
@@ -53,7 +53,7 @@ struct block_run {
 };
 
 /// One side of a block, of about `wanted` items. A short axis is taken whole, or in even pieces. Each side makes
-/// another kernel, so only a thin axis or a large launch gets one that `is_fitted`.
+/// another kernel, so only an axis of channels or a large launch gets one that `is_fitted`.
 inline index_t block_side(index_t size, index_t wanted, bool is_fitted) {
     if (!is_fitted && size > tuning::most_channels) return wanted;
     if (size <= wanted + wanted / 4) return size;

@@ -68,7 +68,7 @@ public:
         if (!block_.has_dense_rows || dense == inner || element_.size > 8 ||
             !std::has_single_bit(to_size(element_.size)))
             return lines;
-        // A thin axis is made up with the third, where that carries straight on.
+        // A short axis is made up with the third, where that carries straight on.
         const int third = 3 - dense - inner;
         plane cut{{dense, inner, third}, 1, 2};
         if (block_.extent[dense] < 16 && block_.crossed_axes > 1 && block_.order[1] == third)
@@ -174,26 +174,26 @@ private:
             "]");
     }
 
-    /// Unrolls a thin axis within the loop along the other, which then vectorises. Any other loop would be turned into
+    /// Unrolls a short axis within the loop along the other, which then vectorises. Any other loop would be turned into
     /// vector gathers, which are slower.
     std::string move_singly(bool is_inward, int dense, int inner) {
-        const auto is_thin = [&](int axis) {
+        const auto is_short = [&](int axis) {
             return block_.is_whole[axis] != 0 && block_.extent[axis] <= tuning::most_channels;
         };
-        const int first = is_thin(dense) || !is_thin(inner) ? dense : inner;
+        const int first = is_short(dense) || !is_short(inner) ? dense : inner;
         const int second = dense == inner ? axis_at(block_.order, 1) : dense + inner - first;
-        const bool is_vector = is_thin(first) && block_.has_dense_rows &&
+        const bool is_vector = is_short(first) && block_.has_dense_rows &&
                                (second == dense || (block_.crossed_axes > 1 && second == block_.order[1]));
         std::string loops =
             is_inward ? text(slot(), " = *(", address(), ");") : text("*(", address(), ") = ", slot(), ";");
-        if (!is_thin(first) && first == dense) { // the next block's
+        if (!is_short(first) && first == dense) { // prefetch for the next block
             kernel_.types.require(prefetching);
             loops = text("nd_prefetch(", address(), " + ", block_.extent[dense], " * ", stride(dense), ");\n", loops);
         }
         for (const int axis : {first, second, 3 - first - second}) {
-            const char* const pragma = axis == first && is_thin(first) ? "#pragma unroll"
-                                       : is_vector                     ? ""
-                                                                       : "#pragma clang loop vectorize(disable)";
+            const char* const pragma = axis == first && is_short(first) ? "#pragma unroll"
+                                       : is_vector                      ? ""
+                                                                        : "#pragma clang loop vectorize(disable)";
             loops = along(kernel_, axis,
                           "$pragma\nfor (long nd_into_$a = 0; nd_into_$a < nd_size_$a; ++nd_into_$a) {\n    $body\n}\n",
                           {{"pragma", pragma}, {"body", loops}});

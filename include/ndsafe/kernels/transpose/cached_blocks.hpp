@@ -30,9 +30,9 @@ public:
                                                    : "const long nd_to_$a = nd_from_$a + nd_size_$a;\n");
         for (std::size_t view = 0; view < kernel_.all.size(); ++view) {
             if (!block_.holds(view)) continue;
-            cached_block held{kernel_, block_, view, known_.views[view]};
-            if (known_.views[view].is_read) before += held.move(true);
-            if (known_.views[view].is_written) after += held.move(false);
+            cached_block held{kernel_, block_, view, found_.views[view]};
+            if (found_.views[view].is_read) before += held.move(true);
+            if (found_.views[view].is_written) after += held.move(false);
         }
         const int next = block_.row_axes > 1 || block_.extent[1] == 1 ? 2 : 1;
         const std::string loops =

@@ -30,7 +30,8 @@ public:
 private:
     void choose_rows() {
         const bool has_strips = all_straight([](const operand& view, const view_usage& usage) {
-            return is_stageable(view, usage) && (usage.is_written ? fixed_stride(view) == 1 : fixed_stride(view) != 0);
+            return can_move_in_bulk(view, usage) &&
+                   (usage.is_written ? fixed_stride(view) == 1 : fixed_stride(view) != 0);
         });
         const index_t widest = widest_element(s_, s_.all.size());
         if (has_strips) {
@@ -76,7 +77,7 @@ private:
             return false;
         form_.strip.lanes = static_cast<int>(lanes);
         if (needs_shift) block_.realigned = written_;
-        form_.strip.is_loose =
+        form_.strip.is_unaligned =
             block_.realigned != no_operand || !all_straight([&](const operand& view, const view_usage& /*usage*/) {
                 return has_aligned_items(view, word_of(view));
             });

@@ -139,7 +139,7 @@ private:
 
     /// Gives a crossing view its local memory, where the items find their elements.
     void hold(std::size_t view) {
-        const view_usage& usage = known_.views[view];
+        const view_usage& usage = found_.views[view];
         const type& element = *kernel_.all[view].of;
         const local_rows held{form_, element, usage};
         const std::string name = kernel_.fresh(usage.name + "_block");
@@ -213,7 +213,7 @@ private:
                                       {"in_range", is_in_range(block_.row_axes)},
                                       {"work", work}});
         };
-        const staged_strip strip = stage_strip(kernel_, {form_.strip, ""}, [&] { return item_body(is_interior); });
+        const strip_moves strip = moves_of_strip(kernel_, {form_.strip, ""}, [&] { return item_body(is_interior); });
         const std::string items =
             fill(strip_items, {{"lanes", lanes_},
                                {"item", at("nd_along + nd_lane", strip.body)},
@@ -251,7 +251,7 @@ private:
 
     bool updates_in_place() const {
         const auto is_updated = [](const view_usage& usage) { return usage.is_read && usage.is_written; };
-        return form_.has_aliases || std::any_of(known_.views.begin(), known_.views.end(), is_updated);
+        return form_.has_aliases || std::any_of(found_.views.begin(), found_.views.end(), is_updated);
     }
 
     std::string all_items() {
@@ -283,8 +283,8 @@ inline traits traits_of(const shared_block_form& form) {
             {"shared blocks of skewed words", block.has_dense_rows && form.is_skewed},
             {"shared blocks of joined rows", block.row_axes > 1},
             {"shared blocks of joined crossing rows", block.crossed_axes > 1},
-            {"shared blocks of aligned lanes", form.strip.lanes > 1 && !form.strip.is_loose},
-            {"shared blocks of unaligned lanes", form.strip.is_loose},
+            {"shared blocks of aligned lanes", form.strip.lanes > 1 && !form.strip.is_unaligned},
+            {"shared blocks of unaligned lanes", form.strip.is_unaligned},
             {"shared blocks shifted to the output", block.realigned != no_operand},
             {"shared blocks that overlap", block.period > 0}};
 }
