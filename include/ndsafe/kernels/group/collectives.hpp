@@ -18,16 +18,10 @@ namespace ndsafe::detail::codegen {
 
 inline constexpr const char* group_barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
 
-/// How many work-items run one group.
-inline index_t workers_of(const kernel_text& kernel) {
-    return kernel.device.is_cpu ? 1 : kernel.form.work_group.product();
-}
-
-/// Declares an array that the group's work-items share, and returns its name.
+/// Declares an array that a work-group shares, and returns its name.
 inline std::string shared_array(kernel_text& kernel, const type& element, index_t count, std::string_view hint) {
     std::string name = kernel.fresh(hint);
-    kernel.declare(text(kernel.device.is_cpu ? "" : "local ", kernel.types.name(element), " ", name, "[", count, "];"),
-                   element.size * count);
+    kernel.declare(text("local ", kernel.types.name(element), " ", name, "[", count, "];"), element.size * count);
     return name;
 }
 
@@ -101,8 +95,8 @@ inline std::string joined_columns(kernel_text& kernel, const combiner& totals, i
 
 /// Makes each work-item's `total` the whole group's.
 inline std::string joined_totals(kernel_text& kernel, const combiner& totals, const std::string& total) {
-    if (kernel.device.is_cpu) return {};
-    const std::string partial = shared_array(kernel, totals.of, workers_of(kernel), "partial");
+    const index_t workers = kernel.form.work_group.product();
+    const std::string partial = shared_array(kernel, totals.of, workers, "partial");
     std::string has_item = "true", position = "0", count = "1";
     for (int axis = 0; axis < kernel.form.rank; ++axis) {
         has_item += along(kernel, axis, " && (int)get_local_id($n) < (int)nd_size_$a");
@@ -115,7 +109,7 @@ inline std::string joined_totals(kernel_text& kernel, const combiner& totals, co
                                     {"position", position},
                                     {"keep", assignment(kernel, totals.of, partial + "[nd_slot]", total)},
                                     {"barrier", group_barrier},
-                                    {"first_half", first_half(workers_of(kernel))},
+                                    {"first_half", first_half(workers)},
                                     {"combine", totals.into(partial + "[nd_slot]", partial + "[nd_slot + nd_half]")},
                                     {"take", assignment(kernel, totals.of, total, partial + "[0]")}}));
 }
@@ -151,10 +145,7 @@ inline constexpr const char* group_scan = R"(
 
 /// Inclusive prefix sums of the `count` elements of `tile`, in place.
 inline std::string scanned(kernel_text& kernel, const combiner& sums, const std::string& tile, index_t count) {
-    if (kernel.device.is_cpu)
-        return braced(text("for (int nd_k = 1; nd_k < ", count, "; ++nd_k)"),
-                      sums.into(tile + "[nd_k]", tile + "[nd_k - 1]"));
-    const index_t items = workers_of(kernel);
+    const index_t items = kernel.form.work_group.product();
     const std::string totals = shared_array(kernel, sums.of, items, "totals");
     return fill(group_scan, {{"run", divide_up(count, items) | 1},
                              {"count", count},

@@ -2,8 +2,9 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
-#include <ndsafe/kernels/group/phases.hpp>
+#include <ndsafe/kernels/group/loop_phases.hpp>
 #include <ndsafe/kernels/group/placement.hpp>
+#include <ndsafe/kernels/group/work_group_phases.hpp>
 #include <ndsafe/kernels/parts/axes.hpp>
 #include <ndsafe/kernels/parts/lower_kernel.hpp>
 #include <ndsafe/kernels/parts/streaming.hpp>
@@ -93,7 +94,8 @@ inline generated_kernel write_kernel(const group_form& form, const ir::program& 
     const ir::body code = kernel.specialise(0, false);
     std::string body = position_of_group(kernel, form);
     if (form.is_loop && form.has_runs) body += prefetch_later_group(kernel, form);
-    body += phase_printer{kernel, code}.print_body().lines;
+    body += form.is_loop ? loop_phase_printer{kernel, code}.print_body().lines
+                         : work_group_phase_printer{kernel, code}.print_body().lines;
     // Even a group that returns early meets a barrier, as PoCL miscompiles a loop that has one only in some turns.
     if (form.has_runs) body = along(kernel, 0, group_run, {{"body", form.is_loop ? body : body + group_barrier}});
     generated_kernel made = finish_kernel(kernel, body);
