@@ -2,10 +2,10 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/axes.hpp>
+#include <ndsafe/kernels/parts/combining_tree.hpp>
 #include <ndsafe/opencl/arithmetic.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
 
-#include <bit>
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -37,26 +37,9 @@ inline constexpr const char* group_tree = R"(
 const int nd_count = $count, nd_slot = $has_item ? $position : nd_count;
 if (nd_slot < nd_count) $keep
 $barrier
-for (int nd_half = $first_half; nd_half > 0; nd_half /= 2) {
-    if (nd_slot < nd_half && nd_slot + nd_half < nd_count) {
-        $combine
-    }
-    $barrier
-}
+$tree
 $take
 $barrier
-)";
-
-inline constexpr const char* column_tree = R"(
-$type nd_columns[$count];
-$fill
-#pragma unroll
-for (int nd_half = $first_half; nd_half > 0; nd_half /= 2) {
-    for (int nd_slot = 0; nd_slot < min(nd_half, $count - nd_half); ++nd_slot) {
-        $combine
-    }
-}
-$take
 )";
 
 inline constexpr const char* first_or_later = R"(
@@ -78,19 +61,12 @@ inline std::string added_to_total(kernel_text& kernel, const combiner& totals, c
                                  {"combine", totals.into(total, "nd_next")}});
 }
 
-inline index_t first_half(index_t count) {
-    return static_cast<index_t>(std::bit_ceil(to_size(count)) / 2);
-}
-
 /// On a CPU: runs `fill_columns`, which leaves a total in each of `nd_columns`, and makes one of those.
 inline std::string joined_columns(kernel_text& kernel, const combiner& totals, index_t count,
                                   const std::string& fill_columns, const std::string& total) {
-    return fill(column_tree, {{"type", kernel.types.name(totals.of)},
-                              {"fill", fill_columns},
-                              {"first_half", first_half(count)},
-                              {"count", count},
-                              {"combine", totals.into("nd_columns[nd_slot]", "nd_columns[nd_slot + nd_half]")},
-                              {"take", assignment(kernel, totals.of, total, "nd_columns[0]")}});
+    return text(kernel.types.name(totals.of), " nd_columns[", count, "];\n", fill_columns,
+                tree_in_loops(count, 1, totals.into("nd_columns[nd_column]", "nd_columns[nd_column + nd_half]")),
+                assignment(kernel, totals.of, total, "nd_columns[0]"));
 }
 
 /// Makes each work-item's `total` the whole group's.
@@ -103,15 +79,16 @@ inline std::string joined_totals(kernel_text& kernel, const combiner& totals, co
         position += along(kernel, axis, " + (int)get_local_id($n) * ") + count;
         count += along(kernel, axis, " * min((int)nd_size_$a, $workers)", {{"workers", kernel.form.work_group[axis]}});
     }
-    return braced("",
-                  fill(group_tree, {{"count", count},
-                                    {"has_item", has_item},
-                                    {"position", position},
-                                    {"keep", assignment(kernel, totals.of, partial + "[nd_slot]", total)},
-                                    {"barrier", group_barrier},
-                                    {"first_half", first_half(workers)},
-                                    {"combine", totals.into(partial + "[nd_slot]", partial + "[nd_slot + nd_half]")},
-                                    {"take", assignment(kernel, totals.of, total, partial + "[0]")}}));
+    const std::string tree =
+        tree_in_work_group(workers, "nd_slot < nd_half && nd_slot + nd_half < nd_count",
+                           totals.into(partial + "[nd_slot]", partial + "[nd_slot + nd_half]"), group_barrier);
+    return braced("", fill(group_tree, {{"count", count},
+                                        {"has_item", has_item},
+                                        {"position", position},
+                                        {"keep", assignment(kernel, totals.of, partial + "[nd_slot]", total)},
+                                        {"barrier", group_barrier},
+                                        {"tree", tree},
+                                        {"take", assignment(kernel, totals.of, total, partial + "[0]")}}));
 }
 
 // Each work-item scans a run of the tile; the runs' totals are then scanned by doubling, and added back. Runs of an odd

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/combining_tree.hpp>
 #include <ndsafe/kernels/reduce/cells.hpp>
 #include <ndsafe/kernels/reduce/lookahead.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -11,14 +12,7 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline constexpr const char* collect_in_halves = R"(
-#pragma unroll
-for (int nd_half = $lanes / 2; nd_half >= $channels; nd_half /= 2) {
-    for (int nd_column = 0; nd_column < nd_half; ++nd_column) {
-        $read
-        $add_other
-        $write
-    }
-}
+$tree
 $type nd_totals[$channels];
 #pragma unroll
 for (int nd_column = 0; nd_column < $channels; ++nd_column) {
@@ -47,14 +41,12 @@ public:
             form_.axes() == 1 ? "1" : along(kernel_, 1, "$tile < $few ? $tile : 1", {{"few", form_.few_rows}});
         const lookahead ahead{kernel_, found_, form_, roles_.results, 1, rows, tuning::prefetch_bytes};
         const std::string loops = row_loops(ahead);
-        const std::string add_other = apply(has_narrow_sums() ? reduction_step::merge : reduction_step::combine,
-                                            "nd_total", {"nd_total", "nd_other"});
+        const std::string add_other =
+            read_column("nd_total", "nd_column", false) + read_column("nd_other", "nd_column + nd_half", false) +
+            add_to_total("nd_total", "nd_other", has_narrow_sums()) + write_column("nd_total");
         const std::string collect =
-            fill(collect_in_halves, {{"lanes", form_.lanes},
+            fill(collect_in_halves, {{"tree", tree_in_loops(form_.lanes, form_.channels, add_other)},
                                      {"channels", form_.channels},
-                                     {"read", read_column("nd_total", "nd_column", false)},
-                                     {"add_other", read_column("nd_other", "nd_column + nd_half", false) + add_other},
-                                     {"write", write_column("nd_total")},
                                      {"type", kernel_.types.name(accumulator_)},
                                      {"widen", read_column("nd_total", "nd_column")}});
         const std::string stores = store_channels([](int axis) { return text("nd_cell_", axis_names[axis]); });

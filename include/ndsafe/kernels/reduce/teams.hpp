@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/combining_tree.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
 #include <ndsafe/kernels/reduce/team_placement.hpp>
 #include <ndsafe/kernels/reduce/writer.hpp>
@@ -37,16 +38,6 @@ const $int nd_worker_$a = $first + ($int)get_global_id($n);
 const $int nd_tile_$a = nd_worker_$a$divided;
 const $int nd_begin_$a = nd_tile_$a * $tile$skipped;
 const $int nd_stop_$a = min(nd_tile_$a * $tile + $tile, $elements);
-)";
-
-inline constexpr const char* team_tree = R"(
-#pragma unroll
-for (int nd_half = $half; nd_half > 0; nd_half /= 2) {
-    if (((int)get_local_id($n) & $mask) < nd_half) {
-        $combine
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-}
 )";
 
 // The last work-item of a row steps back, so that its strip stays within the row.
@@ -172,10 +163,11 @@ private:
             if (form_.team[axis] == 1) continue;
             const std::string other =
                 text("nd_shared[", number, "][nd_rank + nd_half * ", layout::dense(form_.group).stride[axis], "]");
-            trees += along(kernel_, axis, team_tree,
-                           {{"half", form_.team[axis] / 2},
-                            {"mask", form_.team[axis] - 1},
-                            {"combine", each_total(totals(), combine_into(total(), other) + share)}});
+            const std::string takes_another =
+                text("((int)get_local_id(", axis, ") & ", form_.team[axis] - 1, ") < nd_half");
+            trees += "#pragma unroll\n" + tree_in_work_group(form_.team[axis], takes_another,
+                                                             each_total(totals(), combine_into(total(), other) + share),
+                                                             "barrier(CLK_LOCAL_MEM_FENCE);");
         }
         return trees;
     }

@@ -57,6 +57,11 @@ protected:
         return apply(reduction_step::combine, total, {total, other});
     }
 
+    /// Adds a lifted value to a total, which is either of the same type or an accumulator.
+    std::string add_to_total(const std::string& total, const std::string& lifted, bool is_total_lifted) {
+        return apply(is_total_lifted ? reduction_step::merge : reduction_step::accumulate, total, {total, lifted});
+    }
+
     /// Lifts the item's element into its slot of the batch.
     std::string lift(const std::string& slot) {
         std::string number;
@@ -99,8 +104,7 @@ protected:
             shape.rows == 1 ? ""
                             : apply(is_ordered ? reduction_step::merge : reduction_step::merge_in_any_order,
                                     row(text(shape.rows, " + nd_pair")), {row("2 * nd_pair"), row("2 * nd_pair + 1")});
-        const std::string to_total = apply(shape.is_total_lifted ? reduction_step::merge : reduction_step::accumulate,
-                                           shape.total, {shape.total, row(text(2 * shape.rows - 2))});
+        const std::string to_total = add_to_total(shape.total, row(text(2 * shape.rows - 2)), shape.is_total_lifted);
         kernel_.stack.add_temporary(lifted_, (2 * shape.rows + 2) * shape.columns); // the batch, and the totals
         const std::string add =
             fill("#pragma unroll\nfor (int nd_pair = 0; nd_pair < $pairs; ++nd_pair) {\n    $merge\n}\n$add",
