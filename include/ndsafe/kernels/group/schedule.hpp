@@ -7,7 +7,7 @@
 #include <ndsafe/kernels/group/work_group_phases.hpp>
 #include <ndsafe/kernels/parts/axes.hpp>
 #include <ndsafe/kernels/parts/lower_kernel.hpp>
-#include <ndsafe/kernels/parts/streaming.hpp>
+#include <ndsafe/kernels/parts/prefetch.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/opencl/finish_kernel.hpp>
@@ -51,8 +51,7 @@ inline std::string position_of_group(kernel_text& kernel, const group_form& form
 inline constexpr const char* group_prefetch = R"(
 for (long nd_row_z = 0; nd_row_z < $depth; ++nd_row_z)
     for (long nd_row_y = 0; nd_row_y < $height; ++nd_row_y)
-        for (int nd_k = 0; nd_k < $bytes; nd_k += $line)
-            nd_prefetch((global const char*)($address) + ($ahead + nd_k));
+        $row
 )";
 
 /// A CPU's own prefetcher follows few rows at once. This asks for those of a later group, in each view that may have
@@ -68,14 +67,9 @@ inline std::string prefetch_later_group(kernel_text& kernel, const group_form& f
         const auto coordinate = [&](int axis) {
             return text("(nd_$a * ", form.group[axis], axis > 0 ? " + nd_row_$a)" : ")");
         };
-        kernel.types.require(prefetching);
-        lines +=
-            fill(group_prefetch, {{"depth", form.group[2]},
-                                  {"height", form.group[1]},
-                                  {"bytes", bytes},
-                                  {"line", tuning::cache_line},
-                                  {"address", address_at(kernel, view, coordinate)},
-                                  {"ahead", std::max(2 * tuning::prefetch_bytes / rows, bytes + tuning::cache_line)}});
+        const index_t ahead = std::max(2 * tuning::prefetch_bytes / rows, bytes + tuning::cache_line);
+        const std::string row = prefetch_lines(kernel, address_at(kernel, view, coordinate), text(bytes), ahead);
+        lines += fill(group_prefetch, {{"depth", form.group[2]}, {"height", form.group[1]}, {"row", row}});
     }
     return lines;
 }

@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/item_writer.hpp>
+#include <ndsafe/kernels/parts/prefetch.hpp>
 #include <ndsafe/kernels/parts/streaming.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -16,12 +17,6 @@
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
-
-inline constexpr const char* row_prefetch = R"(
-if ((nd_row_to - nd_row_from) * $size <= $most)
-    for (long nd_k = 0; nd_k < (nd_row_to - nd_row_from) * $size + $line - 1; nd_k += $line)
-        nd_prefetch((global const char*)($lowest) + nd_k);
-)";
 
 class row_writer : protected item_writer {
 protected:
@@ -89,15 +84,13 @@ private:
             if (!can_move_in_bulk(part, found_.views[view]) || !found_.views[view].is_read || is_held(view) ||
                 !(stride == -1 || (stride == 1 && ahead.are_short)))
                 continue;
-            kernel_.types.require(prefetching);
             const std::string lowest = address_at(kernel_, view, [&](int axis) {
                 if (axis == 0) return std::string{stride < 0 ? "(nd_row_to - 1)" : "nd_row_from"};
                 return axis == ahead.axis ? text("(nd_$a + ", prefetch_rows, ")") : "nd_$a";
             });
-            lines += fill(row_prefetch, {{"size", part.of->size},
-                                         {"most", tuning::prefetch_bytes},
-                                         {"line", tuning::cache_line},
-                                         {"lowest", lowest}});
+            const std::string bytes = text("(nd_row_to - nd_row_from) * ", part.of->size);
+            lines += braced(text("if (", bytes, " <= ", tuning::prefetch_bytes, ")"),
+                            prefetch_lines(kernel_, lowest, text(bytes, " + ", tuning::cache_line - 1)));
         }
         return lines;
     }

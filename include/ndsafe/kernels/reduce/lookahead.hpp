@@ -2,7 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
-#include <ndsafe/kernels/parts/streaming.hpp>
+#include <ndsafe/kernels/parts/prefetch.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
 #include <ndsafe/kernels/reduce/cell_placement.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -37,7 +37,6 @@ public:
             if (!can_move_in_bulk(source, known.views[view])) continue;
             views_.push_back(view);
             pitch_ = std::max(pitch_, source.of->size * std::abs(fixed_stride(source)));
-            kernel.types.require(prefetching);
             kernel.types.require(fill(
                 lookahead_distance, {{"band", band_bytes}, {"least", tuning::prefetch_bytes}, {"layer", layer_bytes}}));
             declarations_ +=
@@ -54,8 +53,7 @@ public:
     std::string at_strip(index_t repeats, index_t step) const {
         std::string fetches;
         for (const std::size_t view : views_)
-            fetches +=
-                text("nd_prefetch((global const char*)(", own_address(kernel_, view), ") + nd_ahead", view, ");\n");
+            fetches += prefetch_line(kernel_, own_address(kernel_, view), text("nd_ahead", view));
         const strip_shape strip{{.repeats = static_cast<int>(repeats), .axis = form_.axis}, text(step)};
         return fetches.empty() ? fetches : over_strip(kernel_, strip, 1, fetches);
     }

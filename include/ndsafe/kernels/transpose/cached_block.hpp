@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
-#include <ndsafe/kernels/parts/streaming.hpp>
+#include <ndsafe/kernels/parts/prefetch.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
 #include <ndsafe/kernels/transpose/block.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -114,7 +114,6 @@ private:
     std::string move_squares(bool is_inward, const plane& cut, index_t side, index_t lanes,
                              const std::string& otherwise) {
         kernel_.types.require("#define nd_each(k, count) _Pragma(\"unroll\") for (int k = 0; k < (count); ++k)\n");
-        kernel_.types.require(prefetching);
         // Each row of a square in memory, or each of its columns from the `first` on.
         const auto each = [&](bool is_row, index_t first, const std::string& body) {
             const std::string into =
@@ -125,10 +124,9 @@ private:
                         {{"side", side}, {"into", into}, {"body", body}});
         };
         const std::string in_memory = text("*(global nd_wide*)(", address(), ")"), in_array = "*(nd_narrow*)&" + slot();
-        const std::string loads = each(true, 0,
-                                       text("nd_prefetch((global const char*)(", address(), " + ",
-                                            block_.length(cut.order, cut.middle), "));")) +
-                                  each(is_inward, 0, text("nd_rows[nd_k] = ", is_inward ? in_memory : in_array, ";"));
+        const std::string loads =
+            each(true, 0, prefetch_line(kernel_, text(address(), " + ", block_.length(cut.order, cut.middle)))) +
+            each(is_inward, 0, text("nd_rows[nd_k] = ", is_inward ? in_memory : in_array, ";"));
         std::string stores;
         for (index_t first = 0; first < lanes; first += side) {
             std::string square = "__builtin_shufflevector(nd_rows[nd_k], nd_rows[nd_k]";
@@ -186,10 +184,8 @@ private:
                                (second == dense || (block_.crossed_axes > 1 && second == block_.order[1]));
         std::string loops =
             is_inward ? text(slot(), " = *(", address(), ");") : text("*(", address(), ") = ", slot(), ";");
-        if (!is_short(first) && first == dense) { // prefetch for the next block
-            kernel_.types.require(prefetching);
-            loops = text("nd_prefetch(", address(), " + ", block_.extent[dense], " * ", stride(dense), ");\n", loops);
-        }
+        if (!is_short(first) && first == dense) // prefetch for the next block
+            loops.insert(0, prefetch_line(kernel_, text(address(), " + ", block_.extent[dense], " * ", stride(dense))));
         for (const int axis : {first, second, 3 - first - second}) {
             const char* const pragma = axis == first && is_short(first) ? "#pragma unroll"
                                        : is_vector                      ? ""
