@@ -6,6 +6,7 @@
 #include <ndsafe/kernels/group/placement.hpp>
 #include <ndsafe/kernels/group/work_group_phases.hpp>
 #include <ndsafe/kernels/parts/axes.hpp>
+#include <ndsafe/kernels/parts/interior.hpp>
 #include <ndsafe/kernels/parts/lower_kernel.hpp>
 #include <ndsafe/kernels/parts/prefetch.hpp>
 #include <ndsafe/kernels/schedule.hpp>
@@ -43,7 +44,7 @@ inline std::string position_of_group(kernel_text& kernel, const group_form& form
                                             "const long nd_size_$a = min($whole - ($int)nd_$a * $size, ($int)$size);",
                                             {{"size", form.group[axis]}});
                                     })},
-                 {"is_interior", each_axis(kernel, " &&\n    ", "nd_$a >= $interior_first && nd_$a < $interior_end")},
+                 {"is_interior", is_box_in_interior(kernel, 0)},
                  {"rank", form.is_loop ? "" : rank_in_group(kernel.form.work_group)},
                  {"clear_halt", shares_halts ? text("if (nd_rank == 0) nd_halt = 0;\n", group_barrier) : ""}});
 }

@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/map/strip_placement.hpp>
+#include <ndsafe/kernels/parts/interior.hpp>
 #include <ndsafe/kernels/parts/item_writer.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -47,14 +48,12 @@ private:
         const bool has_edges = kernel_.has_edge();
         const std::string is_fast =
             for_axes(form_.axes(), " &&\n    ", [&](int axis) { return fast_test(axis, step, has_edges); });
-        std::string result =
-            fill("$origin\nif ($is_fast) {\n    $fast\n}", {{"origin", origin}, {"is_fast", is_fast}, {"fast", fast}});
-        if (!has_edges && strip_.lanes * strip_.repeats == 1) return result;
+        if (!has_edges && strip_.lanes * strip_.repeats == 1)
+            return text(origin, "\n", braced(text("if (", is_fast, ")"), fast));
 
         const std::string guarded = braced(text("if (", in_range, ")"), item_body(false));
-        return result +
-               fill(" else {\n    $checked\n}",
-                    {{"checked", over_strip(kernel_, {strip_, step}, strip_.lanes, guarded, strip_.lanes == 1)}});
+        const std::string checked = over_strip(kernel_, {strip_, step}, strip_.lanes, guarded, strip_.lanes == 1);
+        return text(origin, "\n", interior_or_edge(is_fast, fast, checked));
     }
 
     std::string realigned_strips() {
@@ -97,8 +96,7 @@ private:
         if (axis == strip_.axis && strip_.repeats > 1) last += text(" + ", strip_.repeats - 1, " * ", step);
         if (axis == 0 && strip_.lanes > 1) last += text(" + ", strip_.lanes - 1);
         if (!has_edges) return along(kernel_, axis, "$last < $end", {{"last", last}});
-        if (axis > 0)
-            return along(kernel_, axis, "nd_at_$a >= $interior_first && $last < $interior_end", {{"last", last}});
+        if (axis > 0) return is_in_interior(kernel_, axis, "nd_at_$a", last);
         return along(
             kernel_, 0,
             "nd_at_x - (int)(get_local_id(0) & $mask) * $lanes >= $interior_first &&\n"

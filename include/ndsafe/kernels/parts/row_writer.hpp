@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/interior.hpp>
 #include <ndsafe/kernels/parts/item_writer.hpp>
 #include <ndsafe/kernels/parts/prefetch.hpp>
 #include <ndsafe/kernels/parts/streaming.hpp>
@@ -111,15 +112,14 @@ private:
     }
 
     std::string narrow_to_interior() {
-        std::string is_edge_row =
-            run_axis() == 0 ? "false" : along(kernel_, 0, "$interior_first > 0 || $interior_end < $end");
-        is_edge_row += each_axis(kernel_, "", " || nd_$a < $interior_first || nd_$a >= $interior_end", run_axis() + 1);
+        std::string is_inside = run_axis() == 0 ? "" : is_in_interior(kernel_, 0, "0", "$end - 1") + " && ";
+        is_inside += is_box_in_interior(kernel_, run_axis() + 1);
         return along(kernel_, run_axis(), R"(
 nd_fast_from = clamp($interior_first, nd_row_from, nd_row_to);
 nd_fast_to = clamp($interior_end, nd_fast_from, nd_row_to);
-if ($is_edge_row) nd_fast_to = nd_fast_from;
+if (!($is_inside)) nd_fast_to = nd_fast_from;
 )",
-                     {{"is_edge_row", is_edge_row}});
+                     {{"is_inside", is_inside}});
     }
 
     std::string rest_of_row() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/interior.hpp>
 #include <ndsafe/kernels/parts/item_writer.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
 #include <ndsafe/kernels/transpose/block.hpp>
@@ -257,10 +258,8 @@ private:
     std::string all_items() {
         std::string fast = strips(true);
         if (!kernel_.has_edge()) return fast;
-        const std::string is_interior = each_axis(
-            kernel_, " &&\n    ", "nd_from_$a >= $interior_first && nd_from_$a + nd_size_$a <= $interior_end");
-        return fill("if ($is_interior) {\n    $fast\n} else {\n    $checked\n}\n",
-                    {{"is_interior", is_interior}, {"fast", fast}, {"checked", strips(false)}});
+        const std::string is_interior = is_box_in_interior(kernel_, 0, "nd_from_$a", "nd_from_$a + nd_size_$a - 1");
+        return interior_or_edge(is_interior, fast, strips(false));
     }
 
     const shared_block_form& form_;
