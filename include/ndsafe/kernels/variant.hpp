@@ -35,7 +35,7 @@ public:
     variant() = default;
 
     template <class Form>
-    explicit variant(const Form& form) : kind_{&kind_of<Form>} {
+    explicit variant(const Form& form) : kind_{&functions_of<Form>::table} {
         static_assert(std::is_trivially_copyable_v<Form> && sizeof(Form) <= capacity, "a form is small and plain");
         std::memcpy(bytes_, &form, sizeof(Form));
     }
@@ -67,12 +67,16 @@ private:
     }
 
     template <class Form>
-    static constexpr kind kind_of{
-        [](const variant& a, const variant& b) { return a.as<Form>() == b.as<Form>(); },
-        [](const variant& held, const ir::program& lowered, const operands& all, const target& device) {
+    struct functions_of {
+        static bool is_same(const variant& a, const variant& b) { return a.as<Form>() == b.as<Form>(); }
+        static generated_kernel write(const variant& held, const ir::program& lowered, const operands& all,
+                                      const target& device) {
             return write_kernel(held.as<Form>(), lowered, all, device);
-        },
-        [](const variant& held) { return traits_of(held.as<Form>()); }};
+        }
+        static traits describe(const variant& held) { return traits_of(held.as<Form>()); }
+
+        static constexpr kind table{is_same, write, describe};
+    };
 
     const kind* kind_ = nullptr;
     unsigned char bytes_[capacity]{};

@@ -84,13 +84,16 @@ private:
         if (!step.is_phase()) return;
 
         is_in_phase_ = true;
-        const std::string phase = step.code == opcode::for_items     ? for_items(step)
-                                  : step.code == opcode::for_indices ? for_indices(step)
-                                  : step.code == opcode::join        ? join(step)
-                                                                     : scan(totals_of(step, 0), operand(step, 0).text,
-                                                                            code_[step.operands[0]].of->shape.product());
+        const std::string phase = text_of_phase(step);
         lines_ += phase;
         is_in_phase_ = false;
+    }
+
+    std::string text_of_phase(const instruction& phase) {
+        if (phase.code == opcode::for_items) return for_items(phase);
+        if (phase.code == opcode::for_indices) return for_indices(phase);
+        if (phase.code == opcode::join) return join(phase);
+        return scan(totals_of(phase, 0), operand(phase, 0).text, code_[phase.operands[0]].of->shape.product());
     }
 
     void print_vote(id which) {

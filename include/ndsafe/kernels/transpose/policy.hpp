@@ -18,8 +18,7 @@ struct block_policy {
     index_t sector;         // bytes: writing a part of one takes several times as long as writing it all
     index_t bias;           // how much longer the rows of the items should be than those of the crossing views
     index_t unaligned_bias; // the same if the written view's rows are unaligned
-    index_t
-        far_neighbour; // blocks follow the crossing views' rows if the items' rows have this many times more of them
+    index_t far_neighbour;  // crossing rows are walked first if the items' have this many times their blocks
 
     index_t least_items = 1024; // a smaller block fills few transactions, and they are all cached
     index_t long_row = 256;     // bytes: views that agree on rows this long need no blocks
