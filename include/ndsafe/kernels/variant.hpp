@@ -82,14 +82,18 @@ private:
     unsigned char bytes_[capacity]{};
 };
 
-/// The traits of all these kinds of form.
-template <class... Forms>
-NDSAFE_DETAIL_COLD traits traits_of_all() {
+NDSAFE_DETAIL_COLD inline traits traits_of_each(std::initializer_list<variant> forms) {
     traits all;
-    for (const traits& some : {traits_of(Forms{})...})
-        for (const trait& each : some)
+    for (const variant& form : forms)
+        for (const trait& each : form.describe())
             all.push_back(each);
     return all;
+}
+
+/// The traits of all these kinds of form.
+template <class... Forms>
+traits traits_of_all() {
+    return traits_of_each({variant{Forms{}}...});
 }
 
 } // namespace ndsafe::detail::codegen
