@@ -2,10 +2,10 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/axes.hpp>
+#include <ndsafe/kernels/parts/combining_tree.hpp>
 #include <ndsafe/opencl/arithmetic.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
 
-#include <bit>
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -18,16 +18,10 @@ namespace ndsafe::detail::codegen {
 
 inline constexpr const char* group_barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
 
-/// How many work-items run one group.
-inline index_t workers_of(const kernel_text& kernel) {
-    return kernel.device.is_cpu ? 1 : kernel.form.work_group.product();
-}
-
-/// Declares an array that the group's work-items share, and returns its name.
+/// Declares an array that a work-group shares, and returns its name.
 inline std::string shared_array(kernel_text& kernel, const type& element, index_t count, std::string_view hint) {
     std::string name = kernel.fresh(hint);
-    kernel.declare(text(kernel.device.is_cpu ? "" : "local ", kernel.types.name(element), " ", name, "[", count, "];"),
-                   element.size * count);
+    kernel.declare(text("local ", kernel.types.name(element), " ", name, "[", count, "];"), element.size * count);
     return name;
 }
 
@@ -43,26 +37,9 @@ inline constexpr const char* group_tree = R"(
 const int nd_count = $count, nd_slot = $has_item ? $position : nd_count;
 if (nd_slot < nd_count) $keep
 $barrier
-for (int nd_half = $first_half; nd_half > 0; nd_half /= 2) {
-    if (nd_slot < nd_half && nd_slot + nd_half < nd_count) {
-        $combine
-    }
-    $barrier
-}
+$tree
 $take
 $barrier
-)";
-
-inline constexpr const char* column_tree = R"(
-$type nd_columns[$count];
-$fill
-#pragma unroll
-for (int nd_half = $first_half; nd_half > 0; nd_half /= 2) {
-    for (int nd_slot = 0; nd_slot < min(nd_half, $count - nd_half); ++nd_slot) {
-        $combine
-    }
-}
-$take
 )";
 
 inline constexpr const char* first_or_later = R"(
@@ -84,40 +61,34 @@ inline std::string added_to_total(kernel_text& kernel, const combiner& totals, c
                                  {"combine", totals.into(total, "nd_next")}});
 }
 
-inline index_t first_half(index_t count) {
-    return static_cast<index_t>(std::bit_ceil(to_size(count)) / 2);
-}
-
 /// On a CPU: runs `fill_columns`, which leaves a total in each of `nd_columns`, and makes one of those.
 inline std::string joined_columns(kernel_text& kernel, const combiner& totals, index_t count,
                                   const std::string& fill_columns, const std::string& total) {
-    return fill(column_tree, {{"type", kernel.types.name(totals.of)},
-                              {"fill", fill_columns},
-                              {"first_half", first_half(count)},
-                              {"count", count},
-                              {"combine", totals.into("nd_columns[nd_slot]", "nd_columns[nd_slot + nd_half]")},
-                              {"take", assignment(kernel, totals.of, total, "nd_columns[0]")}});
+    return text(kernel.types.name(totals.of), " nd_columns[", count, "];\n", fill_columns,
+                tree_in_loops(count, 1, totals.into("nd_columns[nd_column]", "nd_columns[nd_column + nd_half]")),
+                assignment(kernel, totals.of, total, "nd_columns[0]"));
 }
 
 /// Makes each work-item's `total` the whole group's.
 inline std::string joined_totals(kernel_text& kernel, const combiner& totals, const std::string& total) {
-    if (kernel.device.is_cpu) return {};
-    const std::string partial = shared_array(kernel, totals.of, workers_of(kernel), "partial");
+    const index_t workers = kernel.form.work_group.product();
+    const std::string partial = shared_array(kernel, totals.of, workers, "partial");
     std::string has_item = "true", position = "0", count = "1";
     for (int axis = 0; axis < kernel.form.rank; ++axis) {
         has_item += along(kernel, axis, " && (int)get_local_id($n) < (int)nd_size_$a");
         position += along(kernel, axis, " + (int)get_local_id($n) * ") + count;
         count += along(kernel, axis, " * min((int)nd_size_$a, $workers)", {{"workers", kernel.form.work_group[axis]}});
     }
-    return braced("",
-                  fill(group_tree, {{"count", count},
-                                    {"has_item", has_item},
-                                    {"position", position},
-                                    {"keep", assignment(kernel, totals.of, partial + "[nd_slot]", total)},
-                                    {"barrier", group_barrier},
-                                    {"first_half", first_half(workers_of(kernel))},
-                                    {"combine", totals.into(partial + "[nd_slot]", partial + "[nd_slot + nd_half]")},
-                                    {"take", assignment(kernel, totals.of, total, partial + "[0]")}}));
+    const std::string tree =
+        tree_in_work_group(workers, "nd_slot < nd_half && nd_slot + nd_half < nd_count",
+                           totals.into(partial + "[nd_slot]", partial + "[nd_slot + nd_half]"), group_barrier);
+    return braced("", fill(group_tree, {{"count", count},
+                                        {"has_item", has_item},
+                                        {"position", position},
+                                        {"keep", assignment(kernel, totals.of, partial + "[nd_slot]", total)},
+                                        {"barrier", group_barrier},
+                                        {"tree", tree},
+                                        {"take", assignment(kernel, totals.of, total, partial + "[0]")}}));
 }
 
 // Each work-item scans a run of the tile; the runs' totals are then scanned by doubling, and added back. Runs of an odd
@@ -151,10 +122,7 @@ inline constexpr const char* group_scan = R"(
 
 /// Inclusive prefix sums of the `count` elements of `tile`, in place.
 inline std::string scanned(kernel_text& kernel, const combiner& sums, const std::string& tile, index_t count) {
-    if (kernel.device.is_cpu)
-        return braced(text("for (int nd_k = 1; nd_k < ", count, "; ++nd_k)"),
-                      sums.into(tile + "[nd_k]", tile + "[nd_k - 1]"));
-    const index_t items = workers_of(kernel);
+    const index_t items = kernel.form.work_group.product();
     const std::string totals = shared_array(kernel, sums.of, items, "totals");
     return fill(group_scan, {{"run", divide_up(count, items) | 1},
                              {"count", count},

@@ -11,13 +11,12 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
-/// What the GPU and CPU forms of an item kernel have in common.
+/// What the writers of all forms of an item kernel have in common.
 class item_writer {
-public:
-    item_writer(const ir::program& lowered, const operands& all, const target& device, const variant& form)
-        : kernel_{lowered, all, device, rows_of(form, device)}, form_{form} {}
-
 protected:
+    item_writer(const ir::program& lowered, const operands& all, const target& device, const addressing& how)
+        : kernel_{lowered, all, device, how} {}
+
     /// What the item at `nd_x`, `nd_y` and `nd_z` does. Once the interior's copy has been asked for, the kernel knows
     /// whether it has an edge.
     std::string item_body(bool is_interior) {
@@ -27,16 +26,9 @@ protected:
     }
 
     kernel_text kernel_;
-    const survey& known_ = kernel_.found;
-    const variant& form_;
+    const survey& found_ = kernel_.found;
 
 private:
-    static addressing rows_of(const variant& form, const target& device) {
-        addressing how = addressing_of(form, device);
-        if (form.channels > 1) how.packed_row = form.channels;
-        return how;
-    }
-
     ir::body copies_[2];
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/combining_tree.hpp>
 #include <ndsafe/kernels/reduce/cells.hpp>
 #include <ndsafe/kernels/reduce/lookahead.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -11,14 +12,7 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline constexpr const char* collect_in_halves = R"(
-#pragma unroll
-for (int nd_half = $lanes / 2; nd_half >= $channels; nd_half /= 2) {
-    for (int nd_column = 0; nd_column < nd_half; ++nd_column) {
-        $read
-        $add_other
-        $write
-    }
-}
+$tree
 $type nd_totals[$channels];
 #pragma unroll
 for (int nd_column = 0; nd_column < $channels; ++nd_column) {
@@ -39,22 +33,20 @@ if (nd_at_x < nd_stop_x) {
 /// For tiles that are long rows, or a few short ones. A few columns take the elements of a row in turn.
 class row_cell_writer : cell_writer {
 public:
-    row_cell_writer(const ir::program& lowered, const operands& all, const target& device, const variant& form)
+    row_cell_writer(const ir::program& lowered, const operands& all, const target& device, const cell_form& form)
         : cell_writer{lowered, all, device, form, form.lanes} {}
 
     generated_kernel write() {
         const std::string rows =
-            form_.axes() == 1 ? "1" : along(kernel_, 1, "$tile < $few ? $tile : 1", {{"few", tuning::reduce_few_rows}});
-        const lookahead ahead{kernel_, known_, form_, roles_.results, 1, rows, tuning::prefetch_bytes};
+            form_.axes() == 1 ? "1" : along(kernel_, 1, "$tile < $few ? $tile : 1", {{"few", form_.few_rows}});
+        const lookahead ahead{kernel_, found_, form_, roles_.results, 1, rows, tuning::prefetch_bytes};
         const std::string loops = row_loops(ahead);
-        const std::string add_other = apply(has_narrow_sums() ? reduction_step::merge : reduction_step::combine,
-                                            "nd_total", {"nd_total", "nd_other"});
+        const std::string add_other =
+            read_column("nd_total", "nd_column", false) + read_column("nd_other", "nd_column + nd_half", false) +
+            add_to_total("nd_total", "nd_other", has_narrow_sums()) + write_column("nd_total");
         const std::string collect =
-            fill(collect_in_halves, {{"lanes", form_.lanes},
+            fill(collect_in_halves, {{"tree", tree_in_loops(form_.lanes, form_.channels, add_other)},
                                      {"channels", form_.channels},
-                                     {"read", read_column("nd_total", "nd_column", false)},
-                                     {"add_other", read_column("nd_other", "nd_column + nd_half", false) + add_other},
-                                     {"write", write_column("nd_total")},
                                      {"type", kernel_.types.name(accumulator_)},
                                      {"widen", read_column("nd_total", "nd_column")}});
         const std::string stores = store_channels([](int axis) { return text("nd_cell_", axis_names[axis]); });
@@ -70,7 +62,7 @@ private:
             const index_t reach = index_t{repeats} * lanes;
             const std::string prefetches =
                 reach >= line || repeats == form_.repeats ? ahead.at_strip(divide_up(reach, line), line) : "";
-            return inner_loop(text(reach - 1), text(reach),
+            return inner_loop(0, text(reach - 1), text(reach),
                               prefetches + add_to_columns({"nd_at_x", "0", lanes}, repeats, lanes));
         };
         std::string loops = "long nd_at_x = nd_begin_x;\n" + (form_.repeats > 1 ? loop(form_.repeats) : "");

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/parts/combining_tree.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
+#include <ndsafe/kernels/reduce/team_placement.hpp>
 #include <ndsafe/kernels/reduce/writer.hpp>
+#include <ndsafe/kernels/tuning.hpp>
 
 #include <string>
 
@@ -37,17 +40,7 @@ const $int nd_begin_$a = nd_tile_$a * $tile$skipped;
 const $int nd_stop_$a = min(nd_tile_$a * $tile + $tile, $elements);
 )";
 
-inline constexpr const char* team_tree = R"(
-#pragma unroll
-for (int nd_half = $half; nd_half > 0; nd_half /= 2) {
-    if (((int)get_local_id($n) & $mask) < nd_half) {
-        $combine
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-}
-)";
-
-// The last work-item of a row steps back.
+// The last work-item of a row steps back, so that its strip stays within the row.
 inline constexpr const char* tiles_side_by_side = R"(
 const $int nd_at_x = min(nd_begin_x, nd_stop_x - $lanes);
 if (nd_begin_x < nd_stop_x) {
@@ -77,19 +70,29 @@ for (int nd_round = 0; nd_round < $tiles; ++nd_round) {
 
 class team_writer : reduction_writer {
 public:
-    using reduction_writer::reduction_writer;
+    team_writer(const ir::program& lowered, const operands& all, const target& device, const team_form& form)
+        : reduction_writer{lowered, all, device, form, form.group}, form_{form} {}
 
     generated_kernel write() { return finish_kernel(kernel_, teams()); }
 
 private:
     std::string team_step(int axis) {
         return text(form_.is_split[axis] != 0 ? along(kernel_, axis, "$parts") : "1",
-                    axis == 0 ? text(" * ", form_.lanes) : "");
+                    axis == 0 ? text(" * ", strip_.lanes) : "");
     }
 
-    bool is_thin() const { return form_.tile_width > 0; }
-    bool has_narrow_totals() const { return is_thin() && has_narrow_sums(); }
-    int totals() const { return is_thin() ? form_.lanes : form_.channels; }
+    std::string turns_along(int axis, const std::string& inner) {
+        const std::string step = team_step(axis);
+        if (form_.is_one_turn[axis] == 0) return "#pragma unroll 1\n" + loop_along(axis, step, inner);
+        return along(kernel_, axis,
+                     "if (nd_begin_$a < nd_stop_$a) {\n    const $int nd_at_$a = nd_begin_$a;\n    $inner\n}",
+                     {{"inner", inner}});
+    }
+
+    /// Whether a strip covers several tiles side by side.
+    bool has_several_tiles() const { return form_.tile_width > 0; }
+    bool has_narrow_totals() const { return has_several_tiles() && has_narrow_sums(); }
+    int totals() const { return has_several_tiles() ? strip_.lanes : form_.channels; }
     const char* total() const { return totals() > 1 ? "nd_totals[nd_total_number]" : "nd_totals[0]"; }
 
     /// Whether a narrow element can hold the identity. That of a sum is zero, but a wider fold's may not fit.
@@ -101,13 +104,13 @@ private:
 
     /// Adds a strip as one batch, so that its loads are in flight together.
     std::string add(strip_shape strip) {
-        if (strip.steps_back && strip.form.is_loose && is_identity_a_narrow_element()) strip.blank = identity();
-        const batch_shape shape{form_.repeats * form_.lanes / totals(), totals(),
+        if (strip.steps_back && strip.is_unaligned && is_identity_a_narrow_element()) strip.filler = identity();
+        const batch_shape shape{strip_.repeats * strip_.lanes / totals(), totals(),
                                 has_narrow_totals() ? "nd_sums[nd_total_number]" : total(),
-                                strip.steps_back && strip.form.is_loose, has_narrow_totals()};
+                                strip.steps_back && strip.is_unaligned, has_narrow_totals()};
         const std::string slot = slot_in(shape);
         return batch(shape, whole_strip(kernel_, strip, [&] {
-                         if (!strip.steps_back || !strip.blank.empty()) return lift(slot);
+                         if (!strip.steps_back || !strip.filler.empty()) return lift(slot);
                          return text("nd_batch[", slot, "] = ", identity(), ";\n",
                                      braced("if (nd_lane >= nd_old && !nd_is_past)", lift(slot)));
                      }));
@@ -116,37 +119,40 @@ private:
     /// The loops over whole strips, and then over the rest. They nest in the order of memory, as coming
     /// back would fetch the same cache lines again.
     std::string team_loops() {
-        strip_shape strip{form_, text("(", team_step(form_.axis), ")")};
+        strip_shape strip{strip_, text("(", team_step(strip_.axis), ")")};
+        strip.is_within_row = has_several_tiles();
         const auto loop = [&](const std::string& reach) {
             std::string body = add(strip);
-            for (int axis = is_thin() ? 1 : 0; axis < form_.axis; ++axis)
-                body = loop_along(axis, team_step(axis), body);
-            return inner_loop(reach, text(form_.repeats, " * ", strip.step), body);
+            for (int axis = has_several_tiles() ? 1 : 0; axis < strip_.axis; ++axis)
+                body = turns_along(axis, body);
+            return inner_loop(strip_.axis, reach, text(strip_.repeats, " * ", strip.step), body);
         };
-        std::string loops = along(kernel_, form_.axis, "$int nd_at_$a = nd_begin_$a;\n");
-        if (!form_.is_ragged)
-            loops += loop(text(form_.repeats - 1, " * ", strip.step, " + ", form_.axis == 0 ? form_.lanes - 1 : 0));
+        std::string loops = along(kernel_, strip_.axis, "$int nd_at_$a = nd_begin_$a;\n");
+        if (!form_.has_partial_strips)
+            loops += loop(text(strip_.repeats - 1, " * ", strip.step, " + ", strip_.axis == 0 ? strip_.lanes - 1 : 0));
         strip.steps_back = true;
         // Many clamped positions would take the registers that the loads need.
-        strip.form.is_staged &= form_.lanes > 1 || form_.repeats <= tuning::items_in_flight;
-        strip.form.is_loose |= form_.axes() == 1 && form_.lanes > 1; // only there may aligned lanes not divide the row
-        if (form_.is_ragged || form_.repeats > 1 || (strip.form.is_loose && form_.axis == 0)) loops += loop("0");
-        for (int axis = form_.axis + 1; axis < form_.axes(); ++axis)
-            loops = loop_along(axis, team_step(axis), loops);
-        if (!is_thin()) return loops;
+        strip.is_preloaded &= strip_.lanes > 1 || strip_.repeats <= tuning::items_in_flight;
+        // Only in a single row can aligned lanes fail to divide its length.
+        strip.is_unaligned |= form_.axes() == 1 && strip_.lanes > 1;
+        if (form_.has_partial_strips || strip_.repeats > 1 || (strip.is_unaligned && strip_.axis == 0))
+            loops += loop("0");
+        for (int axis = strip_.axis + 1; axis < form_.axes(); ++axis)
+            loops = turns_along(axis, loops);
+        if (!has_several_tiles()) return loops;
         if (has_narrow_totals())
             loops =
                 fill(narrow_totals, {{"type", kernel_.types.name(lifted_)},
                                      {"count", totals()},
                                      {"loops", loops},
                                      {"widen", each_total(totals(), text(total(), " = nd_sums[nd_total_number];"))}});
-        return along(kernel_, 0, tiles_side_by_side, {{"lanes", form_.lanes}, {"loops", loops}});
+        return along(kernel_, 0, tiles_side_by_side, {{"lanes", strip_.lanes}, {"loops", loops}});
     }
 
     std::string team_trees() {
-        if (form_.team.product() == 1 && !is_thin()) return {};
+        if (form_.team.product() == 1 && !has_several_tiles()) return {};
         const index_t pitch =
-            form_.group.product() + (is_thin() ? 1 : 0); // spreads a work-item's totals over the banks
+            form_.group.product() + (has_several_tiles() ? 1 : 0); // spreads a work-item's totals over the banks
         kernel_.declare(text("local ", kernel_.types.name(accumulator_), " nd_shared[", totals(), "][", pitch, "];"),
                         totals() * accumulator_.size * pitch);
         const char* const number = totals() > 1 ? "nd_total_number" : "0";
@@ -157,24 +163,25 @@ private:
             if (form_.team[axis] == 1) continue;
             const std::string other =
                 text("nd_shared[", number, "][nd_rank + nd_half * ", layout::dense(form_.group).stride[axis], "]");
-            trees += along(kernel_, axis, team_tree,
-                           {{"half", form_.team[axis] / 2},
-                            {"mask", form_.team[axis] - 1},
-                            {"combine", each_total(totals(), combine_into(total(), other) + share)}});
+            const std::string takes_another =
+                text("((int)get_local_id(", axis, ") & ", form_.team[axis] - 1, ") < nd_half");
+            trees += "#pragma unroll\n" + tree_in_work_group(form_.team[axis], takes_another,
+                                                             each_total(totals(), combine_into(total(), other) + share),
+                                                             "barrier(CLK_LOCAL_MEM_FENCE);");
         }
         return trees;
     }
 
     std::string store_totals() {
         const auto coordinate = [&](int axis) {
-            if (axis == 0 && is_thin()) return text("(nd_x / ", form_.tile_width, ")");
+            if (axis == 0 && has_several_tiles()) return text("(nd_x / ", form_.tile_width, ")");
             return text("(nd_worker_", axis_names[axis], " / ", form_.team[axis], ")");
         };
-        if (!is_thin()) return store_channels(coordinate);
+        if (!has_several_tiles()) return store_channels(coordinate);
         return along(kernel_, 0, store_columns,
-                     {{"tiles", form_.lanes / form_.tile_width},
+                     {{"tiles", strip_.lanes / form_.tile_width},
                       {"group", form_.group[0]},
-                      {"lanes", form_.lanes},
+                      {"lanes", strip_.lanes},
                       {"width", form_.tile_width},
                       {"type", kernel_.types.name(accumulator_)},
                       {"combine", combine_into("nd_total", "nd_shared[nd_lane + nd_k][nd_place]")},
@@ -188,10 +195,10 @@ private:
             return along(kernel_, axis, team_position,
                          {{"divided", along(kernel_, axis, " >> popcount($parts - 1)")},
                           {"skipped", along(kernel_, axis, " + (nd_worker_$a & ($parts - 1)) * $lanes",
-                                            {{"lanes", axis == 0 ? form_.lanes : 1}})}});
+                                            {{"lanes", axis == 0 ? strip_.lanes : 1}})}});
         });
         const std::string loops = team_loops();
-        const int first = is_thin() ? 1 : 0; // along x, thin tiles are dealt out afresh
+        const int first = has_several_tiles() ? 1 : 0; // along x, several tiles are dealt out afresh
         const std::string is_leader = for_axes(form_.axes() - first, " && ", [&](int k) {
             return along(kernel_, first + k, "nd_worker_$a < $end && (nd_worker_$a & $mask) == 0",
                          {{"mask", form_.team[first + k] - 1}});
@@ -205,7 +212,28 @@ private:
                                      {"is_leader", is_leader},
                                      {"store", store_totals()}});
     }
+
+    const team_form& form_;
+    const strip_layout& strip_ = form_.strip;
 };
+
+inline generated_kernel write_kernel(const team_form& form, const ir::program& lowered, const operands& all,
+                                     const target& device) {
+    return team_writer{lowered, all, device, form}.write();
+}
+
+inline traits traits_of(const team_form& form) {
+    return {{"teams", true},
+            {"teams of one work-item", form.team.product() == 1},
+            {"teams of aligned lanes", form.strip.lanes > 1 && !form.strip.is_unaligned},
+            {"teams of unaligned lanes", form.strip.is_unaligned},
+            {"teams of partial strips", form.has_partial_strips},
+            {"teams of several tiles in a strip", form.tile_width > 0},
+            {"teams of channels", form.channels > 1},
+            {"teams repeated across rows", form.strip.axis > 0},
+            {"teams that leave partial results", !form.is_last_pass},
+            {"teams of shuffled numbers", form.is_shuffled}};
+}
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END
