@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/sharing.hpp>
 #include <ndsafe/kernels/parts/streaming.hpp>
+#include <ndsafe/kernels/resize/shifted_words.hpp>
 #include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/resize/words.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -38,6 +39,7 @@ void write_line(global uchar* to, local const uint* line, uint count, uint me) {
 /// Its RUN pixels lie in strips of adjacent ones, and those in blocks that share their taps.
 inline constexpr const char* column_walk_skeleton = R"(
 $words
+$shifted_words
 $stream
 
 #define GROUP $group
@@ -264,6 +266,7 @@ inline std::string column_walk_source(const resize_variant& variant) {
     const index_t ahead = variant.spread > 0 ? tuning::walk_shrinking_rows_ahead : tuning::walk_rows_ahead;
     const index_t piece_bytes = codegen::word_bytes(variant.strip * variant.to.bytes, tuning::load_bytes);
     return fill(column_walk_skeleton, {{"words", resize_words(variant)},
+                                       {"shifted_words", shifted_words(variant)},
                                        {"stream", variant.streams ? ptx_streaming_store : codegen::cached_store},
                                        {"group", variant.group},
                                        {"strip", variant.strip},

@@ -16,7 +16,6 @@ namespace ndsafe::detail {
 inline constexpr const char* resize_words_skeleton = R"(
 $prelude
 
-#define IS_SHIFTED $is_shifted
 #define WORD_LANES (int)(sizeof(word) / sizeof(lane))
 #define DIVIDE_UP(a, b) (((a) + (b) - 1) / (b))
 
@@ -31,38 +30,6 @@ typedef $unit unit;
 typedef $out_unit out_unit;
 typedef struct { unit units[LANES * sizeof(lane) / sizeof(unit)]; } pixel;
 typedef struct { out_unit units[LANES * sizeof(out_lane) / sizeof(out_unit)]; } out_pixel;
-
-// The four bytes that start `bytes` % 4 into `low`.
-uint join_words(uint low, uint high, uint bytes) {
-    $join
-}
-
-#if IS_SHIFTED
-#define WORD_AT(low, high, address) join_words(low, high, (size_t)(address))
-#else
-#define WORD_AT(low, high, address) (low)
-#endif
-
-global const word* word_holding(global const void* at) {
-    return IS_SHIFTED ? (global const word*)((size_t)at & ~(size_t)3) : (global const word*)at;
-}
-
-// Where a buffer's whole words end, and what bytes it has after them.
-typedef struct {
-    global const word* at;
-    word rest;
-} buffer_end;
-
-buffer_end end_of(global const void* buffer, long bytes) {
-    buffer_end end = {(global const word*)buffer + (ulong)bytes / sizeof(word), 0};
-#if IS_SHIFTED
-    EACH(k, 3) if (k < (bytes & 3)) end.rest |= (uint)((global const uchar*)end.at)[k] << 8 * k;
-#endif
-    return end;
-}
-
-// Volatile keeps compilers from merging this with the loads that need no test.
-word read_before(global const volatile word* at, buffer_end end) { return at < end.at ? *at : end.rest; }
 
 // Starts to bring a line into the cache that all compute units share.
 void nd_prefetch(global const void* at) {
@@ -143,21 +110,15 @@ $pack
 
 /// The prelude of the kernels for GPUs.
 inline std::string resize_words(const resize_variant& variant) {
-    const char* const ptx_join = R"ptx(
-asm("prmt.b32.f4e %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(bytes));
-return low;
-)ptx";
     const char* const ptx_fetch = R"ptx(asm volatile("prefetch.global.L2 [%0];" :: "l"(at));)ptx";
     const bool is_wide = variant.from.lane_bytes >= 4, rounds = variant.blends && !variant.to.is_floating();
     return fill(resize_words_skeleton,
                 {{"prelude", resize_prelude(variant)},
-                 {"is_shifted", variant.is_shifted ? 1 : 0},
                  {"interleaved", interleaved_entries},
                  {"word", is_wide ? "lane" : codegen::word_name(variant.word_bytes)},
                  {"held", is_wide ? "lane" : "uint"},
                  {"unit", codegen::word_name(variant.from.alignment)},
                  {"out_unit", codegen::word_name(variant.to.alignment)},
-                 {"join", variant.accepts_ptx ? ptx_join : "return upsample(high, low) >> 8 * (bytes & 3);"},
                  {"nd_prefetch", variant.accepts_ptx ? ptx_fetch : ""},
                  {"widen", lane_widening(variant)},
                  {"multiplication", lane_multiplication(variant)},
