@@ -22,11 +22,12 @@ public:
         index_t max_group_size;
     };
 
-    const built_kernel& kernel_for(const submission& work, const queue& q, const resize_variant& variant) {
+    const built_kernel& kernel_for(const submission& work, const queue& q, const resize_variant& variant,
+                                   const resize_policy& policy) {
         for (const built_kernel& known : kernels_)
             if (known.variant == variant) return known;
         const compute::kernel built =
-            create_kernel(work.build(resize_source(variant), resize_options(variant)), "resize");
+            create_kernel(work.build(resize_source(variant, policy), resize_options(variant, policy)), "resize");
         return kernels_.emplace_front(built_kernel{variant, built, kernel_group_limit(built.get(), q)});
     }
 
@@ -40,7 +41,7 @@ public:
         std::vector<std::byte> bytes = tabulate(request);
         tables_.push_front({request, q.stream().constant_buffer(bytes.data(), std::ssize(bytes))});
         table_bytes_ += std::ssize(bytes);
-        while (table_bytes_ > tuning::resize_cached_bytes || std::ssize(tables_) > tuning::resize_cached_tables) {
+        while (table_bytes_ > most_bytes || std::ssize(tables_) > most_tables) {
             table_bytes_ -= table_bytes(tables_.back().request);
             tables_.pop_back();
         }
@@ -48,7 +49,9 @@ public:
     }
 
 private:
-    static_assert(tuning::resize_table_bytes <= tuning::resize_cached_bytes, "the newest tables must stay");
+    static constexpr index_t most_bytes = 8 << 20; // of all the tables together
+    static constexpr index_t most_tables = 32;     // the levels of an image pyramid, down and up
+    static_assert(tuning::resize_table_bytes <= most_bytes, "the newest tables must stay");
 
     struct device_tables {
         table_request request;

@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/interpolation/axis_map.hpp>
 #include <ndsafe/algorithm/interpolation/resize_cache.hpp>
 #include <ndsafe/kernels/resize/plan.hpp>
+#include <ndsafe/kernels/resize/policy.hpp>
 #include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/launch/staging.hpp>
@@ -78,8 +79,9 @@ inline bool suits_tables(const resize_request& request) {
     return rows >= tuning::resize_least_rows && request.most_taps() <= max_tabled_taps;
 }
 
-inline resize_plan describe_resize(const operand& source, const operand& destination, const resize_variant& format,
-                                   const resize_request& request) {
+inline resize_plan describe_resize(const operand& source, const operand& destination, resize_variant format,
+                                   const resize_request& request, const resize_policy& policy) {
+    format.accepts_ptx = policy.accepts_ptx;
     const auto axis = [&](int k) {
         const auto narrow = [k](const triple& sizes) { return static_cast<std::int32_t>(sizes[k]); };
         return resize_axis{source.shape.stride[k],           destination.shape.stride[k], narrow(request.source_extent),
@@ -91,6 +93,7 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
         return resize_step{map.step, map.element, are_apart ? 1 : divide_up(2 * map.reach, map.step)};
     };
     return {
+        .policy = &policy,
         .variant = format,
         .geometry = {axis(0), axis(1), axis(2), source.shape.offset, destination.shape.offset, source.memory->bytes},
         .step_x = step(0),
@@ -162,14 +165,14 @@ inline bool resize_by_tables(const queue& q, const operand& source, const operan
     const operand held = destination.is_slab
                              ? slab_of(destination, destination.rank - 1, destination.held_first, destination.held_end)
                              : destination;
-    resize_plan job = describe_resize(source, held, *format, request);
-    job.variant.accepts_ptx = !limits.is_cpu && work.features().compute_capability >= 8;
-    // PoCL 7.1's compiler crashes on a partly unrolled loop of unknown length in a kernel that has barriers.
-    job.variant.unrolls = !work.features().pocl;
+    const resize_policy policy = resize_policy_for({.is_cpu = limits.is_cpu,
+                                                    .is_pocl = work.features().pocl,
+                                                    .compute_capability = work.features().compute_capability});
+    const resize_plan job = describe_resize(source, held, *format, request, policy);
     while (auto plan = plan_resize(job, limits)) {
         const table_request tables = request_tables(*plan, request, destination);
         if (table_bytes(tables) > std::min(tuning::resize_table_bytes, limits.max_allocation)) return false;
-        const resize_cache::built_kernel& kernel = cache.kernel_for(work, q, plan->variant);
+        const resize_cache::built_kernel& kernel = cache.kernel_for(work, q, plan->variant, policy);
         limits.max_group_size = kernel.max_group_size;
         if (plan->group > kernel.max_group_size) continue;
         bind_resize(work, kernel.native.get(), *plan, source, destination, cache.tables_for(q, tables));

@@ -3,8 +3,8 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/sharing.hpp>
 #include <ndsafe/kernels/parts/streaming.hpp>
+#include <ndsafe/kernels/resize/policy.hpp>
 #include <ndsafe/kernels/resize/shifted_words.hpp>
-#include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/resize/words.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 
@@ -261,9 +261,9 @@ EACH(p, STRIP) if (COLUMN(s * STRIP + p) < width)
 )";
 }
 
-inline std::string column_walk_source(const resize_variant& variant) {
+inline std::string column_walk_source(const resize_variant& variant, const column_walk_policy& policy) {
     const bool is_staged = variant.store == resize_store::staged;
-    const index_t ahead = variant.spread > 0 ? tuning::walk_shrinking_rows_ahead : tuning::walk_rows_ahead;
+    const index_t ahead = variant.spread > 0 ? policy.shrinking_rows_ahead : policy.rows_ahead;
     const index_t piece_bytes = codegen::word_bytes(variant.strip * variant.to.bytes, tuning::load_bytes);
     return fill(column_walk_skeleton, {{"words", resize_words(variant)},
                                        {"shifted_words", shifted_words(variant)},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/kernels/resize/tuning.hpp>
+#include <ndsafe/kernels/resize/policy.hpp>
 #include <ndsafe/kernels/resize/variant.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/range/device_limits.hpp>
@@ -33,6 +33,7 @@ struct resize_step {
 
 /// A resize as far as its views and filter settle it. Planning fills in the rest of `variant` and `geometry`.
 struct resize_plan {
+    const resize_policy* policy = nullptr;
     resize_variant variant;
     resize_geometry geometry;
     resize_step step_x, step_y, step_z;
@@ -62,9 +63,10 @@ inline std::int32_t even_tile(index_t size, index_t most) {
 }
 
 /// Tall bands waste least on filling the window, as long as there remain `wanted` tasks.
-inline std::int32_t band_height(const resize_geometry& g, index_t wanted, index_t most) {
+inline std::int32_t band_height(const resize_plan& plan, index_t wanted, index_t most) {
+    const resize_geometry& g = plan.geometry;
     const index_t bands = divide_up(wanted, divide_up(g.x.size, g.x.tile) * g.z.size);
-    const index_t least = std::clamp<index_t>(tuning::band_leads * g.y.lead, 1, most);
+    const index_t least = std::clamp<index_t>(plan.policy->band_leads * g.y.lead, 1, most);
     return even_tile(g.y.size, std::clamp<index_t>(g.y.size / bands, least, most));
 }
 
@@ -78,7 +80,7 @@ inline void swap_y_and_z(resize_plan& plan) {
 /// most often.
 inline void walk_where_taps_repeat(resize_plan& plan) {
     const resize_geometry& g = plan.geometry;
-    if (g.z.size >= std::min<index_t>(g.y.size, tuning::walk_least_band) &&
+    if (g.z.size >= std::min<index_t>(g.y.size, plan.policy->column.least_band) &&
         g.z.taps * plan.step_y.pixels() > g.y.taps * plan.step_z.pixels())
         swap_y_and_z(plan);
 }

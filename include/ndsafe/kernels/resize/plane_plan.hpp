@@ -2,6 +2,7 @@
 
 #include <ndsafe/kernels/resize/job.hpp>
 #include <ndsafe/kernels/resize/plane_walk.hpp>
+#include <ndsafe/kernels/resize/policy.hpp>
 #include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/resize/words_plan.hpp>
 
@@ -39,19 +40,18 @@ public:
             variant_.word_bytes = 4;
         if (plan_.step_y.shrinks()) spread_rows(plan_);
         scale_for_subnormals(variant_, g_.y, g_.x);
-        variant_.taps = {g_.x.taps <= tuning::plane_unrolled_taps ? g_.x.taps : 0, 0, g_.z.taps};
-        const bool is_steep = !has_depth() && plan_.step_y.advance(1) > tuning::plane_steep_rows;
-        variant_.rows =
-            is_steep ? 1 : std::clamp<index_t>(tuning::plane_row_lanes / variant_.lanes, 1, tuning::plane_rows);
+        variant_.taps = {g_.x.taps <= policy_.unrolled_taps ? g_.x.taps : 0, 0, g_.z.taps};
+        const bool is_steep = !has_depth() && plan_.step_y.advance(1) > policy_.steep_rows;
+        variant_.rows = is_steep ? 1 : std::clamp<index_t>(policy_.row_lanes / variant_.lanes, 1, policy_.rows);
         const double step = plan_.step_x.pixels();
         constexpr index_t all_banks = 128;
-        if (step > 2 && std::abs(std::remainder(step, 4)) < tuning::plane_gap_step)
+        if (step > 2 && std::abs(std::remainder(step, 4)) < policy_.gap_step)
             variant_.gap_period = all_banks / sum_alignment(variant_);
     }
 
     /// Tries each shape of plane that fits in registers.
     std::optional<resize_plan> best() {
-        const index_t most = fitting_group(tuning::plane_group, limits_);
+        const index_t most = fitting_group(policy_.group, limits_);
         for (index_t group = power_of_two_within(most); group >= std::min(tuning::warp, most / 2 + 1); group /= 2) {
             plan_.group = variant_.group = group;
             variant_.team = has_depth() ? std::min(tuning::warp, group) : group;
@@ -68,8 +68,8 @@ private:
 
     void consider_runs() {
         // An item should have the words and weights of two source rows in flight.
-        const index_t room = tuning::plane_registers - 2 * variant_.spread;
-        const index_t most = has_depth() ? room : tuning::plane_item_lanes / word_lanes();
+        const index_t room = policy_.registers - 2 * variant_.spread;
+        const index_t most = has_depth() ? room : policy_.item_lanes / word_lanes();
         const index_t words = std::clamp<index_t>(room / (sum_registers(variant_) + 2), 1, most);
         const index_t most_run = divide_up(g_.x.source_size * variant_.lanes, variant_.team * word_lanes());
         const index_t most_depth = has_depth() ? divide_up(g_.z.source_size, plan_.group / variant_.team) : 1;
@@ -87,19 +87,19 @@ private:
         plan_.local_bytes =
             ((has_depth() ? slices * row_lanes : 0) + round_up(g_.z.tile, variant_.rows) * pitch * variant_.lanes) *
             variant_.real_bytes();
-        const index_t room = std::min(usable_local_memory(limits_), plan_.group * tuning::plane_item_bytes);
+        const index_t room = std::min(usable_local_memory(limits_), plan_.group * policy_.item_bytes);
         if (g_.x.tile == 0 || g_.z.tile == 0 || plan_.local_bytes > room) return;
         variant_.run = run;
         variant_.depth = depth;
 
         // Each band starts with rows that only fill its sums, and a wave of tasks takes as long when it is not full.
         const index_t planes = divide_up(g_.x.size, g_.x.tile) * divide_up(g_.z.size, g_.z.tile);
-        const index_t wave = limits_.compute_units * divide_up(tuning::plane_items, plan_.group);
-        for (index_t waves = 1; waves <= tuning::plane_waves; waves *= 2) {
+        const index_t wave = limits_.compute_units * divide_up(policy_.items, plan_.group);
+        for (index_t waves = 1; waves <= policy_.waves; waves *= 2) {
             g_.y.tile = static_cast<std::int32_t>(divide_up(g_.y.size, std::max<index_t>(waves * wave / planes, 1)));
             const index_t rows =
                 divide_up(planes * divide_up(g_.y.size, g_.y.tile), wave) * (g_.y.tile + g_.y.lead + 1);
-            const index_t cost = rows * ((2 * run * word_lanes() + 1) * depth + tuning::plane_row_cost);
+            const index_t cost = rows * ((2 * run * word_lanes() + 1) * depth + policy_.row_cost);
             if (best_ && cost > least_cost_) continue;
             least_cost_ = cost;
             best_ = plan_;
@@ -108,6 +108,7 @@ private:
 
     resize_plan plan_;
     resize_variant& variant_ = plan_.variant;
+    const plane_walk_policy& policy_ = plan_.policy->plane;
     resize_geometry& g_ = plan_.geometry;
     const device_limits& limits_;
     std::optional<resize_plan> best_;

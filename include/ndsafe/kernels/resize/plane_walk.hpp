@@ -2,7 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/sharing.hpp>
-#include <ndsafe/kernels/resize/tuning.hpp>
+#include <ndsafe/kernels/resize/policy.hpp>
 #include <ndsafe/kernels/resize/words.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 
@@ -209,12 +209,12 @@ inline index_t sum_registers(const resize_variant& variant) {
     return std::max<index_t>(variant.spread, 1) * lanes * variant.real_bytes() / 4;
 }
 
-inline std::string plane_walk_source(const resize_variant& variant) {
+inline std::string plane_walk_source(const resize_variant& variant, const plane_walk_policy& policy) {
     const index_t words = variant.run * variant.depth;
     const index_t loaded = words * divide_up(variant.word_bytes, 4) + variant.spread;
-    const index_t batch = (tuning::plane_registers - words * sum_registers(variant)) / loaded;
+    const index_t batch = (policy.registers - words * sum_registers(variant)) / loaded;
     const bool is_heavy = variant.rows > 1 || variant.taps[2] > 1;
-    const index_t unrolled = variant.unrolls ? tuning::plane_unrolled_taps / (is_heavy ? 2 : 1) : 1;
+    const index_t unrolled = policy.unrolls ? policy.unrolled_taps / (is_heavy ? 2 : 1) : 1;
     return fill(plane_walk_skeleton,
                 {{"words", resize_words(variant)},
                  {"group", variant.group},
@@ -222,14 +222,14 @@ inline std::string plane_walk_source(const resize_variant& variant) {
                  {"depth", variant.depth},
                  {"spread", std::max<index_t>(variant.spread, 1)},
                  {"rereads", variant.spread == 0 ? 1 : 0},
-                 {"batch", std::clamp<index_t>(batch, 1, tuning::plane_batch)},
+                 {"batch", std::clamp<index_t>(batch, 1, policy.batch)},
                  {"rows", variant.rows},
                  {"multiplies", variant.alpha.multiplies ? 1 : 0},
                  {"grain", word_grain(variant)},
                  {"alignment", sum_alignment(variant)},
                  {"gaps", variant.gap_period > 0 ? text("(int)((uint)(pixel) / ", variant.gap_period, ")") : "0"},
                  {"unrolled", unrolled},
-                 {"ahead", tuning::plane_rows_ahead}});
+                 {"ahead", policy.rows_ahead}});
 }
 
 } // namespace ndsafe::detail

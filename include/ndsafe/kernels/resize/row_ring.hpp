@@ -2,7 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/streaming.hpp>
-#include <ndsafe/kernels/resize/tuning.hpp>
+#include <ndsafe/kernels/resize/policy.hpp>
 #include <ndsafe/kernels/resize/vectors.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 
@@ -241,13 +241,13 @@ inline index_t opaque_alpha(const resize_variant& variant) {
     return variant.alpha.divides && is_image ? (index_t{1} << (8 * variant.to.lane_bytes)) - 1 : 0;
 }
 
-inline std::string row_ring_source(const resize_variant& variant) {
+inline std::string row_ring_source(const resize_variant& variant, const cpu_resize_policy& policy) {
     const std::string pick = codegen::scalar_name(type_kind::unsigned_integer, variant.real_bytes());
     const char* const filter = variant.run == 0 ? pixel_filter_skeleton : shuffle_filter_skeleton;
     return fill(row_ring_skeleton, {{"vectors", resize_vectors(variant)},
                                     {"filter", fill(filter, {{"pick", pick}})},
                                     {"opaque", opaque_alpha(variant)},
-                                    {"ahead", tuning::ring_rows_ahead},
+                                    {"ahead", policy.ring_rows_ahead},
                                     {"stream", variant.streams ? codegen::streaming_store : codegen::cached_store}});
 }
 

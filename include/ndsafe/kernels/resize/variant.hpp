@@ -70,7 +70,6 @@ struct resize_variant {
     index_t team = 1;       // the items that share a row of the plane
     index_t depth = 1;      // the rows of it that an item has
     index_t gap_period = 0; // the pixels between gaps in local memory, if it has any
-    bool unrolls = true;    // its loops over taps, a few turns at a time
 
     // Only of `column_walk`.
     index_t strip = 1; // adjacent pixels of an item
