@@ -12,10 +12,11 @@ namespace ndsafe::detail::codegen {
 inline constexpr const char* generated_kernel_name = "nd_kernel";
 
 /// A kernel's OpenCL C, and how to call it: first the argument block, then the buffers, then any fault claim and
-/// record.
+/// record, or else any local memory whose size each launch gives.
 struct generated_kernel {
     std::string source;
     std::string where;
+    std::string options; // for its build, each after a space
     argument_block arguments;
     bool has_block_in_memory = false; // the block is passed in a buffer rather than by value
     lean_vector<std::size_t> buffers; // the positions of the views

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -20,6 +21,8 @@ namespace ndsafe::detail::codegen {
 class preamble {
 public:
     name_pool names;
+    /// Whether structs and their members keep their names, which is safe only for the library's own.
+    bool keeps_names = false;
 
     /// The OpenCL C name of a data type.
     std::string name(const type& t) {
@@ -65,6 +68,10 @@ private:
         lean_vector<std::string> members;
     };
 
+    std::string name_in(name_pool& scope, std::string_view wanted) const {
+        return keeps_names ? std::string{wanted} : scope.fresh(wanted);
+    }
+
     const declaration& declared(const type& t) {
         for (const declaration& known : declarations_)
             if (same_type(*known.of, t)) return known;
@@ -73,7 +80,7 @@ private:
         std::string members;
         if (t.kind == type_kind::structure) {
             members = declare_members(t, fresh.members);
-            fresh.name = names.fresh(t.name.substr(t.name.find_last_of(':') + 1));
+            fresh.name = name_in(names, t.name.substr(t.name.find_last_of(':') + 1));
         } else {
             const std::string element = name(*t.element);
             members = text(element, " s[", t.count, "];");
@@ -100,7 +107,7 @@ typedef struct __attribute__((aligned($alignment))) {
         for (int k = 0; k < structure.count; ++k) {
             const field& member = structure.fields[k];
             pad(member.offset, member.of->alignment);
-            member_names.push_back(scope.fresh(member.name));
+            member_names.push_back(name_in(scope, member.name));
             members += text(name(*member.of), " ", member_names.back(), ";\n");
             end = member.offset + member.of->size;
         }

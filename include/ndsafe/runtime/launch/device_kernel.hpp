@@ -43,6 +43,11 @@ public:
         return true;
     }
 
+    /// Sizes the local memory of a built kernel that takes it as a parameter, for the launches that follow.
+    void bind_local_memory(index_t bytes) {
+        submission::bind_bytes(native_.get(), static_cast<cl_uint>(1 + code.buffers.size()), nullptr, to_size(bytes));
+    }
+
     /// Enqueues a kernel that has been built. A view with no memory stands for the submission's results.
     void run(submission& work, const queue& q, const operands& all, const codegen::placement& placed,
              const range_plan& plan, const box& interior) {
@@ -94,7 +99,7 @@ private:
         // skip, PoCL sends every item down the first one's branches. Intel's AVX-512 code gets strided sums wrong.
         const bool is_fragile = (work.features().pocl && code.may_skip_barriers) ||
                                 (work.features().intel && is_on_cpu && !q.limits().is_cpu);
-        const char* const options = is_fragile ? "-w -cl-opt-disable" : "-w";
+        const std::string options = text(is_fragile ? "-w -cl-opt-disable" : "-w", code.options);
         compute::kernel built = create_kernel(work.build(code.source, options), codegen::generated_kernel_name);
         max_group_size_ = kernel_group_limit(built.get(), q);
         // A CPU keeps the variables of a whole group on one stack.

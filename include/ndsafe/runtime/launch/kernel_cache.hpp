@@ -60,9 +60,12 @@ public:
     const std::list<device_kernel>& variants() const { return variants_; }
 
     device_kernel& variant_for(const operands& all, const codegen::variant& form) {
-        for (device_kernel& known : variants_)
-            if (known.form == form) return known;
-        return variants_.emplace_back(form, form.write(lowered, all, device_));
+        for (auto known = variants_.begin(); known != variants_.end(); ++known) {
+            if (known->form != form) continue;
+            variants_.splice(variants_.begin(), variants_, known);
+            return *known;
+        }
+        return variants_.emplace_front(form, form.write(lowered, all, device_));
     }
 
 private:
@@ -74,7 +77,7 @@ private:
     codegen::target device_;
     triple group_;
     lean_vector<known_part> parts_;
-    std::list<device_kernel> variants_;
+    std::list<device_kernel> variants_; // the last used first
 };
 
 /// Finds a launch's kernel without looking at any text. Below it, the context shares programs by their source.
