@@ -4,14 +4,18 @@
 #include <ndsafe/algorithm/interpolation/resize_cache.hpp>
 #include <ndsafe/kernels/resize/plan.hpp>
 #include <ndsafe/kernels/resize/policy.hpp>
+#include <ndsafe/kernels/resize/schedule.hpp>
 #include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/tuning.hpp>
+#include <ndsafe/runtime/launch/kernel_cache.hpp>
 #include <ndsafe/runtime/launch/staging.hpp>
 #include <ndsafe/runtime/queue/submission.hpp>
 #include <ndsafe/runtime/transfer/copy_layout.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 
@@ -79,6 +83,15 @@ inline bool suits_tables(const resize_request& request) {
     return rows >= tuning::resize_least_rows && request.most_taps() <= max_tabled_taps;
 }
 
+/// The part of a variant that the elements settle, unless they or the extents rule these kernels out.
+inline std::optional<resize_variant> tabled_format(const operand& source, const operand& destination,
+                                                   const resize_request& request, const device_limits& limits) {
+    const bool blends = request.most_taps() > 1 || request.alpha.any() || !same_type(*source.of, *destination.of);
+    const std::optional<resize_variant> format = pixel_formats(source, destination, blends, request.alpha);
+    if (!format || !suits_tables(request) || (format->uses_doubles() && !limits.fp64)) return std::nullopt;
+    return format;
+}
+
 inline resize_plan describe_resize(const operand& source, const operand& destination, resize_variant format,
                                    const resize_request& request, const resize_policy& policy) {
     format.accepts_ptx = policy.accepts_ptx;
@@ -112,9 +125,9 @@ inline table_request request_tables(resize_plan& plan, const resize_request& req
     resize_axis& cut = destination.rank - 1 == y ? g.y : g.z;
     const std::int32_t size = cut.size;
     if (destination.is_slab) cut.size = static_cast<std::int32_t>(request.extent[destination.rank - 1]);
-    place_tables(g, plan.variant.real_bytes() == 8);
+    place_tables(g, plan.variant.uses_doubles());
     table_request tables{request.method,
-                         plan.variant.real_bytes() == 8,
+                         plan.variant.uses_doubles(),
                          plan.variant.is_cpu() ? 1 : interleaved_entries,
                          {request.maps[0], request.maps[y], request.maps[3 - y]},
                          {g.x, g.y, g.z}};
@@ -129,24 +142,28 @@ inline table_request request_tables(resize_plan& plan, const resize_request& req
     return tables;
 }
 
-inline void bind_resize(submission& work, cl_kernel kernel, const resize_plan& plan, const operand& source,
-                        const operand& destination, cl_mem tables) {
-    work.use(*source.memory, false);
-    work.use(*destination.memory, true);
-    work.bind(kernel, 0, *destination.memory);
-    work.bind(kernel, 1, *source.memory);
-    submission::bind_bytes(kernel, 2, &tables, sizeof(cl_mem));
-    submission::bind_bytes(kernel, 3, &tables, sizeof(cl_mem));
-    submission::bind_bytes(kernel, 4, &plan.geometry, sizeof plan.geometry);
-    if (plan.local_bytes > 0) submission::bind_bytes(kernel, 5, nullptr, to_size(plan.local_bytes));
+/// The operands of a resize kernel, but for its tables and the value of its geometry. The kernel's variant says what
+/// the buffers hold, so here they are bytes, and all resizes are one family.
+inline operands resize_operands(const operand& source, const operand& destination) {
+    operands all;
+    all.reserve(resize_operand::count);
+    while (all.size() < resize_operand::geometry) {
+        operand& buffer = all.push_default();
+        buffer.kind = operand_kind::view;
+        buffer.of = &type_of<std::uint8_t>;
+    }
+    all[resize_operand::destination].memory = borrowed(destination.memory.get());
+    all[resize_operand::source].memory = borrowed(source.memory.get());
+    append_value(all, resize_geometry{});
+    return all;
 }
 
 /// A kernel loops over its tasks, so it gets as many groups as one enqueue can take. Their items are counted in 31
 /// bits, or fewer on a small device.
-inline grid task_grid(index_t tasks, index_t group, const device_limits& limits) {
+inline range_plan task_groups(index_t tasks, index_t group, const device_limits& limits) {
     const index_t most_items = (index_t{1} << (std::min(limits.address_bits, 32) - 1)) - 1;
     const index_t count = std::min({tasks, limits.max_groups[0], std::max<index_t>(most_items / group, 1)});
-    return {1, {count * group, 1, 1}, {group, 1, 1}};
+    return {1, {group, 1, 1}, {count * group, 1, 1}, {count, 1, 1}, {count, 1, 1}, 1};
 }
 
 /// Resizes between device views that have elements and do not overlap. Returns false, having written nothing, if the
@@ -154,30 +171,32 @@ inline grid task_grid(index_t tasks, index_t group, const device_limits& limits)
 inline bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
                              const resize_request& request) {
     device_limits limits = q.limits();
-    const bool blends = request.most_taps() > 1 || request.alpha.any() || !same_type(*source.of, *destination.of);
-    const std::optional<resize_variant> format = pixel_formats(source, destination, blends, request.alpha);
-    if (!format || !suits_tables(request)) return false;
-    const bool in_double = format->real_bytes() == 8;
-    if (in_double && !limits.fp64) return false;
+    const std::optional<resize_variant> format = tabled_format(source, destination, request, limits);
+    if (!format) return false;
 
     submission work{q};
-    auto& cache = cache_in<resize_cache>(q.state().resize_cache, work);
+    operands all = resize_operands(source, destination);
+    kernel_family& family = kernel_cache::of(work, q).family_for(codegen::resize_schedule, {}, all);
+    const resize_policy policy = resize_policy_for(family.device());
     const operand held = destination.is_slab
                              ? slab_of(destination, destination.rank - 1, destination.held_first, destination.held_end)
                              : destination;
-    const resize_policy policy = resize_policy_for({.is_cpu = limits.is_cpu,
-                                                    .is_pocl = work.features().pocl,
-                                                    .compute_capability = work.features().compute_capability});
     const resize_plan job = describe_resize(source, held, *format, request, policy);
     while (auto plan = plan_resize(job, limits)) {
         const table_request tables = request_tables(*plan, request, destination);
         if (table_bytes(tables) > std::min(tuning::resize_table_bytes, limits.max_allocation)) return false;
-        const resize_cache::built_kernel& kernel = cache.kernel_for(work, q, plan->variant, policy);
-        limits.max_group_size = kernel.max_group_size;
-        if (plan->group > kernel.max_group_size) continue;
-        bind_resize(work, kernel.native.get(), *plan, source, destination, cache.tables_for(q, tables));
-        work.enqueue(kernel.native.get(), task_grid(plan->geometry.tasks, plan->group, limits), "nd::interpolate",
-                     false);
+        const codegen::placement placed{.form = codegen::variant{plan->variant}};
+        device_kernel& kernel = family.variant_for(all, placed.form);
+        limits.max_group_size = kernel.max_group_size(work, q);
+        if (plan->group > limits.max_group_size) continue;
+
+        auto& cache = cache_in<resize_cache>(q.state().resize_cache, work);
+        all[resize_operand::tables].memory = borrowed(&cache.tables_for(q, tables));
+        std::memcpy(all[resize_operand::geometry].bytes.data(), &plan->geometry, sizeof plan->geometry);
+        work.use(*source.memory, false);
+        work.use(*destination.memory, true);
+        kernel.bind_local_memory(plan->local_bytes);
+        kernel.run(work, q, all, placed, task_groups(plan->geometry.tasks, plan->group, limits), {});
         return true;
     }
     return false;

@@ -117,7 +117,7 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     const column_walk_policy& policy = plan.policy->column;
     resize_variant& variant = plan.variant;
     resize_geometry& g = plan.geometry;
-    variant.schedule = resize_schedule::column_walk;
+    variant.kernel = resize_kernel::column_walk;
     variant.skips_rows = plan.step_y.advance(1) > g.y.taps;
     if (plan.step_y.shrinks()) spread_rows(plan);
     choose_words(plan, variant.from.is_dense && variant.blends);

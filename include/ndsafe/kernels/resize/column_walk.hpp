@@ -125,7 +125,7 @@ void load_taps(held_word* taps, global const uchar* at, long step, bool is_insid
     }
 
 __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-kernel void resize(PARAMETERS(out_pixel, pixel), local recipe* recipes) {
+KERNEL(out_pixel, pixel, local recipe* recipes) {
     local uint4 lines[IS_STAGED ? LINES * LINE_VECTORS : 1];
     const buffer_end end = end_of(source, g.source_bytes);
     const long row_bytes = g.y.source_stride * sizeof(pixel), slice_bytes = g.z.source_stride * sizeof(pixel);

@@ -27,7 +27,7 @@ inline bool plan_row_ring(resize_plan& plan, const device_limits& limits) {
     const cpu_resize_policy& policy = plan.policy->cpu;
     resize_variant& variant = plan.variant;
     resize_geometry& g = plan.geometry;
-    variant.schedule = resize_schedule::row_ring;
+    variant.kernel = resize_kernel::row_ring;
     walk_where_taps_repeat(plan);
     variant.taps = {g.x.taps, g.y.taps, g.z.taps};
     variant.run = shuffled_vectors(plan);
@@ -52,7 +52,7 @@ inline bool plan_single_row(resize_plan& plan, const device_limits& limits) {
     const cpu_resize_policy& policy = plan.policy->cpu;
     resize_variant& variant = plan.variant;
     resize_geometry& g = plan.geometry;
-    variant.schedule = resize_schedule::single_row;
+    variant.kernel = resize_kernel::single_row;
     // Local memory holds a shrunk source row and the means of an output row, each with a vector to spare.
     const index_t column_bytes = variant.lanes * variant.real_bytes(), spare = widest_vector * variant.real_bytes();
     const index_t wanted = std::max(policy.single_row_bytes / column_bytes, 2 * index_t{g.x.taps});

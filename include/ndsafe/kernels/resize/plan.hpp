@@ -1,33 +1,15 @@
 #pragma once
 
 #include <ndsafe/kernels/resize/column_plan.hpp>
-#include <ndsafe/kernels/resize/column_walk.hpp>
 #include <ndsafe/kernels/resize/cpu_plan.hpp>
 #include <ndsafe/kernels/resize/plane_plan.hpp>
-#include <ndsafe/kernels/resize/plane_walk.hpp>
-#include <ndsafe/kernels/resize/policy.hpp>
-#include <ndsafe/kernels/resize/row_ring.hpp>
-#include <ndsafe/kernels/resize/single_row.hpp>
 
 #include <cstdint>
 #include <optional>
-#include <string>
 
 // Chooses a resize kernel and cuts the output into its tasks, each of which is one group's.
 
 namespace ndsafe::detail {
-
-inline std::string resize_source(const resize_variant& variant, const resize_policy& policy) {
-    if (variant.schedule == resize_schedule::column_walk) return column_walk_source(variant, policy.column);
-    if (variant.schedule == resize_schedule::plane_walk) return plane_walk_source(variant, policy.plane);
-    return variant.schedule == resize_schedule::row_ring ? row_ring_source(variant, policy.cpu)
-                                                         : single_row_source(variant);
-}
-
-inline std::string resize_options(const resize_variant& variant, const resize_policy& policy) {
-    const bool is_held = variant.schedule == resize_schedule::plane_walk && variant.accepts_ptx;
-    return is_held ? text("-w -cl-nv-maxrregcount=", policy.plane.most_registers) : "-w";
-}
 
 /// `column_walk` needs no barriers, but converts each lane anew for every block that it is a tap of. Each planner fails
 /// if the device is too small.

@@ -32,7 +32,7 @@ inline std::int32_t tile_within(const resize_axis& axis, const resize_step& step
 class plane_planner {
 public:
     plane_planner(const resize_plan& plan, const device_limits& limits) : plan_{plan}, limits_{limits} {
-        variant_.schedule = resize_schedule::plane_walk;
+        variant_.kernel = resize_kernel::plane_walk;
         if (has_depth() && (g_.y.taps == 1 || plan_.step_z.pixels() > plan_.step_y.pixels())) swap_y_and_z(plan_);
         choose_words(plan_, false);
         if (variant_.from.lane_bytes < 4 && plan_.source_row_alignment >= 4 &&

@@ -56,7 +56,7 @@ typedef union {
 // source if it can.
 typedef struct { int first, count, corner; } span;
 
-span span_of(axis a, global const int* firsts, uint tile, int held, int grain) {
+span span_of(resize_axis a, global const int* firsts, uint tile, int held, int grain) {
     const int first = tile * a.tile, furthest = max(a.source_size - (held & -grain), 0);
     return (span){first, min(a.tile, a.size - first), min(firsts[a.firsts_at + first] & -grain, furthest)};
 }
@@ -123,7 +123,7 @@ span span_of(axis a, global const int* firsts, uint tile, int held, int grain) {
     }
 
 // NVIDIA's compiler would take no limit on registers if the group's size were stated.
-kernel void resize(PARAMETERS(out_pixel, word), local uint4* memory) {
+KERNEL(out_pixel, word, local uint4* memory) {
     local real* const plane = (local real*)memory;
     local sum* const rows = (local sum*)(plane + (HAS_DEPTH ? SLICES * ROW_LANES : 0));
     const long row_words = WORDS(g.y.source_stride), slice_words = WORDS(g.z.source_stride);

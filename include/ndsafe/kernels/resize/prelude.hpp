@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/resize/variant.hpp>
+#include <ndsafe/opencl/generated_kernel.hpp>
 #include <ndsafe/opencl/names.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
 
@@ -11,7 +12,6 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
 inline constexpr const char* resize_prelude_skeleton = R"(
-$doubles
 #define LANES $lanes
 #define TAPS_X $taps_x
 #define TAPS_Y $taps_y
@@ -28,20 +28,9 @@ typedef $out_lane out_lane;
 typedef $real real;
 typedef $weight weight;
 
-typedef struct {
-    long source_stride, destination_stride;
-    int source_size, size, taps, window, tile, block, spread, lead, exponent, firsts_at, weights_at;
-} axis;
-
-typedef struct {
-    axis x, y, z;
-    long source_offset, destination_offset, source_bytes;
-    uint tasks_across, tasks_down, tasks;
-    int pitch;
-} geometry;
-
-#define PARAMETERS(to, from) global to* restrict destination, global const from* restrict source, \
-                             global const int* restrict firsts, global const weight* restrict weights, const geometry g
+#define KERNEL(to, from, local_memory) \
+    kernel void $name(const resize_geometry g, global to* restrict destination, global const from* restrict source, \
+                      global const int* restrict firsts, global const weight* restrict weights, local_memory)
 #define FIRST(a, position) firsts[g.a.firsts_at + (position)]
 )";
 
@@ -55,14 +44,13 @@ inline std::string resize_real_name(const resize_variant& variant) {
 
 /// The types and constants that the resize kernels share.
 inline std::string resize_prelude(const resize_variant& variant) {
-    const bool uses_doubles = variant.blends && variant.real_bytes() == 8;
     // A tap of no weight is left out, lest an infinity spread beyond the filter.
     const bool is_finite = !variant.from.is_floating() || !variant.to.is_floating();
     const char* const add_tap = !variant.blends ? "value"
                                 : is_finite     ? "sum + (weight) * (value)"
                                                 : "(weight) == 0 ? sum : sum + (weight) * (value)";
     return fill(resize_prelude_skeleton,
-                {{"doubles", uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" : ""},
+                {{"name", codegen::generated_kernel_name},
                  {"lanes", variant.lanes},
                  {"taps_x", variant.taps[0]},
                  {"taps_y", variant.taps[1]},
@@ -75,7 +63,7 @@ inline std::string resize_prelude(const resize_variant& variant) {
                  {"lane", lane_name(variant.from)},
                  {"out_lane", lane_name(variant.to)},
                  {"real", resize_real_name(variant)},
-                 {"weight", uses_doubles ? "double" : "float"}});
+                 {"weight", variant.uses_doubles() ? "double" : "float"}});
 }
 
 } // namespace ndsafe::detail

@@ -13,10 +13,10 @@ namespace ndsafe::detail {
 
 /// Filters a source row along z and x pixel by pixel, reading only its taps. It fetches those `ahead` lanes on.
 inline constexpr const char* pixel_filter_skeleton = R"(
-void begin_tile(const tile* part, const geometry* g) {}
+void begin_tile(const tile* part, const resize_geometry* g) {}
 
 void filter_row(local real* restrict filtered, global const lane* row, long ahead, const tile* part,
-                const geometry* g) {
+                const resize_geometry* g) {
     for (long x = 0; x < part->width; ++x) {
         global const lane* const taps = row + part->columns[x] * SOURCE_STEP(*g) * LANES;
         EACH(u, TAPS_Z) nd_prefetch(taps + ahead + u * g->z.source_stride * LANES);
@@ -57,7 +57,7 @@ wide_reals pick_lanes(wide_reals from, picks at) {
 #endif
 }
 
-void begin_tile(const tile* part, const geometry* g) {
+void begin_tile(const tile* part, const resize_geometry* g) {
     for (int k = 0; k < (part->width * LANES + WIDE - 1) / WIDE * WIDE; ++k) {
         local recipe* const vector = RECIPES + k / WIDE;
         const int x = min(k / LANES, part->width - 1), start = (part->columns[x] - part->columns[0]) * LANES;
@@ -74,7 +74,7 @@ void begin_tile(const tile* part, const geometry* g) {
     store_##width(sum, staged + (k)); }
 
 void filter_row(local real* restrict filtered, global const lane* row, long ahead, const tile* part,
-                const geometry* g) {
+                const resize_geometry* g) {
     global const lane* const lanes = row + part->columns[0] * LANES;
     local const recipe* const recipes = RECIPES;
     local real* const staged = STAGED;
@@ -175,7 +175,7 @@ bool is_opaque(local const real* row, long count) {
     return result;
 }
 
-kernel void resize(PARAMETERS(out_lane, lane), local wide_reals* memory) {
+KERNEL(out_lane, lane, local wide_reals* memory) {
     local real* const ring = (local real*)memory;
     for (uint task = get_global_id(0); task < g.tasks; task += get_global_size(0)) {
         const uint band = task / g.tasks_across, z = band / g.tasks_down;

@@ -56,7 +56,7 @@ void store_total(wide_reals v, local real* at) {
 #endif
 }
 
-kernel void resize(PARAMETERS(out_lane, lane), local wide_reals* memory) {
+KERNEL(out_lane, lane, local wide_reals* memory) {
     local real* const restrict shrunk = (local real*)memory;
     local real* const restrict means = shrunk + g.pitch;
     const long row_lanes = g.y.source_stride * LANES, slice_lanes = g.z.source_stride * LANES;

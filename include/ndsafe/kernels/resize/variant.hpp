@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/struct.hpp>
 #include <ndsafe/core/type.hpp>
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 
 namespace ndsafe::detail {
 
-enum class resize_schedule : std::uint8_t {
+enum class resize_kernel : std::uint8_t {
     column_walk, // on a GPU: along x, and then along y
     plane_walk,  // on a GPU: along y, and then along z and x
     row_ring,    // on a CPU: along x, and then along y
@@ -46,7 +47,7 @@ struct alpha_steps {
 
 /// All that the text of a resize kernel depends on. A pixel is `lanes` adjacent scalars of one type.
 struct resize_variant {
-    resize_schedule schedule = resize_schedule::column_walk;
+    resize_kernel kernel = resize_kernel::column_walk;
     pixel_format from, to;
     index_t lanes = 1;
     bool blends = true; // or copies the bits of its one tap
@@ -77,13 +78,15 @@ struct resize_variant {
     bool skips_rows = false;
     resize_store store = resize_store::pixels;
 
-    constexpr bool is_cpu() const { return schedule >= resize_schedule::row_ring; }
+    constexpr bool is_cpu() const { return kernel >= resize_kernel::row_ring; }
 
     /// The size of the type that sums are kept in.
     constexpr index_t real_bytes() const {
         if (!blends) return is_cpu() ? from.lane_bytes : 4;
         return from.lane_bytes == 8 || (from.lane_bytes == 4 && !from.is_floating()) ? 8 : 4;
     }
+
+    constexpr bool uses_doubles() const { return blends && real_bytes() == 8; }
 
     /// Whether the bits of a lane serve as a float, 2^149 times too small, for which the weights make up.
     constexpr bool reads_subnormals() const {
@@ -115,14 +118,17 @@ struct resize_axis {
     std::int32_t exponent = 0; // an output's weights sum to 2 to this power
     std::int32_t firsts_at = 0;
     std::int32_t weights_at = 0;
+    std::int32_t unused = 0; // in place of padding, as a launch compares the bytes of its arguments
 
     constexpr bool operator==(const resize_axis&) const = default;
 };
+NDSAFE_STRUCT(resize_axis, source_stride, destination_stride, source_size, size, taps, window, tile, block, spread,
+              lead, exponent, firsts_at, weights_at, unused)
 
 /// A GPU's table keeps the weights of so many entries side by side, tap by tap. All tables are padded to a multiple.
 inline constexpr index_t interleaved_entries = 16;
 
-/// The argument of every resize kernel. The device has a struct of the same layout.
+/// The argument of every resize kernel.
 struct resize_geometry {
     resize_axis x, y, z;
     index_t source_offset = 0;
@@ -133,5 +139,7 @@ struct resize_geometry {
     std::uint32_t tasks = 1;
     std::int32_t pitch = 0; // between rows in local memory
 };
+NDSAFE_STRUCT(resize_geometry, x, y, z, source_offset, destination_offset, source_bytes, tasks_across, tasks_down,
+              tasks, pitch)
 
 } // namespace ndsafe::detail
