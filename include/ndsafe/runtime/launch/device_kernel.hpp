@@ -45,7 +45,9 @@ public:
 
     /// Sizes the local memory of a built kernel that takes it as a parameter, for the launches that follow.
     void bind_local_memory(index_t bytes) {
+        if (bytes == bound_local_bytes_) return;
         submission::bind_bytes(native_.get(), static_cast<cl_uint>(1 + code.buffers.size()), nullptr, to_size(bytes));
+        bound_local_bytes_ = bytes;
     }
 
     /// Enqueues a kernel that has been built. A view with no memory stands for the submission's results.
@@ -145,6 +147,7 @@ private:
 
     lean_vector<index_t> bound_serials_ = lean_vector<index_t>(code.buffers.size());
     std::string bound_block_;
+    index_t bound_local_bytes_ = 0;
     compute::buffer uploaded_;
 };
 
