@@ -142,21 +142,11 @@ inline table_request request_tables(resize_plan& plan, const resize_request& req
     return tables;
 }
 
-/// The operands of a resize kernel, but for its tables and the value of its geometry. The kernel's variant says what
-/// the buffers hold, so here they are bytes, and all resizes are one family.
-inline operands resize_operands(const operand& source, const operand& destination) {
-    operands all;
-    all.reserve(resize_operand::count);
-    while (all.size() < resize_operand::geometry) {
-        operand& buffer = all.push_default();
-        buffer.kind = operand_kind::view;
-        buffer.of = &type_of<std::uint8_t>;
-    }
-    all[resize_operand::destination].memory = borrowed(destination.memory.get());
-    all[resize_operand::source].memory = borrowed(source.memory.get());
-    append_value(all, resize_geometry{});
-    return all;
-}
+/// What a queue keeps from one resize to the next. A submission guards it.
+struct resize_state {
+    resize_cache tables;
+    operands all = blank_resize_operands(); // filled in by each launch, which then allocates nothing
+};
 
 /// A kernel loops over its tasks, so it gets as many groups as one enqueue can take. Their items are counted in 31
 /// bits, or fewer on a small device.
@@ -175,7 +165,7 @@ inline bool resize_by_tables(const queue& q, const operand& source, const operan
     if (!format) return false;
 
     submission work{q};
-    operands all = resize_operands(source, destination);
+    auto& [cache, all] = cache_in<resize_state>(q.state().resize_cache, work);
     kernel_family& family = kernel_cache::of(work, q).family_for(codegen::resize_schedule, {}, all);
     const resize_policy policy = resize_policy_for(family.device());
     const operand held = destination.is_slab
@@ -185,18 +175,19 @@ inline bool resize_by_tables(const queue& q, const operand& source, const operan
     while (auto plan = plan_resize(job, limits)) {
         const table_request tables = request_tables(*plan, request, destination);
         if (table_bytes(tables) > std::min(tuning::resize_table_bytes, limits.max_allocation)) return false;
-        const codegen::placement placed{.form = codegen::variant{plan->variant}};
-        device_kernel& kernel = family.variant_for(all, placed.form);
+        device_kernel& kernel = family.variant_for(all, codegen::variant{plan->variant});
         limits.max_group_size = kernel.max_group_size(work, q);
         if (plan->group > limits.max_group_size) continue;
 
-        auto& cache = cache_in<resize_cache>(q.state().resize_cache, work);
+        all[resize_operand::destination].memory = borrowed(destination.memory.get());
+        all[resize_operand::source].memory = borrowed(source.memory.get());
         all[resize_operand::tables].memory = borrowed(&cache.tables_for(q, tables));
         std::memcpy(all[resize_operand::geometry].bytes.data(), &plan->geometry, sizeof plan->geometry);
         work.use(*source.memory, false);
         work.use(*destination.memory, true);
         kernel.bind_local_memory(plan->local_bytes);
-        kernel.run(work, q, all, placed, task_groups(plan->geometry.tasks, plan->group, limits), {});
+        static const codegen::placement in_geometry{}; // all the numbers are there
+        kernel.run(work, q, all, in_geometry, task_groups(plan->geometry.tasks, plan->group, limits), {});
         return true;
     }
     return false;

@@ -12,6 +12,7 @@
 #include <ndsafe/opencl/preamble.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 // The resize kernels as a family like any other, though no user's code goes into them.
@@ -21,8 +22,15 @@ namespace ndsafe::detail {
 
 /// The positions of a resize's operands: three whole buffers, and the `resize_geometry` that says what lies where.
 struct resize_operand {
-    static constexpr std::size_t destination = 0, source = 1, tables = 2, geometry = 3, count = 4;
+    static constexpr std::size_t destination = 0, source = 1, tables = 2, geometry = 3;
 };
+
+/// A kernel's variant says what the buffers hold, so here they are bytes, and all resizes are one family.
+inline operands blank_resize_operands() {
+    operands all(resize_operand::geometry, {.kind = operand_kind::view, .of = &type_of<std::uint8_t>, .rank = 1});
+    append_value(all, resize_geometry{});
+    return all;
+}
 
 inline std::string resize_source(const resize_variant& variant, const resize_policy& policy) {
     if (variant.kernel == resize_kernel::column_walk) return column_walk_source(variant, policy.column);
