@@ -3,7 +3,8 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/sharing.hpp>
 #include <ndsafe/kernels/parts/streaming.hpp>
-#include <ndsafe/kernels/resize/tuning.hpp>
+#include <ndsafe/kernels/resize/policy.hpp>
+#include <ndsafe/kernels/resize/shifted_words.hpp>
 #include <ndsafe/kernels/resize/words.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 
@@ -38,6 +39,7 @@ void write_line(global uchar* to, local const uint* line, uint count, uint me) {
 /// Its RUN pixels lie in strips of adjacent ones, and those in blocks that share their taps.
 inline constexpr const char* column_walk_skeleton = R"(
 $words
+$shifted_words
 $stream
 
 #define GROUP $group
@@ -123,7 +125,7 @@ void load_taps(held_word* taps, global const uchar* at, long step, bool is_insid
     }
 
 __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-kernel void resize(PARAMETERS(out_pixel, pixel), local recipe* recipes) {
+KERNEL(out_pixel, pixel, local recipe* recipes) {
     local uint4 lines[IS_STAGED ? LINES * LINE_VECTORS : 1];
     const buffer_end end = end_of(source, g.source_bytes);
     const long row_bytes = g.y.source_stride * sizeof(pixel), slice_bytes = g.z.source_stride * sizeof(pixel);
@@ -259,11 +261,12 @@ EACH(p, STRIP) if (COLUMN(s * STRIP + p) < width)
 )";
 }
 
-inline std::string column_walk_source(const resize_variant& variant) {
+inline std::string column_walk_source(const resize_variant& variant, const column_walk_policy& policy) {
     const bool is_staged = variant.store == resize_store::staged;
-    const index_t ahead = variant.spread > 0 ? tuning::walk_shrinking_rows_ahead : tuning::walk_rows_ahead;
+    const index_t ahead = variant.spread > 0 ? policy.shrinking_rows_ahead : policy.rows_ahead;
     const index_t piece_bytes = codegen::word_bytes(variant.strip * variant.to.bytes, tuning::load_bytes);
     return fill(column_walk_skeleton, {{"words", resize_words(variant)},
+                                       {"shifted_words", shifted_words(variant)},
                                        {"stream", variant.streams ? ptx_streaming_store : codegen::cached_store},
                                        {"group", variant.group},
                                        {"strip", variant.strip},

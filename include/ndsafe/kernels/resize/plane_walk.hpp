@@ -2,7 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/sharing.hpp>
-#include <ndsafe/kernels/resize/tuning.hpp>
+#include <ndsafe/kernels/resize/policy.hpp>
 #include <ndsafe/kernels/resize/words.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 
@@ -56,7 +56,7 @@ typedef union {
 // source if it can.
 typedef struct { int first, count, corner; } span;
 
-span span_of(axis a, global const int* firsts, uint tile, int held, int grain) {
+span span_of(resize_axis a, global const int* firsts, uint tile, int held, int grain) {
     const int first = tile * a.tile, furthest = max(a.source_size - (held & -grain), 0);
     return (span){first, min(a.tile, a.size - first), min(firsts[a.firsts_at + first] & -grain, furthest)};
 }
@@ -123,7 +123,7 @@ span span_of(axis a, global const int* firsts, uint tile, int held, int grain) {
     }
 
 // NVIDIA's compiler would take no limit on registers if the group's size were stated.
-kernel void resize(PARAMETERS(out_pixel, word), local uint4* memory) {
+KERNEL(out_pixel, word, local uint4* memory) {
     local real* const plane = (local real*)memory;
     local sum* const rows = (local sum*)(plane + (HAS_DEPTH ? SLICES * ROW_LANES : 0));
     const long row_words = WORDS(g.y.source_stride), slice_words = WORDS(g.z.source_stride);
@@ -209,12 +209,12 @@ inline index_t sum_registers(const resize_variant& variant) {
     return std::max<index_t>(variant.spread, 1) * lanes * variant.real_bytes() / 4;
 }
 
-inline std::string plane_walk_source(const resize_variant& variant) {
+inline std::string plane_walk_source(const resize_variant& variant, const plane_walk_policy& policy) {
     const index_t words = variant.run * variant.depth;
     const index_t loaded = words * divide_up(variant.word_bytes, 4) + variant.spread;
-    const index_t batch = (tuning::plane_registers - words * sum_registers(variant)) / loaded;
+    const index_t batch = (policy.registers - words * sum_registers(variant)) / loaded;
     const bool is_heavy = variant.rows > 1 || variant.taps[2] > 1;
-    const index_t unrolled = variant.unrolls ? tuning::plane_unrolled_taps / (is_heavy ? 2 : 1) : 1;
+    const index_t unrolled = policy.unrolls ? policy.unrolled_taps / (is_heavy ? 2 : 1) : 1;
     return fill(plane_walk_skeleton,
                 {{"words", resize_words(variant)},
                  {"group", variant.group},
@@ -222,14 +222,14 @@ inline std::string plane_walk_source(const resize_variant& variant) {
                  {"depth", variant.depth},
                  {"spread", std::max<index_t>(variant.spread, 1)},
                  {"rereads", variant.spread == 0 ? 1 : 0},
-                 {"batch", std::clamp<index_t>(batch, 1, tuning::plane_batch)},
+                 {"batch", std::clamp<index_t>(batch, 1, policy.batch)},
                  {"rows", variant.rows},
                  {"multiplies", variant.alpha.multiplies ? 1 : 0},
                  {"grain", word_grain(variant)},
                  {"alignment", sum_alignment(variant)},
                  {"gaps", variant.gap_period > 0 ? text("(int)((uint)(pixel) / ", variant.gap_period, ")") : "0"},
                  {"unrolled", unrolled},
-                 {"ahead", tuning::plane_rows_ahead}});
+                 {"ahead", policy.rows_ahead}});
 }
 
 } // namespace ndsafe::detail

@@ -60,9 +60,12 @@ public:
     const std::list<device_kernel>& variants() const { return variants_; }
 
     device_kernel& variant_for(const operands& all, const codegen::variant& form) {
-        for (device_kernel& known : variants_)
-            if (known.form == form) return known;
-        return variants_.emplace_back(form, form.write(lowered, all, device_));
+        for (auto known = variants_.begin(); known != variants_.end(); ++known) {
+            if (known->form != form) continue;
+            variants_.splice(variants_.begin(), variants_, known);
+            return *known;
+        }
+        return variants_.emplace_front(form, form.write(lowered, all, device_));
     }
 
 private:
@@ -74,14 +77,20 @@ private:
     codegen::target device_;
     triple group_;
     lean_vector<known_part> parts_;
-    std::list<device_kernel> variants_;
+    std::list<device_kernel> variants_; // the last used first
 };
 
 /// Finds a launch's kernel without looking at any text. Below it, the context shares programs by their source.
 class kernel_cache {
 public:
     explicit kernel_cache(const queue& q, const device_features& features)
-        : device_{q.limits().is_cpu, q.limits().fp64, features.nvidia, features.intel, features.max_parameter_bytes} {}
+        : device_{q.limits().is_cpu,
+                  q.limits().fp64,
+                  features.nvidia,
+                  features.intel,
+                  features.max_parameter_bytes,
+                  features.pocl,
+                  features.compute_capability} {}
 
     static kernel_cache& of(const submission& work, const queue& q) {
         return cache_in<kernel_cache>(q.state().kernel_cache, work, q, work.features());
