@@ -1,0 +1,55 @@
+#pragma once
+
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/ir/operand.hpp>
+#include <ndsafe/runtime/memory/allocation.hpp>
+#include <ndsafe/runtime/queue/queue.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+// Kernels that hand their results to one another do so through scratch memory. To keep that small, the work is cut
+// along one axis into slabs of whole layers. Each slab goes through all the kernels before the next reuses the memory.
+
+namespace ndsafe::detail {
+
+NDSAFE_DETAIL_COLD_BEGIN
+
+/// A list of scratch buffers and of steps. Nothing is allocated or enqueued before `run`, so a pipeline that turns out
+/// not to suit can be dropped. The views, and all that the steps refer to, must last until it has run.
+class pipeline {
+public:
+    /// Enqueues one step's work on the layers from `first` up to `end`.
+    using step = std::function<void(index_t first, index_t end)>;
+
+    /// Has `view` receive memory for so many of its elements before the first step.
+    void add_scratch(operand& view, index_t elements) {
+        scratch_.push_back({&view, bytes_of(elements, view.of->size)});
+    }
+
+    void add_step(step next) { steps_.push_back(std::move(next)); }
+
+    /// Takes so many `layers` through the steps, in slabs of a positive `thickness`. The last slab may be thinner.
+    void run(const queue& q, index_t layers, index_t thickness) const {
+        for (const buffer& each : scratch_)
+            each.view->memory = allocate_scratch(q, each.bytes);
+        for (index_t first = 0; first < layers; first += thickness)
+            for (const step& each : steps_)
+                each(first, std::min(first + thickness, layers));
+    }
+
+private:
+    struct buffer {
+        operand* view;
+        index_t bytes;
+    };
+
+    lean_vector<buffer> scratch_;
+    lean_vector<step> steps_;
+};
+
+NDSAFE_DETAIL_COLD_END
+
+} // namespace ndsafe::detail
