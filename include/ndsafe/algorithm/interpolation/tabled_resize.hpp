@@ -5,7 +5,7 @@
 #include <ndsafe/kernels/resize/plan.hpp>
 #include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/tuning.hpp>
-#include <ndsafe/runtime/launch/staging.hpp>
+#include <ndsafe/runtime/launch/shortcut.hpp>
 #include <ndsafe/runtime/queue/submission.hpp>
 #include <ndsafe/runtime/transfer/copy_layout.hpp>
 
