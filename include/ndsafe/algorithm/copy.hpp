@@ -2,8 +2,12 @@
 
 #include <ndsafe/algorithm/destination.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/materialise.hpp>
 #include <ndsafe/algorithm/on_device.hpp>
+#include <ndsafe/algorithm/pipeline.hpp>
+#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/runtime/launch/dispatch.hpp>
 #include <ndsafe/runtime/launch/nested_filters.hpp>
 #include <ndsafe/runtime/memory/array.hpp>
 #include <ndsafe/runtime/transfer/strided_copy.hpp>
@@ -29,16 +33,36 @@ inline void copy_on_host(const operand& source, const operand& destination) {
     to.unpack(0, to.size(), packed.data());
 }
 
+/// `copy_device` for a source on the device that has parts to materialise.
+NDSAFE_DETAIL_COLD inline void copy_materialising(const queue& q, const operands& source, const operand& destination) {
+    const operands kernel = copy_kernel(source, destination);
+    if (overlaps_hazardously(q, items_of(destination), kernel)) {
+        const operand temporary = temporary_like(q, destination);
+        copy_materialising(q, source, temporary);
+        return copy_view(q, temporary, destination);
+    }
+    materialisation plan =
+        plan_materialisation(kernel, survey_of(q, items_of(destination), kernel), destination, q.limits());
+    if (plan.thickness == 0) return copy_device(q, source, destination);
+    pipeline work = materialising_pipeline(q, plan);
+    work.add_step([&](index_t first, index_t end) { dispatch(q, items_of(destination, first, end), plan.rest); });
+    work.run(q, destination.shape.extent[destination.rank - 1], plan.thickness);
+}
+
 NDSAFE_DETAIL_ENTRY void compute_into(const queue& q, const operands& source, const operand& destination) {
     if (has_shortcut(source[0]) && !has_slabs(source)) {
         operands input = shortcut_input(source, 0);
         return source[0].faster->write(q, input, destination);
     }
+    const auto write = [&](const operands& parts) {
+        if (destination.shape.size() > 0 && may_materialise(parts, q.limits()))
+            return copy_materialising(q, parts, destination);
+        copy_device(q, parts, destination);
+    };
     // The copy may take a launch for each slab, and those share the evaluated inputs.
-    if (has_nested_filters(source))
-        return copy_device(q, on_device(q, unnested(q, source, destination.shape.size())), destination);
-    if (std::none_of(source.begin(), source.end(), is_host_view)) return copy_device(q, source, destination);
-    copy_device(q, on_device(q, source), destination);
+    if (has_nested_filters(source)) return write(on_device(q, unnested(q, source, destination.shape.size())));
+    if (std::none_of(source.begin(), source.end(), is_host_view)) return write(source);
+    write(on_device(q, source));
 }
 
 /// A new dense device view of the elements.

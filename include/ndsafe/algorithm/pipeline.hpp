@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/ir/operand.hpp>
+#include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/runtime/memory/allocation.hpp>
 #include <ndsafe/runtime/queue/queue.hpp>
 
@@ -14,6 +15,11 @@
 // along one axis into slabs of whole layers. Each slab goes through all the kernels before the next reuses the memory.
 
 namespace ndsafe::detail {
+
+/// The most bytes of scratch memory to keep between two kernels.
+inline index_t slab_room(const device_limits& limits) {
+    return std::min(tuning::slab_bytes, limits.max_allocation);
+}
 
 NDSAFE_DETAIL_COLD_BEGIN
 

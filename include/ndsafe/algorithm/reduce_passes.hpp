@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ndsafe/algorithm/materialise.hpp>
+#include <ndsafe/algorithm/pipeline.hpp>
 #include <ndsafe/algorithm/reduction_job.hpp>
 #include <ndsafe/algorithm/small_tiles.hpp>
 #include <ndsafe/core/cold.hpp>
@@ -8,10 +10,8 @@
 #include <ndsafe/kernels/schedules.hpp>
 #include <ndsafe/runtime/launch/dispatch.hpp>
 #include <ndsafe/runtime/launch/nested_filters.hpp>
-#include <ndsafe/runtime/launch/staging.hpp>
 #include <ndsafe/runtime/memory/allocation.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -115,39 +115,47 @@ inline index_t run_fused_passes(const queue& q, reduction_job job, const reducti
     }
 }
 
-/// The same for a source with parts that repay staging. Returns 0, having done nothing, if it has none. Slabs either
-/// hold whole tiles, or each leave accumulators for a last pass.
-NDSAFE_DETAIL_COLD inline index_t run_staged_passes(const queue& q, const reduction_job& job, const reduction& steps,
-                                                    index_t room) {
+/// The same for a source that has parts to materialise. Slabs either hold whole tiles, or each leave accumulators for
+/// a last pass.
+NDSAFE_DETAIL_COLD inline index_t run_materialising_passes(const queue& q, const reduction_job& job,
+                                                           const reduction& steps, index_t room) {
     const operand& root = job.source[0];
     const int last = root.rank - 1;
-    const index_t size = root.shape.extent[last];
-    const bool splits_tiles = job.tile[last] >= size;
-    const index_t depth = splits_tiles ? 1 : job.tile[last];
-    staged_operands staged{q, job.source, survey_of(q, job, steps), root.rank, root.shape.extent, depth};
-    const index_t layers = staged.layers();
-    if (layers == 0) return 0;
-    if (layers == size)
-        return run_fused_passes(q, {staged.compute(0), job.tile, job.results, job.base}, steps, room, true);
+    const index_t layers = root.shape.extent[last];
+    const bool splits_tiles = job.tile[last] >= layers;
+    materialisation plan =
+        plan_materialisation(job.source, survey_of(q, job, steps), root, q.limits(), splits_tiles ? 1 : job.tile[last]);
+    if (plan.thickness == 0) return run_fused_passes(q, job, steps, room, true);
+    pipeline work = materialising_pipeline(q, plan);
+    if (plan.thickness == layers) {
+        work.run(q, layers, layers);
+        return run_fused_passes(q, {plan.rest, job.tile, job.results, job.base}, steps, room, true);
+    }
 
-    const survey found = survey_of(q, {staged.rest(), job.tile, job.results}, steps);
-    if (!found.ignores_axes) return 0; // it could tell that it has been cut
+    operand results = job.results;
+    index_t depth = job.tile[last]; // the layers of the source for each layer of `results`
+    const survey found = survey_of(q, {plan.rest, job.tile, job.results}, steps);
+    bool can_cut = found.ignores_axes; // or else the source could tell that it has been cut
+    if (splits_tiles) {
+        depth = plan.thickness;
+        triple sums = results.shape.extent;
+        sums[last] = divide_up(layers, depth);
+        results = {
+            .kind = operand_kind::view, .of = &steps.accumulator(), .rank = root.rank, .shape = layout::dense(sums)};
+        work.add_scratch(results, sums.product());
+        can_cut = can_cut && sums.product() <= slab_room(q.limits()) / results.of->size;
+    }
+    if (!can_cut) return run_fused_passes(q, job, steps, room, true);
 
-    triple sums = job.results.shape.extent;
-    sums[last] = divide_up(size, layers);
-    if (splits_tiles && sums.product() > slab_room(q.limits()) / steps.accumulator().size) return 0;
-    const operand results = splits_tiles ? accumulators_for(q, steps, root.rank, sums) : job.results;
     const reduction slab_steps = splits_tiles ? unfinished(steps) : steps;
-    const index_t thickness = splits_tiles ? layers : depth;
-    for (index_t first = 0; first < size; first += layers) {
-        const index_t end = std::min(first + layers, size);
-        reduction_job slab{staged.compute(first), job.tile,
-                           slab_of(results, last, first / thickness, divide_up(end, thickness)),
-                           steps.traits.numbers_elements ? job.base + root.shape.size() / size * first : 0};
+    work.add_step([&](index_t first, index_t end) {
+        reduction_job slab{plan.rest, job.tile, slab_of(results, last, first / depth, divide_up(end, depth)),
+                           steps.traits.numbers_elements ? job.base + root.shape.size() / layers * first : 0};
         for (std::size_t k = 0; k < slab.source.size(); ++k)
             if (found.is_at_item(k)) slab.source[k] = slab_of(slab.source[k], last, first, end);
         run_fused_passes(q, std::move(slab), slab_steps, 0, true);
-    }
+    });
+    work.run(q, layers, plan.thickness);
     if (!splits_tiles) return results.shape.size();
     return run_fused_passes(q, {{results}, count_groups(results.shape.extent, job.results.shape.extent), job.results},
                             steps, room, false);
@@ -155,9 +163,8 @@ NDSAFE_DETAIL_COLD inline index_t run_staged_passes(const queue& q, const reduct
 
 inline index_t run_passes(const queue& q, reduction_job job, const reduction& steps, index_t room = 0) {
     if (has_nested_filters(job.source)) job.source = unnested(q, job.source, job.source[0].shape.size());
-    const bool may_stage = std::any_of(job.source.begin(), job.source.end(), has_shortcut);
-    const index_t count = may_stage ? run_staged_passes(q, job, steps, room) : 0;
-    return count > 0 ? count : run_fused_passes(q, std::move(job), steps, room, true);
+    if (may_materialise(job.source, q.limits())) return run_materialising_passes(q, job, steps, room);
+    return run_fused_passes(q, std::move(job), steps, room, true);
 }
 
 } // namespace ndsafe::detail

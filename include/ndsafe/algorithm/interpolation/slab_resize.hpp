@@ -2,6 +2,7 @@
 
 #include <ndsafe/algorithm/interpolation/blend.hpp>
 #include <ndsafe/algorithm/interpolation/tabled_resize.hpp>
+#include <ndsafe/algorithm/pipeline.hpp>
 #include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/transfer/strided_copy.hpp>

@@ -111,7 +111,7 @@ inline joint_axes axes_at_item(const survey& found, std::size_t lead, operands& 
     return axes;
 }
 
-/// Gives the computed views that a blind kernel indexes by the item the extent that its other views now have.
+/// Gives the computed views that a kernel indexes by the item the extent that its other views now have.
 inline void follow_views(const survey& found, const triple& extent, operands& all) {
     for (const auto& [k, within] : found.extent_rules)
         if (within == the_range && all[k].kind == operand_kind::computed) all[k].shape = layout::dense(extent);

@@ -4,7 +4,6 @@
 #include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/launch/dispatch.hpp>
-#include <ndsafe/runtime/launch/staging.hpp>
 #include <ndsafe/runtime/memory/allocation.hpp>
 #include <ndsafe/runtime/memory/overlap.hpp>
 #include <ndsafe/runtime/transfer/copy_layout.hpp>
@@ -54,16 +53,6 @@ NDSAFE_DETAIL_ENTRY void copy_view(const queue& q, const operand& source, const 
     dispatch(q, items_of(views.to), copy_kernel(views.from, views.to));
 }
 
-/// Runs a copy whose source has parts with shortcuts. Returns false, having done nothing, if none repays staging.
-NDSAFE_DETAIL_COLD inline bool copy_staged(const queue& q, const operands& kernel, const operand& destination) {
-    const index_t size = destination.shape.extent[destination.rank - 1];
-    staged_operands staged{q, kernel, survey_of(q, items_of(destination), kernel), destination.rank,
-                           destination.shape.extent};
-    for (index_t first = 0; first < size && staged.layers() > 0; first += staged.layers())
-        dispatch(q, items_of(destination, first, std::min(first + staged.layers(), size)), staged.compute(first));
-    return staged.layers() > 0;
-}
-
 /// Writes a device view or a computed view to a device view, as if it were read first. It does not wait.
 NDSAFE_DETAIL_ENTRY void copy_device(const queue& q, const operands& source, const operand& destination) {
     if (destination.shape.size() == 0) return;
@@ -77,7 +66,6 @@ NDSAFE_DETAIL_ENTRY void copy_device(const queue& q, const operands& source, con
         copy_device(q, source, temporary);
         return copy_view(q, temporary, destination);
     }
-    if (std::any_of(source.begin(), source.end(), has_shortcut) && copy_staged(q, kernel, destination)) return;
     dispatch(q, items_of(destination), kernel);
 }
 

@@ -1,4 +1,4 @@
-// A large resize within a chain is computed a slab at a time.
+// A large resize within a chain is materialised into scratch memory a slab at a time.
 
 #include <ndsafe.hpp>
 
@@ -15,7 +15,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace staging_tests {
+namespace materialise_tests {
 
 namespace nd = ndsafe;
 using nd::index_t;
@@ -60,7 +60,7 @@ TEST_CASE("a chain takes two launches for each slab, and may update its destinat
                                             sums.size(), [&](index_t k) { return 5 + 2 * r.exact.data()[k]; })) < 1e-5);
 }
 
-TEST_CASE("a staged resize reads its source before the chain overwrites it") {
+TEST_CASE("a materialised resize reads its source before the chain overwrites it") {
     const nd::queue& q = support::small_device();
     const cramped_resize<2> r{{150, 90}, {301, 170}, nd::cubic, 64};
     nd::array<float, 2> canvas(q, r.lazy.extent());
@@ -104,7 +104,7 @@ void check_chains(support::random_source& random, const nd::extent<Rank>& from, 
     CHECK(both.data()[nd::detail::layout::dense(to.axes()).offset_of(peak.index.axes())] == doctest::Approx(greatest));
 }
 
-TEST_CASE("chains copy and reduce a staged resize as they would its elements") {
+TEST_CASE("chains copy and reduce a materialised resize as they would its elements") {
     support::random_source random;
     const auto any = [&](index_t least, index_t most) { return random.between(least, most); };
     for (index_t k = 0; k < support::cases(2); ++k) {
@@ -113,4 +113,4 @@ TEST_CASE("chains copy and reduce a staged resize as they would its elements") {
     }
 }
 
-} // namespace staging_tests
+} // namespace materialise_tests
