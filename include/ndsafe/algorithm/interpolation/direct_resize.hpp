@@ -4,13 +4,19 @@
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/interpolation/fused_resize.hpp>
 #include <ndsafe/algorithm/interpolation/slab_resize.hpp>
+#include <ndsafe/algorithm/interpolation/tabled_resize.hpp>
+#include <ndsafe/algorithm/pipeline.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/kernels/resize/tuning.hpp>
-#include <ndsafe/kernels/tuning.hpp>
+#include <ndsafe/runtime/launch/dispatch.hpp>
 #include <ndsafe/runtime/launch/nested_filters.hpp>
+#include <ndsafe/runtime/transfer/copy_layout.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
 
 // The ways to write a resize straight to a destination that are faster than its fused form.
 
@@ -36,8 +42,9 @@ inline operands rounded_to(const type& lane, const operands& source) {
 /// Resizes each lane along one axis at a time, most taps first. A few outputs of very many taps would leave a device
 /// idle, whereas the first pass has a whole plane of them. A pass that leaves too many sums to keep is fused with
 /// the next, which then has outputs enough.
-NDSAFE_DETAIL_COLD inline void resize_in_passes(const queue& q, const operand& source, const operand& destination,
-                                                const type& lane, const resize_request& request) {
+NDSAFE_DETAIL_COLD inline void resize_axis_by_axis(const queue& q, const operand& source, const operand& destination,
+                                                   const resize_request& request) {
+    const type& lane = *uniform_lane(*source.of);
     const index_t room = slab_room(q.limits()) / real_for(lane).size;
     for (index_t which = 0; which < source.of->size / lane.size; ++which) {
         operands current = converted(real_for(lane), {lane_view(source, lane, which)});
@@ -75,57 +82,82 @@ inline operand pixel_view(operand view, const type& pixel) {
     return view;
 }
 
-/// `resize_by_tables`, whose kernels are fast along x, with the axes arranged so that x is long and close in memory.
-inline bool resize_arranged(const queue& q, view_pair views, const resize_request& request) {
-    const int fastest = axis_at(views.to.shape.order(), 0);
-    if (!views.to.is_slab && (request.most_taps() <= tuning::resize_few_taps || views.from.shape.stride[fastest] == 1))
+/// How to resize with the library's general kernels, which take any element on any device.
+enum class general_resize : std::uint8_t { fused, fused_slab, axis_by_axis };
+
+/// How a resize is to run.
+struct resize_route {
+    general_resize general; // if it has no tables, or the device has no room for their kernels
+    bool has_tables;
+    view_pair views; // as the kernels with tables see them, and the request to match
+    resize_request request;
+    std::optional<slab_plan> two_passes{};
+};
+
+/// Enqueues nothing. If the route joins channels into pixels, its views refer to `pixel` for their type.
+inline resize_route choose_route(const operand& source, const operand& destination, const resize_request& request,
+                                 const device_limits& limits, type& pixel) {
+    // A slab is written as it lies, by one kernel. Only a whole view may be turned, or take several passes.
+    const bool is_whole = !destination.is_slab;
+    resize_route route{
+        is_whole ? general_resize::fused : general_resize::fused_slab, false, {source, destination}, request};
+    if (source.kind != operand_kind::view) return route;
+
+    // The kernels with tables are fast along x, so that is to be long, and close in memory.
+    view_pair& views = route.views;
+    const int fastest = axis_at(destination.shape.order(), 0);
+    if (is_whole && (request.most_taps() <= tuning::resize_few_taps || source.shape.stride[fastest] == 1))
         views.axes().swap(0, fastest);
-    const type& element = *views.to.of;
-    type pixel{type_kind::array, 0, element.alignment, &element};
     if (!request.alpha.any() && has_channels_along_x(views)) {
-        pixel.count = static_cast<int>(views.to.shape.extent[0]);
-        pixel.size = element.size * pixel.count;
+        const type& channel = *destination.of;
+        const int count = static_cast<int>(views.to.shape.extent[0]);
+        pixel = {type_kind::array, channel.size * count, channel.alignment, &channel, count};
         views = {pixel_view(views.from, pixel), pixel_view(views.to, pixel)};
     }
-
     const triple &from = views.from.shape.extent, &to = views.to.shape.extent;
-    const bool is_unchanged = from == request.source_extent && to == request.extent;
-    const resize_request arranged =
-        is_unchanged ? request : resize_request{from, to, request.method, request.aligns_corners, request.alpha};
-    return (!views.to.is_slab && resize_by_slabs(q, views.from, views.to, arranged)) ||
-           resize_by_tables(q, views.from, views.to, arranged);
+    if (from != request.source_extent || to != request.extent)
+        route.request = {from, to, request.method, request.aligns_corners, request.alpha};
+    route.has_tables = suits_tables(route.request);
+    if (!is_whole) return route;
+
+    if (route.has_tables) route.two_passes = plan_slabs(route.request, *views.from.of, limits);
+    // Going axis by axis takes each lane by itself, so it cannot weight one by another.
+    const bool has_long_sums = source.rank > 1 && request.taps.product() > tuning::resize_taps_per_item;
+    if (has_long_sums && !request.alpha.any() && uniform_lane(*source.of) != nullptr)
+        route.general = general_resize::axis_by_axis;
+    return route;
 }
 
-inline void resize_fused(const queue& q, const operands& input, const operand& destination,
-                         const resize_request& request) {
-    if (!destination.is_slab) return compute_into(q, fused_resize(input, request), destination);
-    dispatch(q, items_of(destination, destination.held_first, destination.held_end),
-             copy_kernel(fused_resize(input, request), destination));
+/// Whether to resize a dense copy of the input, and not the input itself.
+inline bool should_evaluate(const operands& input, const operand& destination, const resize_request& request,
+                            const device_limits& limits) {
+    const operand& root = input[0];
+    if (is_host_view(root) || views_overlap(root, destination)) return true;
+    const bool lacks_dense_rows = request.most_taps() > tuning::resize_few_taps && root.shape.stride[0] != 1;
+    return (root.kind != operand_kind::view || lacks_dense_rows) &&
+           repays_evaluating(input, fused_taps(request, root.rank), request.extent.product(), limits);
 }
 
 /// Resizes `input` to a device view, or to a slab of one. The input may be replaced by an evaluated copy.
 NDSAFE_DETAIL_ENTRY void resize_directly(const queue& q, operands& input, const operand& destination,
                                          const resize_request& request) {
     if (destination.shape.size() == 0) return;
-    const bool is_view = input[0].kind == operand_kind::view;
-    const bool lacks_dense_rows = request.most_taps() > tuning::resize_few_taps && input[0].shape.stride[0] != 1;
-    const index_t outputs = request.extent.product();
-    const bool should_move = (!is_view || lacks_dense_rows) &&
-                             repays_evaluating(input, fused_taps(request, input[0].rank), outputs, q.limits());
-    if (!is_view && !should_move) {
-        if (has_nested_filters(input)) input = unnested(q, input, outputs);
-        return resize_fused(q, input, destination, request);
-    }
+    if (should_evaluate(input, destination, request, q.limits())) input = {evaluated(q, input)};
+    if (has_nested_filters(input)) input = unnested(q, input, request.extent.product());
 
-    if (should_move || is_host_view(input[0]) || views_overlap(input[0], destination)) input = {evaluated(q, input)};
-    const operand& source = input[0];
-    if (resize_arranged(q, {source, destination}, request)) return;
-    const bool has_long_sums = source.rank > 1 && request.taps.product() > tuning::resize_taps_per_item;
-    // Passes take each lane by itself, so they cannot weight one by another.
-    const bool takes_passes = has_long_sums && !destination.is_slab && !request.alpha.any();
-    if (const type* const lane = takes_passes ? uniform_lane(*source.of) : nullptr)
-        return resize_in_passes(q, source, destination, *lane, request);
-    resize_fused(q, input, destination, request);
+    type pixel{};
+    const resize_route route = choose_route(input[0], destination, request, q.limits(), pixel);
+    // Whether a kernel with tables fits the device is known only once it is built, so these two can still refuse.
+    const auto& [from, to] = route.views;
+    if (route.two_passes && resize_by_slabs(q, from, to, route.request, *route.two_passes)) return;
+    if (route.has_tables && resize_by_tables(q, from, to, route.request)) return;
+    switch (route.general) {
+    case general_resize::fused: return compute_into(q, fused_resize(input, request), destination);
+    case general_resize::axis_by_axis: return resize_axis_by_axis(q, input[0], destination, request);
+    case general_resize::fused_slab:
+        dispatch(q, items_of(destination, destination.held_first, destination.held_end),
+                 copy_kernel(fused_resize(input, request), destination));
+    }
 }
 
 } // namespace ndsafe::detail

@@ -3,9 +3,9 @@
 #include <ndsafe/algorithm/interpolation/blend.hpp>
 #include <ndsafe/algorithm/interpolation/tabled_resize.hpp>
 #include <ndsafe/algorithm/pipeline.hpp>
+#include <ndsafe/core/cold.hpp>
+#include <ndsafe/kernels/resize/plane_plan.hpp>
 #include <ndsafe/kernels/resize/tuning.hpp>
-#include <ndsafe/kernels/tuning.hpp>
-#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -33,57 +33,64 @@ struct slab_plan {
     int axis;        // across the slices
     triple sums;     // their extent for one slab
     index_t outputs; // slices of one slab
+    type sum;        // a floating number for each lane of a pixel
 };
 
-/// Returns nothing if one pass is better, or the slices are too large.
-inline std::optional<slab_plan> plan_slabs(const resize_request& request, index_t pixel_bytes, index_t sum_bytes,
+/// For a request that suits tables. Returns nothing if one pass is better, or the slices are too large.
+inline std::optional<slab_plan> plan_slabs(const resize_request& request, const type& pixel,
                                            const device_limits& limits) {
     const triple &from = request.source_extent, &to = request.extent;
-    if (from.product() < limits.compute_units * tuning::slab_least_pixels) return std::nullopt;
+    const type* const lane = uniform_lane(pixel);
+    if (lane == nullptr || from.product() < limits.compute_units * tuning::slab_least_pixels) return std::nullopt;
+    const int lanes = static_cast<int>(pixel.size / lane->size);
+    if (!limits.is_cpu && has_room_in_plane(request.taps, lanes, request.method.weight.radius)) return std::nullopt;
+
+    const type& real = real_for(*lane);
+    const type sum{type_kind::array, lanes * real.size, real.alignment, &real, lanes};
     const int axis = from[1] * to[2] < from[2] * to[1] ? 1 : 2; // whichever leaves fewer sums
-    const index_t slice_bytes = to[0] * to[3 - axis] * sum_bytes;
+    const index_t slice_bytes = to[0] * to[3 - axis] * sum.size;
     const index_t most_bytes = std::min(tuning::slab_most_bytes, limits.max_allocation);
 
     // Slabs overlap by a filter's width, which should be at most a third of one.
     const axis_map& map = request.maps[axis];
     const index_t wanted = std::max(slab_room(limits) / slice_bytes, 3 * map.taps);
     const index_t slices = std::min(wanted, from[axis]);
-    if (slices > most_bytes / slice_bytes || !repays_second_pass(request, pixel_bytes, slice_bytes * from[axis]))
+    if (slices > most_bytes / slice_bytes || !repays_second_pass(request, pixel.size, slice_bytes * from[axis]))
         return std::nullopt;
     const index_t outputs =
         slices == from[axis] ? to[axis] : resize_step{map.step, map.element}.outputs_within(slices - map.taps);
-    slab_plan plan{axis, to, even_tile(to[axis], outputs)};
+    slab_plan plan{axis, to, even_tile(to[axis], outputs), sum};
     plan.sums[axis] = slices;
     return plan;
 }
 
-/// `resize_by_tables` in two passes. Returns false if it does not suit, which may be after writing some slabs.
-inline bool resize_by_slabs(const queue& q, const operand& source, const operand& destination,
-                            const resize_request& request) {
-    const type* const lane = uniform_lane(*source.of);
-    if (lane == nullptr || !suits_tables(request)) return false;
-    const type& real = real_for(*lane);
-    const int lanes = static_cast<int>(source.of->size / lane->size);
-    if (!q.limits().is_cpu && has_room_in_plane(request.taps, lanes, request.method.weight.radius)) return false;
-    const type sums{type_kind::array, lanes * real.size, real.alignment, &real, lanes};
-    const std::optional<slab_plan> plan = plan_slabs(request, source.of->size, sums.size, q.limits());
-    if (!plan) return false;
-
-    const int axis = plan->axis;
-    const operand scratch = temporary_like(q, {.of = &sums, .rank = 3, .shape = layout::dense(plan->sums)});
-    for (index_t begin = 0; begin < request.extent[axis]; begin += plan->outputs) {
-        const index_t end = std::min(begin + plan->outputs, request.extent[axis]);
+/// `resize_by_tables` in two passes. Returns false if that refuses a slab, which may be after writing others.
+NDSAFE_DETAIL_COLD inline bool resize_by_slabs(const queue& q, const operand& source, const operand& destination,
+                                               const resize_request& request, const slab_plan& plan) {
+    const int axis = plan.axis;
+    operand sums{.kind = operand_kind::view, .of = &plan.sum, .rank = 3, .shape = layout::dense(plan.sums)};
+    bool is_accepted = true;
+    pipeline work;
+    work.add_scratch(sums, plan.sums.product());
+    work.add_step([&](index_t first, index_t end) {
         resize_request within = request;
-        const index_t first = within.narrow_to(axis, begin, end), slices = within.source_extent[axis];
-        resize_request across = within;
-        within.alpha.divides = across.alpha.multiplies = false;
-        const operand between = slab_of(scratch, axis, 0, slices);
-        for (int k = 0; k < 3; ++k)
-            (k == axis ? within : across).keep(k, between.shape.extent[k]);
-        if (!resize_by_tables(q, slab_of(source, axis, first, first + slices), between, within)) return false;
-        if (!resize_by_tables(q, between, slab_of(destination, axis, begin, end), across)) return false;
-    }
-    return true;
+        const index_t start = within.narrow_to(axis, first, end), slices = within.source_extent[axis];
+        within.keep(axis, slices);
+        within.alpha.divides = false;
+        is_accepted = is_accepted && resize_by_tables(q, slab_of(source, axis, start, start + slices),
+                                                      slab_of(sums, axis, 0, slices), within);
+    });
+    work.add_step([&](index_t first, index_t end) {
+        resize_request across = request;
+        across.narrow_to(axis, first, end);
+        across.keep(0, request.extent[0]);
+        across.keep(3 - axis, request.extent[3 - axis]);
+        across.alpha.multiplies = false;
+        is_accepted = is_accepted && resize_by_tables(q, slab_of(sums, axis, 0, across.source_extent[axis]),
+                                                      slab_of(destination, axis, first, end), across);
+    });
+    work.run(q, request.extent[axis], plan.outputs);
+    return is_accepted;
 }
 
 } // namespace ndsafe::detail
