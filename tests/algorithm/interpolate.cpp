@@ -224,6 +224,16 @@ TEST_CASE("a GPU shrinks a volume in one pass, unless its taps would fill the pl
     CHECK(since.launches() == 4);
 }
 
+TEST_CASE("a GPU's two passes also take as many slabs as memory calls for") {
+    const nd::queue q = support::device_with([](nd::device_limits& limits) {
+        limits.is_cpu = false;
+        limits.max_allocation = 30'000;
+    });
+    const support::activity since{q};
+    check_dense_resize<float>(q, nd::extent{90, 50, 400}, nd::extent{9, 5, 47}, nd::lanczos);
+    CHECK(since.launches() == 4 * 2);
+}
+
 TEST_CASE("the passes of a very long filter keep no more sums than there is room for") {
     const nd::queue q = support::device_with([](nd::device_limits& limits) { limits.max_allocation = 200; });
     check_dense_resize<std::uint8_t>(q, nd::extent{2300, 61}, nd::extent{2, 7}, nd::area);
