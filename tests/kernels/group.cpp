@@ -151,6 +151,18 @@ TEST_CASE("atomics, in phases and once for a group" * doctest::test_suite("small
     check_against_host<float>(range, nd::extent{7}, histogram<float>);
 }
 
+TEST_CASE("the whole group gets the old value of an update outside the phases" * doctest::test_suite("small")) {
+    constexpr auto reserve = NDSAFE_LAMBDA([](nd::group<1> g, nd::out<int> starts, nd::in<int> keys) {
+        nd::shared_atomic<int, 1> next;
+        g.for_each([&](nd::item<1> i) { next[0].fetch_add(1 + (keys[i] & 3)); });
+        const int first = next[0].fetch_add(5);
+        while (next[0].fetch_add(7) < first + 20)
+            g.for_each([&](nd::item<1>) { next[0].fetch_add(1); });
+        g.for_each([&](nd::item<1> i) { starts[i] = 1000 * first + next[0].load(); });
+    });
+    check_against_host<int>(nd::nd_range<1>{{150}, {32}}, nd::extent{150}, reserve);
+}
+
 TEST_CASE("64-bit atomics") {
     const nd::nd_range<1> range{{150}, {32}};
     check_against_host<std::int64_t>(range, nd::extent{7}, histogram<std::int64_t>);

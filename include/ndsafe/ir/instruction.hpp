@@ -231,5 +231,14 @@ inline ids inputs_of(const instruction& step) {
     return all;
 }
 
+/// Whether any instruction uses each one.
+inline table<bool> find_used(const body& code) {
+    table<bool> is_used{code};
+    for (const id which : everything_in(code, code.root))
+        for (const id input : inputs_of(code[which]))
+            is_used[input] = true;
+    return is_used;
+}
+
 } // namespace ndsafe::detail::ir
 NDSAFE_DETAIL_COLD_END

@@ -47,4 +47,18 @@ TEST_CASE("where a loop may halt, a phase with checks tells the group of its fau
         g.for_each([&](nd::item<1> i) { while (to[i] > 0) to[i] -= n; });)") == "branch share_fault barrier branch");
 }
 
+TEST_CASE("a phase that also polls tells the group only once every work-item has finished polling") {
+    CHECK(outline_of("g.for_each([&](nd::item<1> i) { while (to[i] > 0) to[i] -= from[to[i]]; });") ==
+          "branch barrier share_fault");
+}
+
+TEST_CASE("outside the phases, every work-item loads the old value that an atomic update gives") {
+    CHECK(outline_of(R"(
+        nd::shared_atomic<int, 1> next;
+        next[0].fetch_add(int(g.x()));
+        to[g] = next[0].fetch_add(1);)") ==
+          "shared barrier atomic_update[for_leader] barrier atomic_load barrier atomic_update[for_leader] barrier "
+          "store[for_leader]");
+}
+
 } // namespace barriers_pass_tests

@@ -18,23 +18,36 @@ inline bool leaves_a_total(const body& code, const instruction& split) {
     return false;
 }
 
-inline void place_barriers_in(body& code, region& part, bool shares_faults) {
+/// Only the leader would get the old value from an update, so every work-item loads that first. Returns the update.
+inline instruction& load_before_update(builder& build, instruction& step) {
+    const instruction update = std::exchange(step, {opcode::atomic_load, step.of, {step.operands[0]}});
+    build.add({opcode::barrier});
+    return build.code[build.add(update)];
+}
+
+inline void place_barriers_in(body& code, region& part, const table<bool>& is_used, bool shares_faults) {
     builder build{code, part};
     for (const id which : std::exchange(part.steps, {})) {
         instruction& step = code[which];
         part.steps.push_back(which);
         bool needs_barrier = step.code == opcode::shared;
         if (is_split_phase(code, step)) {
-            if (shares_faults && contains(code, {{which}}, opcode::check)) build.add({opcode::share_fault});
+            if (shares_faults && contains(code, {{which}}, opcode::check)) {
+                // Other work-items may still be polling what this one is about to write.
+                if (contains(code, {{which}}, opcode::halted)) build.add({opcode::barrier});
+                build.add({opcode::share_fault});
+            }
             needs_barrier = !leaves_a_total(code, step); // the `join` that follows has its own
         } else if (step.accesses()) {
             const opcode storage = code[code.whole_of(step.operands[0])].code;
-            step.set(mark::for_leader, step.writes() && (storage == opcode::shared || storage == opcode::element));
-            needs_barrier = step.is(mark::for_leader) || storage == opcode::shared;
+            const bool gives_old = step.code == opcode::atomic_update && is_used[which];
+            instruction& access = gives_old ? load_before_update(build, step) : step;
+            access.set(mark::for_leader, access.writes() && (storage == opcode::shared || storage == opcode::element));
+            needs_barrier = access.is(mark::for_leader) || storage == opcode::shared;
         } else if (!step.is_phase()) {
             step.set(mark::for_leader, step.code == opcode::print);
             for (region& inner : step.regions)
-                place_barriers_in(code, inner, shares_faults);
+                place_barriers_in(code, inner, is_used, shares_faults);
         }
         if (needs_barrier) build.add({opcode::barrier});
     }
@@ -45,7 +58,7 @@ inline void place_barriers_in(body& code, region& part, bool shares_faults) {
 inline body place_barriers(body code) {
     const bool shares_faults =
         contains(code, code.root, opcode::halted) || contains(code, code.root, opcode::group_halted);
-    place_barriers_in(code, code.root, shares_faults);
+    place_barriers_in(code, code.root, find_used(code), shares_faults);
     if (!code.root.steps.empty() && code[code.root.steps.back()].code == opcode::barrier) code.root.steps.pop_back();
     return code;
 }
