@@ -84,6 +84,19 @@ TEST_CASE("so do loops that data only chooses a limit for, fails to end, or leng
     }));
 }
 
+TEST_CASE("so do loops whose byte steps over its limit") {
+    check_stops_after_fault(NDSAFE_LAMBDA([](nd::item<1> i, nd::atomic<u64> to, nd::in<u64> lengths) {
+        const auto end = std::uint8_t(lengths[i] + 9);
+        for (std::uint8_t k = 0; k < end; k += 2)
+            to[0].fetch_add(1);
+    }));
+    check_stops_after_fault(NDSAFE_LAMBDA([](nd::item<1> i, nd::atomic<u64> to, nd::in<u64> lengths) {
+        const auto end = std::uint8_t(lengths[i] + 10);
+        for (std::uint8_t k = 201; k > end; k -= 2)
+            to[0].fetch_add(1);
+    }));
+}
+
 TEST_CASE("so do a group's loops and phases") {
     check_stops_after_fault(NDSAFE_LAMBDA([](nd::group<1> g, nd::atomic<u64> to, nd::in<u64> lengths) {
                                 const auto count = nd::index_t(lengths[g] / 4);
@@ -117,6 +130,22 @@ TEST_CASE("a phase stops if a fault in its own kernel has spoiled its extent, or
     CHECK(fault().ends_with("starts[3] with extent 3, at group 2"));
     nd::launch(q, nd::nd_range<1>{{32}, {32}}, count_all, count, nd::index_t{1} << 60);
     CHECK(fault().ends_with("with extent 1, at group 0"));
+}
+
+TEST_CASE("a deep nest of short loops stops after its item's fault") {
+    constexpr auto count_cells = NDSAFE_LAMBDA([](nd::item<1> i, nd::atomic<int> count, nd::in<int> starts) {
+        const auto side = std::uint8_t(starts[i.x() + 1] - starts[i.x()]);
+        for (int a = 0; a < side; ++a)
+            for (int b = 0; b < side; ++b)
+                for (int c = 0; c < side; ++c)
+                    for (int d = 0; d < side; ++d)
+                        for (int e = 0; e < side; ++e)
+                            count[0].fetch_add(1);
+    });
+    const nd::queue& q = support::small_device();
+    nd::array<int> count(q, {1});
+    nd::launch(q, nd::nd_range<1>{2}, count_cells, count, nd::array(q, std::vector{0, 2}));
+    CHECK(support::message_of<nd::bounds_error>([&] { q.finish(); }).ends_with("starts[2] with extent 2, at item 1"));
 }
 
 TEST_CASE("without a fault, a loop over data takes all its turns") {

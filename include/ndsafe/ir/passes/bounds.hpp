@@ -186,14 +186,11 @@ private:
         visit(loop.regions[loop_test]);
         const counting counts = find_counting(code_, loop, writes_);
         term_id counter = term_id::none;
+        loop.number = unbounded.high;
         if (counts.counter != id::none) {
             visit(loop.regions[loop_step]); // for the bounds of the step
             code_[counts.counter].bound = counter = of_counter(loop, counts);
         }
-        // A counter that takes every value of its type may be going round and round.
-        const interval counted = counter == term_id::none ? unbounded : terms_.always(counter);
-        const bool ends = counter != term_id::none && !counted.contains(values_of(*code_[counts.counter].of));
-        loop.number = ends ? counted.high - counted.low + 1 : unbounded.high;
         visit(loop.regions[loop_body]);
         visit(loop.regions[loop_step]);
         return counter;
@@ -213,11 +210,15 @@ private:
         const term_id last = terms_.plus(of(counts.limit), !counts.is_strict ? 0 : counts.rises ? -1 : 1);
         const term_id inside = counts.rises ? terms_.between(first, last) : terms_.between(last, first);
         // If a step can wrap round, the counter can come back from the other end of its type.
-        const term_id stepped =
-            terms_.apply(counts.rises ? operation::add : operation::subtract, inside, step, values_of(*counter.of));
+        const operation advance = counts.rises ? operation::add : operation::subtract;
+        const term_id stepped = terms_.apply(advance, inside, step, values_of(*counter.of));
         const term_id reached =
             terms_.both(inside, terms_.apply(counts.rises ? operation::minimum : operation::maximum, stepped, last));
         const term_id advances = terms_.apply(operation::greater, step, terms_.constant(0));
+        // One that can wrap round or stand still may never get to its limit.
+        const interval counted = terms_.always(reached);
+        if (steps.low > 0 && values_of(*counter.of).contains(apply(advance, terms_.always(inside), steps)))
+            loop.number = counted.high - counted.low + 1;
         return terms_.choice(advances, reached, terms_.unknown(*counter.of, false));
     }
 

@@ -6,46 +6,63 @@
 #include <ndsafe/ir/passes/counting.hpp>
 #include <ndsafe/ir/proof.hpp>
 
+#include <algorithm>
+
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::ir {
 
 class loop_stopper {
 public:
     loop_stopper(body& code, const proof& terms, bool runs_in_concert)
-        : code_{code}, terms_{terms}, runs_in_concert_{runs_in_concert}, is_used_{code} {
+        : code_{code}, terms_{terms}, runs_in_concert_{runs_in_concert}, is_used_{find_used(code)} {
         for (const id which : everything_in(code, code.root)) {
             const instruction& step = code[which];
             can_meet_bad_data_ |= step.code == opcode::check || step.code == opcode::parameter ||
                                   (step.accesses() && step.code != opcode::store &&
                                    code[code.whole_of(step.operands[0])].code == opcode::element);
-            for (const id input : inputs_of(step))
-                is_used_[input] = true;
+            reads_atomics_ |=
+                is_used_[which] && (step.code == opcode::atomic_load || step.code == opcode::atomic_update);
         }
-        for (const id which : everything_in(code, code.root))
-            reads_atomics_ |= is_used_[which] &&
-                              (code[which].code == opcode::atomic_load || code[which].code == opcode::atomic_update);
         visit(code.root, code.has_groups());
     }
 
 private:
-    /// Loops of at most this many turns need not stop. Those over data may be nested, and so have fewer.
+    /// Loops of at most this many turns need not stop, counting those of the loops in them that do not. One
+    /// over data has fewer of its own.
     static constexpr index_t few_turns = 1 << 16, few_turns_over_data = 256;
 
-    void visit(region& part, bool is_group_level) {
+    /// Returns the most turns of any nest of loops in the region that does not stop.
+    wide visit(region& part, bool is_group_level) {
         builder build{code_, part};
+        wide most = 1;
         for (const id which : std::exchange(part.steps, {})) {
             instruction& step = code_[which];
             has_checks_ |= step.code == opcode::check;
+            wide nested = 1;
             for (region& inner : step.regions)
-                visit(inner, is_group_level && !step.is_phase());
-            const id turns = step.code == opcode::loop ? stop_loop(build, step, is_group_level && runs_in_concert_)
-                             : step.code == opcode::for_indices ? stop_phase(build, step)
-                                                                : id::none;
+                nested = std::max(nested, visit(inner, is_group_level && !step.is_phase()));
+            id turns = step.code == opcode::for_indices ? stop_phase(build, step) : id::none;
+            if (step.code != opcode::loop)
+                most = std::max(most, nested);
+            else if (step.number * nested <= few_turns && (step.number <= few_turns_over_data || !has_data_limit(step)))
+                most = std::max(most, step.number * nested);
+            else
+                turns = stop_loop(build, step, is_group_level && runs_in_concert_);
             if (turns == id::none)
                 part.steps.push_back(which);
             else
                 build.branch(build.unary(operation::logical_not, halted(build, turns)), {{which}});
         }
+        return most;
+    }
+
+    bool is_counted(const instruction& loop) const {
+        return loop.is(mark::counted) && code_[loop.regions[loop_test].result].code == opcode::binary;
+    }
+
+    /// Data may have chosen a step of zero without being part of its bounds.
+    bool has_data_limit(const instruction& loop) const {
+        return !is_counted(loop) || loop.is(mark::may_stall) || terms_.is_swayed(loop.bound);
     }
 
     id halted(builder& build, id turns) const {
@@ -67,21 +84,17 @@ private:
 
     /// Returns how many turns the loop is about to have, if it is enough to poll once for all of them.
     id stop_loop(builder& before, instruction& loop, bool is_in_concert) {
-        const bool is_counted = loop.is(mark::counted) && code_[loop.regions[loop_test].result].code == opcode::binary;
-        // Data may have chosen a step of zero without being part of its bounds.
-        const bool has_data_limit = !is_counted || loop.is(mark::may_stall) || terms_.is_swayed(loop.bound);
-        if (loop.number <= (has_data_limit ? few_turns_over_data : few_turns)) return id::none;
-        loop.set(mark::open, !is_counted || loop.is(mark::may_stall) || (has_data_limit && loop.is(mark::may_wrap)));
+        const bool is_swayed = has_data_limit(loop);
+        loop.set(mark::open, !is_counted(loop) || loop.is(mark::may_stall) || (is_swayed && loop.is(mark::may_wrap)));
         if (!can_meet_bad_data_) return id::none;
 
-        const bool is_from_data = has_data_limit || may_leave(loop.regions[loop_body], true);
+        const bool is_from_data = is_swayed || may_leave(loop.regions[loop_body], true);
         if (is_from_data && is_in_concert) { // the whole group must leave together
             region& test = loop.regions[loop_test];
             builder build{code_, test};
             test.result = build.both(
                 test.result, build.unary(operation::logical_not, build.add({opcode::group_halted, &type_of<bool>})));
-        } else if (loop.is(mark::open) ||
-                   (is_from_data && ((has_data_limit && reads_atomics_) || may_move_limit(loop)))) {
+        } else if (loop.is(mark::open) || (is_from_data && ((is_swayed && reads_atomics_) || may_move_limit(loop)))) {
             stop_if(loop, [&](builder& build) { return halted(build, build.integer(type_of<std::uint64_t>, 1)); });
         } else {
             // Any earlier fault, such as a division by zero, may have made the limit enormous.
