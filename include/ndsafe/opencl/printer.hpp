@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/error.hpp>
 #include <ndsafe/opencl/access_printer.hpp>
 #include <ndsafe/opencl/arithmetic.hpp>
 #include <ndsafe/opencl/library_calls.hpp>
@@ -38,9 +39,13 @@ protected:
     }
 
     printed_region print(const ir::region& part) {
+        if (++nesting_ > max_nesting)
+            throw limit_error{text(kernel_.program.where, " nests branches and loops more than ", max_nesting,
+                                   " deep once its helpers are inlined; use a `switch` or a table")};
         std::string outer = std::exchange(lines_, {});
         for (const id which : part.steps)
             print_step(which);
+        --nesting_;
         return {std::exchange(lines_, std::move(outer)), part.result == id::none ? c_value{} : values_[part.result]};
     }
 
@@ -50,6 +55,9 @@ protected:
     bool is_in_phase_ = false;
 
 private:
+    /// Drivers' compilers take 256 levels of braces, of which a skeleton needs some.
+    static constexpr int max_nesting = 232;
+
     /// Where a jump goes.
     struct exit {
         std::string label{};  // made when it is first needed
@@ -221,6 +229,7 @@ private:
     }
 
     int axes_;
+    int nesting_ = 0;
     const std::string* parameters_ = nullptr;
     exit scope_, loop_;
     id step_in_head_ = id::none;

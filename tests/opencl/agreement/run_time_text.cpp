@@ -37,4 +37,25 @@ TEST_CASE("a fault in run-time text says so") {
           "out-of-bounds write in the text of an nd::lambda: to[3] with extent 3, at item 2");
 }
 
+TEST_CASE("helpers that nest deeper than a driver's compiler allows are refused") {
+    std::string chain;
+    for (int k = 0; k < 150; ++k)
+        chain += "if (x == " + std::to_string(k) + ") return 1; else ";
+    const nd::lambda<int(int)> inner{"[](int x) { " + chain + "return 2; }"};
+    const nd::queue& q = support::queue();
+    nd::array<int> values(q, std::vector<int>{7, 1000});
+    nd::launch(q, nd::nd_range<1>{2},
+               NDSAFE_CLOSURE((inner), (nd::item<1> i, nd::inout<int> x) { x[i] = inner(x[i]); }), values);
+    CHECK(values.to_vector() == std::vector<int>{1, 2});
+
+#define TEN_TIMES(text) text text text text text text text text text text
+    const auto outer = NDSAFE_CLOSURE((inner), (nd::item<1> i, nd::inout<int> x) {
+        TEN_TIMES(TEN_TIMES(if (++x[i] == 0) return; else)) x[i] = inner(x[i]);
+    });
+#undef TEN_TIMES
+    CHECK(support::message_of<nd::limit_error>([&] {
+              nd::launch(q, nd::nd_range<1>{2}, outer, values);
+          }).find("nests branches and loops more than 232 deep") != std::string::npos);
+}
+
 } // namespace agreement_on_run_time_text
