@@ -42,7 +42,7 @@ public:
     void expect(const ndsafe::detail::codegen::schedule& plan) {
         for (const auto& trait : plan.all_traits())
             runs_[trait.name] = 0;
-        if (!support::queue().stream().features.intel) runs_.erase("items spread over a CPU");
+        if (!support::queue().stream().features.quirks.vectorises_across_items) runs_.erase("items spread over a CPU");
     }
 
     void note(const std::vector<std::string>& traits) {

@@ -116,12 +116,12 @@ inline c_value assembled(kernel_text& kernel, const type& of, const c_values& pa
     return {text("(", kernel.types.name(of), is_struct ? "){" : "){{", list, is_struct ? "}" : "}}"), true};
 }
 
-/// A statement that stores a value. NVIDIA's compiler (driver 580) joins copies between neighbouring private structs
-/// into one, although a statement between them reads the later target, as in swapping two arrays of vectors. It leaves
-/// those that go through a variable alone.
+/// A statement that stores a value. A driver that joins copies of structs, as in swapping two arrays of vectors, leaves
+/// those alone that go through a variable.
 inline std::string assignment(kernel_text& kernel, const type& of, const std::string& place, const std::string& value,
                               bool is_private = true) {
-    if (!kernel.device.is_nvidia || of.is_scalar() || !is_private) return text(place, " = ", value, ";\n");
+    if (!kernel.device.quirks.joins_struct_copies || of.is_scalar() || !is_private)
+        return text(place, " = ", value, ";\n");
     kernel.stack.add_temporary(of);
     return text("{ const ", kernel.types.name(of), " nd_copy = ", value, "; ", place, " = nd_copy; }\n");
 }

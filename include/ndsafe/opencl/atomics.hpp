@@ -62,7 +62,8 @@ inline std::string atomic_function(kernel_text& kernel, operation op, const type
 
     const std::string type_name = kernel.types.name(of);
     std::string name = text("nd_atomic_", verb, "_", space, "_", type_name);
-    const bool is_native = kernel.device.is_nvidia && op == operation::add && !of.is_integer() && space == "global";
+    const bool is_native =
+        kernel.device.quirks.accepts_ptx && op == operation::add && !of.is_integer() && space == "global";
     kernel.types.require(fill(is_native ? nvidia_floating_add : compare_and_swap_update,
                               {{"type", type_name},
                                {"name", name},

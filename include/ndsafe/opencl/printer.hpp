@@ -202,8 +202,7 @@ private:
         const bool is_test_in_head = tests_first && test.lines.empty();
         const std::string leave = is_test_in_head ? "" : text(test.lines, "if (!", test.result.operand(), ") break;\n");
         if (loop.is(ir::mark::unrolled)) line("#pragma unroll");
-        // Intel's CPU runtime (2026.2) would otherwise reorder a floating sum.
-        if (kernel_.device.is_intel) line("#pragma clang loop vectorize(disable)");
+        if (kernel_.device.quirks.reorders_floating_sums) line("#pragma clang loop vectorize(disable)");
         lines_ += braced(text("for (;", is_test_in_head ? " " + test.result.text : "", ";", head_step, ")"),
                          tests_first ? leave + body + step : body + leave);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/index.hpp>
+#include <ndsafe/opencl/quirks.hpp>
 
 namespace ndsafe::detail::codegen {
 
@@ -8,11 +9,9 @@ namespace ndsafe::detail::codegen {
 struct target {
     bool is_cpu = false; // which schedule
     bool has_doubles = true;
-    bool is_nvidia = false; // accepts inline PTX
-    bool is_intel = false;  // its compiler needs some loops left alone
     index_t max_parameter_bytes = 1024;
-    bool is_pocl = false;           // its compiler needs other loops left alone
     index_t compute_capability = 0; // NVIDIA's major version, which says what PTX it takes
+    driver_quirks quirks{};
 };
 
 } // namespace ndsafe::detail::codegen

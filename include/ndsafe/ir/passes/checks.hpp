@@ -43,7 +43,9 @@ private:
                 }
                 follow(replacements_[which] =
                            step.code == opcode::branch ? step.regions[side].result : step.operands[1 + side]);
-            } else if ((replacements_[which] = operand_that_decides(step)) == id::none) {
+            } else if (const id decides = operand_that_decides(step); decides != id::none) {
+                replacements_[which] = decides;
+            } else {
                 for (region& inner : step.regions)
                     simplify(inner);
                 kept.push_back(which);

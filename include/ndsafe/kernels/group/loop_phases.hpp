@@ -42,9 +42,8 @@ private:
             const std::string is_first = "true" + each_axis(kernel_, "", " && nd_local_$a == 0", first_axis);
             return each_item(phase, item.lines + added_to_total(kernel_, totals, total, is_first, item.result.text));
         };
-        // Intel's compiler vectorises a loop only if it has a single total, and PoCL's loses the columns of a partial
-        // group.
-        const bool has_columns = phase.is(ir::mark::interior) && !kernel_.device.is_intel &&
+        // PoCL 3.1 loses the columns of a partial group.
+        const bool has_columns = phase.is(ir::mark::interior) && !kernel_.device.quirks.vectorises_across_items &&
                                  code_.group[0] * totals.of.size <= tuning::column_bytes;
         if (!has_columns) return add_items(operand(phase, 0).text, 0);
         return joined_columns(kernel_, totals, code_.group[0], add_items("nd_columns[nd_local_x]", 1),
@@ -73,18 +72,17 @@ private:
             if (code_[which].code == opcode::check ||
                 (code_[which].code == opcode::loop && !code_[which].is(ir::mark::unrolled)))
                 return false;
-        return phase.is(ir::mark::interior) && !kernel_.device.is_intel && width > 0 &&
+        return phase.is(ir::mark::interior) && !kernel_.device.quirks.vectorises_across_items && width > 0 &&
                width % tuning::vector_items == 0;
     }
 
     /// Loops over `body`. `width` is the first of the sizes if that is a constant, and otherwise 0.
     std::string nested_loops(const instruction& phase, const c_values& sizes, ir::wide width, std::string body) {
         for (int axis = 0; axis < std::ssize(sizes); ++axis) {
-            // Unrolling a whole group gains nothing, and has led Intel's compiler to emit an illegal instruction.
             const std::string pragma = axis == 0 && suits_vectors(phase, width)
                                            ? text("#pragma clang loop vectorize_width(", tuning::vector_items, ")\n")
-                                       : axis > 0 && kernel_.device.is_intel ? "#pragma unroll 1\n"
-                                                                             : "";
+                                       : axis > 0 && kernel_.device.quirks.breaks_unrolled_groups ? "#pragma unroll 1\n"
+                                                                                                  : "";
             body =
                 pragma + braced(along(kernel_, axis, "for (long nd_local_$a = 0; nd_local_$a < $size; ++nd_local_$a)",
                                       {{"size", sizes[to_size(axis)].operand()}}),

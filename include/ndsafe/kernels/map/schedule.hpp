@@ -26,7 +26,8 @@ inline variant place_items_as(const situation& s, const base_form& base, placeme
     if (cached_block_form form{base}; may_take_blocks && place_cached_blocks(s, form, result)) return variant{form};
     // Intel's compiler vectorises across work-items, which it can do for items that no loop over them could be.
     // Large variables lower its limit on groups, and only chunks can then take the size that was stated.
-    const bool is_spread = s.device.is_intel && !is_light(s.found) && range.group.product() <= s.limits.max_group_size;
+    const bool is_spread = s.device.quirks.vectorises_across_items && !is_light(s.found) &&
+                           range.group.product() <= s.limits.max_group_size;
     if (is_spread) return variant{place_strips(s, policy, {base, is_spread}, result)};
     return variant{place_chunks(s, policy, {base}, result)};
 }

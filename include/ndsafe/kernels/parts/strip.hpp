@@ -165,7 +165,7 @@ inline std::string add_unaligned_moves(kernel_text& kernel, std::size_t view, co
     const index_t first_lane = stride < 0 ? count - 1 : 0, bytes = count * element.size;
     const std::string name = kernel.fresh(usage.name + "_strip");
     moves.declarations += text(pack_type(kernel, element, count, 4), " ", name, "[", strip.repeats, "];\n");
-    if (kernel.device.is_nvidia && is_below_word(element)) {
+    if (kernel.device.quirks.accepts_ptx && is_below_word(element)) {
         // Unless told that it reads memory, the compiler may move the load past a store to the same elements.
         const char* const clobber = kernel.form.has_aliases ? " : \"memory\"" : "";
         kernel.types.require(
@@ -190,7 +190,7 @@ inline std::string add_unaligned_moves(kernel_text& kernel, std::size_t view, co
                                     {"filler", text("(", word_name(element.size), ")", strip.filler,
                                                     element.size == 1 ? " * 0x01010101u" : " * 0x00010001u")}});
     const std::string slot = text(first_lane, " + nd_lane * ", stride);
-    if (!kernel.device.is_nvidia || !same_type(element, type_of<std::uint8_t>))
+    if (!kernel.device.quirks.accepts_ptx || !same_type(element, type_of<std::uint8_t>))
         return text(name, "[nd_repeat].s[", slot, "]");
     kernel.types.require(picked_byte);
     return text("nd_byte(", name, "[nd_repeat].words, ", slot, ")");

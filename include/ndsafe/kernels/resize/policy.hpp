@@ -73,8 +73,7 @@ struct resize_policy {
 constexpr resize_policy resize_policy_for(const codegen::target& device) {
     resize_policy policy;
     policy.accepts_ptx = !device.is_cpu && device.compute_capability >= 8;
-    // PoCL 7.1's compiler crashes on a partly unrolled loop of unknown length in a kernel that has barriers.
-    policy.plane.unrolls = !device.is_pocl;
+    policy.plane.unrolls = !device.quirks.breaks_partial_unrolling;
     return policy;
 }
 

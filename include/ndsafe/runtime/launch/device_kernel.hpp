@@ -97,10 +97,10 @@ private:
     NDSAFE_DETAIL_COLD void build(submission& work, const queue& q) {
         check_features(work, q);
         const bool is_on_cpu = has_type(q.stream().device, CL_DEVICE_TYPE_CPU);
-        // Two drivers miscompile the GPU schedule, which a CPU only ever rehearses. After a barrier that a branch can
-        // skip, PoCL sends every item down the first one's branches. Intel's AVX-512 code gets strided sums wrong.
-        const bool is_fragile = (work.features().pocl && code.may_skip_barriers) ||
-                                (work.features().intel && is_on_cpu && !q.limits().is_cpu);
+        // A CPU only ever rehearses the GPU schedule, so where its driver miscompiles that, it goes unoptimised.
+        const codegen::driver_quirks& quirks = work.features().quirks;
+        const bool is_fragile = (quirks.breaks_skipped_barriers && code.may_skip_barriers) ||
+                                (quirks.breaks_gpu_kernels_on_cpus && is_on_cpu && !q.limits().is_cpu);
         const std::string options = text(is_fragile ? "-w -cl-opt-disable" : "-w", code.options);
         compute::kernel built = create_kernel(work.build(code.source, options), codegen::generated_kernel_name);
         max_group_size_ = kernel_group_limit(built.get(), q);

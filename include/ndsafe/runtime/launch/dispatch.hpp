@@ -67,7 +67,7 @@ private:
         family_ = &checked_family(family_->plan);
     }
 
-    /// Restates a large launch of a blind item kernel along the axes that suit its memory.
+    /// Restates a large launch of an item kernel that ignores its axes along the axes that suit its memory.
     void arrange() {
         const range_shape& range = shape_.range;
         if (&family_->plan != &codegen::item_schedule || !found().ignores_axes || range.has_group_size() ||
@@ -93,7 +93,7 @@ private:
         for (const operand& part : *all_) {
             if (!part.memory) continue;
             alignment = std::min(alignment, part.memory->alignment());
-            has_whole_words &= part.memory->home || part.memory->bytes % 4 == 0 || work_.features().nvidia;
+            has_whole_words &= part.memory->home || part.memory->bytes % 4 == 0 || work_.features().quirks.pads_buffers;
         }
         return {*all_,
                 found(),
@@ -125,9 +125,9 @@ private:
             prepared_launch launch = place(current_situation(limits));
             launch.plan = make_plan(launch.placed.work_items, limits, blamed);
             const index_t kernel_limit = launch.kernel->max_group_size(work_, queue_);
-            // NVIDIA's driver understates the limit, so it is left to judge a size that the user has stated.
+            // A driver that understates the limit is left to judge a size that the user has stated.
             if (launch.plan.group.product() <= kernel_limit ||
-                (work_.features().nvidia && shape_.range.has_group_size()))
+                (work_.features().quirks.understates_group_limit && shape_.range.has_group_size()))
                 return launch;
             limits.max_group_size = kernel_limit;
             blamed = kernel_name = text(launch.kernel->code.where, " on ", queue_.stream().quoted_name);

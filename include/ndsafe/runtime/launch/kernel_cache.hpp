@@ -84,13 +84,8 @@ private:
 class kernel_cache {
 public:
     explicit kernel_cache(const queue& q, const device_features& features)
-        : device_{q.limits().is_cpu,
-                  q.limits().fp64,
-                  features.nvidia,
-                  features.intel,
-                  features.max_parameter_bytes,
-                  features.pocl,
-                  features.compute_capability} {}
+        : device_{q.limits().is_cpu, q.limits().fp64, features.max_parameter_bytes, features.compute_capability,
+                  features.quirks} {}
 
     static kernel_cache& of(const submission& work, const queue& q) {
         return cache_in<kernel_cache>(q.state().kernel_cache, work, q, work.features());

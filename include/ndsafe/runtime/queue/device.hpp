@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/opencl/quirks.hpp>
 #include <ndsafe/range/device_limits.hpp>
 #include <ndsafe/runtime/queue/opencl.hpp>
 
@@ -16,8 +17,7 @@ namespace ndsafe::detail {
 /// What the library needs to know about a device beyond its `device_limits`.
 struct device_features {
     bool nvidia = false;
-    bool intel = false;
-    bool pocl = false;
+    codegen::driver_quirks quirks{};
     bool int64_atomics = false;
     bool exact_divide_sqrt = false;
     bool svm = false;
@@ -67,18 +67,22 @@ inline bool has_svm([[maybe_unused]] cl_device_id device) {
 inline device_features features_of(cl_device_id device) {
     // The platform, not the device, says whose compiler it is: PoCL can drive an Intel CPU or an NVIDIA GPU.
     const std::string platform = platform_name(device);
-    const bool nvidia = contains(platform, "NVIDIA");
+    const bool is_nvidia = contains(platform, "NVIDIA");
+    using enum codegen::driver;
+    const codegen::driver compiler = is_nvidia                                           ? nvidia
+                                     : contains(platform, "Intel")                       ? intel
+                                     : contains(platform, "Portable Computing Language") ? pocl
+                                                                                         : other;
     constexpr cl_device_info compute_capability_major = 0x4000;
     const auto float_support = device_info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
-    return {.nvidia = nvidia,
-            .intel = contains(platform, "Intel"),
-            .pocl = contains(platform, "Portable Computing Language"),
+    return {.nvidia = is_nvidia,
+            .quirks = codegen::quirks_of(compiler),
             .int64_atomics = contains(device_text(device, CL_DEVICE_EXTENSIONS), "cl_khr_int64_base_atomics"),
             .exact_divide_sqrt = (float_support & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
             .svm = has_svm(device),
-            .finish_reports_failure = nvidia,
+            .finish_reports_failure = is_nvidia,
             .has_host_buffers = contains(device_text(device, CL_DEVICE_EXTENSIONS), "cl_nv_create_buffer"),
-            .compute_capability = nvidia ? device_info<cl_uint>(device, compute_capability_major) : 0,
+            .compute_capability = is_nvidia ? device_info<cl_uint>(device, compute_capability_major) : 0,
             .max_parameter_bytes = device_number<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE)};
 }
 

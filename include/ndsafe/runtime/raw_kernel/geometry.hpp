@@ -93,7 +93,7 @@ inline exact_range plan_exactly(const queue& q, const range_shape& wanted, const
     if (range.has_group_size() && !exact.is_group_fixed)
         check_group_fits(range, group_bounds_of(exact.limits), q.stream().quoted_name);
     // NVIDIA understates what kernels can take, so there the driver judges a stated size when it is enqueued.
-    if (!range.has_group_size() || !q.stream().features.nvidia)
+    if (!range.has_group_size() || !q.stream().features.quirks.understates_group_limit)
         exact.limits.max_group_size = std::min(exact.limits.max_group_size, prepared.max_group_size);
     if (exact.is_group_fixed) check_own_group(range, exact.limits, q, prepared, where);
 
