@@ -39,6 +39,7 @@ public:
     std::vector<std::string> plan() const {
         nd::detail::reduction_job job{source_, tile_, results_.operand()};
         nd::detail::simplify(job, steps_.traits.numbers_elements);
+        if (nd::detail::has_small_tiles(job, steps_, q.limits())) return {};
         const nd::detail::operands all = nd::detail::pass_operands(job, steps_, true);
         const nd::detail::launch_shape shape{.range = {job.source[0].rank, job.source[0].shape.extent},
                                              .tile = job.tile,
@@ -84,6 +85,14 @@ private:
         second_ = {q, random_, first_.element, 3, extent_, any_arrangement(random_)};
         is_difference_ = random_.one_in(5);
         if (is_difference_) return choose_operation(first_.typed<T>() - second_.typed<T>());
+        // A loop makes the source too heavy for the variants that unroll it.
+        constexpr auto count_up_to = NDSAFE_LAMBDA([](T x) {
+            T count = 0;
+            while (count < x)
+                ++count;
+            return count;
+        });
+        if (random_.one_in(5)) return choose_operation(nd::map(count_up_to, first_.typed<T>()));
         choose_operation(nd::detail::as_expression(first_.typed<T>()));
     }
 

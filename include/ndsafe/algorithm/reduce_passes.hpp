@@ -50,18 +50,6 @@ NDSAFE_DETAIL_COLD inline void simplify_expression(const queue& q, reduction_job
     follow_views(found, axes.extent(), job.source);
 }
 
-/// Whether a job's tiles are deep, but have such short rows that it pays to add up whole layers first.
-inline bool should_add_layers(const reduction_job& job, const reduction& steps, const device_limits& limits) {
-    const triple& extent = job.source[0].shape.extent;
-    const index_t size = job.source[0].of->size, total = steps.accumulator().size;
-    const index_t sums = extent[0] * extent[1] * divide_up(extent[2], job.tile[2]);
-    const triple& stride = job.source[0].shape.stride;
-    if (!limits.is_cpu && stride[1] != extent[0] * stride[0]) return false; // a layer would have short rows too
-    return job.tile[0] * job.tile[1] > 1 && job.tile[0] * size < tuning::reduce_layer_bytes &&
-           job.tile[2] >= tuning::reduce_least_layers * divide_up(total, size) && sums <= slab_room(limits) / total &&
-           extent.product() >= limits.compute_units * tuning::reduce_layered_bytes / size;
-}
-
 /// Scratch memory for accumulators of this extent.
 inline operand accumulators_for(const queue& q, const reduction& steps, int rank, const triple& extent) {
     return {.kind = operand_kind::view,
@@ -83,13 +71,6 @@ inline index_t run_fused_passes(const queue& q, reduction_job job, const reducti
         if (lifts && has_small_tiles(job, steps, q.limits())) {
             reduce_small_tiles(q, job, steps);
             return job.results.shape.size();
-        }
-        if (lifts && should_add_layers(job, steps, q.limits())) {
-            const triple depth{1, 1, job.tile[2]};
-            const operand sums = accumulators_for(q, steps, 3, count_groups(job.source[0].shape.extent, depth));
-            run_fused_passes(q, {job.source, depth, sums, job.base, job.number_steps}, unfinished(steps), 0, true);
-            job = {{sums}, {job.tile[0], job.tile[1], 1}, job.results};
-            continue;
         }
         operands all = pass_operands(job, steps, lifts);
         const launch_shape shape{.range = {job.source[0].rank, job.source[0].shape.extent},

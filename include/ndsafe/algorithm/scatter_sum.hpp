@@ -125,10 +125,9 @@ private:
     index_t bins() const { return job_.destination[0].shape.size(); }
     int axes() const { return job_.destination[0].rank; }
 
-    /// Whether to keep to as many slots as the queue's spare buffers hold. A GPU's driver takes as long to allocate and
-    /// free a larger buffer as the GPU takes to read some twenty times its bytes. So a window pays for itself if the
-    /// indices are less than that, and cost nothing to compute. A CPU reads indices more slowly than it gets new
-    /// memory.
+    /// Whether to keep to as many slots as the queue's spare buffers hold. Those need no allocation, and stay in a
+    /// GPU's cache, which repays reading the indices again a few times if they cost nothing to compute. A CPU reads
+    /// indices more slowly than it gets new memory.
     bool repays_windows_of(index_t slots) const {
         constexpr index_t most_index_bytes = 8 * buffer_pool::largest_buffer, few_windows = 16;
         const operand& indices = job_.indices[0];

@@ -32,8 +32,5 @@ inline constexpr index_t most_channels = 8;     // up to here, an axis is a pixe
 // The choice of passes for a reduction.
 inline constexpr index_t reduce_small_tile = 16;   // a tile of no more elements is one unrolled item
 inline constexpr index_t reduce_many_columns = 64; // unless it is one wide, and this many side by side fill the loads
-inline constexpr index_t reduce_layer_bytes = 256; // in a tile with shorter rows, whole layers are added up first
-inline constexpr index_t reduce_least_layers = 16; // for each time that an accumulator is as large as an element
-inline constexpr index_t reduce_layered_bytes = 128 << 10; // per compute unit; less does not repay another launch
 
 } // namespace ndsafe::detail::tuning
