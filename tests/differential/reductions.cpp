@@ -149,7 +149,7 @@ TEST_CASE("every variant of a reduction gives what the host gives") {
     reached.expect(nd::detail::codegen::reduce_schedule);
     const index_t wanted = support::cases(30);
     index_t runs = 0;
-    for (index_t draws = 0; (runs < wanted || !reached.is_complete()) && draws < 5000 + wanted; ++draws) {
+    for (index_t draws = 0; (runs < wanted || !reached.is_complete()) && draws < 50'000 + wanted; ++draws) {
         random_reduction reduction{random};
         const std::vector<std::string> traits = reduction.plan();
         const auto is_new = [&](const std::string& trait) { return reached.lacks(trait); };

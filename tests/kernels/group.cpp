@@ -160,7 +160,8 @@ TEST_CASE("the whole group gets the old value of an update outside the phases" *
             g.for_each([&](nd::item<1>) { next[0].fetch_add(1); });
         g.for_each([&](nd::item<1> i) { starts[i] = 1000 * first + next[0].load(); });
     });
-    check_against_host<int>(nd::nd_range<1>{{150}, {32}}, nd::extent{150}, reserve);
+    // Groups of 32 would be summed in vectors, by an instruction that Oclgrind lacks.
+    check_against_host<int>(nd::nd_range<1>{{150}, {24}}, nd::extent{150}, reserve);
 }
 
 TEST_CASE("64-bit atomics") {

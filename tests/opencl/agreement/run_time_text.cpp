@@ -50,7 +50,7 @@ TEST_CASE("helpers that nest deeper than a driver's compiler allows are refused"
 
 #define TEN_TIMES(text) text text text text text text text text text text
     const auto outer = NDSAFE_CLOSURE((inner), (nd::item<1> i, nd::inout<int> x) {
-        TEN_TIMES(TEN_TIMES(if (++x[i] == 0) return; else)) x[i] = inner(x[i]);
+        TEN_TIMES(TEN_TIMES(if (x[i] == 0) return; else)) x[i] = inner(x[i]);
     });
 #undef TEN_TIMES
     CHECK(support::message_of<nd::limit_error>([&] {

@@ -65,11 +65,12 @@ public:
     /// Throws `argument_error` if `first` does not fit the function's type.
     template <scalar First>
         requires scalar<Total>
-    constexpr fold(First first, const Function& function) : first_{static_cast<Total>(first)}, function_{function} {
+    constexpr fold(First first, const Function& function) : first_{}, function_{function} {
         if (!detail::fits_in<Total>(first))
             throw argument_error{detail::text("the first value of nd::fold, ", detail::value_text(first),
                                               ", does not fit its function's ",
                                               detail::name_of(detail::type_of<Total>))};
+        first_ = static_cast<Total>(first);
     }
 
     template <detail::folds_into<Total> T, int Rank>
