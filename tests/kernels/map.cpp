@@ -259,4 +259,29 @@ TEST_CASE("division by an argument is exact, at every multiple and beside it") {
     check_division(tabulate<unsigned>(9000, [](nd::index_t k) { return UINT32_MAX - k; }), {1U, 3U, 49U, 4294967291U});
 }
 
+TEST_CASE("an item that chooses between an input and what it has just written sees the write") {
+    constexpr auto own_element = NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<int> p, nd::in<int> b) {
+        if (p[i] % 2 == 0) p[i] = -7;
+        p[i] = 1 + (b[i] % 3 != 0 ? b.clamped(i.x() + 1) : p[i]);
+    });
+    constexpr auto own_four = NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<int> p, nd::in<int> b) {
+        const auto at = 4 * i.x();
+        p(at + (p(at) & 3)) = -7;
+        p(at + 1) = b(at) % 3 != 0 ? b(at + 1) : p(at + 2);
+    });
+    constexpr nd::index_t size = 1 << 16;
+    const std::vector<int> first = tabulate<int>(size, [](nd::index_t k) { return k * 2654435761 >> 20 & 4095; });
+    const std::vector<int> input = tabulate<int>(size, [](nd::index_t k) { return (k * 40503 + 7) % 1000; });
+    const auto check = [&](const auto& kernel, nd::index_t items) {
+        std::vector<int> expected = first;
+        nd::launch(nd::host, nd::nd_range<1>{items}, kernel, nd::view_of(expected), nd::view_of(input));
+        const nd::queue& q = support::queue();
+        nd::array<int> actual(q, first);
+        nd::launch(q, nd::nd_range<1>{items}, kernel, actual, nd::array<int>(q, input));
+        CHECK(actual.to_vector() == expected);
+    };
+    check(own_element, size);
+    check(own_four, size / 4);
+}
+
 } // namespace item_schedule_tests

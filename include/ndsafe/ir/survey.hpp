@@ -14,6 +14,7 @@ struct view_usage {
     std::string name;
     bool is_read = false;
     bool is_written = false;
+    bool is_loaded = false;         // read, and not only by atomics
     bool is_always_read = false;    // by every item, whichever branches it takes
     bool is_always_written = false; // likewise, and the whole element
     bool is_only_at_item = true;    // no item touches any element but its own
@@ -52,6 +53,10 @@ struct survey {
 
     /// Whether a view or a computed view is indexed by the item anywhere.
     bool is_at_item(std::size_t view) const { return follows(view, the_range); }
+
+    bool loads_what_it_writes() const {
+        return std::any_of(views.begin(), views.end(), [](const view_usage& v) { return v.is_loaded && v.is_written; });
+    }
 
     bool follows(std::size_t view, std::size_t within) const {
         return std::find(extent_rules.begin(), extent_rules.end(), extent_rule{view, within}) != extent_rules.end();

@@ -75,6 +75,12 @@ public:
     }
 
 private:
+    /// Whether any pointer may be `restrict`. Without that, a driver cannot take any memory for read-only.
+    bool may_restrict() const {
+        return !kernel_.form.has_aliases &&
+               !(kernel_.device.quirks.merges_read_only_loads && kernel_.found.loads_what_it_writes());
+    }
+
     void add_buffer(std::size_t view) {
         made_.buffers.push_back(view);
         const view_usage& usage = kernel_.found.views[view];
@@ -87,8 +93,7 @@ private:
             element.insert(0, "nd_aliased_");
         }
         // With `restrict`, a compiler may keep an element in a register while another work-item changes it.
-        const bool is_exclusive =
-            !kernel_.form.has_aliases && (usage.is_only_at_item || !usage.is_read || !usage.is_written);
+        const bool is_exclusive = may_restrict() && (usage.is_only_at_item || !usage.is_read || !usage.is_written);
         parameters_ +=
             text(",\nglobal ", usage.is_written ? "" : "const ", element, is_exclusive ? "* restrict " : "* ", pointer);
         if (!kernel_.form.is_narrow) offsets_ += text(pointer, " += ", kernel_.offset_of(view), ";\n");
@@ -111,7 +116,8 @@ private:
             if (m.of->is_scalar()) scalars_ += text("const ", declaration, " = nd_arguments.", m.name, ";\n");
         }
         if (made_.has_block_in_memory) kernel_.types.require("#define nd_arguments (*nd_block)\n");
-        parameters_.insert(0, made_.has_block_in_memory ? "global const nd_argument_block* restrict nd_block"
+        parameters_.insert(0, made_.has_block_in_memory ? text("global const nd_argument_block* ",
+                                                               may_restrict() ? "restrict " : "", "nd_block")
                                                         : "const nd_argument_block nd_arguments");
     }
 

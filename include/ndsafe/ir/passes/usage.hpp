@@ -89,6 +89,7 @@ private:
             usage.is_written = true;
             usage.is_always_written |= is_certain && whole == step.operands[0];
         }
+        usage.is_loaded |= !writes;
         if (step.code != opcode::store) {
             usage.is_read = true;
             usage.is_always_read |= is_certain;
