@@ -19,7 +19,7 @@ element_type element_type_of(const char* name) {
 class random_reduction {
 public:
     explicit random_reduction(random_source& random) : q{fresh_queue(random)}, random_{random} {
-        extent_ = any_extent(random, random.one_of({1, 2, 2, 3, 3}), random.one_of({3000, 70'000, 300'000}));
+        extent_ = any_extent(random, random.one_of({1, 2, 2, 3, 3}), random.one_of({30, 3000, 70'000, 300'000}));
         const bool is_whole = random.one_in(6);
         for (int axis = 0; axis < 3; ++axis)
             tile_[axis] = is_whole ? extent_[axis]
@@ -149,7 +149,7 @@ TEST_CASE("every variant of a reduction gives what the host gives") {
     reached.expect(nd::detail::codegen::reduce_schedule);
     const index_t wanted = support::cases(30);
     index_t runs = 0;
-    for (index_t draws = 0; (runs < wanted || !reached.is_complete()) && draws < 50'000 + wanted; ++draws) {
+    for (index_t draws = 0; (runs < wanted || !reached.is_complete()) && draws < 20'000 + wanted; ++draws) {
         random_reduction reduction{random};
         const std::vector<std::string> traits = reduction.plan();
         const auto is_new = [&](const std::string& trait) { return reached.lacks(trait); };
