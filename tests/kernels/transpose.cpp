@@ -237,4 +237,21 @@ TEST_CASE("a kernel sees the extents that it was given, and a fault names its ow
     CHECK(support::message_of<nd::bounds_error>([&] { q.finish(); }).ends_with("at item (700, 2)"));
 }
 
+TEST_CASE("a transposing kernel may have a loop whose length differs between items") {
+    constexpr auto add_turns = NDSAFE_LAMBDA([](nd::item<2> i, nd::out<short, 2> to, nd::in<short, 2> from) {
+        int total = from[i];
+        for (unsigned turn = 0; turn < unsigned(i.y()) % 3; ++turn)
+            total += 100;
+        to[i] = static_cast<short>(total);
+    });
+    constexpr index_t length = 23337;
+    const nd::queue& q = support::small_device();
+    const nd::array<short, 2> from(q, {3, length}, tabulate<short>(3 * length, [](index_t k) { return k % 97; }));
+    nd::array<short, 2> to(q, {length, 3});
+    nd::launch(q, nd::nd_range{from.extent()}, add_turns, to.permute({1, 0}), from);
+    CHECK(to.to_vector() == tabulate<short>(3 * length, [](index_t k) {
+              return (k % length * 3 + k / length) % 97 + k % length % 3 * 100;
+          }));
+}
+
 } // namespace block_tests

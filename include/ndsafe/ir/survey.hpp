@@ -40,6 +40,7 @@ struct survey {
     bool has_checks = false;
     bool ignores_axes = false; // it sees no coordinates or extents and has no checks, so its axes may be rearranged
     bool prints = false;
+    bool has_loops = false;
     bool has_long_loops = false;           // loops that are not unrolled
     bool has_long_phases = false;          // some of those are within a phase
     bool has_open_loops = false;           // loops whose number of turns is not known when they start

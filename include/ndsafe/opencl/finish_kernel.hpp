@@ -68,7 +68,9 @@ public:
             made_.sites.push_back(check.site);
         made_.bounds = std::move(kernel_.bounds_);
         made_.local_bytes = kernel_.local_bytes_;
-        made_.may_skip_barriers = kernel_.found.may_skip_barriers && !kernel_.device.is_cpu; // which has none
+        // A CPU's schedule has no barriers. Where a kernel has some, PoCL adds its own to loops.
+        const bool may_gain_barriers = kernel_.local_bytes_ > 0 && kernel_.found.has_loops;
+        made_.may_skip_barriers = !kernel_.device.is_cpu && (kernel_.found.may_skip_barriers || may_gain_barriers);
         made_.uses_doubles = kernel_.types.uses_doubles();
         made_.uses_long_atomics = kernel_.uses_long_atomics_;
         return std::move(made_);

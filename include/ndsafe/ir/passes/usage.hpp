@@ -57,6 +57,7 @@ private:
         found_.has_open_loops |= step.is(mark::open);
 
         const bool is_long = step.code == opcode::loop && !step.is(mark::unrolled);
+        found_.has_loops |= step.code == opcode::loop;
         found_.has_long_loops |= is_long;
         found_.has_long_phases |= is_long && !around.is_group_level;
         const bool meets = step.code == opcode::barrier || step.code == opcode::group_halted ||
