@@ -10,7 +10,7 @@ namespace ndsafe::detail {
 /// A function of two values of one type, which gives that type.
 class fold_function {
 public:
-    explicit fold_function(const function& parsed) : parsed_{parsed}, lane_{lane_of(*parsed.result)} {}
+    explicit fold_function(const function& parsed) : parsed_{parsed}, lane_{lane_type_of(*parsed.result)} {}
 
     /// Whether it only returns one associative and commutative operation on its two parameters. Floating sums and
     /// products count, although they round.
@@ -34,8 +34,6 @@ public:
     }
 
 private:
-    static const type& lane_of(const type& of) { return of.kind == type_kind::vector ? *of.element : of; }
-
     static bool is_unordered(operation op) {
         using enum operation;
         return op == add || op == multiply || op == bit_and || op == bit_or || op == bit_xor;
@@ -50,7 +48,7 @@ private:
     /// from it do.
     const node& unconverted(const node& value) const {
         if (value.kind != node_kind::convert || lane_.kind == type_kind::floating) return value;
-        const type& to = lane_of(*value.of);
+        const type& to = lane_type_of(*value.of);
         const bool keeps_bits = (to.is_integer() || to.kind == lane_.kind) && to.size >= lane_.size;
         return keeps_bits ? *value.first : value;
     }
