@@ -184,7 +184,7 @@ TEST_CASE("pixels of every width are shrunk by many taps") {
 TEST_CASE("whole arrays of random sizes are resized") {
     support::random_source random;
     const auto check = [&]<class T, int Rank>(T, const nd::extent<Rank>& large) {
-        nd::detail::triple small = large.axes();
+        nd::detail::shape_t small = large.axes();
         for (nd::index_t& size : small.values)
             size = std::max<nd::index_t>(std::llround(static_cast<double>(size) / random.real(1, 9)), 1);
         const auto other = nd::extent<Rank>::from_axes(small);

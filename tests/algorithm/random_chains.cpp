@@ -131,15 +131,15 @@ private:
     }
 
     void reduce_tiles() {
-        const nd::detail::triple size = lazy_.extent().axes(),
-                                 tile = support::random_extent<Rank>(random_, 1, 12).axes();
+        const nd::detail::shape_t size = lazy_.extent().axes(),
+                                  tile = support::random_extent<Rank>(random_, 1, 12).axes();
         const auto tiles = [&] {
             if constexpr (Rank == 1) return nd::tiles{tile[0]};
             if constexpr (Rank == 2) return nd::tiles{tile[0], tile[1]};
             if constexpr (Rank == 3) return nd::tiles{tile[0], tile[1], tile[2]};
         };
         const auto maxima = nd::reduce(q_, lazy_, nd::maximum, tiles());
-        const nd::detail::triple count = maxima.extent().axes();
+        const nd::detail::shape_t count = maxima.extent().axes();
         ints expected(static_cast<std::size_t>(maxima.size()), INT32_MIN);
         for (nd::index_t k = 0; k < size.product(); ++k) {
             const nd::index_t x = k % size[0] / tile[0], y = k / size[0] % size[1] / tile[1],

@@ -57,7 +57,7 @@ private:
 
     template <int Rank>
     nd::extent<Rank> read_extent() {
-        nd::detail::triple axes{1, 1, 1};
+        nd::detail::shape_t axes{1, 1, 1};
         std::generate_n(axes.values, Rank, [&] { return read<nd::index_t>(); });
         return nd::extent<Rank>::from_axes(axes);
     }

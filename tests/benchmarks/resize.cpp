@@ -16,12 +16,12 @@
 namespace bench::resizing {
 
 using nd::index_t;
+using nd::detail::shape_t;
 using nd::detail::text;
-using nd::detail::triple;
 
 /// Output `k`, x fastest, when the source's element n is `value(n)`.
 template <class Value>
-double expected_mean(const triple& from, const triple& to, const char* method, index_t k, Value value) {
+double expected_mean(const shape_t& from, const shape_t& to, const char* method, index_t k, Value value) {
     const auto taps = [&](int axis, index_t d) { return support::resize_taps(method, false, from[axis], to[axis], d); };
     double sum = 0, total = 0;
     for (const auto& [z, deep] : taps(2, k / to[0] / to[1]))
@@ -147,7 +147,7 @@ void run(session& s) {
 template <class T, int Rank>
 void resize_at_random(session& s, const char* kind, support::random_source& random) {
     const double side = std::pow(random.real(64e6, 256e6) / sizeof(T), 1.0 / Rank);
-    triple large{1, 1, 1}, small{1, 1, 1};
+    shape_t large{1, 1, 1}, small{1, 1, 1};
     for (int axis = 0; axis < Rank; ++axis) {
         large[axis] = std::llround(side * random.real(0.7, 1.4));
         small[axis] = std::llround(static_cast<double>(large[axis]) / random.real(1, 6));

@@ -14,8 +14,8 @@ namespace bench::sweep {
 
 using nd::index_t;
 using nd::detail::join;
+using nd::detail::shape_t;
 using nd::detail::text;
-using nd::detail::triple;
 
 class drawing {
 public:
@@ -33,7 +33,7 @@ public:
         case 2: return gather(whole, text(type, " ", extent.size()));
         case 3: return reduce(source, source.extent(), "sum of " + name);
         case 4: {
-            triple line{1, 1, 1};
+            shape_t line{1, 1, 1};
             const int axis = static_cast<int>(random_.between(0, 2));
             line[axis] = source.extent(axis);
             return reduce(source, nd::extent<3>::from_axes(line),
@@ -151,7 +151,7 @@ private:
             const auto size = [&](int axis) { return std::min(tile[axis], source.extent(axis) - first[axis]); };
             const nd::detail::layout part = source.slice(first, {size(0), size(1), size(2)}).shape();
             index_t exact = 0;
-            nd::detail::for_each_position(part.extent, [&](const triple& k) { exact += noise(part.offset_of(k)); });
+            nd::detail::for_each_position(part.extent, [&](const shape_t& k) { exact += noise(part.offset_of(k)); });
             const auto found = static_cast<double>(sums.slice(at, {1, 1, 1}).to_vector()[0]);
             return std::abs(found - static_cast<double>(exact)) <= 1e-6 * static_cast<double>(exact);
         };

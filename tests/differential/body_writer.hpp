@@ -20,7 +20,7 @@ inline constexpr const char* view_names[] = {"p", "q", "a", "b", "table"};
 /// What the host's side of an item works on.
 struct item_state {
     const modelled_view* views = nullptr;
-    triple extent{}, at{};
+    shape_t extent{}, at{};
     int n = 0;
     unsigned visits = 0;
     std::vector<unsigned> variables{};
@@ -124,7 +124,7 @@ private:
                 : way == 1 ? read(text("b.value_or(", views_[second_in].element.name, "{}, "))
                            : text("(", inside, " ? ", read("b("), " : 0u)"),
                 [=](item_state& s) {
-                    triple at = s.at;
+                    shape_t at = s.at;
                     at[axis] = std::clamp<index_t>(at[axis] + step, 0, s.extent[axis] - 1);
                     return way == 0 || at[axis] == s.at[axis] + step ? s.views[second_in].get(at, lane) : 0;
                 }};

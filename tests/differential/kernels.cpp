@@ -68,7 +68,7 @@ private:
         const bool is_huge = q.limits().is_cpu && style_.is_plain && usual.of->size >= 8 && random_.one_in(3);
         const index_t size = is_huge ? (17 << 20) / usual.of->size : random_.one_of({9, 3000, 20'000, 70'000});
         state_.extent = any_extent(random_, rank, size);
-        shape_ = {{rank, state_.extent}};
+        shape_ = {{rank, to_grid(state_.extent)}};
 
         const arrangement most = any_arrangement(random_);
         for (int view = 0; view < table; ++view) {
@@ -88,8 +88,8 @@ private:
         state_.views = views_;
     }
 
-    void run_items(const triple& first, const triple& end, const statement& body) {
-        for_each_position(first, end, [&](const triple& at) {
+    void run_items(const shape_t& first, const shape_t& end, const statement& body) {
+        for_each_position(first, end, [&](const shape_t& at) {
             state_.at = at;
             body.run(state_);
         });
@@ -119,10 +119,10 @@ private:
         const std::size_t total = sums ? writer.add_variable("total") : 0;
         const statement phase = writer.body();
         run_on_host_ = [=, this] {
-            const triple& group = shape_.range.group;
-            for_each_position({0, 0, 0}, nd::detail::count_groups(state_.extent, group), [&](const triple& g) {
+            const shape_t group = to_shape(shape_.range.group);
+            for_each_position({0, 0, 0}, nd::detail::count_groups(state_.extent, group), [&](const shape_t& g) {
                 if (returns && g[0] % 3 == 1) return;
-                triple first{}, end{};
+                shape_t first{}, end{};
                 for (int axis = 0; axis < 3; ++axis) {
                     first[axis] = g[axis] * group[axis];
                     end[axis] = std::min(first[axis] + group[axis], state_.extent[axis]);

@@ -41,9 +41,9 @@ public:
         nd::detail::simplify(job, steps_.traits.numbers_elements);
         if (nd::detail::has_small_tiles(job, steps_, q.limits())) return {};
         const nd::detail::operands all = nd::detail::pass_operands(job, steps_, true);
-        const nd::detail::launch_shape shape{.range = {job.source[0].rank, job.source[0].shape.extent},
-                                             .tile = job.tile,
-                                             .number_steps = job.number_steps};
+        const nd::detail::launch_shape shape{.range = {job.source[0].rank, to_grid(job.source[0].shape.extent)},
+                                             .tile = to_grid(job.tile),
+                                             .number_steps = to_grid(job.number_steps)};
         nd::detail::pending_launch{q, nd::detail::codegen::reduce_schedule, shape, all}.source();
         return traits_on(q, false);
     }
@@ -55,14 +55,14 @@ public:
              q.limits().is_cpu ? ", on a CPU's schedule:\n" : ", on a GPU's schedule:\n", first_.description(), "\n",
              is_difference_ ? second_.description() : "alone", "\nto ", results_.description());
         run_on_device_();
-        for_each_position({0, 0, 0}, results_.shape.extent, [&](const triple& result) {
-            triple first{}, end{};
+        for_each_position({0, 0, 0}, results_.shape.extent, [&](const shape_t& result) {
+            shape_t first{}, end{};
             for (int axis = 0; axis < 3; ++axis) {
                 first[axis] = result[axis] * tile_[axis];
                 end[axis] = std::min(first[axis] + tile_[axis], extent_[axis]);
             }
             tile_summary found;
-            for_each_position(first, end, [&](const triple& at) {
+            for_each_position(first, end, [&](const shape_t& at) {
                 const index_t number = index_t{first_.get(at)} - (is_difference_ ? second_.get(at) : 0);
                 found.sum += number;
                 if (number > found.most) found = {found.sum, number, at};
@@ -76,7 +76,7 @@ private:
     struct tile_summary {
         index_t sum = 0;
         index_t most = INT64_MIN;
-        triple where{};
+        shape_t where{};
     };
 
     template <class T>
@@ -126,7 +126,7 @@ private:
         run_on_device_ = [=, this] {
             nd::reduce(q, source, operation, nd::tiles{nd::extent<3>::from_axes(tile_)}, results_.typed<result_type>());
         };
-        expect_ = [=, this](const triple& at, const tile_summary& found) {
+        expect_ = [=, this](const shape_t& at, const tile_summary& found) {
             result_type result{};
             expect(found, result);
             results_.set(at, result);
@@ -134,13 +134,13 @@ private:
     }
 
     random_source& random_;
-    triple extent_{}, tile_{};
+    shape_t extent_{}, tile_{};
     modelled_view first_, second_, results_;
     bool is_difference_ = false;
     nd::detail::operands source_;
     nd::detail::reduction steps_{};
     std::function<void()> run_on_device_;
-    std::function<void(const triple&, const tile_summary&)> expect_;
+    std::function<void(const shape_t&, const tile_summary&)> expect_;
 };
 
 TEST_CASE("every variant of a reduction gives what the host gives") {

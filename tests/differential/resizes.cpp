@@ -82,7 +82,7 @@ image_type any_image_type(random_source& random) {
 class image {
 public:
     image() = default;
-    image(const nd::queue& q, random_source& random, const pixel_type& of, const triple& extent, arrangement how)
+    image(const nd::queue& q, random_source& random, const pixel_type& of, const shape_t& extent, arrangement how)
         : pixel{of}, view{q, random, {"pixels", "", of.of}, 3, extent, how} {}
 
     pixel_type pixel{};
@@ -121,7 +121,7 @@ private:
 
     template <class Visit>
     void for_each_lane(Visit visit) const {
-        for_each_position({0, 0, 0}, view.shape.extent, [&](const triple& at) {
+        for_each_position({0, 0, 0}, view.shape.extent, [&](const shape_t& at) {
             for (index_t lane = 0; lane < pixel.lanes; ++lane)
                 visit(view.shape.offset_of(at) * pixel.of->size + lane * pixel.lane_bytes());
         });
@@ -188,7 +188,7 @@ private:
 
     void choose_extents() {
         const bool is_volume = random_.one_in(3);
-        const triple most = is_volume ? triple{90, 30, 20} : triple{700, 90, 1};
+        const shape_t most = is_volume ? shape_t{90, 30, 20} : shape_t{700, 90, 1};
         for (int axis = 0; axis < 3; ++axis) {
             const index_t longer = random_.between(std::min<index_t>(4, most[axis]), most[axis]);
             const index_t shorter = random_.one_of({random_.between(1, longer), (longer + 3) / 4, (longer + 9) / 10});
@@ -258,7 +258,7 @@ private:
     bool aligns_corners_ = false;
     nd::detail::alpha_steps alpha_;
     image_type type_{};
-    triple from_{1, 1, 1}, to_{1, 1, 1};
+    shape_t from_{1, 1, 1}, to_{1, 1, 1};
     image source_, destination_;
 };
 

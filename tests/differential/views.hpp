@@ -16,8 +16,8 @@ namespace differential {
 
 namespace nd = ndsafe;
 using nd::index_t;
+using nd::detail::shape_t;
 using nd::detail::text;
-using nd::detail::triple;
 using nd::detail::type;
 using support::random_source;
 
@@ -73,11 +73,11 @@ class modelled_view {
 public:
     modelled_view() = default;
 
-    modelled_view(const nd::queue& q, random_source& random, const element_type& of, int axes, const triple& extent,
+    modelled_view(const nd::queue& q, random_source& random, const element_type& of, int axes, const shape_t& extent,
                   arrangement how)
         : element{of}, rank{axes} {
         using enum arrangement;
-        triple order{0, 1, 2}; // the axes, fastest first
+        shape_t order{0, 1, 2}; // the axes, fastest first
         for (int place = 1; place < rank && how >= transposed; ++place)
             std::swap(order[place], order[static_cast<int>(random.between(0, place - (how == any ? 0 : 1)))]);
 
@@ -115,17 +115,17 @@ public:
     }
 
     /// A lane of the model. The hosts that run this are little-endian.
-    unsigned get(const triple& position, int lane = 0) const {
+    unsigned get(const shape_t& position, int lane = 0) const {
         const std::uint8_t* const bytes = address(position, lane);
         float real = 0;
         if (element.is_floating()) std::memcpy(&real, bytes, sizeof real);
         return element.is_floating() ? static_cast<unsigned>(real) : *bytes;
     }
-    void set(const triple& position, int lane, unsigned value) const { put(address(position, lane), value); }
+    void set(const shape_t& position, int lane, unsigned value) const { put(address(position, lane), value); }
 
     /// A whole element of the model.
     template <class T>
-    void set(const triple& position, const T& value) const {
+    void set(const shape_t& position, const T& value) const {
         std::memcpy(address(position, 0), &value, sizeof value);
     }
 
@@ -163,7 +163,7 @@ private:
         std::vector<std::uint8_t> model;
     };
 
-    std::uint8_t* address(const triple& at, int lane) const {
+    std::uint8_t* address(const shape_t& at, int lane) const {
         const index_t number =
             shape.offset + at[0] * shape.stride[0] + at[1] * shape.stride[1] + at[2] * shape.stride[2];
         return array_->model.data() + number * element.of->size + lane * element.lane().size;
@@ -180,8 +180,8 @@ private:
 };
 
 /// About `size` items, along axes that are long, short, odd or round.
-inline triple any_extent(random_source& random, int rank, index_t size) {
-    triple extent{1, 1, 1};
+inline shape_t any_extent(random_source& random, int rank, index_t size) {
+    shape_t extent{1, 1, 1};
     for (int axis = 1; axis < rank; ++axis) {
         const index_t wanted = random.one_of({index_t{1}, random.between(2, 4), random.between(2, 40),
                                               random.between(30, 500), 16 * random.between(1, 16)});
@@ -195,11 +195,11 @@ inline triple any_extent(random_source& random, int rank, index_t size) {
 
 /// Calls `visit` with each position from `first` up to `end`, x fastest.
 template <class Visit>
-void for_each_position(const triple& first, const triple& end, Visit visit) {
+void for_each_position(const shape_t& first, const shape_t& end, Visit visit) {
     for (index_t z = first[2]; z < end[2]; ++z)
         for (index_t y = first[1]; y < end[1]; ++y)
             for (index_t x = first[0]; x < end[0]; ++x)
-                visit(triple{x, y, z});
+                visit(shape_t{x, y, z});
 }
 
 } // namespace differential

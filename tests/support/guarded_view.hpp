@@ -32,7 +32,7 @@ public:
     guarded_view(const ndsafe::queue& q, random_source& random, const ndsafe::extent<Rank>& extent,
                  MakeElement make_element) {
         const bool is_plain = random.one_in(3); // so that the paths for aligned, dense rows get their turn
-        triple order{0, 1, 2}, steps{1, 1, 1}, origin{0, 0, 0}, span{1, 1, 1}, whole{1, 1, 1};
+        shape_t order{0, 1, 2}, steps{1, 1, 1}, origin{0, 0, 0}, span{1, 1, 1}, whole{1, 1, 1};
         for (int axis = 1; axis < Rank && !is_plain; ++axis)
             std::swap(order[axis], order[static_cast<int>(random.between(0, axis))]);
         for (int axis = 0; axis < Rank; ++axis) {
@@ -55,7 +55,7 @@ public:
             if (is_flipped[axis]) view = view.flip(axis);
         }
         for (ndsafe::index_t k = 0; k < extent.size(); ++k) {
-            triple at = origin;
+            shape_t at = origin;
             for (ndsafe::index_t rest = k, axis = 0; axis < Rank; rest /= extent[axis++]) {
                 const int stored = static_cast<int>(order[static_cast<int>(axis)]);
                 const ndsafe::index_t along = rest % extent[axis];
@@ -82,9 +82,9 @@ public:
     ndsafe::view<T, Rank> view;
 
 private:
-    using triple = ndsafe::detail::triple;
+    using shape_t = ndsafe::detail::shape_t;
 
-    static ndsafe::index<Rank> position(const triple& axes) { return ndsafe::index<Rank>::from_axes(axes); }
+    static ndsafe::index<Rank> position(const shape_t& axes) { return ndsafe::index<Rank>::from_axes(axes); }
 
     std::vector<T> elements_of(const std::vector<T>& all) const {
         std::vector<T> result;

@@ -55,8 +55,8 @@ inline std::vector<std::pair<index_t, double>> resize_taps(const std::string& me
 }
 
 /// Resizes values that have `lanes` adjacent numbers for each element.
-inline std::vector<double> resized(std::vector<double> values, index_t lanes, const ndsafe::detail::triple& from,
-                                   const ndsafe::detail::triple& to, const std::string& method, bool corners = false) {
+inline std::vector<double> resized(std::vector<double> values, index_t lanes, const ndsafe::detail::shape_t& from,
+                                   const ndsafe::detail::shape_t& to, const std::string& method, bool corners = false) {
     index_t inner = lanes;
     for (int axis = 0; axis < 3; inner *= to[axis++]) {
         const index_t outer = std::ssize(values) / inner / from[axis];
@@ -90,7 +90,7 @@ inline index_t bordered(const std::string& border, index_t k, index_t size) {
 }
 
 /// The lanes of one sample along `rank` axes. An element has as many as `filler`.
-inline std::vector<double> sampled(const std::vector<double>& values, const ndsafe::detail::triple& extent,
+inline std::vector<double> sampled(const std::vector<double>& values, const ndsafe::detail::shape_t& extent,
                                    const std::array<double, 3>& at, int rank, const std::string& method,
                                    const std::string& border, const std::vector<double>& filler) {
     std::vector<double> sums(filler.size());

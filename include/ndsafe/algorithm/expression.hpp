@@ -128,7 +128,7 @@ inline std::string extent_text(const operand& part) {
 /// The rank and extent of a computed view.
 struct domain {
     int rank;
-    triple extent;
+    shape_t extent;
 
     bool operator==(const domain&) const = default;
 };

@@ -148,7 +148,7 @@ inline std::string run_tries(const queue& q, const reduction_job& job, const red
         const int rank = job.source[0].rank;
         return fill(fold_trial_text, {{"rank", rank}, {"position", positions[rank - 1]}});
     };
-    const triple tile = job.largest_tile();
+    const shape_t tile = job.largest_tile();
     const operands flag = value_parts(combines), sizes = value_parts(std::array{tile[0], tile[1], tile[2]});
     const capture captures[]{{"opening", steps.opening},
                              {"lift", steps.lift},

@@ -16,7 +16,7 @@ namespace ndsafe {
 
 namespace detail {
 
-NDSAFE_DETAIL_ENTRY resize_request checked_resize(const operand& source, const triple& extent,
+NDSAFE_DETAIL_ENTRY resize_request checked_resize(const operand& source, const shape_t& extent,
                                                   const interpolation& method, const blend_options& options) {
     const auto refusal = [&](const std::string& reason) {
         return text("nd::interpolate cannot resize ", extent_text(source), " to ", join(extent, source.rank, "x"), ": ",
@@ -27,7 +27,7 @@ NDSAFE_DETAIL_ENTRY resize_request checked_resize(const operand& source, const t
     if (options.aligns_corners && method.covers != footprint::fixed)
         throw argument_error{
             refusal(text("nd::align_corners goes with nd::linear and nd::cubic, not with nd::", method.name))};
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < max_rank; ++axis)
         if (std::max(source.shape.extent[axis], extent[axis]) > max_interpolated_size)
             throw limit_error{refusal("no axis may be longer than 2^56")};
     const bool weighs_alpha = options.weighs_alpha && method.covers != footprint::nearest;

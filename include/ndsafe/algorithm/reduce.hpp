@@ -166,7 +166,7 @@ array<reduce_result<Source, Operation>, Division::result_rank(detail::rank_of<So
 reduce(const queue& q, Source&& source, const Operation& operation, const Division& division) {
     constexpr int rank = Division::result_rank(detail::rank_of<Source>);
     const detail::expression_type<Source>& elements = detail::as_expression(std::forward<Source>(source));
-    const detail::triple sizes = division.tiling().result_extent(elements.extent().axes());
+    const detail::shape_t sizes = division.tiling().result_extent(elements.extent().axes());
     array<reduce_result<Source, Operation>, rank> results{q, extent<rank>::from_axes(sizes), detail::uninitialized};
     ndsafe::reduce(q, elements, operation, division, results);
     return results;

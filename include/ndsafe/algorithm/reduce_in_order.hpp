@@ -58,7 +58,7 @@ inline void reduce_runs(const queue& q, const reduction_job& job, const reductio
                                         {"lifted", lifts ? "lift(element, 0)" : "element"},
                                         {"result", finishes ? "finish(total)" : "total"}});
     };
-    const triple tile = job.largest_tile();
+    const shape_t tile = job.largest_tile();
     const operands sizes = value_parts(std::array{tile[0], tile[1], tile[2]}), count = value_parts(runs),
                    length = value_parts(divide_up(tile.product(), runs));
     const capture captures[]{{"identity", steps.identity},
@@ -81,7 +81,7 @@ inline void reduce_in_order(const queue& q, reduction_job job, const reduction& 
     for (bool lifts = true;; lifts = false) {
         const index_t runs = divide_up(job.largest_tile().product(), longest_run);
         if (runs == 1) return reduce_runs(q, job, steps, lifts);
-        triple extent = job.results.shape.extent;
+        shape_t extent = job.results.shape.extent;
         extent[0] *= runs;
         const operand partials = accumulators_for(q, steps, job.results.rank, extent);
         reduce_runs(q, {job.source, job.tile, partials}, unfinished(steps), lifts, runs);

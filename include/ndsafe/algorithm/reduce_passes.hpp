@@ -35,7 +35,8 @@ inline operands pass_operands(const reduction_job& job, const reduction& steps, 
 
 /// How the first pass would use the parts of the source.
 inline survey survey_of(const queue& q, const reduction_job& job, const reduction& steps) {
-    const launch_shape shape{.range = {job.source[0].rank, job.source[0].shape.extent}, .tile = job.tile};
+    const launch_shape shape{.range = {job.source[0].rank, to_grid(job.source[0].shape.extent)},
+                             .tile = to_grid(job.tile)};
     const operands all = pass_operands(job, steps, true);
     return pending_launch{q, codegen::reduce_schedule, shape, all}.found();
 }
@@ -51,7 +52,7 @@ NDSAFE_DETAIL_COLD inline void simplify_expression(const queue& q, reduction_job
 }
 
 /// Scratch memory for accumulators of this extent.
-inline operand accumulators_for(const queue& q, const reduction& steps, int rank, const triple& extent) {
+inline operand accumulators_for(const queue& q, const reduction& steps, int rank, const shape_t& extent) {
     return {.kind = operand_kind::view,
             .of = &steps.accumulator(),
             .rank = rank,
@@ -73,15 +74,15 @@ inline index_t run_fused_passes(const queue& q, reduction_job job, const reducti
             return job.results.shape.size();
         }
         operands all = pass_operands(job, steps, lifts);
-        const launch_shape shape{.range = {job.source[0].rank, job.source[0].shape.extent},
-                                 .tile = job.tile,
+        const launch_shape shape{.range = {job.source[0].rank, to_grid(job.source[0].shape.extent)},
+                                 .tile = to_grid(job.tile),
                                  .base = job.base,
-                                 .number_steps = job.number_steps};
+                                 .number_steps = to_grid(job.number_steps)};
         pending_launch pass{q, codegen::reduce_schedule, shape, all};
         const codegen::placement& placed = pass.prepare();
 
         operand& partials = all[codegen::reduction_roles{all}.partials];
-        partials.shape = layout::dense(placed.partials);
+        partials.shape = layout::dense(to_shape(placed.partials));
         const bool stops = placed.is_last_pass || partials.shape.size() <= room;
         if (stops)
             partials.shape.offset = job.results.shape.offset;
@@ -90,7 +91,7 @@ inline index_t run_fused_passes(const queue& q, reduction_job job, const reducti
         pass.enqueue();
         if (stops) return partials.shape.size();
 
-        job.tile = count_groups(placed.partials, job.results.shape.extent);
+        job.tile = count_groups(to_shape(placed.partials), job.results.shape.extent);
         job.source = sole_part(partials);
         job.number_steps = {};
     }
@@ -119,7 +120,7 @@ NDSAFE_DETAIL_COLD inline index_t run_materialising_passes(const queue& q, const
     bool can_cut = found.ignores_axes; // or else the source could tell that it has been cut
     if (splits_tiles) {
         depth = plan.thickness;
-        triple sums = results.shape.extent;
+        shape_t sums = results.shape.extent;
         sums[last] = divide_up(layers, depth);
         results = {
             .kind = operand_kind::view, .of = &steps.accumulator(), .rank = root.rank, .shape = layout::dense(sums)};

@@ -65,7 +65,7 @@ constexpr void for_each_scalar(const type& of, index_t offset, const Visit& visi
 }
 
 /// A dense view of elements on the host.
-inline operand host_operand(const type& of, int rank, const triple& extent, const void* elements) {
+inline operand host_operand(const type& of, int rank, const shape_t& extent, const void* elements) {
     return {.kind = operand_kind::view,
             .of = &of,
             .rank = rank,
@@ -76,14 +76,14 @@ inline operand host_operand(const type& of, int rank, const triple& extent, cons
 /// Elements to reduce by tiles, and where the results go. The results have the source's rank.
 struct reduction_job {
     operands source;
-    triple tile;
+    shape_t tile;
     operand results;
-    index_t base = 0;      // the number of the first element
-    triple number_steps{}; // see `launch_shape`
+    index_t base = 0;       // the number of the first element
+    shape_t number_steps{}; // see `launch_shape`
 
     /// The size of a tile that the source has room for.
-    triple largest_tile() const {
-        const triple& extent = source[0].shape.extent;
+    shape_t largest_tile() const {
+        const shape_t& extent = source[0].shape.extent;
         return {std::min(tile[0], extent[0]), std::min(tile[1], extent[1]), std::min(tile[2], extent[2])};
     }
 };
@@ -92,7 +92,7 @@ struct reduction_job {
 inline int rearrange(reduction_job& job, joint_axes& axes, bool numbers_elements) {
     layout numbers = layout::dense(axes.extent());
     numbers.offset = job.base;
-    if (job.number_steps != triple{}) numbers.stride = job.number_steps;
+    if (job.number_steps != shape_t{}) numbers.stride = job.number_steps;
     axes.tile = job.tile;
     axes.add(job.results.shape);
     if (numbers_elements) axes.add(numbers);
@@ -101,7 +101,7 @@ inline int rearrange(reduction_job& job, joint_axes& axes, bool numbers_elements
     const int rank = axes.merge(job.source[0].rank);
     job.tile = axes.tile;
     job.base = numbers_elements ? numbers.offset : 0;
-    job.number_steps = !numbers_elements || numbers.is_dense() ? triple{} : numbers.stride;
+    job.number_steps = !numbers_elements || numbers.is_dense() ? shape_t{} : numbers.stride;
     return rank;
 }
 

@@ -54,7 +54,7 @@ std::string read_results(const queue& q, const reduction& steps, int rank, Enque
 /// Reduces all of a source that is not empty, and waits. Returns the bytes of the result if the steps finish, and
 /// otherwise of the accumulators that are left to combine.
 NDSAFE_DETAIL_ENTRY std::string accumulate(const queue& q, operands source, const reduction& steps) {
-    const triple everything = source[0].shape.extent;
+    const shape_t everything = source[0].shape.extent;
     return read_results(q, steps, source[0].rank, [&](const operand& results, index_t room) {
         return run_reduction(q, {std::move(source), everything, results}, steps, waiting::anyway,
                              steps.finish.empty() ? room : 0);
@@ -65,7 +65,7 @@ NDSAFE_DETAIL_ENTRY std::string accumulate(const queue& q, operands source, cons
 /// the result.
 NDSAFE_DETAIL_ENTRY std::string conclude_on_device(const queue& q, const reduction& steps,
                                                    const std::string& accumulators) {
-    const triple count{std::ssize(accumulators) / steps.accumulator().size, 1, 1};
+    const shape_t count{std::ssize(accumulators) / steps.accumulator().size, 1, 1};
     const operands source{uploaded(q, host_operand(steps.accumulator(), 1, count, accumulators.data()))};
     return read_results(q, steps, 1, [&](const operand& results, index_t /*room*/) {
         reduce_runs(q, {source, count, results}, steps, false);

@@ -16,7 +16,7 @@ struct scatter_job {
     /// Runs a kernel that has an item for each value.
     void run(const queue& q, const builtin& kernel, std::initializer_list<builtin_argument> arguments) const {
         const int rank = indices[0].rank;
-        dispatch(q, {{rank, indices[0].shape.extent}},
+        dispatch(q, {{rank, to_grid(indices[0].shape.extent)}},
                  bind_kernel(kernel, position_type(type_kind::item, rank), arguments));
     }
 

@@ -17,7 +17,7 @@ namespace ndsafe::detail {
 inline bool has_small_tiles(const reduction_job& job, const reduction& steps, const device_limits& limits) {
     const operand& source = job.source[0];
     if (!job.results.memory) return false; // a whole reduction would build a kernel for each length
-    if (codegen::has_channels(source.shape.extent, job.tile, source.of->size, limits)) return false;
+    if (codegen::has_channels(to_grid(source.shape.extent), to_grid(job.tile), source.of->size, limits)) return false;
     const bool has_short_rows = job.tile[0] <= 4 || job.tile[0] * source.of->size <= 2 * tuning::load_bytes;
     // Only an item kernel writes its results through blocks, if they lie across the source.
     const bool has_crossing_results = job.results.shape.order() != layout::dense(job.results.shape.extent).order();
@@ -29,13 +29,13 @@ inline bool has_small_tiles(const reduction_job& job, const reduction& steps, co
 
 /// All that the text of a reduction by small tiles depends on, beside its types.
 struct small_tile_form {
-    triple tile;
-    triple is_ragged{}; // whether the last tile is partial
+    shape_t tile;
+    axis_mask is_ragged{}; // whether the last tile is partial
     bool numbers_elements;
 
     int number() const {
         index_t digits = numbers_elements ? 1 : 0;
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < max_rank; ++axis)
             digits = 256 * digits + 2 * tile[axis] + is_ragged[axis];
         return static_cast<int>(digits);
     }
@@ -55,8 +55,7 @@ NDSAFE_DETAIL_COLD inline std::string small_tile_text(int rank, const small_tile
         loops += spell("for (int d$a = 0; d$a < $size; ++d$a) ");
         first += spell(" && d$a == 0");
         // Only the last tile can be partial, so the interior has no test at all.
-        if (form.is_ragged[axis] != 0)
-            guards += spell("if (i.$a() + 1 < i.extent($n) || " + at + " < source.extent($n)) ");
+        if (form.is_ragged[axis]) guards += spell("if (i.$a() + 1 < i.extent($n) || " + at + " < source.extent($n)) ");
     }
     return fill(R"([](nd::item<Rank> i, nd::out<Result, Rank> results, nd::in<T, Rank> source) {
         auto total = identity;
@@ -75,8 +74,8 @@ NDSAFE_DETAIL_COLD inline std::string small_tile_text(int rank, const small_tile
 
 inline void reduce_small_tiles(const queue& q, const reduction_job& job, const reduction& steps) {
     small_tile_form form{.tile = job.tile, .numbers_elements = steps.traits.numbers_elements};
-    for (int axis = 0; axis < 3; ++axis)
-        form.is_ragged[axis] = job.source[0].shape.extent[axis] % job.tile[axis] != 0 ? 1 : 0;
+    for (int axis = 0; axis < max_rank; ++axis)
+        form.is_ragged[axis] = job.source[0].shape.extent[axis] % job.tile[axis] != 0;
     const auto write = [&] { return small_tile_text(job.results.rank, form); };
     const capture captures[]{
         {"identity", steps.identity}, {"lift", steps.lift}, {"merge", steps.merge}, {"finish", steps.finish}};

@@ -18,33 +18,33 @@ struct tiling {
     static constexpr index_t all = std::numeric_limits<index_t>::max();
     static constexpr int no_axis = 3;
 
-    triple tile;
+    shape_t tile;
     int dropped_axis = no_axis;
 
     static constexpr tiling whole() { return {{all, all, all}}; }
 
     /// The number of tiles along each axis. A whole axis is one tile, even if it is empty.
-    triple tile_counts(const triple& source) const {
-        triple counts{};
-        for (int axis = 0; axis < 3; ++axis)
+    shape_t tile_counts(const shape_t& source) const {
+        shape_t counts{};
+        for (int axis = 0; axis < max_rank; ++axis)
             counts[axis] = tile[axis] == all ? 1 : divide_up(source[axis], tile[axis]);
         return counts;
     }
 
-    triple result_extent(const triple& source) const {
-        triple sizes = tile_counts(source);
+    shape_t result_extent(const shape_t& source) const {
+        shape_t sizes = tile_counts(source);
         std::rotate(sizes.values + dropped_axis, sizes.values + std::min(dropped_axis + 1, 3), sizes.values + 3);
         return sizes;
     }
 
     /// `destination` as one element for each tile of `source`.
     operand results_in(operand destination, const operand& source) const {
-        const triple expected = result_extent(source.shape.extent);
+        const shape_t expected = result_extent(source.shape.extent);
         if (destination.shape.extent != expected)
             throw argument_error{text("nd::reduce of extent ", extent_text(source), " gives extent ",
                                       join(expected, destination.rank, "x"), ", but the destination's is ",
                                       extent_text(destination))};
-        triple& stride = destination.shape.stride;
+        shape_t& stride = destination.shape.stride;
         if (dropped_axis != no_axis) std::rotate(stride.values + dropped_axis, stride.values + 2, stride.values + 3);
         destination.shape.extent = tile_counts(source.shape.extent);
         destination.rank = source.rank;
@@ -80,7 +80,7 @@ private:
                                               " hold nothing; each size must be at least 1")};
     }
 
-    detail::triple size_{1, 1, 1};
+    detail::shape_t size_ = detail::shape_t::all(1);
 };
 
 template <integer... Sizes>

@@ -10,7 +10,7 @@ namespace ndsafe {
 
 namespace detail {
 
-constexpr void check_sizes(const triple& sizes, int rank) {
+constexpr void check_sizes(const shape_t& sizes, int rank) {
     if (sizes[0] < 0 || sizes[1] < 0 || sizes[2] < 0)
         throw argument_error{text("extent ", join(sizes, rank, "x"), " has a negative size; sizes start at 0")};
     // Zero counts as one, so that the strides of an empty extent cannot overflow either.
@@ -26,7 +26,7 @@ constexpr void check_sizes(const triple& sizes, int rank) {
 template <int Rank>
 class extent : public detail::per_axis<Rank> {
 public:
-    constexpr extent() : detail::per_axis<Rank>{detail::triple{0, Rank > 1 ? 0 : 1, Rank > 2 ? 0 : 1}} {}
+    constexpr extent() : detail::per_axis<Rank>{detail::shape_t{0, Rank > 1 ? 0 : 1, Rank > 2 ? 0 : 1}} {}
 
     template <integer... Integers>
         requires(sizeof...(Integers) == Rank)
@@ -34,8 +34,8 @@ public:
         detail::check_sizes(this->axes(), Rank);
     }
 
-    /// The first `Rank` of three sizes.
-    static constexpr extent from_axes(const detail::triple& axes) {
+    /// The first `Rank` of these sizes.
+    static constexpr extent from_axes(const detail::shape_t& axes) {
         if constexpr (Rank == 1) return {axes[0]};
         if constexpr (Rank == 2) return {axes[0], axes[1]};
         if constexpr (Rank == 3) return {axes[0], axes[1], axes[2]};

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/error.hpp>
+#include <ndsafe/core/shape.hpp>
 #include <ndsafe/core/text.hpp>
 
 #include <array>
@@ -11,14 +11,9 @@
 #include <cstdint>
 #include <limits>
 #include <ostream>
-#include <string>
-#include <string_view>
 #include <type_traits>
 
 namespace ndsafe {
-
-/// The type of every size and index.
-using index_t = std::int64_t;
 
 /// A type that a size or an index can be made from.
 template <class T>
@@ -26,40 +21,9 @@ concept integer = std::integral<T> && !std::same_as<std::remove_cv_t<T>, bool> &
 
 /// Ranges, arrays and views have one to three axes.
 template <int Rank>
-concept valid_rank = Rank >= 1 && Rank <= 3;
+concept valid_rank = Rank >= 1 && Rank <= detail::max_rank;
 
 namespace detail {
-
-inline constexpr const char* axis_names[3] = {"x", "y", "z"};
-
-/// One number per axis, indexed by `int`. Axes past the rank hold 1 in a size and 0 in a position.
-struct triple {
-    index_t values[3];
-
-    constexpr index_t& operator[](int axis) { return values[axis]; }
-    constexpr index_t operator[](int axis) const { return values[axis]; }
-    constexpr index_t product() const { return empty() ? 0 : values[0] * values[1] * values[2]; }
-    constexpr bool empty() const { return values[0] == 0 || values[1] == 0 || values[2] == 0; }
-    constexpr bool operator==(const triple&) const = default;
-};
-
-/// Calls `visit` with each position in `extent`, in memory order.
-template <class Visit>
-constexpr void for_each_position(const triple& extent, Visit visit) {
-    if (extent.empty()) return;
-    for (index_t z = 0; z < extent[2]; ++z)
-        for (index_t y = 0; y < extent[1]; ++y)
-            for (index_t x = 0; x < extent[0]; ++x)
-                visit(triple{x, y, z});
-}
-
-/// The first `rank` numbers, as in "20x40" or "3, 5".
-NDSAFE_DETAIL_COLD inline std::string join(const triple& numbers, int rank, std::string_view separator) {
-    std::string result = text(numbers[0]);
-    for (int axis = 1; axis < rank; ++axis)
-        result += text(separator, numbers[axis]);
-    return result;
-}
 
 constexpr std::size_t to_size(index_t count) {
     return static_cast<std::size_t>(count);
@@ -118,20 +82,20 @@ public:
         return values_[static_cast<int>(axis)];
     }
 
-    /// All three axes, whatever the rank.
-    constexpr const triple& axes() const { return values_; }
+    /// All axes, whatever the rank.
+    constexpr const shape_t& axes() const { return values_; }
 
 protected:
-    constexpr explicit per_axis(const triple& values) : values_{values} {}
+    constexpr explicit per_axis(const shape_t& values) : values_{values} {}
 
     template <class... Integers>
-    constexpr per_axis(index_t unused, Integers... values) : values_{unused, unused, unused} {
+    constexpr per_axis(index_t unused, Integers... values) : values_{shape_t::all(unused)} {
         int axis = 0;
         ((values_[axis++] = to_index(values)), ...);
     }
 
 private:
-    triple values_;
+    shape_t values_;
 };
 
 } // namespace detail
@@ -140,15 +104,15 @@ private:
 template <int Rank>
 class index : public detail::per_axis<Rank> {
 public:
-    constexpr index() : detail::per_axis<Rank>{detail::triple{0, 0, 0}} {}
+    constexpr index() : detail::per_axis<Rank>{detail::shape_t{}} {}
 
     template <integer... Integers>
         requires(sizeof...(Integers) == Rank)
     constexpr index(Integers... coordinates) : detail::per_axis<Rank>(index_t{0}, coordinates...) {}
 
-    /// The first `Rank` of three coordinates.
-    static constexpr index from_axes(const detail::triple& axes) {
-        return index{detail::triple{axes[0], Rank > 1 ? axes[1] : 0, Rank > 2 ? axes[2] : 0}, nullptr};
+    /// The first `Rank` of these coordinates.
+    static constexpr index from_axes(const detail::shape_t& axes) {
+        return index{detail::shape_t{axes[0], Rank > 1 ? axes[1] : 0, Rank > 2 ? axes[2] : 0}, nullptr};
     }
 
     friend constexpr bool operator==(const index& a, const index& b) { return a.axes() == b.axes(); }
@@ -157,7 +121,7 @@ public:
     }
 
 private:
-    constexpr index(const detail::triple& axes, std::nullptr_t) : detail::per_axis<Rank>{axes} {}
+    constexpr index(const detail::shape_t& axes, std::nullptr_t) : detail::per_axis<Rank>{axes} {}
 };
 
 template <integer... Integers>

@@ -8,12 +8,7 @@
 
 namespace ndsafe::detail {
 
-/// The axis at one place of an order of them.
-constexpr int axis_at(const triple& order, int place) {
-    return static_cast<int>(order[place]);
-}
-
-/// The positions from `first` up to but excluding `end`.
+/// The positions of a launch from `first` up to but excluding `end`.
 struct box {
     triple first{0, 0, 0};
     triple end{0, 0, 0};
@@ -24,21 +19,21 @@ struct box {
 /// Where a view's elements lie in their memory, counted in elements. Strides may be negative.
 struct layout {
     index_t offset = 0;
-    triple extent{1, 1, 1};
-    triple stride{1, 1, 1};
+    shape_t extent = shape_t::all(1);
+    shape_t stride = shape_t::all(1);
 
-    static constexpr layout dense(const triple& extent) { return {0, extent, {1, extent[0], extent[0] * extent[1]}}; }
+    static constexpr layout dense(const shape_t& extent) { return {0, extent, {1, extent[0], extent[0] * extent[1]}}; }
 
     constexpr index_t size() const { return extent.product(); }
 
-    constexpr index_t offset_of(const triple& position) const {
+    constexpr index_t offset_of(const shape_t& position) const {
         return offset + position[0] * stride[0] + position[1] * stride[1] + position[2] * stride[2];
     }
 
     /// Whether the elements are adjacent and in order, x fastest.
     constexpr bool is_dense() const {
         index_t expected = 1;
-        for (int axis = 0; axis < 3; ++axis) {
+        for (int axis = 0; axis < max_rank; ++axis) {
             if (extent[axis] > 1 && stride[axis] != expected) return size() == 0;
             expected *= extent[axis];
         }
@@ -51,10 +46,10 @@ struct layout {
     }
 
     /// The axes by their pitch, fastest first.
-    constexpr triple order() const {
-        triple axes{0, 1, 2};
+    constexpr axis_order order() const {
+        axis_order axes{0, 1, 2};
         for (const int place : {0, 1, 0})
-            if (pitch(axis_at(axes, place + 1)) < pitch(axis_at(axes, place))) std::swap(axes[place], axes[place + 1]);
+            if (pitch(axes[place + 1]) < pitch(axes[place])) std::swap(axes[place], axes[place + 1]);
         return axes;
     }
 
@@ -67,9 +62,9 @@ struct layout {
     constexpr bool operator==(const layout&) const = default;
 
 private:
-    constexpr triple corner(index_t direction) const {
-        triple position{0, 0, 0};
-        for (int axis = 0; axis < 3; ++axis)
+    constexpr shape_t corner(index_t direction) const {
+        shape_t position{};
+        for (int axis = 0; axis < max_rank; ++axis)
             if (stride[axis] * direction > 0) position[axis] = extent[axis] - 1;
         return position;
     }

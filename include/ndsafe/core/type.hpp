@@ -69,7 +69,7 @@ struct type {
     std::string_view name{};    // of a struct, as NDSAFE_STRUCT spelled it
     std::string_view scope{};   // the namespaces and classes around a struct, each followed by "::"
     std::uint64_t identity = 0; // a hash of a struct's full name and its members' names
-    triple shape{1, 1, 1};
+    shape_t shape = shape_t::all(1);
     bool is_aggregate = true;      // braces initialise the members in order
     bool has_initializers = false; // members left out of the braces would not be zero on the host
     bool is_c_array = false;       // so it decays to a pointer, where a std::array is copied

@@ -21,7 +21,7 @@ struct message {
 /// Names a step that all processes take together, so that it shows if they take different ones.
 struct collective_step {
     std::string_view name;
-    triple numbers{};
+    shape_t numbers{};
 };
 
 /// A hash of the bytes of a contiguous range, for processes to compare.

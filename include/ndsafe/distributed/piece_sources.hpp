@@ -42,11 +42,11 @@ public:
     /// If `destination` is partitioned, each piece lies in one of its slabs.
     piece_sources(const group_state& group, const operands& source, const operand& destination,
                   const std::string& where) {
-        const range_shape range{source[0].rank, source[0].shape.extent};
+        const range_shape range{source[0].rank, to_grid(source[0].shape.extent)};
         const operands all = copy_kernel(source, destination);
         const std::size_t first = all.size() - source.size();
         survey found;
-        group.together({where, range.extent}, [&] {
+        group.together({where, source[0].shape.extent}, [&] {
             found = survey_of(group.queues.front(), {range}, all);
             all_ = cut_into_pieces(group, range, all, where);
             is_pointwise_ = looks_only_at_the_item(all, found);

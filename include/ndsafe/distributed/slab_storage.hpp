@@ -32,7 +32,7 @@ struct slab_storage : storage {
     std::shared_ptr<group_state> group;
     const type* element = nullptr;
     int rank = 1;
-    triple extent{};
+    shape_t extent{};
     std::vector<slab> slabs;
     std::vector<halo_link> halo_links; // those with an end on this process, in the order that all processes agree on
     bool has_stale_halos = false;
@@ -98,7 +98,7 @@ inline void add_slabs(slab_storage& array, index_t halo) {
 
 /// Filled with zeros.
 inline std::shared_ptr<slab_storage> allocate_slabs(const std::shared_ptr<group_state>& group, const type& element,
-                                                    int rank, const triple& extent, index_t halo) {
+                                                    int rank, const shape_t& extent, index_t halo) {
     auto array = share(new slab_storage);
     array->kind = storage_kind::partitioned;
     array->root = array.get();

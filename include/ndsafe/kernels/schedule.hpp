@@ -102,7 +102,7 @@ inline box items_of(const launch_shape& shape, bool is_flat) {
     const triple& extent = shape.range.extent;
     if (!is_flat)
         return {shape.first, {shape.first[0] + extent[0], shape.first[1] + extent[1], shape.first[2] + extent[2]}};
-    const index_t first = layout::dense(shape.full_extent()).offset_of(shape.first);
+    const index_t first = layout::dense(to_shape(shape.full_extent())).offset_of(to_shape(shape.first));
     return {{first, 0, 0}, {first + extent.product(), 1, 1}};
 }
 

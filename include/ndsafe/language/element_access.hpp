@@ -27,7 +27,7 @@ public:
 
     /// The element nearest to a position. Only an empty extent makes it a `bounds_error`.
     constexpr Reference clamped(const auto&... position) const {
-        triple nearest = axes_of(position...);
+        shape_t nearest = axes_of(position...);
         if (shape_.extent.empty()) return checked(nearest);
         for (int axis = 0; axis < Rank; ++axis) {
             if (nearest[axis] >= shape_.extent[axis]) nearest[axis] = shape_.extent[axis] - 1;
@@ -40,7 +40,7 @@ public:
     constexpr value_type value_or(const value_type& fallback, const auto&... position) const
         requires std::is_reference_v<Reference>
     {
-        const triple axes = axes_of(position...);
+        const shape_t axes = axes_of(position...);
         return contains(axes) ? at(axes) : fallback;
     }
 
@@ -59,29 +59,29 @@ protected:
 private:
     // These take any rank, so that the front end alone reports a wrong one, with the name of the view.
     template <int Given>
-    static constexpr triple axes_of(const index<Given>& position) {
+    static constexpr shape_t axes_of(const index<Given>& position) {
         return position.axes();
     }
 
     // An unsigned coordinate that has wrapped below zero becomes negative again, and fails the check as such.
     template <integer... Coordinates>
-    static constexpr triple axes_of(Coordinates... coordinates) {
+    static constexpr shape_t axes_of(Coordinates... coordinates) {
         if constexpr (sizeof...(Coordinates) == Rank) return {{static_cast<index_t>(coordinates)...}};
         return {};
     }
 
-    constexpr bool contains(const triple& position) const {
+    constexpr bool contains(const shape_t& position) const {
         for (int axis = 0; axis < Rank; ++axis)
             if (position[axis] < 0 || position[axis] >= shape_.extent[axis]) return false;
         return true;
     }
 
-    constexpr Reference checked(const triple& position) const {
+    constexpr Reference checked(const shape_t& position) const {
         if (!contains(position)) throw host_fault{*described_as_, parameter_, position, shape_.extent};
         return at(position);
     }
 
-    constexpr Reference at(const triple& position) const {
+    constexpr Reference at(const shape_t& position) const {
         return static_cast<Reference>(memory_[shape_.offset_of(position)]);
     }
 

@@ -35,9 +35,9 @@ struct fault_site {
 struct fault_record {
     std::int32_t site = 0; // 0 until there is a fault
     std::int32_t unused = 0;
-    triple index{};  // of a division: the dividend, then the divisor
-    triple extent{}; // of a halo fault: the first index held along the last axis, then the end
-    triple item{};
+    shape_t index{};  // of a division: the dividend, then the divisor
+    shape_t extent{}; // of a halo fault: the first index held along the last axis, then the end
+    shape_t item{};
 };
 
 inline bounds_error explain(const fault_site& site, const fault_record& fault) {

@@ -44,14 +44,14 @@ public:
     /// Runs `work` for each item that is in range.
     template <phase<Rank> Phase>
     void for_each(Phase work) const {
-        detail::for_each_position(in_range_, [&](const detail::triple& local) { run(work, local); });
+        detail::for_each_position(in_range_, [&](const detail::shape_t& local) { run(work, local); });
     }
 
     /// Runs `work` for each index of any extent. The group's items share the work.
     template <int WorkRank, std::invocable<index<WorkRank>> Work>
     void for_each(const ndsafe::extent<WorkRank>& indices, Work work) const {
         detail::for_each_position(indices.axes(),
-                                  [&](const detail::triple& position) { work(index<WorkRank>::from_axes(position)); });
+                                  [&](const detail::shape_t& position) { work(index<WorkRank>::from_axes(position)); });
     }
 
     /// The sum of `value` over the items that are in range, in the type that `value` returns.
@@ -87,8 +87,8 @@ public:
 
 private:
     template <class Phase>
-    auto run(Phase& work, const detail::triple& local) const {
-        const detail::triple position{origin_[0] + local[0], origin_[1] + local[1], origin_[2] + local[2]};
+    auto run(Phase& work, const detail::shape_t& local) const {
+        const detail::shape_t position{origin_[0] + local[0], origin_[1] + local[1], origin_[2] + local[2]};
         return detail::run_item(work,
                                 item<Rank>{index<Rank>::from_axes(position), index<Rank>::from_axes(local), range_});
     }
@@ -96,16 +96,16 @@ private:
     // No identity is needed, because a group's first item is always in range.
     template <class Combine, class Phase>
     result_of<Phase> fold(Combine& combine, Phase& value) const {
-        constexpr detail::triple first{0, 0, 0};
+        constexpr detail::shape_t first{};
         result_of<Phase> result = run(value, first);
-        detail::for_each_position(in_range_, [&](const detail::triple& local) {
+        detail::for_each_position(in_range_, [&](const detail::shape_t& local) {
             if (local != first) result = static_cast<result_of<Phase>>(combine(result, run(value, local)));
         });
         return result;
     }
 
-    detail::triple origin_{0, 0, 0};
-    detail::triple in_range_{1, 1, 1};
+    detail::shape_t origin_{};
+    detail::shape_t in_range_ = detail::shape_t::all(1);
     ndsafe::extent<Rank> range_;
 };
 

@@ -13,7 +13,7 @@ inline constexpr int local_memory_parameter = 0;
 /// A bad access by a kernel that runs on the host. It is thrown at the access, so a debugger stops there, and the
 /// launch that catches it adds what only a launch knows.
 struct host_fault : bounds_error {
-    host_fault(const type& accessor, int position, const triple& index, const triple& extent)
+    host_fault(const type& accessor, int position, const shape_t& index, const shape_t& extent)
         : bounds_error{"out-of-bounds access in a kernel on the host"}, accessed{&accessor}, parameter{position},
           record{.index = index, .extent = extent} {}
 

@@ -38,7 +38,7 @@ struct device_limits {
 
 /// Prints one limit on each line.
 inline std::ostream& operator<<(std::ostream& out, const device_limits& limits) {
-    const auto per_axis = [](const index_t(&sizes)[3]) { return detail::join({sizes[0], sizes[1], sizes[2]}, 3, "x"); };
+    const auto per_axis = [](const index_t(&sizes)[3]) { return detail::join(sizes, 3, "x"); };
     return out << "max_group_size  " << limits.max_group_size << '\n'
                << "max_local_size  " << per_axis(limits.max_local_size) << '\n'
                << "max_groups      " << per_axis(limits.max_groups) << '\n'

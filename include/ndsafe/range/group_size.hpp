@@ -34,8 +34,13 @@ struct group_bounds {
 
 inline constexpr int no_axis = -1;
 
-constexpr triple count_groups(const triple& extent, const triple& group) {
-    return {divide_up(extent[0], group[0]), divide_up(extent[1], group[1]), divide_up(extent[2], group[2])};
+/// How many groups or tiles cover each axis.
+template <int Axes, class Meaning>
+constexpr auto count_groups(axis_values<index_t, Axes, Meaning> extent,
+                            const axis_values<index_t, Axes, Meaning>& group) {
+    for (int axis = 0; axis < Axes; ++axis)
+        extent[axis] = divide_up(extent[axis], group[axis]);
+    return extent;
 }
 
 constexpr int first_axis_above(const triple& group, const triple& limit) {

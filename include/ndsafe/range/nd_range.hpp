@@ -30,7 +30,7 @@ public:
     template <range_option... Options>
         requires accepts<Options...>
     constexpr explicit nd_range(const ndsafe::extent<Rank>& items, Options...)
-        : shape_{.rank = Rank, .extent = items.axes(), .exact = detail::demands_exact<Options...>} {
+        : shape_{.rank = Rank, .extent = detail::to_grid(items.axes()), .exact = detail::demands_exact<Options...>} {
         using stated = detail::local_size_among<Options...>;
         if constexpr (!std::is_void_v<stated>) {
             detail::check_local_size<Rank, Options...>(stated{});
@@ -50,7 +50,7 @@ public:
     template <range_option... Options>
         requires(std::is_void_v<Local> && !(detail::is_local_size<Options> || ...))
     constexpr nd_range(const ndsafe::extent<Rank>& items, const ndsafe::extent<Rank>& group, Options... options)
-        : shape_{.rank = Rank, .extent = items.axes(), .exact = detail::demands_exact<Options...>} {
+        : shape_{.rank = Rank, .extent = detail::to_grid(items.axes()), .exact = detail::demands_exact<Options...>} {
         state_group_size(group);
         (obey(options), ...);
     }
@@ -59,7 +59,9 @@ public:
         requires(std::is_void_v<Local> && !std::is_void_v<Other>)
     constexpr nd_range(const nd_range<Rank, Other>& other) : shape_{other.shape()} {}
 
-    constexpr ndsafe::extent<Rank> extent() const { return ndsafe::extent<Rank>::from_axes(shape_.extent); }
+    constexpr ndsafe::extent<Rank> extent() const {
+        return ndsafe::extent<Rank>::from_axes(detail::to_shape(shape_.extent));
+    }
 
     /// The number of items.
     constexpr index_t size() const { return shape_.extent.product(); }
@@ -71,12 +73,12 @@ public:
         if (!has_group_size())
             throw argument_error{detail::text("the range ", detail::join(shape_.extent, Rank, "x"),
                                               " has no group size; state one, as with nd::local, or ask nd::plan")};
-        return ndsafe::extent<Rank>::from_axes(shape_.group);
+        return ndsafe::extent<Rank>::from_axes(detail::to_shape(shape_.group));
     }
 
     /// The number of groups along each axis, partial ones included. It needs a stated group size.
     constexpr ndsafe::extent<Rank> groups() const {
-        return ndsafe::extent<Rank>::from_axes(detail::count_groups(shape_.extent, group_size().axes()));
+        return ndsafe::extent<Rank>::from_axes(detail::count_groups(extent().axes(), group_size().axes()));
     }
 
     constexpr const detail::range_shape& shape() const { return shape_; }
@@ -89,7 +91,7 @@ public:
 
 private:
     constexpr void state_group_size(const ndsafe::extent<Rank>& group) {
-        shape_.group = group.axes();
+        shape_.group = detail::to_grid(group.axes());
         detail::check_group_shape(shape_);
     }
 

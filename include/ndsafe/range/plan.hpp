@@ -114,8 +114,8 @@ struct launch_plan {
     friend constexpr bool operator==(const launch_plan&, const launch_plan&) = default;
     friend std::ostream& operator<<(std::ostream& out, const launch_plan& plan) {
         return out << detail::describe({.rank = Rank,
-                                        .group = plan.group_size.axes(),
-                                        .padded = plan.padded_size.axes(),
+                                        .group = detail::to_grid(plan.group_size.axes()),
+                                        .padded = detail::to_grid(plan.padded_size.axes()),
                                         .enqueues = plan.enqueues});
     }
 };
@@ -125,7 +125,8 @@ template <launch_range Range>
 constexpr launch_plan<Range::rank> plan(const Range& range, const device_limits& limits) {
     using sizes = extent<Range::rank>;
     const detail::range_plan planned = detail::make_plan(range.shape(), limits, "this device");
-    return {sizes::from_axes(planned.group), sizes::from_axes(planned.padded), planned.enqueues};
+    return {sizes::from_axes(detail::to_shape(planned.group)), sizes::from_axes(detail::to_shape(planned.padded)),
+            planned.enqueues};
 }
 
 } // namespace ndsafe

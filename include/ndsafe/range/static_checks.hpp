@@ -73,7 +73,7 @@ constexpr auto check_local_size(local_size<Sizes...> /*group*/) {
     } else if constexpr (product_overflows<Sizes...>()) {
         refused::size_overflows_63_bits<stated>{};
     } else {
-        constexpr triple group = extent{Sizes...}.axes();
+        constexpr triple group = to_grid(extent{Sizes...}.axes());
         constexpr group_bounds bounds = bounds_among<Options...>();
         constexpr int axis = first_axis_above(group, bounds.per_axis);
         if constexpr (group.product() > bounds.total)

@@ -155,7 +155,7 @@ constexpr axis_map map_axis(index_t source_size, index_t size, const interpolati
 
 /// A resize from one extent to another.
 struct resize_request {
-    resize_request(const triple& from, const triple& to, const interpolation& how, bool corners,
+    resize_request(const shape_t& from, const shape_t& to, const interpolation& how, bool corners,
                    alpha_steps weighting = {})
         : source_extent{from}, extent{to}, method{how}, aligns_corners{corners}, alpha{weighting} {
         for (int axis = 0; axis < 3; ++axis) {
@@ -188,13 +188,13 @@ struct resize_request {
         return first;
     }
 
-    triple source_extent;
-    triple extent;
+    shape_t source_extent;
+    shape_t extent;
     interpolation method;
     bool aligns_corners;
     alpha_steps alpha;
     axis_map maps[3]{};
-    triple taps{}; // the most source elements under one output
+    shape_t taps{}; // the most source elements under one output
 };
 
 } // namespace detail

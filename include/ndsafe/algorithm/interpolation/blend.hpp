@@ -107,7 +107,7 @@ inline std::string for_each_axis(int rank, const char* separator, const std::str
 /// The longest axis along which positions are worked out in 32 bits, which a GPU does in a third of the instructions.
 inline constexpr index_t max_short_size = index_t{1} << 27;
 
-inline bool is_short(const triple& extent) {
+inline bool is_short(const shape_t& extent) {
     return std::max({extent[0], extent[1], extent[2]}) <= max_short_size;
 }
 

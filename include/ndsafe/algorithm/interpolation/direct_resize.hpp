@@ -48,7 +48,7 @@ NDSAFE_DETAIL_COLD inline void resize_axis_by_axis(const queue& q, const operand
     const index_t room = slab_room(q.limits()) / real_for(lane).size;
     for (index_t which = 0; which < source.of->size / lane.size; ++which) {
         operands current = converted(real_for(lane), {lane_view(source, lane, which)});
-        for (triple done = request.source_extent; done != request.extent;) {
+        for (shape_t done = request.source_extent; done != request.extent;) {
             const auto urgency = [&](int axis) { return done[axis] == request.extent[axis] ? 0 : request.taps[axis]; };
             const int next = std::max({2, 1, 0}, [&](int a, int b) { return urgency(a) < urgency(b); });
             done[next] = request.extent[next];
@@ -105,7 +105,7 @@ inline resize_route choose_route(const operand& source, const operand& destinati
 
     // The kernels with tables are fast along x, so that is to be long, and close in memory.
     view_pair& views = route.views;
-    const int fastest = axis_at(destination.shape.order(), 0);
+    const int fastest = destination.shape.order()[0];
     if (is_whole && (request.most_taps() <= tuning::resize_few_taps || source.shape.stride[fastest] == 1))
         views.axes().swap(0, fastest);
     if (!request.alpha.any() && has_channels_along_x(views)) {
@@ -114,7 +114,7 @@ inline resize_route choose_route(const operand& source, const operand& destinati
         pixel = {type_kind::array, channel.size * count, channel.alignment, &channel, count};
         views = {pixel_view(views.from, pixel), pixel_view(views.to, pixel)};
     }
-    const triple &from = views.from.shape.extent, &to = views.to.shape.extent;
+    const shape_t &from = views.from.shape.extent, &to = views.to.shape.extent;
     if (from != request.source_extent || to != request.extent)
         route.request = {from, to, request.method, request.aligns_corners, request.alpha};
     route.has_tables = suits_tables(route.request);

@@ -31,7 +31,7 @@ inline bool repays_second_pass(const resize_request& request, index_t pixel_byte
 /// How a volume is cut.
 struct slab_plan {
     int axis;        // across the slices
-    triple sums;     // their extent for one slab
+    shape_t sums;    // their extent for one slab
     index_t outputs; // slices of one slab
     type sum;        // a floating number for each lane of a pixel
 };
@@ -39,7 +39,7 @@ struct slab_plan {
 /// For a request that suits tables. Returns nothing if one pass is better, or the slices are too large.
 inline std::optional<slab_plan> plan_slabs(const resize_request& request, const type& pixel,
                                            const device_limits& limits) {
-    const triple &from = request.source_extent, &to = request.extent;
+    const shape_t &from = request.source_extent, &to = request.extent;
     const type* const lane = uniform_lane(pixel);
     if (lane == nullptr || from.product() < limits.compute_units * tuning::slab_least_pixels) return std::nullopt;
     const int lanes = static_cast<int>(pixel.size / lane->size);

@@ -76,7 +76,7 @@ inline index_t row_alignment(const operand& view) {
 
 /// Whether the kernels can count that far, and tables would be read often enough to repay them.
 inline bool suits_tables(const resize_request& request) {
-    const triple &source_extent = request.source_extent, &extent = request.extent;
+    const shape_t &source_extent = request.source_extent, &extent = request.extent;
     for (int axis = 0; axis < 3; ++axis)
         if (std::max(source_extent[axis], extent[axis]) > max_tabled_size) return false;
     const index_t rows = std::max(source_extent[1] * source_extent[2], extent[1] * extent[2]);
@@ -96,7 +96,7 @@ inline resize_plan describe_resize(const operand& source, const operand& destina
                                    const resize_request& request, const resize_policy& policy) {
     format.accepts_ptx = policy.accepts_ptx;
     const auto axis = [&](int k) {
-        const auto narrow = [k](const triple& sizes) { return static_cast<std::int32_t>(sizes[k]); };
+        const auto narrow = [k](const shape_t& sizes) { return static_cast<std::int32_t>(sizes[k]); };
         return resize_axis{source.shape.stride[k],           destination.shape.stride[k], narrow(request.source_extent),
                            narrow(destination.shape.extent), narrow(request.taps),        narrow(request.taps)};
     };

@@ -49,7 +49,7 @@ protected:
     }
 
     /// The slot in a dense array of this shape. `spell` gives the text of each index.
-    std::string dense_slot(const instruction& place, const triple& shape, std::string (c_value::*spell)() const) {
+    std::string dense_slot(const instruction& place, const shape_t& shape, std::string (c_value::*spell)() const) {
         const std::string offset = for_axes(static_cast<int>(place.operands.size()) - 1, " + ", [&](int axis) {
             return text((operand(place, to_size(axis) + 1).*spell)(),
                         axis == 0 ? "" : text(" * ", layout::dense(shape).stride[axis]));

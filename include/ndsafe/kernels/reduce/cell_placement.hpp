@@ -115,7 +115,7 @@ inline cell_form place_cells(const situation& s, const cell_policy& policy, cell
     const auto& [part, at_once] = cell;
     const triple parts = count_groups(tile, part);
     for (int axis = 0; axis < 3; ++axis)
-        form.is_split[axis] = parts[axis] > 1 ? 1 : 0;
+        form.is_split[axis] = parts[axis] > 1;
     result.partials = times(count_groups(extent, tile), parts);
     result.is_last_pass = form.is_last_pass = parts.product() == 1;
     result.span = chunk_of(result.partials, wanted / std::min(part.product(), tile.product()), at_once);

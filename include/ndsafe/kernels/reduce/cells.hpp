@@ -91,7 +91,7 @@ protected:
     /// The kernel that runs `declarations`, and then `cell` for each of a work-item's cells.
     generated_kernel for_each_cell(const std::string& declarations, std::string cell) {
         cell.insert(0, for_axes(form_.axes(), "", [&](int axis) {
-                        return along(kernel_, axis, form_.is_split[axis] != 0 ? split_cell_bounds : whole_cell_bounds);
+                        return along(kernel_, axis, form_.is_split[axis] ? split_cell_bounds : whole_cell_bounds);
                     }));
         for (int axis = 0; axis < form_.axes(); ++axis)
             cell = along(

@@ -31,7 +31,7 @@ struct reduction_form : base_form {
     bool is_shuffled = false; // the numbers of its elements do not count up
     int channels = 1;         // the length of rows that have no gaps between them, and are taken as one row
     int tile_channels = 1;    // how many of those a tile has
-    triple is_split{0, 0, 0}; // whether several work-items share a tile along each axis
+    axis_mask is_split{};     // whether several work-items share a tile along each axis
     bool is_last_pass = true; // each tile comes down to one value
 
     bool operator==(const reduction_form&) const = default;

@@ -19,7 +19,7 @@ struct team_form : reduction_form {
     strip_layout strip{};
     triple group{1, 1, 1};
     triple team{1, 1, 1};            // the work-items of a group that share a tile
-    triple is_one_turn{0, 0, 0};     // whether a work-item needs no loop along each axis
+    axis_mask is_one_turn{};         // whether a work-item needs no loop along each axis
     int tile_width = 0;              // if tiles are so narrow that a strip covers several side by side
     bool has_partial_strips = false; // most strips would pass the end of their tile
 
@@ -64,8 +64,8 @@ public:
                             (has_several_tiles ? strip_.lanes : form_.channels) * s_.all[roles.identity].of->size);
         for (int axis = 0; axis < 3; ++axis) {
             form_.team[axis] = std::min(form_.group[axis], parts[axis]);
-            form_.is_split[axis] = parts[axis] > 1 ? 1 : 0;
-            form_.is_one_turn[axis] = parts[axis] >= steps[axis] && axis != strip_.axis ? 1 : 0;
+            form_.is_split[axis] = parts[axis] > 1;
+            form_.is_one_turn[axis] = parts[axis] >= steps[axis] && axis != strip_.axis;
         }
         result.is_last_pass = form_.is_last_pass = form_.team == parts;
         result.partials = times(count_groups(extent, own_tile), count_groups(parts, form_.team));
@@ -188,7 +188,7 @@ private:
     int crossed_axis(const triple& extent, const triple& tile) const {
         for (std::size_t k = 0; k < reduction_roles{s_.all}.results; ++k) {
             if (!can_move_in_bulk(s_.all[k], s_.found.views[k])) continue;
-            const int axis = axis_at(layout{0, extent, s_.all[k].shape.stride}.order(), 0);
+            const int axis = layout{0, to_shape(extent), s_.all[k].shape.stride}.order()[0];
             if (axis > 0 && std::min(tile[0], tile[axis]) >= 4 * policy_.crossed_side) return axis;
         }
         return 0;

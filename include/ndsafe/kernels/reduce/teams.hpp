@@ -77,13 +77,13 @@ public:
 
 private:
     std::string team_step(int axis) {
-        return text(form_.is_split[axis] != 0 ? along(kernel_, axis, "$parts") : "1",
+        return text(form_.is_split[axis] ? along(kernel_, axis, "$parts") : "1",
                     axis == 0 ? text(" * ", strip_.lanes) : "");
     }
 
     std::string turns_along(int axis, const std::string& inner) {
         const std::string step = team_step(axis);
-        if (form_.is_one_turn[axis] == 0) return "#pragma unroll 1\n" + loop_along(axis, step, inner);
+        if (!form_.is_one_turn[axis]) return "#pragma unroll 1\n" + loop_along(axis, step, inner);
         return along(kernel_, axis,
                      "if (nd_begin_$a < nd_stop_$a) {\n    const $int nd_at_$a = nd_begin_$a;\n    $inner\n}",
                      {{"inner", inner}});
@@ -161,8 +161,8 @@ private:
             rank_in_group(form_.group) + each_total(totals(), share) + "barrier(CLK_LOCAL_MEM_FENCE);\n";
         for (int axis = 0; axis < 3; ++axis) {
             if (form_.team[axis] == 1) continue;
-            const std::string other =
-                text("nd_shared[", number, "][nd_rank + nd_half * ", layout::dense(form_.group).stride[axis], "]");
+            const std::string other = text("nd_shared[", number, "][nd_rank + nd_half * ",
+                                           layout::dense(to_shape(form_.group)).stride[axis], "]");
             const std::string takes_another =
                 text("((int)get_local_id(", axis, ") & ", form_.team[axis] - 1, ") < nd_half");
             trees += "#pragma unroll\n" + tree_in_work_group(form_.team[axis], takes_another,
@@ -190,8 +190,7 @@ private:
 
     std::string teams() {
         const std::string position = for_axes(form_.axes(), "", [&](int axis) {
-            if (form_.is_split[axis] == 0)
-                return along(kernel_, axis, team_position, {{"divided", ""}, {"skipped", ""}});
+            if (!form_.is_split[axis]) return along(kernel_, axis, team_position, {{"divided", ""}, {"skipped", ""}});
             return along(kernel_, axis, team_position,
                          {{"divided", along(kernel_, axis, " >> popcount($parts - 1)")},
                           {"skipped", along(kernel_, axis, " + (nd_worker_$a & ($parts - 1)) * $lanes",

@@ -17,7 +17,7 @@ namespace ndsafe::detail {
 
 /// Whether the taps of one output leave most of a plane for those of others. A filter of a larger `radius` keeps more
 /// sums open, and so has smaller planes.
-inline bool has_room_in_plane(const triple& taps, index_t lanes, index_t radius) {
+inline bool has_room_in_plane(const shape_t& taps, index_t lanes, index_t radius) {
     return taps[0] * std::min(taps[1], taps[2]) * lanes * std::max<index_t>(radius, 1) <= tuning::plane_tap_lanes;
 }
 

@@ -28,8 +28,8 @@ const int nd_size_$a = min($end - nd_from_$a, ($int)$size);
     std::string rest = "nd_block_number";
     index_t split_axes = 3 - block.is_whole[0] - block.is_whole[1] - block.is_whole[2];
     for (int place = 0; place < 3; ++place) {
-        const int axis = axis_at(block.walk, place);
-        const bool is_split = block.is_whole[axis] == 0, is_last = !is_split || --split_axes == 0;
+        const int axis = block.walk[place];
+        const bool is_split = !block.is_whole[axis], is_last = !is_split || --split_axes == 0;
         const std::string count = is_last ? "" : along(kernel, axis, "(u$int)$parts");
         bounds += along(kernel, axis, is_split ? part : whole,
                         {{"size", block.extent[axis]},
@@ -41,13 +41,13 @@ const int nd_size_$a = min($end - nd_from_$a, ($int)$size);
 }
 
 /// Joins what `piece` gives for the axes of `order` from the place `first` up to `end`.
-inline std::string for_places(kernel_text& kernel, const triple& order, int first, int end, std::string_view separator,
-                              std::string_view piece) {
-    return for_axes(end - first, separator, [&](int k) { return along(kernel, axis_at(order, first + k), piece); });
+inline std::string for_places(kernel_text& kernel, const axis_order& order, int first, int end,
+                              std::string_view separator, std::string_view piece) {
+    return for_axes(end - first, separator, [&](int k) { return along(kernel, order[first + k], piece); });
 }
 
 /// How many items of a row are in range.
-inline std::string row_length(kernel_text& kernel, const triple& order, int axes) {
+inline std::string row_length(kernel_text& kernel, const axis_order& order, int axes) {
     return for_places(kernel, order, 0, axes, " * ", "nd_size_$a");
 }
 
@@ -62,14 +62,14 @@ inline std::string divided(const std::string& number, index_t divisor, index_t m
 }
 
 /// Declares `nd_into_x` and so on for these places of `order`, from a number that counts along them.
-inline std::string unflattened(const block_layout& block, const triple& order, int first, int end,
+inline std::string unflattened(const block_layout& block, const axis_order& order, int first, int end,
                                const std::string& number) {
     int last = first; // the axis that takes any excess
     for (int place = first; place < end; ++place)
-        if (block.extent[axis_at(order, place)] > 1) last = place;
+        if (block.extent[order[place]] > 1) last = place;
     std::string lines, rest = text("(uint)(", number, ")");
     for (int place = first; place < end; ++place) {
-        const int axis = axis_at(order, place);
+        const int axis = order[place];
         const index_t size = block.extent[axis];
         const std::string next = place < last ? divided(rest, size, block.extent.product()) : "";
         lines += text("const int nd_into_", axis_names[axis], " = ",

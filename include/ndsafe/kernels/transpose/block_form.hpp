@@ -15,17 +15,17 @@
 
 namespace ndsafe::detail::codegen {
 
-inline constexpr triple item_order{0, 1, 2};
+inline constexpr axis_order item_order{0, 1, 2};
 
 /// The shape of a kernel's blocks. Their *rows* run along the first few axes of an order.
 struct block_layout {
     static constexpr std::size_t most_views = 64;
 
     std::uint64_t crossed = 0;          // a bit for each view that is held
-    triple order = item_order;          // the axes of those views, fastest first
+    axis_order order = item_order;      // the axes of those views, fastest first
     triple extent{1, 1, 1};             // of a block
-    triple is_whole{0, 0, 0};           // whether it spans the launch along each axis
-    triple walk = item_order;           // the order in which blocks are numbered
+    axis_mask is_whole{};               // whether it spans the launch along each axis
+    axis_order walk = item_order;       // the order in which blocks are numbered
     int row_axes = 1;                   // in one row of the items
     int crossed_axes = 1;               // in one row of the crossing views
     bool has_dense_rows = false;        // the crossing views have no gaps in a row, so it moves as words or vectors
@@ -41,8 +41,8 @@ struct block_layout {
     index_t step(int axis) const { return extent[axis] - (axis == row_axes - 1 ? overlap : 0); }
 
     /// The number of items along the first `axes` of an order.
-    index_t length(const triple& axis_order, int axes) const {
-        return axes == 0 ? 1 : length(axis_order, axes - 1) * extent[axis_at(axis_order, axes - 1)];
+    index_t length(const axis_order& of, int axes) const {
+        return axes == 0 ? 1 : length(of, axes - 1) * extent[of[axes - 1]];
     }
 
     index_t rows() const { return extent.product() / length(item_order, row_axes); }

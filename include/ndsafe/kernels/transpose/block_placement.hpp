@@ -44,14 +44,14 @@ protected:
     }
 
     /// Whether rows along the first `axes` of `order` could take in the next axis too, in a view with this `step`.
-    bool carries_on(const operand& view, const triple& order, int axes, index_t step) const {
-        const int next = axis_at(order, axes);
+    bool carries_on(const operand& view, const axis_order& order, int axes, index_t step) const {
+        const int next = order[axes];
         return items_[next] == 1 || (step != 0 && view.shape.stride[next] == step * block_.length(order, axes));
     }
 
-    bool can_lengthen(const triple& order, int axes) const {
-        return axes < s_.shape.range.rank && block_.is_whole[axis_at(order, axes - 1)] != 0 &&
-               (block_.extent[axis_at(order, axes)] > 1 || items_[axis_at(order, axes)] == 1);
+    bool can_lengthen(const axis_order& order, int axes) const {
+        return axes < s_.shape.range.rank && block_.is_whole[order[axes - 1]] &&
+               (block_.extent[order[axes]] > 1 || items_[order[axes]] == 1);
     }
 
     void lengthen_rows() {
@@ -72,14 +72,15 @@ protected:
     }
 
     bool has_dense_crossed_rows() const {
-        return all_crossed([&](const operand& view) { return view.shape.stride[axis_at(block_.order, 0)] == 1; });
+        return all_crossed([&](const operand& view) { return view.shape.stride[block_.order[0]] == 1; });
     }
 
     /// Whether each row of the launch starts at a multiple of `bytes` in this view, and every `step` along it too.
-    bool has_aligned_rows(const operand& view, const triple& order, int axes, index_t bytes, index_t step = 0) const {
-        index_t bits = view.shape.offset_of(first_) | (block_.is_whole[axis_at(order, axes - 1)] != 0 ? 0 : step);
+    bool has_aligned_rows(const operand& view, const axis_order& order, int axes, index_t bytes,
+                          index_t step = 0) const {
+        index_t bits = view.shape.offset_of(to_shape(first_)) | (block_.is_whole[order[axes - 1]] ? 0 : step);
         for (int place = axes; place < 3; ++place)
-            if (items_[axis_at(order, place)] > 1) bits |= view.shape.stride[axis_at(order, place)];
+            if (items_[order[place]] > 1) bits |= view.shape.stride[order[place]];
         return (bits * view.of->size | s_.alignment) % bytes == 0;
     }
 

@@ -18,9 +18,10 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// The axes of a view, fastest first, if it crosses these items, and otherwise `item_order`.
-inline triple crossing_order(const operand& view, const triple& items, index_t long_row_bytes) {
-    const triple order = layout{0, items, view.shape.stride}.order(), own = layout::dense(items).order();
-    const bool has_long_rows = order[0] == own[0] && items[axis_at(own, 0)] * view.of->size >= long_row_bytes;
+inline axis_order crossing_order(const operand& view, const triple& items, index_t long_row_bytes) {
+    const shape_t extent = to_shape(items);
+    const axis_order order = layout{0, extent, view.shape.stride}.order(), own = layout::dense(extent).order();
+    const bool has_long_rows = order[0] == own[0] && items[own[0]] * view.of->size >= long_row_bytes;
     return order == own || has_long_rows ? item_order : order;
 }
 
@@ -29,7 +30,7 @@ inline index_t find_crossed(const situation& s, const block_policy& policy, cons
     index_t bytes = 0;
     for (std::size_t k = 0; k < std::min(s.all.size(), block_layout::most_views); ++k) {
         if (!can_move_in_bulk(s.all[k], s.found.views[k])) continue;
-        const triple order = crossing_order(s.all[k], items, policy.long_row);
+        const axis_order order = crossing_order(s.all[k], items, policy.long_row);
         if (order == item_order || (bytes > 0 && order != block.order)) continue;
         block.order = order;
         block.crossed |= std::uint64_t{1} << k;
@@ -43,9 +44,9 @@ struct block_run {
     index_t length = 1;
     int last_axis = 0;
 
-    block_run(const triple& block, const triple& items, const triple& order) {
+    block_run(const triple& block, const triple& items, const axis_order& order) {
         for (int place = 0; place < 3; ++place) {
-            last_axis = axis_at(order, place);
+            last_axis = order[place];
             length *= block[last_axis];
             if (block[last_axis] < items[last_axis]) break;
         }
@@ -79,7 +80,7 @@ inline void choose_block(const triple& items, index_t most, index_t bias, index_
         has_grown = own.length <= other.length * bias ? grow(own) || grow(other) : grow(other) || grow(own);
     }
     for (int axis = 0; axis < 3; ++axis)
-        block.is_whole[axis] = block.extent[axis] == items[axis] ? 1 : 0;
+        block.is_whole[axis] = block.extent[axis] == items[axis];
 }
 
 /// Blocks that share a cache line should run close together in time, so the axes that end the two runs go first.

@@ -63,7 +63,7 @@ public:
 
     /// The lines that bring the block in from memory, or take it out.
     std::string move(bool is_inward) {
-        const int dense = axis_at(block_.order, 0), inner = axis_at(layout::dense(block_.extent).order(), 0);
+        const int dense = block_.order[0], inner = layout::dense(to_shape(block_.extent)).order()[0];
         std::string lines = move_singly(is_inward, dense, inner);
         if (!block_.has_dense_rows || dense == inner || element_.size > 8 ||
             !std::has_single_bit(to_size(element_.size)))
@@ -73,7 +73,7 @@ public:
         plane cut{{dense, inner, third}, 1, 2};
         if (block_.extent[dense] < 16 && block_.crossed_axes > 1 && block_.order[1] == third)
             cut = {{dense, third, inner}, 2, 3};
-        else if (block_.extent[inner] < 16 && block_.is_whole[inner] != 0 && inner < third && third < dense)
+        else if (block_.extent[inner] < 16 && block_.is_whole[inner] && inner < third && third < dense)
             cut.end = 3;
         const index_t width = block_.length(cut.order, cut.middle);
         const index_t shorter = std::min(width, block_.length(cut.order, cut.end) / width);
@@ -87,7 +87,7 @@ public:
 private:
     /// The axes of `order` up to `middle` are dense in memory, and those from there up to `end` are dense in the array.
     struct plane {
-        triple order;
+        axis_order order;
         int middle, end;
     };
 
@@ -176,10 +176,10 @@ private:
     /// vector gathers, which are slower.
     std::string move_singly(bool is_inward, int dense, int inner) {
         const auto is_short = [&](int axis) {
-            return block_.is_whole[axis] != 0 && block_.extent[axis] <= tuning::most_channels;
+            return block_.is_whole[axis] && block_.extent[axis] <= tuning::most_channels;
         };
         const int first = is_short(dense) || !is_short(inner) ? dense : inner;
-        const int second = dense == inner ? axis_at(block_.order, 1) : dense + inner - first;
+        const int second = dense == inner ? block_.order[1] : dense + inner - first;
         const bool is_vector = is_short(first) && block_.has_dense_rows &&
                                (second == dense || (block_.crossed_axes > 1 && second == block_.order[1]));
         std::string loops =

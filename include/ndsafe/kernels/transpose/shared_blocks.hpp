@@ -134,7 +134,7 @@ private:
                                     {"move", move}});
     }
 
-    std::string into(const triple& order, int axes, const char* along_row) const {
+    std::string into(const axis_order& order, int axes, const char* along_row) const {
         return unflattened(block_, order, 0, axes, along_row) + unflattened(block_, order, axes, 3, "nd_row");
     }
 

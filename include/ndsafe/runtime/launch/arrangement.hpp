@@ -19,11 +19,11 @@ namespace ndsafe::detail {
 class joint_axes {
 public:
     /// Of a reduction: the elements of the first layout that make one of the results, which may be among the others.
-    triple tile{1, 1, 1};
+    shape_t tile = shape_t::all(1);
 
     void add(layout& shape) { shapes_.push_back(&shape); }
 
-    const triple& extent() const { return shapes_[0]->extent; }
+    const shape_t& extent() const { return shapes_[0]->extent; }
 
     void swap(int a, int b) {
         std::swap(tile[a], tile[b]);
@@ -38,7 +38,7 @@ public:
         const layout& lead = *shapes_[0];
         for (const int axis : {0, 1, 0})
             if (lead.pitch(axis + 1) < lead.pitch(axis)) swap(axis, axis + 1);
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < max_rank; ++axis)
             if (lead.stride[axis] < 0 && lead.extent[axis] % tile[axis] == 0) flip(axis);
     }
 
@@ -67,7 +67,7 @@ public:
             return std::any_of(shapes_.begin(), shapes_.end(),
                                [&](const layout* shape) { return shape->stride[axis] == -1; });
         };
-        for (int axis = 1; axis < 3 && extent()[0] >= tuning::cache_line; ++axis)
+        for (int axis = 1; axis < max_rank && extent()[0] >= tuning::cache_line; ++axis)
             if (is_reversed_along(axis)) flip(axis);
     }
 
@@ -112,7 +112,7 @@ inline joint_axes axes_at_item(const survey& found, std::size_t lead, operands& 
 }
 
 /// Gives the computed views that a kernel indexes by the item the extent that its other views now have.
-inline void follow_views(const survey& found, const triple& extent, operands& all) {
+inline void follow_views(const survey& found, const shape_t& extent, operands& all) {
     for (const auto& [k, within] : found.extent_rules)
         if (within == the_range && all[k].kind == operand_kind::computed) all[k].shape = layout::dense(extent);
 }

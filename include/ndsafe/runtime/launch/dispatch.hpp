@@ -83,7 +83,7 @@ private:
         axes.merge(range.rank);
         axes.follow_reversed();
         follow_views(found(), axes.extent(), arranged);
-        shape_ = {{range.rank, axes.extent()}};
+        shape_ = {{range.rank, to_grid(axes.extent())}};
         restate(std::move(arranged));
     }
 

@@ -56,11 +56,11 @@ template <class Unit, int Rank, class Work>
 void for_each_unit(const nd_range<Rank>& range, Work work) {
     using position = index<Rank>;
     if constexpr (std::same_as<Unit, item<Rank>>) {
-        for_each_position(range.shape().extent, [&](const triple& axes) {
+        for_each_position(range.extent().axes(), [&](const shape_t& axes) {
             run_item(work, Unit{position::from_axes(axes), position{}, range.extent()});
         });
     } else {
-        for_each_position(range.groups().axes(), [&](const triple& axes) {
+        for_each_position(range.groups().axes(), [&](const shape_t& axes) {
             try {
                 work(Unit{position::from_axes(axes), range.group_size(), range.extent()});
             } catch (host_fault& fault) {

@@ -27,7 +27,7 @@ inline const codegen::schedule& schedule_for(const launch_shape& shape, const op
 
 [[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_extent(const std::string& where, const std::string& name,
                                                           const operand& view, std::size_t within,
-                                                          const triple& expected) {
+                                                          const shape_t& expected) {
     const bool by_group = within == the_groups;
     throw argument_error{text(where, " indexes `", name, "` by the ", by_group ? "group" : "item", ", so its extent ",
                               join(view.shape.extent, view.rank, "x"), " must be ",
@@ -38,9 +38,9 @@ inline const codegen::schedule& schedule_for(const launch_shape& shape, const op
 inline void check_extents(const ir::program& kernel, const launch_shape& shape, const operands& all) {
     for (const auto& [position, within] : kernel.found.extent_rules) {
         const operand& view = all[position];
-        const triple expected = within == the_range    ? shape.full_extent()
-                                : within == the_groups ? count_groups(shape.range.extent, shape.range.group)
-                                                       : all[within].shape.extent;
+        const shape_t expected = within == the_range    ? to_shape(shape.full_extent())
+                                 : within == the_groups ? to_shape(count_groups(shape.range.extent, shape.range.group))
+                                                        : all[within].shape.extent;
         const std::string& name = kernel.found.views[position].name;
         if (view.shape.extent != expected) refuse_extent(kernel.where, name, view, within, expected);
 

@@ -117,7 +117,7 @@ nd_range<Range::rank> tune(const queue& q, const Range& range, const Kernel& ker
     detail::triple group{1, 1, 1};
     if constexpr (detail::launch_check<detail::runs_on::device, Range::rank, Kernel, Arguments...>::value)
         group = detail::fastest_group(q, range.shape(), detail::kernel_operands(kernel, arguments...));
-    return {range.extent(), extent<Range::rank>::from_axes(group)};
+    return {range.extent(), extent<Range::rank>::from_axes(detail::to_shape(group))};
 }
 
 } // namespace ndsafe

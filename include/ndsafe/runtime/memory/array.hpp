@@ -29,7 +29,7 @@ inline constexpr uninitialized_t uninitialized{};
 template <class Range, class T>
 concept host_range_of = host_range<Range> && std::same_as<std::remove_const_t<host_element<Range>>, T>;
 
-NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> allocate_copy(const queue& home, const triple& extent, int rank,
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> allocate_copy(const queue& home, const shape_t& extent, int rank,
                                                            index_t element_size, const void* elements, index_t count) {
     check_same_size(extent, rank, count);
     auto memory = allocate(home, bytes_of(count, element_size));

@@ -65,7 +65,7 @@ private:
     void for_each_run(index_t first, index_t count, Visit visit) const {
         if (count == 0) return;
         const index_t row = first / shape_.extent[0];
-        triple position{first % shape_.extent[0], row % shape_.extent[1], row / shape_.extent[1]};
+        shape_t position{first % shape_.extent[0], row % shape_.extent[1], row / shape_.extent[1]};
         for (index_t done = 0; done < count;) {
             const index_t length = std::min(count - done, shape_.extent[0] - position[0]);
             visit(start_ + shape_.offset_of(position) * element_size_, done, length);

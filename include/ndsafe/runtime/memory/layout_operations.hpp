@@ -10,7 +10,7 @@
 // What `slice`, `step` and the rest do to a view, with every check and without its type.
 namespace ndsafe::detail {
 
-NDSAFE_DETAIL_ENTRY layout sliced(layout shape, int rank, const triple& origin, const triple& extent) {
+NDSAFE_DETAIL_ENTRY layout sliced(layout shape, int rank, const shape_t& origin, const shape_t& extent) {
     for (int axis = 0; axis < rank; ++axis)
         if (origin[axis] < 0 || origin[axis] > shape.extent[axis] - extent[axis])
             throw argument_error{text("a slice of extent ", join(extent, rank, "x"), " at (", join(origin, rank, ", "),
@@ -21,7 +21,7 @@ NDSAFE_DETAIL_ENTRY layout sliced(layout shape, int rank, const triple& origin, 
     return shape;
 }
 
-NDSAFE_DETAIL_ENTRY layout stepped(layout shape, int rank, const triple& steps) {
+NDSAFE_DETAIL_ENTRY layout stepped(layout shape, int rank, const shape_t& steps) {
     for (int axis = 0; axis < rank; ++axis) {
         if (steps[axis] < 1)
             throw argument_error{text("the step on axis ", axis, " is ", steps[axis],
@@ -32,7 +32,7 @@ NDSAFE_DETAIL_ENTRY layout stepped(layout shape, int rank, const triple& steps) 
     return shape;
 }
 
-NDSAFE_DETAIL_ENTRY layout permuted(const layout& shape, int rank, const triple& order) {
+NDSAFE_DETAIL_ENTRY layout permuted(const layout& shape, int rank, const shape_t& order) {
     layout result = shape;
     for (int axis = 0; axis < rank; ++axis) {
         if (std::count(order.values, order.values + rank, axis) != 1)
@@ -58,7 +58,7 @@ inline layout flipped(layout shape, int rank, int axis) {
 inline layout coalesced(const layout& shape) {
     layout result{shape.offset};
     int last = -1;
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < max_rank; ++axis) {
         if (shape.extent[axis] == 1) continue;
         if (last < 0 || shape.stride[axis] != result.stride[last] * result.extent[last])
             result.stride[++last] = shape.stride[axis];
@@ -67,7 +67,7 @@ inline layout coalesced(const layout& shape) {
     return result;
 }
 
-NDSAFE_DETAIL_ENTRY layout reshaped(const layout& shape, int rank, const triple& extent, int new_rank) {
+NDSAFE_DETAIL_ENTRY layout reshaped(const layout& shape, int rank, const shape_t& extent, int new_rank) {
     const auto refuse = [&](const std::string& reason) {
         return argument_error{text("cannot reshape extent ", join(shape.extent, rank, "x"), " to ",
                                    join(extent, new_rank, "x"), ": ", reason)};
@@ -81,7 +81,7 @@ NDSAFE_DETAIL_ENTRY layout reshaped(const layout& shape, int rank, const triple&
     // Each new axis takes its elements from one evenly spaced run of the old ones.
     layout runs = coalesced(shape);
     int run = 0;
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < max_rank; ++axis) {
         if (extent[axis] == 1) continue;
         if (runs.extent[run] == 1) ++run;
         if (runs.extent[run] % extent[axis] != 0)
@@ -112,7 +112,7 @@ NDSAFE_DETAIL_ENTRY layout regrouped(const layout& shape, index_t from, index_t 
         return elements * from / to;
     };
     layout result{convert(shape.offset, "its offset is "), {row / to, shape.extent[1], shape.extent[2]}};
-    for (int axis = 1; axis < 3; ++axis)
+    for (int axis = 1; axis < max_rank; ++axis)
         if (shape.extent[axis] > 1) result.stride[axis] = convert(shape.stride[axis], "it has a stride of ");
     return result;
 }

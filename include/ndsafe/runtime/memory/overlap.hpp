@@ -12,7 +12,7 @@ namespace ndsafe::detail {
 class stride_sums {
 public:
     void add_axes(const layout& shape, index_t element_size) {
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < max_rank; ++axis)
             if (shape.extent[axis] > 1 && shape.stride[axis] != 0)
                 insert({std::max(shape.stride[axis], -shape.stride[axis]) * element_size, shape.extent[axis] - 1});
     }

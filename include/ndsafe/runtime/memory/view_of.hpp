@@ -49,13 +49,13 @@ concept lasting_host_range = host_range<Range> && std::ranges::borrowed_range<Ra
 template <class Container>
 using boost_element = with_constness_of<Container, typename Container::value_type>;
 
-NDSAFE_DETAIL_ENTRY void check_same_size(const triple& extent, int rank, index_t size) {
+NDSAFE_DETAIL_ENTRY void check_same_size(const shape_t& extent, int rank, index_t size) {
     if (extent.product() != size)
         throw argument_error{text("extent ", join(extent, rank, "x"), " has ", extent.product(),
                                   " elements, but the data has ", size, "; the sizes must agree")};
 }
 
-NDSAFE_DETAIL_ENTRY void check_fits(const storage& memory, const triple& extent, int rank, const type& elements) {
+NDSAFE_DETAIL_ENTRY void check_fits(const storage& memory, const shape_t& extent, int rank, const type& elements) {
     const index_t bytes = bytes_of(extent.product(), elements.size);
     if (bytes > memory.bytes)
         throw argument_error{text("extent ", join(extent, rank, "x"), " of ", name_of(elements), " needs ", bytes,

@@ -53,7 +53,7 @@ inline void recast_as_words(view_pair& views) {
         layout& shape = view->shape;
         shape.offset = shape.offset * size / word;
         shape.extent[0] = shape.extent[0] * size / word;
-        for (int axis = 1; axis < 3; ++axis)
+        for (int axis = 1; axis < max_rank; ++axis)
             shape.stride[axis] = shape.stride[axis] * size / word;
         view->of = &word_type(word);
     }

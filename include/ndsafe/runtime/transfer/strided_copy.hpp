@@ -30,12 +30,12 @@ NDSAFE_DETAIL_ENTRY operand temporary_like(const queue& q, const operand& model)
 }
 
 inline launch_shape items_of(const operand& view) {
-    return {{view.rank, view.shape.extent}};
+    return {{view.rank, to_grid(view.shape.extent)}};
 }
 
 /// Those from the layer `first` up to `end`.
 inline launch_shape items_of(const operand& view, index_t first, index_t end) {
-    launch_shape shape{.range = {view.rank, view.shape.extent}, .whole = view.shape.extent};
+    launch_shape shape{.range = {view.rank, to_grid(view.shape.extent)}, .whole = to_grid(view.shape.extent)};
     shape.first[view.rank - 1] = first;
     shape.range.extent[view.rank - 1] = end - first;
     return shape;
@@ -71,11 +71,11 @@ NDSAFE_DETAIL_ENTRY void copy_device(const queue& q, const operands& source, con
 
 /// Moves a device view that has gaps box by box, through dense device memory.
 inline void transfer_in_boxes(const queue& q, transfer_way way, const operand& device, const operand& host) {
-    const triple& extent = device.shape.extent;
+    const shape_t& extent = device.shape.extent;
     const index_t size = device.of->size;
     const index_t most = std::max<index_t>(std::min(tuning::copy_staging_bytes, q.limits().max_allocation) / size, 1);
-    triple box{1, 1, 1};
-    for (int axis = 0; axis < 3; ++axis)
+    shape_t box = shape_t::all(1);
+    for (int axis = 0; axis < max_rank; ++axis)
         box[axis] = std::min(extent[axis], most / box.product());
 
     operand piece = device, staged = device;
@@ -83,8 +83,8 @@ inline void transfer_in_boxes(const queue& q, transfer_way way, const operand& d
     for (index_t z = 0; z < extent[2]; z += box[2])
         for (index_t y = 0; y < extent[1]; y += box[1])
             for (index_t x = 0; x < extent[0]; x += box[0]) {
-                const triple sizes{std::min(box[0], extent[0] - x), std::min(box[1], extent[1] - y),
-                                   std::min(box[2], extent[2] - z)};
+                const shape_t sizes{std::min(box[0], extent[0] - x), std::min(box[1], extent[1] - y),
+                                    std::min(box[2], extent[2] - z)};
                 piece.shape = {device.shape.offset_of({x, y, z}), sizes, device.shape.stride};
                 staged.shape = layout::dense(sizes);
                 const layout host_piece{host.shape.offset_of({x, y, z}), sizes, host.shape.stride};
