@@ -172,7 +172,7 @@ TEST_CASE("checks that cannot fail are not emitted") {
         int counts[16];
         for (int k = 0; k < 16; ++k)
             counts[k] = k / 3;
-        to[i] = counts[bytes[i] >> 4] + counts[i.x() % 16];
+        to[i] = counts[bytes[i] >> 4] ^ counts[i.x() % 16];
     });
     const nd::queue& q = support::small_device();
     nd::array<int> to(q, {8});

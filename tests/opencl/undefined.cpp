@@ -11,20 +11,26 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <vector>
 
 namespace undefined_tests {
 
 namespace nd = ndsafe;
 
-/// Runs a kernel that sets elements of the middle third of an array to one. Returns their indices, and -1 for a fault.
+/// Runs a kernel that sets elements of the middle third of an array to one. Returns their indices, after -1 for a fault
+/// of arithmetic. Its message comes first, so that of any bad index that follows is not seen.
 template <class Kernel, class... Arguments>
 std::vector<nd::index_t> marked_by(const Kernel& kernel, nd::index_t items, const Arguments&... arguments) {
     const nd::queue& q = support::small_device();
     nd::array<int> whole(q, {3000});
     nd::launch(q, nd::nd_range<1>{items}, kernel, whole.slice({1000}, {1000}), arguments...);
     std::vector<nd::index_t> marked;
-    if (support::message_of<nd::bounds_error>([&] { q.finish(); }).starts_with("out-of-bounds")) marked.push_back(-1);
+    const std::string fault = support::message_of<nd::bounds_error>([&] { q.finish(); });
+    if (fault.starts_with("signed overflow") || fault.starts_with("conversion out of range"))
+        marked.push_back(-1);
+    else
+        CHECK(fault == "nothing was thrown");
     const std::vector<int> found = whole.to_vector();
     for (nd::index_t k = 0; k < 3000; ++k)
         if (found.data()[k] != 0) marked.push_back(k - 1000);
@@ -43,12 +49,12 @@ TEST_CASE("a clamp holds although what it clamps has overflowed") {
         const int x = int(i.x()) + 40;
         to[std::clamp(x * x, 0, n - 1)] = 1;
     });
-    CHECK(marked_by(square_of_item, 60'000, 1000) == marks{0, 999});
+    CHECK(marked_by(square_of_item, 60'000, 1000) == marks{-1, 0, 999});
 
     constexpr auto square = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> to, nd::in<std::int64_t> d) {
         to[std::clamp<std::int64_t>(d[i] * d[i], 0, to.size() - 1)] = 1;
     });
-    CHECK(marked_by(square, 1, holding(std::int64_t{1852311383259529397})) == marks{0}); // the square wraps to -7
+    CHECK(marked_by(square, 1, holding(std::int64_t{1852311383259529397})) == marks{-1, 0}); // the square wraps to -7
 
     constexpr auto others = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> to, nd::in<int> lowest) {
         const int low = lowest[i], high = ~low;
@@ -58,7 +64,7 @@ TEST_CASE("a clamp holds although what it clamps has overflowed") {
         if (low < 0) to[std::clamp(low - 1, 30, 39)] = 1;
         if (high > 0) to[std::clamp(high << 1, 40, 49)] = 1;
     });
-    CHECK(marked_by(others, 1, holding(std::numeric_limits<int>::min())) == marks{0, 10, 20, 39, 40});
+    CHECK(marked_by(others, 1, holding(std::numeric_limits<int>::min())) == marks{-1, 0, 10, 20, 39, 40});
 }
 
 TEST_CASE("a counter that overflows is still checked") {

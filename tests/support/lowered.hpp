@@ -43,11 +43,12 @@ public:
     ndsafe::detail::operands all;
     ir::proof terms;
     ir::body code;
+    ir::site_set doubted = 0;
 
     /// The body after the passes that every later one relies on.
     ir::body simplified(bool is_interior = false) {
-        return ir::remove_unused(
-            ir::remove_proved_checks(ir::find_bounds(ir::split_phases(code), terms, is_interior), terms));
+        const ir::body bounded = ir::find_bounds(ir::split_phases(code), terms, is_interior);
+        return ir::remove_unused(ir::remove_proved_checks(ir::prove_arithmetic(bounded, terms, doubted), terms));
     }
 
     /// The interior among 100 items, where each view has as many elements, for this `n`.
@@ -55,6 +56,13 @@ public:
         all.pop_back();
         ndsafe::detail::append_value(all, n);
         return terms.interior(items, {all, {}});
+    }
+
+    /// Whether what has been assumed of its arithmetic holds for the same launch.
+    bool is_proved_for(int n) {
+        all.pop_back();
+        ndsafe::detail::append_value(all, n);
+        return terms.doubts(items, {all, {}}) == 0;
     }
 
     static constexpr ndsafe::detail::box items{{0, 0, 0}, {100, 1, 1}};

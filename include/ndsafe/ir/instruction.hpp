@@ -40,6 +40,7 @@ enum class opcode : std::uint8_t {
     within,         // (index, size): whether 0 <= index < size
     known_within,   // the same if that is proved, and otherwise false
     divisible,      // (dividend, divisor): whether the quotient exists
+    fits,           // (left, right): whether C++ defines `op` on them; with none, whether left fits the type of right
     math,           // (values...): the std:: function `spelling`
     bit_cast,       // (value)
     assemble,       // (parts...) of a vector, array or struct; those left out are zero
@@ -171,6 +172,11 @@ public:
     }
 
     static std::size_t place_of(id which) { return static_cast<std::size_t>(which); }
+
+    /// Whether an instruction is a check on overflow, a shift or a conversion. Those guard nothing.
+    bool checks_arithmetic(const instruction& step) const {
+        return step.code == opcode::check && sites[static_cast<std::size_t>(step.number)].is_arithmetic();
+    }
 
     bool is_constant(id which, wide number) const {
         return (*this)[which].code == opcode::integer && (*this)[which].number == number;

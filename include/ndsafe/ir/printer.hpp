@@ -12,14 +12,14 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::ir {
 
 inline constexpr const char* opcode_names[] = {
-    "integer",      "floating",      "string",       "argument",    "parameter", "position", "items_in_range",
-    "in_interior",  "counter",       "unary",        "binary",      "convert",   "select",   "within",
-    "known_within", "divisible",     "math",         "bit_cast",    "assemble",  "element",  "slot",
-    "lane",         "member",        "variable",     "shared",      "per_item",  "load",     "store",
-    "atomic_load",  "atomic_update", "check",        "same_extent", "at_item",   "print",    "barrier",
-    "has_faulted",  "halted",        "group_halted", "share_fault", "branch",    "loop",     "switch",
-    "case",         "default",       "scope",        "leave",       "break",     "continue", "for_items",
-    "for_indices",  "join",          "scan"};
+    "integer",      "floating",    "string",        "argument",     "parameter",   "position", "items_in_range",
+    "in_interior",  "counter",     "unary",         "binary",       "convert",     "select",   "within",
+    "known_within", "divisible",   "fits",          "math",         "bit_cast",    "assemble", "element",
+    "slot",         "lane",        "member",        "variable",     "shared",      "per_item", "load",
+    "store",        "atomic_load", "atomic_update", "check",        "same_extent", "at_item",  "print",
+    "barrier",      "has_faulted", "halted",        "group_halted", "share_fault", "branch",   "loop",
+    "switch",       "case",        "default",       "scope",        "leave",       "break",    "continue",
+    "for_items",    "for_indices", "join",          "scan"};
 static_assert(std::size(opcode_names) == static_cast<std::size_t>(opcode::scan) + 1);
 
 inline constexpr const char* mark_names[] = {"own",      "read_only", "may_stray", "test_last",  "interior",  "counted",

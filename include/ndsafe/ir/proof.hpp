@@ -15,10 +15,21 @@
 // terms of the kernel's arguments and the item. Some checks fall to the bounds that hold for any launch. Others become
 // obligations, and each launch works out on the host the box of items for which all of those hold: the *interior*.
 // The kernel has one copy of its body for the interior, without those checks, and one for the rest, with them.
+//
+// Arithmetic on positions and arguments overflows in hardly any launch, so no copy checks it. It becomes an
+// *assumption*, which the host proves for the whole launch. If it cannot, that check is *doubted*, and a kernel that
+// has it runs instead.
 
 namespace ndsafe::detail::ir {
 
 enum class term_id : std::uint32_t { none = 0xffffffff };
+
+/// A set of checks, with a bit for each site. Sites that lie 64 apart share one, and so are doubted together.
+using site_set = std::uint64_t;
+
+inline site_set site_set_of(wide site) {
+    return site_set{1} << static_cast<unsigned>(site % 64);
+}
 
 class proof {
 public:
@@ -125,6 +136,33 @@ public:
         return true;
     }
 
+    /// Assumes for the check at `site` that a number lies within `limits` throughout a launch, unless even a small
+    /// launch could not show that.
+    bool assume_within(term_id number, const interval& limits, site_set site) {
+        if (!limits.contains(at(number).modestly)) return false;
+        assumptions_.push_back({number, limits, site});
+        mark(number, &term::is_assumed);
+        return true;
+    }
+
+    /// The checks whose assumptions cannot be shown for these items and arguments.
+    site_set doubts(const box& region, const launch_values& arguments) const {
+        if (assumptions_.empty()) return 0;
+        const lean_vector<interval> now = evaluate(region, arguments, &term::is_assumed);
+        site_set failed = 0;
+        for (const assumption& each : assumptions_)
+            if (!each.limits.contains(now[static_cast<std::size_t>(each.number)])) failed |= each.site;
+        return failed;
+    }
+
+    /// Sets these flags if any assumption depends on a position, or on an extent.
+    void note_assumed_geometry(bool& has_positions, bool& has_extents) const {
+        for (const term& t : terms_) {
+            has_positions |= t.is_assumed && t.kind == kind::position;
+            has_extents |= t.is_assumed && t.kind == kind::argument && t.source.from != argument::source::bytes;
+        }
+    }
+
     /// If a comparison probably has one outcome away from the edges, as `x == 0` has, makes that a condition of the
     /// interior. Returns the comparison's term, or the outcome's.
     term_id assume_usual(term_id comparison) {
@@ -140,7 +178,7 @@ public:
         if (in_32_bits.contains(always(id))) return true;
         if (at(id).from_data || !in_32_bits.contains(at(id).typically)) return false;
         narrowed_.push_back(id);
-        mark_needed(id);
+        mark(id, &term::is_needed);
         return true;
     }
 
@@ -153,7 +191,8 @@ public:
     /// Whether any answer depends on the value of the operand at `position`.
     bool reads(std::size_t position) const {
         for (const term& t : terms_)
-            if (t.is_needed && t.source.from == argument::source::bytes && t.source.which == position) return true;
+            if ((t.is_needed || t.is_assumed) && t.source.from == argument::source::bytes && t.source.which == position)
+                return true;
         return false;
     }
 
@@ -179,6 +218,10 @@ private:
     /// Guesses about a launch use this for every extent. A wrong guess costs speed, never safety.
     static constexpr wide typical_extent = wide{1} << 20;
 
+    /// A small launch has this for each argument, extent and position. One whose values are 0 or 1 would rule out too
+    /// much, and a program's next launch would then need another kernel.
+    static constexpr wide modest_value = 2;
+
     static constexpr interval in_32_bits{-INT32_MAX, INT32_MAX};
 
     enum class kind : std::uint8_t { constant, argument, position, apply, either, between };
@@ -197,14 +240,22 @@ private:
         bool from_position = false;
         bool is_swayed = false;
         bool is_fixed = false;
-        bool is_needed = false; // by an obligation, or by a value computed in 32 bits
+        bool is_needed = false;  // by an obligation, or by a value computed in 32 bits
+        bool is_assumed = false; // an assumption depends on it
         interval typically{};
+        interval modestly{};
         interval always{};
     };
 
     struct obligation {
         term_id index;
         term_id limit;
+    };
+
+    struct assumption {
+        term_id number;
+        interval limits;
+        site_set site;
     };
 
     static bool is_below(const interval& index, const interval& limit) {
@@ -239,16 +290,16 @@ private:
 
     void require(const obligation& added) {
         obligations_.push_back(added);
-        mark_needed(added.index);
-        mark_needed(added.limit);
+        mark(added.index, &term::is_needed);
+        mark(added.limit, &term::is_needed);
     }
 
-    void mark_needed(term_id root) {
+    void mark(term_id root, bool term::*flag) {
         for (lean_vector<term_id> pending{root}; !pending.empty();) {
             const term_id id = pending.back();
             pending.pop_back();
-            if (id == term_id::none || at(id).is_needed) continue;
-            terms_[static_cast<std::size_t>(id)].is_needed = true;
+            if (id == term_id::none || at(id).*flag) continue;
+            terms_[static_cast<std::size_t>(id)].*flag = true;
             for (const term_id part : {at(id).a, at(id).b, at(id).condition})
                 pending.push_back(part);
         }
@@ -257,10 +308,12 @@ private:
     term_id add(term t) {
         if (t.a == term_id::none) {
             t.always = t.limits;
+            t.modestly = t.kind == kind::constant ? t.limits : interval{modest_value, modest_value};
             t.is_fixed = t.kind == kind::argument ? t.count == 1 : t.limits.is_single() && !t.from_data;
         } else {
             t.always = combine(t, [&](term_id id) { return at(id).always; });
             t.typically = combine(t, [&](term_id id) { return at(id).typically; });
+            t.modestly = combine(t, [&](term_id id) { return at(id).modestly; });
             t.is_fixed = t.kind == kind::apply && at(t.a).is_fixed && at(t.b).is_fixed;
             t.from_data = at(t.a).from_data || at(t.b).from_data;
             t.is_swayed |= is_swayed(t.a) || is_swayed(t.b) || (t.condition != term_id::none && is_swayed(t.condition));
@@ -270,12 +323,14 @@ private:
         return static_cast<term_id>(terms_.size() - 1);
     }
 
-    lean_vector<interval> evaluate(const box& region, const launch_values& arguments) const {
+    /// The bounds in one launch of the terms that have `flag`.
+    lean_vector<interval> evaluate(const box& region, const launch_values& arguments,
+                                   bool term::*flag = &term::is_needed) const {
         lean_vector<interval> now(terms_.size());
         const auto bounds = [&](term_id id) -> const interval& { return now[static_cast<std::size_t>(id)]; };
         for (std::size_t k = 0; k < terms_.size(); ++k) {
             const term& t = terms_[k];
-            if (!t.is_needed) continue;
+            if (!(t.*flag)) continue;
             const int axis = t.source.axis;
             switch (t.kind) {
             case kind::constant: now[k] = t.limits; break;
@@ -310,6 +365,7 @@ private:
     lean_vector<term> terms_;
     lean_vector<obligation> obligations_;
     lean_vector<term_id> narrowed_;
+    lean_vector<assumption> assumptions_;
 };
 
 } // namespace ndsafe::detail::ir

@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/ir/instruction.hpp>
+#include <ndsafe/ir/passes/arithmetic.hpp>
 #include <ndsafe/ir/passes/barriers.hpp>
 #include <ndsafe/ir/passes/bounds.hpp>
 #include <ndsafe/ir/passes/checks.hpp>
@@ -25,12 +26,14 @@ struct purpose {
     bool is_narrow = false;       // the launch's positions and offsets fit in 32 bits
     bool runs_in_concert = false; // several work-items run each group
     bool has_fast_doubles = false;
+    site_set doubted = 0; // the checks on arithmetic that some launch has failed to rule out
 };
 
 /// Makes a lowered body ready to print. `terms` gets what the launch must then make sure of.
 inline body specialise(body code, const purpose& use, proof& terms) {
     code = split_phases(std::move(code));
     code = find_bounds(std::move(code), terms, use.is_interior);
+    code = prove_arithmetic(std::move(code), terms, use.doubted);
     code = remove_proved_checks(std::move(code), terms);
     code = remove_unused(std::move(code));
     if (use.is_narrow) code = narrow(std::move(code), terms);

@@ -36,8 +36,8 @@ struct survey {
     lean_vector<view_usage> views; // for each operand
     lean_vector<extent_rule> extent_rules;
     bool reads_coordinates = false;
-    bool reads_range = false; // its extent
-    bool has_checks = false;
+    bool reads_range = false;  // its extent
+    bool has_checks = false;   // other than those on arithmetic, whose faults need not name an item
     bool ignores_axes = false; // it sees no coordinates or extents and has no checks, so its axes may be rearranged
     bool prints = false;
     bool has_loops = false;

@@ -77,6 +77,8 @@ private:
                 agree(operand(step, 0), operand(step, 1));
             agree(*step.of, gives_bool(step.op) ? type_of<bool> : operand(step, 0));
         }
+        if (step.code == opcode::fits && step.op >= operation::add && step.op <= operation::multiply)
+            agree(operand(step, 0), operand(step, 1));
         if (step.code == opcode::select || step.code == opcode::branch || step.code == opcode::check)
             require(is_bool(step.operands[0]), step, "it needs a bool");
         if (step.code == opcode::loop) require(is_bool(step.regions[loop_test].result), step, "it needs a bool");

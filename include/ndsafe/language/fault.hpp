@@ -4,9 +4,15 @@
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/text.hpp>
+#include <ndsafe/core/type.hpp>
 
+#include <bit>
 #include <cstdint>
+#include <limits>
+#include <locale>
+#include <sstream>
 #include <string>
+#include <string_view>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
@@ -16,6 +22,9 @@ enum class fault_kind : std::uint8_t {
     write,
     halo,
     division,
+    overflow,
+    shift,
+    conversion,
     access, // a read or a write, through a reference on the host
 };
 
@@ -23,10 +32,14 @@ enum class fault_kind : std::uint8_t {
 struct fault_site {
     fault_kind kind = fault_kind::read;
     std::string where; // "the kernel at lattice.cpp:31", or "nd::gather"
-    std::string name;  // of the view or array
+    std::string name;  // of the view or array; of arithmetic, the operation, with a placeholder for each operand
     int rank = 1;
     int item_rank = 1;
-    bool at_group = false; // the fault is in group-level code, so the item is a group
+    bool at_group = false;  // the fault is in group-level code, so the item is a group
+    bool names_item = true; // false where the items are not those that the user knows
+    std::string limit{};    // of arithmetic: the type of its result, or the counts that a shift may have
+
+    bool is_arithmetic() const { return kind >= fault_kind::overflow && kind <= fault_kind::conversion; }
 
     bool operator==(const fault_site&) const = default;
 };
@@ -35,15 +48,55 @@ struct fault_site {
 struct fault_record {
     std::int32_t site = 0; // 0 until there is a fault
     std::int32_t unused = 0;
-    shape_t index{};  // of a division: the dividend, then the divisor
+    shape_t index{};  // of a division or other arithmetic: the bits of its operands
     shape_t extent{}; // of a halo fault: the first index held along the last axis, then the end
     shape_t item{};
 };
 
+/// What stands for an operand of this type in the `name` of a site.
+inline const char* placeholder_for(const type& scalar) {
+    if (scalar.kind == type_kind::floating) return scalar.size == 4 ? "%f" : "%d";
+    return scalar.kind == type_kind::signed_integer ? "%i" : "%u";
+}
+
+/// Replaces the k-th placeholder in a site's `name` with `spell(k, its letter)`.
+template <class Spell>
+std::string with_operands(std::string_view name, Spell spell) {
+    std::string result;
+    int k = 0;
+    for (std::size_t at = 0; at < name.size(); ++at)
+        if (name[at] == '%')
+            result += spell(k++, name[++at]);
+        else
+            result += name[at];
+    return result;
+}
+
+inline std::string operand_text(index_t bits, char form) {
+    if (form == 'i') return text(bits);
+    if (form == 'u') return text(static_cast<std::uint64_t>(bits));
+    std::ostringstream shown;
+    shown.imbue(std::locale::classic());
+    shown.precision(form == 'f' ? std::numeric_limits<float>::max_digits10 : std::numeric_limits<double>::max_digits10);
+    shown << (form == 'f' ? double{std::bit_cast<float>(static_cast<std::int32_t>(bits))}
+                          : std::bit_cast<double>(bits));
+    return shown.str();
+}
+
 inline bounds_error explain(const fault_site& site, const fault_record& fault) {
     const std::string position = join(fault.item, site.item_rank, ", ");
-    const std::string at =
-        text(site.at_group ? ", at group " : ", at item ", site.item_rank == 1 ? position : text("(", position, ")"));
+    const std::string at = !site.names_item ? ""
+                                            : text(site.at_group ? ", at group " : ", at item ",
+                                                   site.item_rank == 1 ? position : text("(", position, ")"));
+    if (site.is_arithmetic()) {
+        const char* const what = site.kind == fault_kind::overflow ? "signed overflow"
+                                 : site.kind == fault_kind::shift  ? "shift out of range"
+                                                                   : "conversion out of range";
+        const auto operand = [&](int k, char form) { return operand_text(fault.index[k], form); };
+        return bounds_error{text(what, " in ", site.where, ": ", with_operands(site.name, operand),
+                                 site.kind == fault_kind::shift ? " needs a count from " : " does not fit in ",
+                                 site.limit, at)};
+    }
     if (site.kind == fault_kind::division)
         return bounds_error{text(fault.index[1] == 0 ? "integer division by zero" : "integer division overflows",
                                  " in ", site.where, ": ", fault.index[0], " / ", fault.index[1], at)};

@@ -4,6 +4,7 @@
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/combine.hpp>
+#include <ndsafe/language/exact_sum.hpp>
 #include <ndsafe/language/host_fault.hpp>
 #include <ndsafe/language/item.hpp>
 #include <ndsafe/language/shared.hpp>
@@ -54,10 +55,16 @@ public:
                                   [&](const detail::shape_t& position) { work(index<WorkRank>::from_axes(position)); });
     }
 
-    /// The sum of `value` over the items that are in range, in the type that `value` returns.
+    /// The sum of `value` over the items that are in range, in the type that `value` returns. A signed sum that does
+    /// not fit that type is a `bounds_error`.
     template <phase<Rank> Phase>
     result_of<Phase> sum(Phase value) const {
-        return fold(detail::sum_of<result_of<Phase>>, value);
+        constexpr detail::shape_t first = detail::shape_t::all(0);
+        detail::exact_sum<result_of<Phase>> total{run(value, first)};
+        detail::for_each_position(in_range_, [&](const detail::shape_t& local) {
+            if (local != first) total.add(run(value, local));
+        });
+        return total.value("the total of g.sum");
     }
 
     /// The least `value` of the items that are in range. NaN propagates.
@@ -78,11 +85,15 @@ public:
         return static_cast<result_of<Phase>>(combine(identity, fold(combine, value)));
     }
 
-    /// Replaces each element of `tile` with the sum of itself and all before it in memory order.
+    /// Replaces each element of `tile` with the sum of itself and all before it in memory order. A signed sum that
+    /// does not fit is a `bounds_error`.
     template <class T, index_t... Sizes>
     void scan(shared<T, Sizes...>& tile) const {
-        T running{};
-        for_each(tile.extent(), [&](const auto& k) { tile[k] = running = detail::sum_of(running, tile[k]); });
+        detail::exact_sum<T> running{T{}};
+        for_each(tile.extent(), [&](const auto& k) {
+            running.add(tile[k]);
+            tile[k] = running.value("a sum of g.scan");
+        });
     }
 
 private:

@@ -19,12 +19,37 @@ typedef struct {
     int site;
     uint turns;
     long x, y, z, item_x, item_y, item_z;
+    int is_hasty, is_suspect;
 } nd_fault_note;
 )";
 
 inline constexpr const char* noting =
     R"(void nd_check(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz) {
-    if (__builtin_expect(!ok, 0) && fault->site == 0) *fault = (nd_fault_note){site, 0, x, y, z, ix, iy, iz};
+    if (__builtin_expect(!ok, 0) && fault->site == 0)
+        *fault = (nd_fault_note){site, 0, x, y, z, ix, iy, iz, fault->is_hasty, fault->is_suspect};
+}
+)";
+
+// Noting operands takes a branch for each operation, and keeps a loop from vectorising. So where a work-item's work can
+// be done twice, it is first done *hastily*, which gathers only whether any arithmetic has failed. If some has, a
+// second pass finds out what. The loop is unrolled, and each copy then knows which it is.
+inline constexpr const char* arithmetic_noting = R"(
+void nd_check_arithmetic(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz) {
+    if (fault->is_hasty)
+        fault->is_suspect |= !ok;
+    else
+        nd_check(fault, ok, site, x, y, z, ix, iy, iz);
+}
+)";
+
+// The two copies may round differently, and so the second may miss a conversion that was only just out of range.
+inline constexpr const char* hasty_then_careful = R"(
+#pragma unroll
+for (int nd_pass = 0; nd_pass < 2; ++nd_pass) {
+    nd_fault = (nd_fault_note){.is_hasty = nd_pass == 0};
+    $body
+    if (nd_pass == 1 && nd_fault.site == 0) nd_fault.site = $unexplained;
+    if (__builtin_expect(!nd_fault.is_suspect, 1)) break;
 }
 )";
 
@@ -38,11 +63,11 @@ inline constexpr const char* halting_test =
         fault->turns = 0;
         if (fault->site == 0 && *claim != 0) fault->site = -1;
     }
-    return fault->site != 0;
+    return (fault->site | fault->is_suspect) != 0;
 }
 )";
 
-inline constexpr const char* has_faulted = "nd_fault.site != 0";
+inline constexpr const char* has_faulted = "(nd_fault.site | nd_fault.is_suspect) != 0";
 
 inline void require_fault_function(kernel_text& kernel, const char* definition) {
     kernel.require_fault_record();
@@ -60,6 +85,7 @@ inline std::string is_halted(kernel_text& kernel, const std::string& turns, bool
 inline std::string noting_of(kernel_text& kernel, const std::string& ok, const fault_site& site, const c_values& index,
                              const c_values& item, const c_values& extent) {
     require_fault_function(kernel, noting);
+    if (site.is_arithmetic()) kernel.types.require(arithmetic_noting);
     printed_check made{site, {}};
     for (const c_value& size : extent)
         made.extent.push_back(size.text);
@@ -67,7 +93,18 @@ inline std::string noting_of(kernel_text& kernel, const std::string& ok, const f
     for (const c_values* numbers : {&index, &item})
         for (std::size_t axis = 0; axis < 3; ++axis)
             shown += text(", ", axis < numbers->size() ? (*numbers)[axis].text : "0");
-    return text("nd_check(&nd_fault, ", ok, ", ", kernel.add_check(std::move(made)), shown, ");\n");
+    return text(site.is_arithmetic() ? "nd_check_arithmetic" : "nd_check", "(&nd_fault, ", ok, ", ",
+                kernel.add_check(std::move(made)), shown, ");\n");
+}
+
+/// A kernel's statements, done hastily first.
+inline std::string in_two_passes(kernel_text& kernel, const std::string& body) {
+    const fault_site unexplained{.kind = fault_kind::conversion,
+                                 .where = kernel.program.where,
+                                 .name = "a result that depends on rounding",
+                                 .names_item = false,
+                                 .limit = "its type"};
+    return fill(hasty_then_careful, {{"body", body}, {"unexplained", kernel.add_check({unexplained, {}})}});
 }
 
 inline constexpr const char* fault_reporting = R"(

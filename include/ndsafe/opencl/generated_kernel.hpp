@@ -16,7 +16,8 @@ inline constexpr const char* generated_kernel_name = "nd_kernel";
 struct generated_kernel {
     std::string source;
     std::string where;
-    std::string options; // for its build, each after a space
+    lean_vector<std::string> remarks; // on what it checks, for the user; they also head the source
+    std::string options;              // for its build, each after a space
     argument_block arguments;
     bool has_block_in_memory = false; // the block is passed in a buffer rather than by value
     lean_vector<std::size_t> buffers; // the positions of the views

@@ -43,9 +43,9 @@ private:
                    (step.code != element && input == step.operands[0] && !code_[input].is_address());
         const bool is_from_floating = step.code == convert && step.of->is_integer() && !step.is(ir::mark::exact) &&
                                       code_[step.operands[0]].of->kind == type_kind::floating;
-        return step.code == math || step.code == divisible || step.code == atomic_update || step.code == for_indices ||
-               step.code == per_item || step.guard != ir::id::none || is_from_floating || step.is(ir::mark::by_float) ||
-               step.is(ir::mark::by_double);
+        return step.code == math || step.code == divisible || step.code == fits || step.code == atomic_update ||
+               step.code == for_indices || step.code == per_item || step.guard != ir::id::none || is_from_floating ||
+               step.is(ir::mark::by_float) || step.is(ir::mark::by_double);
     }
 
     static bool costs_nothing(const ir::instruction& step) {

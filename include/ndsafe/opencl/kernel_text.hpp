@@ -10,6 +10,7 @@
 #include <ndsafe/opencl/stack_use.hpp>
 #include <ndsafe/opencl/target.hpp>
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -76,7 +77,7 @@ public:
     }
 
     static ir::purpose purpose_on(const target& device, bool is_interior = false, bool is_narrow = false) {
-        return {is_interior, is_narrow, !device.is_cpu, device.is_cpu && device.has_doubles};
+        return {is_interior, is_narrow, !device.is_cpu, device.is_cpu && device.has_doubles, device.doubted};
     }
 
     /// Whether some items may lie outside the interior, and so need the body with all its checks.
@@ -145,6 +146,11 @@ public:
         return checks_.size();
     }
 
+    /// Adds a sentence to the head of the source and to the trace of its build, unless it is there already.
+    void remark(const std::string& sentence) {
+        if (std::find(remarks_.begin(), remarks_.end(), sentence) == remarks_.end()) remarks_.push_back(sentence);
+    }
+
     void require_fault_record() { takes_fault_record_ = true; }
 
     void require_long_atomics() {
@@ -163,6 +169,7 @@ private:
     argument_block arguments_;
     lean_vector<std::string> pointers_; // empty for a view that is not in use
     lean_vector<printed_check> checks_;
+    lean_vector<std::string> remarks_;
     std::string declarations_;
     index_t local_bytes_ = 0;
     bool takes_fault_record_ = false;

@@ -4,6 +4,7 @@
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/opencl/access_printer.hpp>
 #include <ndsafe/opencl/arithmetic.hpp>
+#include <ndsafe/opencl/arithmetic_tests.hpp>
 #include <ndsafe/opencl/library_calls.hpp>
 
 #include <initializer_list>
@@ -83,6 +84,7 @@ private:
         case opcode::within:
         case opcode::known_within: return define(which, is_within(step, first(), operand(step, 1)));
         case opcode::divisible: return define(which, is_divisible(type_of_first(), first(), operand(step, 1)));
+        case opcode::fits: return define(which, is_fitting(kernel_, code_, step, first(), operand(step, 1)));
         case opcode::math: return define(which, library_call(kernel_, step, type_of_first(), operands_of(step)));
         case opcode::bit_cast: return print_bit_cast(which);
         case opcode::assemble:
@@ -98,7 +100,7 @@ private:
         case opcode::store: return which == step_in_head_ ? void() : print_store(step);
         case opcode::atomic_load: return print_atomic_load(which, !is_in_phase_);
         case opcode::atomic_update: return print_atomic_update(which);
-        case opcode::check: return print_check(which);
+        case opcode::check: return code_.checks_arithmetic(step) ? print_arithmetic_check(step) : print_check(which);
         case opcode::same_extent: return;
         case opcode::at_item: item_ = operands_of(step); return;
         case opcode::print: return print_printf(step);
@@ -135,6 +137,18 @@ private:
     void define_choice(id which, const c_value& yes, const c_value& no) {
         if (is_inlined_(which)) kernel_.stack.add_temporary(*code_[which].of);
         define(which, {text(operand(code_[which], 0).operand(), " ? ", yes.operand(), " : ", no.operand()), true});
+    }
+
+    void print_arithmetic_check(const instruction& check) {
+        fault_site site = code_.sites[static_cast<std::size_t>(check.number)];
+        site.names_item &= axes_ > 0;
+        c_values shown = operands_of(check, 1);
+        for (std::size_t k = 0; k < to_size(site.rank); ++k)
+            if (const type& of = *code_[check.operands[1 + k]].of; of.kind == type_kind::floating)
+                shown[k] = {text(of.size == 4 ? "as_int(" : "as_long(", shown[k].text, ")")};
+        kernel_.remark(remark_on(code_, check, site));
+        c_value* const item = shown.begin() + site.rank;
+        lines_ += noting_of(kernel_, operand(check, 0).text, site, {shown.begin(), item}, {item, shown.end()}, {});
     }
 
     void print_bit_cast(id which) {

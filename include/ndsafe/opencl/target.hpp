@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/index.hpp>
+#include <ndsafe/ir/proof.hpp>
 #include <ndsafe/opencl/quirks.hpp>
 
 namespace ndsafe::detail::codegen {
@@ -12,6 +13,7 @@ struct target {
     index_t max_parameter_bytes = 1024;
     index_t compute_capability = 0; // NVIDIA's major version, which says what PTX it takes
     driver_quirks quirks{};
+    ir::site_set doubted = 0; // the checks on arithmetic that it must make, because a launch could not rule them out
 };
 
 } // namespace ndsafe::detail::codegen

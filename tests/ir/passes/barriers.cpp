@@ -38,13 +38,13 @@ TEST_CASE("a barrier follows each phase but the last, and each access to shared 
 
 TEST_CASE("a join has its own barriers, and one work-item writes the result") {
     CHECK(outline_of("to[g] = g.sum([&](nd::item<1> i) { return from[i]; });") ==
-          "variable branch join load store[for_leader]");
+          "variable branch join load check store[for_leader]");
 }
 
 TEST_CASE("where a loop may halt, a phase with checks tells the group of its faults") {
     CHECK(outline_of(R"(
         g.for_each([&](nd::item<1> i) { to[i] = from[to[i]]; });
-        g.for_each([&](nd::item<1> i) { while (to[i] > 0) to[i] -= n; });)") == "branch share_fault barrier branch");
+        g.for_each([&](nd::item<1> i) { while (to[i] > 0) to[i] &= n; });)") == "branch share_fault barrier branch");
 }
 
 TEST_CASE("a phase that also polls tells the group only once every work-item has finished polling") {

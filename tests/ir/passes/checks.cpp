@@ -16,7 +16,7 @@ TEST_CASE("a check goes if types and constants prove it, and stays if its index 
 }
 
 TEST_CASE("only the interior loses its checks, its tests for the edge and its clamps") {
-    lowered_kernel kernel{"if (i.x() == 0) return; to[i] = from[i.x() - 1] + from.clamped(i.x() + 1);"};
+    lowered_kernel kernel{"if (i.x() == 0) return; to[i] = from[i.x() - 1] ^ from.clamped(i.x() + 1);"};
     CHECK(listing(kernel.simplified(true)) == R"(
 scope {
     %1: int64_t = binary - x, 1
@@ -25,7 +25,7 @@ scope {
     %4: int64_t = binary + x, 1
     %5: int32_t = element `from` %4 [read_only]
     %6: int32_t = load %5
-    %7: int32_t = binary + %3, %6
+    %7: int32_t = binary ^ %3, %6
     same_extent `to`
     %8: int32_t = element `to` [own]
     store %8, %7

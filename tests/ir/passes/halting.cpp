@@ -13,8 +13,9 @@ using support::lines_with;
 using support::listing;
 using support::lowered_kernel;
 
-ir::body stopped(std::string_view statements) {
+ir::body stopped(std::string_view statements, ir::site_set doubted = 0) {
     lowered_kernel kernel{statements};
+    kernel.doubted = doubted;
     return ir::stop_after_faults(kernel.simplified(), kernel.terms, kernel.code.has_groups());
 }
 
@@ -58,7 +59,17 @@ TEST_CASE("a loop that data has no say in does not poll, but stops after its own
     CHECK(lines_with("halted", stopped("for (int k = 0; k < n; ++k) to[i] += from[k];")) == "\n");
     CHECK(lines_with("has_faulted", stopped("for (int k = 0; k < n; ++k) to[i] += from[k];")) != "\n");
     CHECK(lines_with("halted", stopped("for (int k = 0; k < (from[i] & 255); ++k) {}")) == "\n");
-    CHECK(lines_with("halted", stopped("for (int k = 0; k != n; ++k) {}")) == "\n");
+    CHECK(lines_with("halted", stopped("for (unsigned k = 0; k != 5U; ++k) {}")) == "\n");
+}
+
+TEST_CASE("a check on arithmetic stops just the loops that its failure could keep going") {
+    CHECK(lines_with("halted", stopped("for (int k = 0; k != n; ++k) {}")) == "\n%4: bool = halted 1\n");
+    CHECK(lines_with("has_faulted", stopped("for (int k = 0; k < n; ++k) to[i] += from[i];")) == "\n");
+    CHECK(lines_with("has_faulted", stopped("for (int k = 0; k <= n; ++k) {}")) == "\n");
+    constexpr ir::site_set all = ~ir::site_set{0};
+    CHECK(lines_with("has_faulted", stopped("for (int k = 0; k <= n; ++k) {}", all)) == "\n%4: bool = has_faulted\n");
+    CHECK(lines_with("halted", stopped("g.x(); for (int k = 0; k <= n; ++k) {}", all)) ==
+          "\n%4: bool = group_halted\n");
 }
 
 TEST_CASE("a group leaves its loops together, and its phases heed each other's faults") {

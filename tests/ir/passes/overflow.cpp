@@ -19,8 +19,8 @@ TEST_CASE("a sum is exact if its bounds fit its type") {
     lowered_kernel kernel{sums};
     CHECK(lines_with("binary +", ir::rule_out_overflow(kernel.simplified(), kernel.terms, false)) == R"(
 %4: int32_t = binary + `small` %3, 1 [exact]
-%7: int32_t = binary + `any` %6, 2
-%9: int32_t = binary + `varying` %8, n
+%9: int32_t = binary + `any` %6, 2
+%11: int32_t = binary + `varying` %10, n
 )");
 }
 
@@ -28,8 +28,8 @@ TEST_CASE("the interior has only the items whose own sums fit") {
     lowered_kernel kernel{sums};
     CHECK(lines_with("binary +", ir::rule_out_overflow(kernel.simplified(true), kernel.terms, true)) == R"(
 %4: int32_t = binary + `small` %3, 1 [exact]
-%7: int32_t = binary + `any` %6, 2
-%9: int32_t = binary + `varying` %8, n [exact]
+%9: int32_t = binary + `any` %6, 2
+%11: int32_t = binary + `varying` %10, n [exact]
 )");
     CHECK(kernel.interior(INT32_MAX - 99) == lowered_kernel::items);
     CHECK(kernel.interior(INT32_MAX - 98).end[0] == 99);

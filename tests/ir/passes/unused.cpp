@@ -11,7 +11,7 @@ using support::listing;
 using support::lowered_kernel;
 
 TEST_CASE("values, loads and branches that nothing uses go, and checks stay") {
-    const lowered_kernel kernel{"const int a = from[i] * 2, b = n > 0 ? a : 3, c = from[5];"};
+    const lowered_kernel kernel{"const int a = from[i] & 2, b = n > 0 ? a : 3, c = from[5];"};
     CHECK(listing(ir::remove_unused(kernel.code)) == R"(
 same_extent `from`
 %1: bool = within 5, from_extent_x

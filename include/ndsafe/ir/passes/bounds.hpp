@@ -77,6 +77,7 @@ private:
         case opcode::string:
         case opcode::parameter:
         case opcode::in_interior:
+        case opcode::fits:
         case opcode::bit_cast:
         case opcode::element:
         case opcode::slot:

@@ -37,7 +37,7 @@ private:
         wide most = 1;
         for (const id which : std::exchange(part.steps, {})) {
             instruction& step = code_[which];
-            has_checks_ |= step.code == opcode::check;
+            if (step.code == opcode::check) note_check(step);
             wide nested = 1;
             for (region& inner : step.regions)
                 nested = std::max(nested, visit(inner, is_group_level && !step.is_phase()));
@@ -54,6 +54,19 @@ private:
                 build.branch(build.unary(operation::logical_not, halted(build, turns)), {{which}});
         }
         return most;
+    }
+
+    /// Arithmetic on data can spoil only what counts as data anyway, and a loop that depends on data polls for faults.
+    /// So such a check costs other loops nothing.
+    void note_check(const instruction& check) {
+        const instruction& test = code_[check.operands[0]];
+        const auto is_data = [&](id value) {
+            return code_[value].bound == term_id::none || terms_.is_swayed(code_[value].bound);
+        };
+        const bool is_doubted =
+            test.code == opcode::fits && std::none_of(test.operands.begin(), test.operands.end(), is_data);
+        has_doubted_checks_ |= is_doubted;
+        has_checks_ |= is_doubted || !code_.checks_arithmetic(check);
     }
 
     bool is_counted(const instruction& loop) const {
@@ -89,7 +102,7 @@ private:
         if (!can_meet_bad_data_) return id::none;
 
         const bool is_from_data = is_swayed || may_leave(loop.regions[loop_body], true);
-        if (is_from_data && is_in_concert) { // the whole group must leave together
+        if ((is_from_data || has_doubted_checks_) && is_in_concert) { // the whole group must leave together
             region& test = loop.regions[loop_test];
             builder build{code_, test};
             test.result = build.both(
@@ -164,8 +177,9 @@ private:
     bool runs_in_concert_;
     table<bool> is_used_;
     bool can_meet_bad_data_ = false;
-    bool reads_atomics_ = false; // so its data may come from items that are still running
-    bool has_checks_ = false;    // so far
+    bool reads_atomics_ = false;      // so its data may come from items that are still running
+    bool has_checks_ = false;         // so far
+    bool has_doubted_checks_ = false; // among those, on arithmetic that does not depend on data
 };
 
 /// Makes the loops that bad data could keep going stop after a fault, in this kernel or in an earlier one. A loop that

@@ -12,11 +12,13 @@ namespace ndsafe::detail::ir {
 
 /// Adds a lowered body to a program, and what it does to the program's survey. `use` is not for the interior.
 inline void add_body(program& kernel, body code, const purpose& use, const operands& all) {
-    proof unused;
+    proof terms;
     kernel.found.views.resize(all.size());
     for (std::size_t view = 0; view < code.view_names.size(); ++view)
         if (!code.view_names[view].empty()) kernel.found.views[view].name = code.view_names[view];
-    find_usage(specialise(code, use, unused), kernel.found);
+    find_usage(specialise(code, use, terms), kernel.found);
+    // Arithmetic whose result is not used still has to be proved, for the items and extents that the user gave.
+    terms.note_assumed_geometry(kernel.found.reads_coordinates, kernel.found.reads_range);
     kernel.found.ignores_axes = can_rearrange_axes(kernel.found, all);
     kernel.bodies.push_back(std::move(code));
 }

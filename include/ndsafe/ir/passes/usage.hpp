@@ -51,7 +51,7 @@ private:
         if (step.code == opcode::argument && step.source.from == argument::source::extent)
             found_.views[step.source.which].is_measured = true;
         found_.reads_range |= step.code == opcode::argument && step.source.is(setting::whole);
-        found_.has_checks |= step.code == opcode::check;
+        found_.has_checks |= step.code == opcode::check && !code_.checks_arithmetic(step);
         found_.prints |= step.code == opcode::print;
         found_.may_halt |= step.code == opcode::halted || step.code == opcode::group_halted;
         found_.has_open_loops |= step.is(mark::open);

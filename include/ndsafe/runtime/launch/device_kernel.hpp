@@ -31,6 +31,11 @@ public:
         return max_group_size_;
     }
 
+    /// The checks on arithmetic that this variant lacks, and that a launch cannot do without.
+    ir::site_set doubts(const operands& all, const codegen::placement& placed) const {
+        return code.bounds.doubts(placed.positions, {all, placed.numbers});
+    }
+
     /// Works out the interior of a launch. Returns false, leaving it, if this variant's 32-bit integers could overflow.
     bool prove(const operands& all, const codegen::placement& placed, box& interior) {
         const launch_values values{all, placed.numbers};
@@ -50,9 +55,10 @@ public:
         bound_local_bytes_ = bytes;
     }
 
-    /// Enqueues a kernel that has been built. A view with no memory stands for the submission's results.
+    /// Enqueues a kernel that has been built. A view with no memory stands for the submission's results. Unless the
+    /// launch `has_users_items`, its faults name none.
     void run(submission& work, const queue& q, const operands& all, const codegen::placement& placed,
-             const range_plan& plan, const box& interior) {
+             const range_plan& plan, const box& interior, bool has_users_items = true) {
         cl_uint index = 1;
         for (const std::size_t position : code.buffers)
             bind_view(work, index++, all[position]);
@@ -62,7 +68,7 @@ public:
         }
 
         settings numbers = placed.numbers;
-        numbers[setting::first_site][0] = first_site_;
+        numbers[setting::first_site][0] = has_users_items ? first_site_ : first_itemless_site_;
         numbers[setting::interior_first] = interior.first;
         numbers[setting::interior_end] = interior.end;
         for (index_t k = 0; k < plan.enqueues; ++k) {
@@ -102,13 +108,22 @@ private:
         const bool is_fragile = (quirks.breaks_skipped_barriers && code.may_skip_barriers) ||
                                 (quirks.breaks_gpu_kernels_on_cpus && is_on_cpu && !q.limits().is_cpu);
         const std::string options = text(is_fragile ? "-w -cl-opt-disable" : "-w", code.options);
-        compute::kernel built = create_kernel(work.build(code.source, options), codegen::generated_kernel_name);
+        compute::kernel built =
+            create_kernel(work.build(code.source, options, code.remarks), codegen::generated_kernel_name);
         max_group_size_ = kernel_group_limit(built.get(), q);
         // A CPU keeps the variables of a whole group on one stack.
         if (is_on_cpu && code.private_bytes > 0)
             max_group_size_ = std::min(max_group_size_, codegen::max_stack_bytes / code.private_bytes);
-        if (!code.sites.empty()) first_site_ = work.register_sites(code.sites);
+        if (!code.sites.empty()) register_sites(work);
         native_ = std::move(built);
+    }
+
+    NDSAFE_DETAIL_COLD void register_sites(const submission& work) {
+        first_site_ = work.register_sites(code.sites);
+        lean_vector<fault_site> itemless = code.sites;
+        for (fault_site& site : itemless)
+            site.names_item &= !site.is_arithmetic();
+        first_itemless_site_ = work.register_sites(itemless);
     }
 
     void bind_buffer(cl_uint index, cl_mem buffer) {
@@ -142,7 +157,7 @@ private:
 
     compute::kernel native_;
     index_t max_group_size_ = 0;
-    int first_site_ = 0;
+    int first_site_ = 0, first_itemless_site_ = 0;
     std::string block_;
 
     lean_vector<index_t> bound_serials_ = lean_vector<index_t>(code.buffers.size());

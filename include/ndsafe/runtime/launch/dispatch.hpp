@@ -34,13 +34,13 @@ public:
             return family_->variant_for(*all_, family_->plan.plainest(shape_, family_->device())).code.source;
         if (has_nested_filters(*all_)) restate(as_if_unnested(queue_, *all_, shape_.range.extent.product()));
         arrange();
-        return place(current_situation(queue_.limits())).kernel->code.source;
+        return place(queue_.limits(), *family_).kernel->code.source;
     }
 
     /// Builds the kernel, and places the launch. The result lasts until the next launch on the queue.
     const codegen::placement& prepare() {
         arrange();
-        const codegen::situation now = current_situation(queue_.limits());
+        const codegen::situation now = current_situation(queue_.limits(), *family_);
         remembered_launch* launch = family_->recent.find(now);
         if (launch == nullptr || (!launch->has_integers(*all_) && !prove_again(*launch))) {
             const prepared_launch fresh = prepare_afresh();
@@ -56,8 +56,12 @@ public:
         const operands& all = *all_;
         for (std::size_t k = 0; k < all.size(); ++k)
             if (all[k].memory) work_.use(*all[k].memory, family_->lowered.found.views[k].is_written);
+        // A reduction that ignores its axes may have had them rearranged before it got here.
+        const bool has_users_items =
+            !found().ignores_axes || (&family_->plan == &codegen::item_schedule && !is_rearranged_);
         if (prepared_ != nullptr)
-            prepared_->kernel->run(work_, queue_, all, prepared_->placed, prepared_->plan, prepared_->interior);
+            prepared_->kernel->run(work_, queue_, all, prepared_->placed, prepared_->plan, prepared_->interior,
+                                   has_users_items);
     }
 
 private:
@@ -84,10 +88,11 @@ private:
         axes.follow_reversed();
         follow_views(found(), axes.extent(), arranged);
         shape_ = {{range.rank, to_grid(axes.extent())}};
+        is_rearranged_ = true;
         restate(std::move(arranged));
     }
 
-    codegen::situation current_situation(const device_limits& limits) const {
+    codegen::situation current_situation(const device_limits& limits, const kernel_family& family) const {
         index_t alignment = tuning::cache_line;
         bool has_whole_words = true;
         for (const operand& part : *all_) {
@@ -96,10 +101,10 @@ private:
             has_whole_words &= part.memory->home || part.memory->bytes % 4 == 0 || work_.features().quirks.pads_buffers;
         }
         return {*all_,
-                found(),
+                family.lowered.found,
                 shape_,
                 limits,
-                family_->device(),
+                family.device(),
                 has_aliases_,
                 alignment,
                 has_whole_words && alignment >= 4,
@@ -107,11 +112,16 @@ private:
     }
 
     /// Picks the variant of the kernel, and how it runs.
-    prepared_launch place(codegen::situation now) {
-        for (;; now.may_narrow = false) {
-            prepared_launch launch{.placed = family_->plan.place(now), .has_overflowed = !now.may_narrow};
+    prepared_launch place(const device_limits& limits, kernel_family& family) {
+        for (codegen::situation now = current_situation(limits, family);; now.may_narrow = false) {
+            prepared_launch launch{.placed = family.plan.place(now), .has_overflowed = !now.may_narrow};
             launch.placed.numbers[setting::whole] = shape_.full_extent();
-            launch.kernel = &family_->variant_for(*all_, launch.placed.form);
+            launch.kernel = &family.variant_for(*all_, launch.placed.form);
+            if (const ir::site_set doubted = launch.kernel->doubts(*all_, launch.placed); doubted != 0) {
+                launch = place(limits, family.fallback(doubted, shape_, *all_));
+                launch.has_overflowed = true;
+                return launch;
+            }
             if (launch.kernel->prove(*all_, launch.placed, launch.interior) || !now.may_narrow) return launch;
         }
     }
@@ -122,7 +132,7 @@ private:
         std::string_view blamed = queue_.stream().quoted_name;
         std::string kernel_name;
         for (;;) {
-            prepared_launch launch = place(current_situation(limits));
+            prepared_launch launch = place(limits, *family_);
             launch.plan = make_plan(launch.placed.work_items, limits, blamed);
             const index_t kernel_limit = launch.kernel->max_group_size(work_, queue_);
             // A driver that understates the limit is left to judge a size that the user has stated.
@@ -137,7 +147,9 @@ private:
     /// Adapts a launch to new integer arguments. Returns false if they may call for another variant.
     bool prove_again(remembered_launch& launch) {
         prepared_launch& known = launch.prepared;
-        if (known.has_overflowed || !known.kernel->prove(*all_, known.placed, known.interior)) return false;
+        if (known.has_overflowed || known.kernel->doubts(*all_, known.placed) != 0 ||
+            !known.kernel->prove(*all_, known.placed, known.interior))
+            return false;
         launch.note_integers(*all_);
         return true;
     }
@@ -155,6 +167,7 @@ private:
     submission work_;
     kernel_family* family_;
     bool has_aliases_;
+    bool is_rearranged_ = false;
     const prepared_launch* prepared_ = nullptr;
 };
 

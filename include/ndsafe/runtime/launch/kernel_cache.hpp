@@ -68,6 +68,15 @@ public:
         return variants_.emplace_front(form, form.write(lowered, all, device_));
     }
 
+    /// The family that takes over from this one where its assumptions fail. It has the checks that the first such
+    /// launch `doubted`, and hands on to another if a later one doubts more.
+    NDSAFE_DETAIL_COLD kernel_family& fallback(ir::site_set doubted, const launch_shape& shape, const operands& all) {
+        codegen::target wary = device_;
+        wary.doubted |= doubted;
+        if (!fallback_) fallback_ = std::make_unique<kernel_family>(plan, wary, shape, all);
+        return *fallback_;
+    }
+
 private:
     struct known_part {
         operand_structure structure;
@@ -78,6 +87,7 @@ private:
     triple group_;
     lean_vector<known_part> parts_;
     std::list<device_kernel> variants_; // the last used first
+    std::unique_ptr<kernel_family> fallback_;
 };
 
 /// Finds a launch's kernel without looking at any text. Below it, the context shares programs by their source.

@@ -20,7 +20,7 @@ struct prepared_launch {
     device_kernel* kernel = nullptr;
     range_plan plan{};
     box interior{};
-    bool has_overflowed = false; // it fell back on a 64-bit variant, because of its arguments
+    bool has_overflowed = false; // it fell back on a 64-bit variant or one with more checks, because of its arguments
 };
 
 /// Whether a proof may depend on this operand's bytes. It knows nothing of floating values.

@@ -110,7 +110,9 @@ public:
     int register_sites(std::span<const fault_site> sites) const { return stream_.context->sites.add(sites); }
 
     /// Builds for this device, as OpenCL C 1.2 unless `options` names a version. The context keeps recent programs.
-    NDSAFE_DETAIL_COLD compute::program build(const std::string& source, std::string options = {}) const {
+    /// The `remarks` are for the trace.
+    NDSAFE_DETAIL_COLD compute::program build(const std::string& source, std::string options = {},
+                                              std::span<const std::string> remarks = {}) const {
         if (!contains(options, "-cl-std=")) options += " -cl-std=CL1.2";
         if (features().exact_divide_sqrt) options += " -cl-fp32-correctly-rounded-divide-sqrt";
         ++stream_.counters.builds;
@@ -120,7 +122,7 @@ public:
 
         const std::optional<trace_timer> timer = start_trace();
         program = build_program(stream_.context->native.get(), stream_.device, source, key.options);
-        if (timer) timer->print(text("build of ", source.size(), " bytes of OpenCL C"));
+        if (timer) timer->print(text("build of ", source.size(), " bytes of OpenCL C"), remarks);
         stream_.context->programs.insert(std::move(key), program);
         return program;
     }

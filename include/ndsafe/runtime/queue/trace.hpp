@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <span>
 #include <string>
 
 NDSAFE_DETAIL_COLD_BEGIN
@@ -18,11 +19,13 @@ public:
         start_ = std::chrono::steady_clock::now();
     }
 
-    void print(const std::string& work) const {
+    void print(const std::string& work, std::span<const std::string> remarks = {}) const {
         clFinish(stream_.native.get());
         const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start_;
         static_cast<void>(std::fprintf(stderr, "ndsafe: %s, %.3f ms on \"%s\"\n", work.c_str(), elapsed.count(),
                                        stream_.name.c_str()));
+        for (const std::string& sentence : remarks)
+            static_cast<void>(std::fprintf(stderr, "ndsafe:     %s\n", sentence.c_str()));
     }
 
 private:

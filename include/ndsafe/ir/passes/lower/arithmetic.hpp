@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/ir/passes/lower/arithmetic_checks.hpp>
 #include <ndsafe/ir/passes/lower/meaning.hpp>
 
 #include <algorithm>
@@ -29,8 +30,9 @@ id lane_wise(walker& walk, const type& result, Function f) {
 }
 
 inline id convert_data(walker& walk, id from, const type& to) {
-    if (to.kind != type_kind::vector || same_type(walk.type_of_value(from), to)) return walk.convert(from, to);
-    return lane_wise(walk, to, [&](int k) { return walk.convert(lane_of(walk, from, k), *to.element); });
+    if (to.kind != type_kind::vector || same_type(walk.type_of_value(from), to))
+        return checked_conversion(walk, from, to);
+    return lane_wise(walk, to, [&](int k) { return checked_conversion(walk, lane_of(walk, from, k), *to.element); });
 }
 
 inline meaning convert(walker& walk, const meaning& from, const type& to) {
@@ -75,6 +77,7 @@ inline id arithmetic(walker& walk, operation op, id a, id b) {
         return walk.convert(arithmetic(walk, op, promoted, walk.convert(b, type_of<int>)), left);
     }
     const bool divides = op == operation::divide || op == operation::remainder;
+    check_operation(walk, op, a, b);
     return divides && left.is_integer() ? checked_division(walk, op, a, b) : walk.binary(op, a, b);
 }
 
@@ -83,8 +86,9 @@ inline id unary(walker& walk, operation op, id value) {
     if (op == operation::none || op == operation::add) return value;
     if (of.kind == type_kind::vector)
         return lane_wise(walk, of, [&](int k) { return unary(walk, op, lane_of(walk, value, k)); });
-    if (op == operation::negate && of.is_integer()) return arithmetic(walk, operation::subtract, walk.zero(of), value);
-    return walk.unary(op, value);
+    if (op != operation::negate || !of.is_integer()) return walk.unary(op, value);
+    check_negation(walk, "-", value);
+    return walk.binary(operation::subtract, walk.zero(of), value);
 }
 
 inline id binary(walker& walk, operation op, const meaning& a, const meaning& b) {
@@ -101,10 +105,10 @@ inline id binary(walker& walk, operation op, const meaning& a, const meaning& b)
     return op == operation::equal ? all : walk.unary(operation::logical_not, all);
 }
 
-inline id product_of(builder& build, const ids& sizes) {
+inline id product_of(walker& walk, const ids& sizes) {
     id product = sizes[0];
     for (std::size_t axis = 1; axis < sizes.size(); ++axis)
-        product = build.binary(operation::multiply, product, sizes[axis]);
+        product = arithmetic(walk, operation::multiply, product, sizes[axis]);
     return product;
 }
 
@@ -156,10 +160,11 @@ inline id library_call(walker& walk, std::string_view name, const type& result, 
                        arguments[2]);
     if (name == "bit_cast") return walk.add({opcode::bit_cast, &result, arguments});
     const type& first = walk.type_of_value(arguments[0]);
+    if (name == "abs") check_negation(walk, "std::abs", arguments[0]);
     const bool rounds = result.is_integer() && first.kind == type_kind::floating; // as `lround` does
     const id called =
         walk.add({.code = opcode::math, .of = rounds ? &first : &result, .operands = arguments, .spelling = name});
-    return walk.convert(called, result);
+    return checked_conversion(walk, called, result);
 }
 
 } // namespace ndsafe::detail::ir

@@ -71,7 +71,7 @@ inline ids data_of(const meanings& values) {
 
 inline meaning lower_construction(walker& walk, const node& n) {
     ids parts = data_of(walk.read_all(n.first));
-    if (n.of->is_scalar()) return walk.value(parts.empty() ? walk.zero(*n.of) : walk.convert(parts[0], *n.of));
+    if (n.of->is_scalar()) return walk.value(parts.empty() ? walk.zero(*n.of) : convert_data(walk, parts[0], *n.of));
     if (n.of->has_axes()) {
         for (id& part : parts)
             part = walk.convert(part, type_of<index_t>);
@@ -129,7 +129,7 @@ inline void lower_print(walker& walk, const node& n) {
 
 inline id lower_atomic_update(walker& walk, const node& n) {
     const meaning place = walk.evaluate(*n.first);
-    const id operand = walk.convert(walk.read(*n.first->next).data, *place.of);
+    const id operand = convert_data(walk, walk.read(*n.first->next).data, *place.of);
     return walk.write({.code = opcode::atomic_update, .of = place.of, .operands = {place.data, operand}, .op = n.op});
 }
 

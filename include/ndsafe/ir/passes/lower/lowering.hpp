@@ -14,6 +14,7 @@ namespace ndsafe::detail::ir {
 struct frame {
     const definition* code;
     meanings bindings;
+    bool checks_arithmetic = true;
 };
 
 /// Lowers typed trees into a body: it binds operands to variables, inlines every call, and adds the statements.
@@ -38,14 +39,17 @@ public:
     meaning call(const meaning& callee, const meanings& arguments) override {
         if (++call_depth_ > max_call_depth)
             throw limit_error{text(where, " nests calls and expressions more than ", max_call_depth, " deep")};
+        if (callee.captured->code->where() == total_check_name) lower_total_check(*this, arguments);
         frame* const outer_frame = std::exchange(frame_, callee.captured);
         const std::string outer_where = std::exchange(where, frame_->code->where());
+        const bool outer_checks = std::exchange(checks_arithmetic, frame_->checks_arithmetic);
         const variable* parameter = callee.callee->parameters;
         for (const meaning& argument : arguments) {
             bind(*parameter, &argument);
             parameter = parameter->next;
         }
         meaning result = inline_body(*callee.callee);
+        checks_arithmetic = outer_checks;
         where = outer_where;
         frame_ = outer_frame;
         --call_depth_;
@@ -126,9 +130,14 @@ private:
     meaning bind_function(std::size_t position) {
         const definition& text = *all[position].code;
         frame& fresh = frames_.emplace_back(frame{&text, meanings(to_size(text.parsed().variable_count))});
+        const bounded_text* const bounded = find_bounded_text(text.where());
+        fresh.checks_arithmetic = bounded == nullptr;
         std::size_t next = position + 1;
         for (const variable* capture = text.parsed().captures; capture != nullptr; capture = capture->next) {
-            fresh.bindings[to_size(capture->id)] = bind_operand(next, capture->name, *capture->of);
+            const meaning& bound = fresh.bindings[to_size(capture->id)] =
+                bind_operand(next, capture->name, *capture->of);
+            if (bounded != nullptr && bounded->includes_captures && bound.captured != nullptr)
+                bound.captured->checks_arithmetic = false;
             next = next_sibling(all, next);
         }
         return {.of = &text.signature(), .callee = text.parsed().root, .captured = &fresh};

@@ -53,8 +53,9 @@ public:
     walker& operator=(const walker&) = delete;
 
     const operands& all;
-    std::string where; // for messages: whose text is being lowered
-    meaning blamed;    // the item or the group that a fault here belongs to
+    std::string where;             // for messages: whose text is being lowered
+    meaning blamed;                // the item or the group that a fault here belongs to
+    bool checks_arithmetic = true; // false within a `bounded_text`
 
     /// The result may be a place, which is not yet read.
     virtual meaning evaluate(const node& expression) = 0;

@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/ir/passes/lower/arithmetic.hpp>
+#include <ndsafe/ir/passes/lower/exact_sums.hpp>
 #include <ndsafe/ir/passes/lower/meaning.hpp>
 
 // A group and its phases.
@@ -29,8 +30,9 @@ inline id counter_below(walker& walk, id size, int axis) {
     return walk.add({.code = opcode::counter, .of = &type_of<index_t>, .operands = {size}, .number = axis});
 }
 
-/// What each item of a group does in a phase. Its result, if it `gives` one, is the function's.
-inline region item_phase(walker& walk, const meaning& group, const meaning& phase, const type& gives) {
+/// What each item of a group does in a phase. Its result, if it `gives` one, is the function's, as a term of any `sum`.
+inline region item_phase(walker& walk, const meaning& group, const meaning& phase, const type& gives,
+                         const exact_sum* sum = nullptr) {
     return walk.nest([&] {
         const int rank = group.of->count;
         meaning item{.of = &position_type(type_kind::item, rank), .within = the_range};
@@ -47,7 +49,7 @@ inline region item_phase(walker& walk, const meaning& group, const meaning& phas
         walk.add({.code = opcode::at_item, .operands = item.numbers()});
         const id result = convert(walk, walk.call(phase, {item}), gives).data;
         walk.blamed = group;
-        return result;
+        return sum != nullptr ? sum->widened(result) : result;
     });
 }
 
@@ -69,8 +71,31 @@ inline void lower_for_indices(walker& walk, const meaning& extent, const meaning
 /// Combines two values of one type: by the operation of `n`, or by a function.
 inline id combined(walker& walk, const node& n, const meanings& arguments, id a, id b) {
     if (n.kind != node_kind::group_fold)
-        return arithmetic(walk, n.kind == node_kind::group_scan ? operation::add : n.op, a, b);
+        return n.kind == node_kind::group_scan || n.op == operation::add ? wrapping_sum(walk, a, b)
+                                                                         : arithmetic(walk, n.op, a, b);
     return convert(walk, walk.call(arguments[2], {walk.value(a), walk.value(b)}), *n.of).data;
+}
+
+/// The phase that follows a scan of signed integers, and checks its sums.
+inline void check_scan(walker& walk, const meaning& tile) {
+    const id pairs = walk.index(tile.of->shape.product() - 1);
+    const auto element = [&](id number) {
+        ids operands{tile.data};
+        for (int axis = 0; axis < tile.of->count; ++axis) {
+            const id size = walk.index(tile.of->shape[axis]);
+            const bool is_last = axis + 1 == tile.of->count;
+            operands.push_back(is_last ? number : walk.binary(operation::remainder, number, size));
+            if (!is_last) number = walk.binary(operation::divide, number, size);
+        }
+        return walk.load(walk.add({opcode::slot, tile.of->element, std::move(operands)}));
+    };
+    walk.add({.code = opcode::for_indices,
+              .operands = {pairs, pairs},
+              .regions = {walk.nest([&] {
+                  const id first = counter_below(walk, pairs, 0), earlier = element(first);
+                  check_prefix_sums(walk, earlier, element(walk.binary(operation::add, first, walk.index(1))));
+                  return id::none;
+              })}});
 }
 
 inline meaning lower_phase(walker& walk, const node& n) {
@@ -89,14 +114,18 @@ inline meaning lower_phase(walker& walk, const node& n) {
     if (n.kind == node_kind::group_scan)
         walk.add(
             {.code = opcode::scan, .operands = {arguments[1].data}, .regions = {combine(*arguments[1].of->element)}});
+    if (n.kind == node_kind::group_scan && has_signed_lanes(*arguments[1].of->element)) check_scan(walk, arguments[1]);
     if (n.kind != node_kind::group_reduce && n.kind != node_kind::group_fold) return {};
 
-    const id total = walk.variable_of(*n.of, "total").data;
+    const exact_sum sum{walk, *n.of};
+    const bool is_exact = n.kind == node_kind::group_reduce && n.op == operation::add && has_signed_lanes(*n.of);
+    const type& kept = is_exact ? sum.words() : *n.of;
+    const id total = walk.variable_of(kept, "total").data;
     walk.add({.code = opcode::for_items,
               .operands = {total},
-              .regions = {item_phase(walk, group, arguments.back(), *n.of), combine(*n.of)}});
-    walk.add({.code = opcode::join, .operands = {total}, .regions = {combine(*n.of)}});
-    const id result = walk.load(total);
+              .regions = {item_phase(walk, group, arguments.back(), *n.of, is_exact ? &sum : nullptr), combine(kept)}});
+    walk.add({.code = opcode::join, .operands = {total}, .regions = {combine(kept)}});
+    const id result = is_exact ? sum.narrowed(walk.load(total)) : walk.load(total);
     return walk.value(n.kind == node_kind::group_fold ? combined(walk, n, arguments, arguments[1].data, result)
                                                       : result);
 }
