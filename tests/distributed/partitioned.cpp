@@ -168,6 +168,25 @@ TEST_CASE("a fault on any device is one error everywhere, and the group goes on"
     check_steps(devices(), size, 1);
 }
 
+TEST_CASE("an overflow on any device is an error everywhere, and a sum is one just if its true value does not fit") {
+    constexpr std::int64_t highest = INT64_MAX;
+    std::vector<std::int64_t> terms(60, highest);
+    std::fill(terms.begin() + 30, terms.end(), -highest);
+    terms.back() = 0;
+    nd::partitioned<std::int64_t> u(devices(), 60), v(devices(), 60);
+    nd::copy(devices(), terms, u);
+    CHECK(nd::reduce(devices(), u) == highest);
+    CHECK_THROWS_WITH_AS(nd::reduce(devices(), u + 1), Contains("9223372036854775807 + 1"), nd::bounds_error);
+    terms.back() = 1;
+    nd::copy(devices(), terms, u);
+    CHECK_THROWS_WITH_AS(nd::reduce(devices(), u), Contains("nd::sum: the total does not fit"), nd::bounds_error);
+
+    constexpr auto count_from =
+        NDSAFE_LAMBDA([](nd::item<1> i, nd::out<std::int64_t> to, std::int64_t first) { to[i] = first + i.x(); });
+    nd::launch(devices(), nd::nd_range<1>{60}, count_from, v, highest - 58);
+    CHECK_THROWS_WITH_AS(v.to_vector(), Contains(" + 59 does not fit in int64_t, at item 59"), nd::bounds_error);
+}
+
 TEST_CASE("work that cannot be partitioned is refused, and changes nothing") {
     const nd::extent size{33, 12};
     const nd::nd_range range{size};

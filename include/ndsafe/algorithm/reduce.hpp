@@ -13,6 +13,7 @@
 #include <ndsafe/algorithm/run_reduction.hpp>
 #include <ndsafe/algorithm/tiles.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/language/exact_sum.hpp>
 #include <ndsafe/runtime/memory/array.hpp>
 
 #include <algorithm>
@@ -83,6 +84,8 @@ Result conclude(const queue& q, const Steps& steps, const std::string& bytes) {
             std::memcpy(static_cast<void*>(&next), bytes.data() + at, sizeof next);
             total = steps.combine(total, next);
         }
+        if constexpr (has_check<Steps>)
+            if (!steps.fits(total)) refuse_total(Operation::traits.name, "the total", type_of<Result>);
         result = steps.finish(total);
     }
     return std::bit_cast<Result>(result);
@@ -115,6 +118,9 @@ NDSAFE_DETAIL_ENTRY void reduce_into(const queue& q, const operands& source, con
 template <class T, int Rank, class Operation>
 void reduce_into(const queue& q, const expression<T, Rank>& source, const Operation& operation, const tiling& by,
                  const operand& destination) {
+    if constexpr (sums_few<Operation, T>)
+        if (by.largest_tile(source.extent().axes()) > few_terms<T>)
+            return reduce_into(q, source, long_sum_t{}, by, destination);
     const auto steps = operation.template steps<T>(source.extent());
     typename reduced<Operation, T, Rank>::type of_nothing{};
     if (source.size() == 0 && !Operation::traits.needs_elements)
@@ -128,6 +134,9 @@ void reduce_into(const queue& q, const expression<T, Rank>& source, const Operat
 template <expression_like Source, reduces<detail::element_of<Source>> Operation = sum_t>
 reduce_result<Source, Operation> reduce(const queue& q, Source&& source, const Operation& operation = {}) {
     const detail::expression_type<Source>& elements = detail::as_expression(std::forward<Source>(source));
+    if constexpr (detail::sums_few<Operation, detail::element_of<Source>>)
+        if (elements.size() > detail::few_terms<detail::element_of<Source>>)
+            return ndsafe::reduce(q, elements, detail::long_sum_t{});
     detail::check_not_empty(Operation::traits, elements.parts()[0]);
     const auto steps = operation.template steps<detail::element_of<Source>>(elements.extent());
     if (elements.size() == 0) q.finish();

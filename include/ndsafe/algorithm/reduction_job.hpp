@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/algorithm/operations/checked_total.hpp>
 #include <ndsafe/algorithm/operations/steps.hpp>
 #include <ndsafe/ir/function_operand.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -32,6 +33,11 @@ reduction erase_steps(const reduce_traits& traits, const Steps& steps, bool fini
     append_function(erased.merge, steps.merge);
     append_function(erased.combine, steps.combine);
     if (finishes) append_function(erased.finish, steps.finish);
+    if constexpr (has_check<Steps>) {
+        operands fits;
+        append_function(fits, steps.fits);
+        if (finishes) erased.finish = checked_finish(traits.name, erased.accumulator(), erased.finish, fits);
+    }
     if constexpr (requires { steps.opening; }) {
         append_value(erased.opening, steps.opening);
         append_function(erased.closing, steps.closing);

@@ -7,6 +7,7 @@
 #include <ndsafe/algorithm/operations/extremum.hpp>
 #include <ndsafe/algorithm/operations/sum.hpp>
 #include <ndsafe/algorithm/scatter_job.hpp>
+#include <ndsafe/algorithm/scatter_signed_sum.hpp>
 #include <ndsafe/algorithm/scatter_sum.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
 
@@ -99,6 +100,8 @@ inline void scatter_parts(const queue& q, const operands& values, const operands
     const bool has_work = target.shape.size() > 0 && indices[0].shape.size() > 0;
     if (rule == collision::add && target.of->kind == type_kind::floating && has_work)
         scatter_floating_sum(q, job);
+    else if (rule == collision::add && target.of->kind == type_kind::signed_integer && has_work)
+        scatter_signed_sum(q, job);
     else if (target.of->is_scalar())
         scatter_scalars(q, job, rule);
     else
@@ -125,7 +128,8 @@ void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& d
 }
 
 /// With `nd::sum`, `nd::minimum` or `nd::maximum`, scalars combine with each other and with the old contents.
-/// A floating sum is as accurate as that of `nd::reduce`, but its order varies, and with it the last bits.
+/// A floating sum is as accurate as that of `nd::reduce`, but its order varies, and with it the last bits. A signed
+/// sum that does not fit its element is a `bounds_error` at the next wait.
 template <expression_like Values, expression_like Indices, viewable Destination, class Operation>
     requires(detail::collision_of<Operation> != detail::collision::one_wins &&
              (integer<detail::element_of<Values>> || std::floating_point<detail::element_of<Values>>))

@@ -31,6 +31,14 @@ struct tiling {
         return counts;
     }
 
+    /// How many elements the largest tile has.
+    index_t largest_tile(const shape_t& source) const {
+        index_t count = 1;
+        for (int axis = 0; axis < max_rank; ++axis)
+            count *= std::min(tile[axis], source[axis]);
+        return count;
+    }
+
     shape_t result_extent(const shape_t& source) const {
         shape_t sizes = tile_counts(source);
         std::rotate(sizes.values + dropped_axis, sizes.values + std::min(dropped_axis + 1, 3), sizes.values + 3);

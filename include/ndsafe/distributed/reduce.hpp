@@ -116,6 +116,9 @@ reduce_result<Source, Operation> reduce(const device_group& devices, Source&& so
     using result = reduce_result<Source, Operation>;
     const detail::group_state& group = *devices.state();
     const detail::expression_type<Source> elements = detail::as_expression(std::forward<Source>(source));
+    if constexpr (detail::sums_few<Operation, detail::element_of<Source>>)
+        if (elements.size() > detail::few_terms<detail::element_of<Source>>)
+            return ndsafe::reduce(devices, elements, detail::long_sum_t{});
     detail::check_not_empty(Operation::traits, elements.parts()[0]);
     const auto steps = operation.template steps<detail::element_of<Source>>(elements.extent());
     return detail::conclude<result, Operation>(

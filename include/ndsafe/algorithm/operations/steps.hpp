@@ -36,6 +36,18 @@ struct reduce_steps {
 template <class Accumulator, class Lift, class Merge, class Combine, class Finish>
 reduce_steps(Accumulator, Lift, Merge, Combine, Finish) -> reduce_steps<Accumulator, Lift, Merge, Combine, Finish>;
 
+/// Steps whose accumulator can stand for more than their result can hold. Finishing one that does is a `bounds_error`.
+template <class Steps, class Fits>
+struct checked_steps : Steps {
+    Fits fits; // from an accumulator to whether its result is exact
+};
+
+template <class Steps, class Fits>
+checked_steps(Steps, Fits) -> checked_steps<Steps, Fits>;
+
+template <class Steps>
+concept has_check = requires(const Steps& steps) { steps.fits; };
+
 template <class From, class To>
 inline constexpr auto lift_by_cast = NDSAFE_LAMBDA([](From x, ndsafe::index_t) -> To { return static_cast<To>(x); });
 
@@ -75,6 +87,20 @@ auto for_each_lane(const Steps& steps) {
                                 lanes[k] = finish(totals[k]);
                             return lanes;
                         })};
+}
+
+/// The same for steps with a check, which every lane must pass.
+template <class Vector, class Steps, class Fits>
+auto for_each_lane(const checked_steps<Steps, Fits>& steps) {
+    using Totals = std::array<typename Steps::accumulator, std::size_t{Vector::lanes}>;
+    const Fits& fits = steps.fits;
+    return checked_steps{for_each_lane<Vector>(static_cast<const Steps&>(steps)),
+                         NDSAFE_CLOSURE((fits), (Totals totals)->bool {
+                             bool all_fit = true;
+                             for (std::size_t k = 0; k < totals.size(); ++k)
+                                 all_fit = fits(totals[k]) && all_fit;
+                             return all_fit;
+                         })};
 }
 
 /// Gives `Operation`, which has `scalar_steps<T>()`, its steps for scalars and for vectors.
