@@ -2,8 +2,7 @@
 
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/ir/operand.hpp>
-#include <ndsafe/runtime/memory/allocation.hpp>
-#include <ndsafe/runtime/transfer/transfer.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 namespace ndsafe::detail {
 
@@ -13,10 +12,8 @@ inline bool is_host_view(const operand& part) {
 
 /// A dense copy of a host view.
 inline operand uploaded(const queue& q, const operand& host) {
-    operand copy = host;
-    copy.shape = layout::dense(host.shape.extent);
-    copy.memory = allocate(q, bytes_of(host.shape.size(), host.of->size));
-    upload(q, *host.memory, host.shape, *copy.memory, copy.shape, host.of->size);
+    operand copy = temporary_like(q, host);
+    copy_to_device(q, host, copy);
     return copy;
 }
 

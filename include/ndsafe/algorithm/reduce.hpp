@@ -16,7 +16,6 @@
 #include <ndsafe/language/exact_sum.hpp>
 #include <ndsafe/runtime/memory/array.hpp>
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstring>
@@ -103,16 +102,11 @@ NDSAFE_DETAIL_ENTRY void reduce_into(const queue& q, const operands& source, con
         repeated.memory = wrap_host(of_nothing, results.of->size);
         return copy_parts(q, {repeated}, results);
     }
-    const auto is_overwritten = [&](const operand& part) { return views_overlap(part, results); };
-    if (!is_host_view(results) && std::none_of(source.begin(), source.end(), is_overwritten)) {
-        run_reduction(q, {on_device(q, source), by.tile, results}, steps, waiting::avoided);
-        return;
-    }
-
-    const operand staged = temporary_like(q, results);
-    run_reduction(q, {on_device(q, source), by.tile, staged}, steps,
+    const bool is_direct = !is_host_view(results) && !is_overwritten_by(source, results);
+    const operand written = is_direct ? results : temporary_like(q, results);
+    run_reduction(q, {on_device(q, source), by.tile, written}, steps,
                   is_host_view(results) ? waiting::anyway : waiting::avoided);
-    copy_parts(q, {staged}, results);
+    if (!is_direct) copy_parts(q, {written}, results);
 }
 
 template <class T, int Rank, class Operation>

@@ -83,7 +83,7 @@ inline void reduce_in_order(const queue& q, reduction_job job, const reduction& 
         if (runs == 1) return reduce_runs(q, job, steps, lifts);
         shape_t extent = job.results.shape.extent;
         extent[0] *= runs;
-        const operand partials = accumulators_for(q, steps, job.results.rank, extent);
+        const operand partials = scratch_view(q, steps.accumulator(), job.results.rank, extent);
         reduce_runs(q, {job.source, job.tile, partials}, unfinished(steps), lifts, runs);
         job = {{partials}, {runs, 1, 1}, job.results};
     }

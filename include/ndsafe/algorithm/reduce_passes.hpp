@@ -51,15 +51,6 @@ NDSAFE_DETAIL_COLD inline void simplify_expression(const queue& q, reduction_job
     follow_views(found, axes.extent(), job.source);
 }
 
-/// Scratch memory for accumulators of this extent.
-inline operand accumulators_for(const queue& q, const reduction& steps, int rank, const shape_t& extent) {
-    return {.kind = operand_kind::view,
-            .of = &steps.accumulator(),
-            .rank = rank,
-            .shape = layout::dense(extent),
-            .memory = allocate_scratch(q, bytes_of(extent.product(), steps.accumulator().size))};
-}
-
 /// Enqueues the passes. If the results have no memory they go to the submission's own, and the passes stop as soon as
 /// at most `room` partial results remain. Returns the number of results. Unless it `lifts`, the source is accumulators.
 inline index_t run_fused_passes(const queue& q, reduction_job job, const reduction& steps, index_t room, bool lifts) {
@@ -122,8 +113,7 @@ NDSAFE_DETAIL_COLD inline index_t run_materialising_passes(const queue& q, const
         depth = plan.thickness;
         shape_t sums = results.shape.extent;
         sums[last] = divide_up(layers, depth);
-        results = {
-            .kind = operand_kind::view, .of = &steps.accumulator(), .rank = root.rank, .shape = layout::dense(sums)};
+        results = dense_view(steps.accumulator(), root.rank, sums);
         work.add_scratch(results, sums.product());
         can_cut = can_cut && sums.product() <= slab_room(q.limits()) / results.of->size;
     }

@@ -5,7 +5,6 @@
 #include <ndsafe/ir/function_operand.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/launch/arrangement.hpp>
-#include <ndsafe/runtime/memory/storage.hpp>
 
 #include <algorithm>
 
@@ -68,15 +67,6 @@ constexpr void for_each_scalar(const type& of, index_t offset, const Visit& visi
         else
             for_each_scalar(*of.element, offset + k * of.element->size, visit);
     }
-}
-
-/// A dense view of elements on the host.
-inline operand host_operand(const type& of, int rank, const shape_t& extent, const void* elements) {
-    return {.kind = operand_kind::view,
-            .of = &of,
-            .rank = rank,
-            .shape = layout::dense(extent),
-            .memory = wrap_host(elements, extent.product() * of.size)};
 }
 
 /// Elements to reduce by tiles, and where the results go. The results have the source's rank.

@@ -11,7 +11,6 @@
 #include <ndsafe/algorithm/scatter_sum.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
 
-#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <string>
@@ -85,8 +84,7 @@ inline void scatter_by_claims(const queue& q, const scatter_job& job) {
 /// `input` on the device, and evaluated if writing `destination` would change it.
 inline operands apart_from(const queue& q, const operand& destination, const operands& input) {
     operands parts = on_device(q, input);
-    const auto is_touched = [&](const operand& part) { return views_overlap(part, destination); };
-    if (std::any_of(parts.begin(), parts.end(), is_touched)) return {evaluated(q, parts)};
+    if (is_overwritten_by(parts, destination)) return {evaluated(q, parts)};
     return parts;
 }
 

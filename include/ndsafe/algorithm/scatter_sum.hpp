@@ -4,7 +4,7 @@
 #include <ndsafe/algorithm/scatter_totals.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
-#include <ndsafe/runtime/memory/allocation.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -143,13 +143,7 @@ private:
         return std::min(queue_.limits().max_allocation, unused / 2);
     }
 
-    operand scratch(const type& of, index_t count) const {
-        return {.kind = operand_kind::view,
-                .of = &of,
-                .rank = 1,
-                .shape = layout::dense({count, 1, 1}),
-                .memory = allocate_scratch(queue_, bytes_of(count, of.size))};
-    }
+    operand scratch(const type& of, index_t count) const { return scratch_view(queue_, of, 1, {count, 1, 1}); }
 
     void clear(const operand& part) const {
         if (!part.memory) return;

@@ -177,8 +177,8 @@ private:
 
     /// The fewest work-items to share a tile, of `most`, so that `neighbours` of them read adjacent memory.
     static triple coalescing_parts(const triple& steps, index_t tiles_across, index_t neighbours, index_t most) {
-        const index_t whole_row =
-            power_of_two_above(steps[0]); // a short one is read in one go, even if that idles some
+        // A short row is read in one go, even if that leaves some work-items idle.
+        const index_t whole_row = power_of_two_above(steps[0]);
         const index_t along_x = std::min(whole_row <= 2 * neighbours ? whole_row : neighbours, most);
         const index_t along_y = std::min({neighbours / (2 * along_x * tiles_across), steps[1], most / along_x});
         return {along_x, power_of_two_below(along_y), 1};

@@ -151,8 +151,8 @@ private:
 
     std::string team_trees() {
         if (form_.team.product() == 1 && !has_several_tiles()) return {};
-        const index_t pitch =
-            form_.group.product() + (has_several_tiles() ? 1 : 0); // spreads a work-item's totals over the banks
+        // An odd pitch spreads a work-item's totals over the banks.
+        const index_t pitch = form_.group.product() + (has_several_tiles() ? 1 : 0);
         kernel_.declare(text("local ", kernel_.types.name(accumulator_), " nd_shared[", totals(), "][", pitch, "];"),
                         totals() * accumulator_.size * pitch);
         const char* const number = totals() > 1 ? "nd_total_number" : "0";

@@ -40,9 +40,9 @@ inline compute::buffer create_host_buffer(const compute::command_queue& commands
 
 /// Sets the first `bytes` of a buffer to zero, without waiting.
 inline void enqueue_zero_fill(cl_command_queue commands, cl_mem buffer, index_t bytes) {
-    constexpr index_t widest_pattern =
-        16; // some drivers store one pattern at a time, and NVIDIA's is slow with a wider one
-    constexpr index_t longest_fill = 1024L << 20U; // some count bytes in 32 bits
+    // Some drivers store one pattern at a time, so it should be wide. NVIDIA's is slow with one wider than this.
+    constexpr index_t widest_pattern = 16;
+    constexpr index_t longest_fill = 1024L << 20U; // some drivers count bytes in 32 bits
     static constexpr std::byte zeros[widest_pattern]{};
     for (index_t done = 0; done < bytes;) {
         const index_t pattern = bytes - done >= widest_pattern ? widest_pattern : 1;

@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/type.hpp>
+#include <ndsafe/opencl/names.hpp>
 #include <ndsafe/runtime/queue/submission.hpp>
 #include <ndsafe/runtime/raw_kernel/outline.hpp>
 
@@ -88,11 +89,8 @@ inline std::string spelling_of(const raw_parameter& declared) {
 /// The OpenCL C name of a scalar or a vector; empty for any other type.
 inline std::string built_in_name(const type& t) {
     if (t.kind == type_kind::vector) return text(built_in_name(*t.element), t.count);
-    if (!t.is_integer()) return t.is_scalar() ? name_of(t) : "";
-    return text(t.kind == type_kind::unsigned_integer ? "u" : "", t.size == 1   ? "char"
-                                                                  : t.size == 2 ? "short"
-                                                                  : t.size == 4 ? "int"
-                                                                                : "long");
+    if (t.is_integer()) return codegen::scalar_name(t.kind, t.size);
+    return t.is_scalar() ? name_of(t) : "";
 }
 
 inline bool is_passed_alike(const raw_parameter& declared, const driver_parameter& actual) {

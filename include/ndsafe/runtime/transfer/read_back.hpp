@@ -16,10 +16,7 @@ NDSAFE_DETAIL_ENTRY void read_back(const std::shared_ptr<storage>& memory, const
         return host_elements{*memory, shape, elements.size}.pack(0, shape.size(), static_cast<std::byte*>(to));
     if (!memory->context) return;
     const operand from{.kind = operand_kind::view, .of = &elements, .rank = rank, .shape = shape, .memory = memory};
-    operand host = from;
-    host.shape = layout::dense(shape.extent);
-    host.memory = wrap_host(to, shape.size() * elements.size);
-    copy_to_host(queue_for(*memory), from, host);
+    copy_to_host(queue_for(*memory), from, host_operand(elements, rank, shape.extent, to));
 }
 
 } // namespace ndsafe::detail

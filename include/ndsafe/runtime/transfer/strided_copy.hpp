@@ -11,6 +11,8 @@
 #include <ndsafe/runtime/transfer/tuning.hpp>
 
 #include <algorithm>
+#include <memory>
+#include <utility>
 
 // Copies with any strides, within a device and to and from the host. Both sides have one extent and element type.
 
@@ -20,13 +22,35 @@ NDSAFE_DETAIL_ENTRY bool views_overlap(const operand& a, const operand& b) {
     return a.memory && b.memory && overlaps(*a.memory, a.shape, a.of->size, *b.memory, b.shape, b.of->size);
 }
 
+/// Whether writing `destination` would change any view in `source`.
+inline bool is_overwritten_by(const operands& source, const operand& destination) {
+    return std::any_of(source.begin(), source.end(),
+                       [&](const operand& part) { return views_overlap(part, destination); });
+}
+
+/// A view whose elements are adjacent, from the start of its memory. That may be left for later.
+inline operand dense_view(const type& of, int rank, const shape_t& extent, std::shared_ptr<storage> memory = {}) {
+    return {.kind = operand_kind::view,
+            .of = &of,
+            .rank = rank,
+            .shape = layout::dense(extent),
+            .memory = std::move(memory)};
+}
+
+/// The same of elements on the host.
+inline operand host_operand(const type& of, int rank, const shape_t& extent, const void* elements) {
+    return dense_view(of, rank, extent, wrap_host(elements, extent.product() * of.size));
+}
+
+/// The same in scratch memory, with unspecified contents.
+inline operand scratch_view(const queue& q, const type& of, int rank, const shape_t& extent) {
+    return dense_view(of, rank, extent, allocate_scratch(q, bytes_of(extent.product(), of.size)));
+}
+
 /// A dense device view with the type and extent of `model`, and unspecified contents.
 NDSAFE_DETAIL_ENTRY operand temporary_like(const queue& q, const operand& model) {
-    return {.kind = operand_kind::view,
-            .of = model.of,
-            .rank = model.rank,
-            .shape = layout::dense(model.shape.extent),
-            .memory = allocate(q, bytes_of(model.shape.size(), model.of->size))};
+    return dense_view(*model.of, model.rank, model.shape.extent,
+                      allocate(q, bytes_of(model.shape.size(), model.of->size)));
 }
 
 inline launch_shape items_of(const operand& view) {
@@ -56,8 +80,7 @@ NDSAFE_DETAIL_ENTRY void copy_view(const queue& q, const operand& source, const 
 /// Writes a device view or a computed view to a device view, as if it were read first. It does not wait.
 NDSAFE_DETAIL_ENTRY void copy_device(const queue& q, const operands& source, const operand& destination) {
     if (destination.shape.size() == 0) return;
-    const auto is_touched = [&](const operand& part) { return views_overlap(part, destination); };
-    const bool has_overlap = std::any_of(source.begin(), source.end(), is_touched);
+    const bool has_overlap = is_overwritten_by(source, destination);
     if (source[0].kind == operand_kind::view && !has_overlap) return copy_view(q, source[0], destination);
 
     const operands kernel = copy_kernel(source, destination);
@@ -78,8 +101,7 @@ inline void transfer_in_boxes(const queue& q, transfer_way way, const operand& d
     for (int axis = 0; axis < max_rank; ++axis)
         box[axis] = std::min(extent[axis], most / box.product());
 
-    operand piece = device, staged = device;
-    staged.memory = allocate_scratch(q, box.product() * size);
+    operand piece = device, staged = scratch_view(q, *device.of, device.rank, box);
     for (index_t z = 0; z < extent[2]; z += box[2])
         for (index_t y = 0; y < extent[1]; y += box[1])
             for (index_t x = 0; x < extent[0]; x += box[0]) {
