@@ -175,7 +175,11 @@ public:
         source_.fill(q, random_, lanes);
         destination_.fill(q, random_);
         // A driver may allow a kernel smaller groups than any plan has.
-        if (!nd::detail::resize_by_tables(q, source_.view.operand(), destination_.view.operand(), request())) return;
+        if (nd::detail::tabled_resize passes{q};
+            passes.add_pass(source_.view.operand(), destination_.view.operand(), request()))
+            passes.enqueue();
+        else
+            return;
 
         if (alpha_.multiplies) multiply_by_alpha(lanes);
         const std::vector<double> means =

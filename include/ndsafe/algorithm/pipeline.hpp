@@ -21,6 +21,13 @@ inline index_t slab_room(const device_limits& limits) {
     return std::min(tuning::slab_bytes, limits.max_allocation);
 }
 
+/// Calls `visit(first, end)` for slabs of a positive `thickness` that cover so many `layers`. The last may be thinner.
+template <class Visit>
+void for_each_slab(index_t layers, index_t thickness, Visit visit) {
+    for (index_t first = 0; first < layers; first += thickness)
+        visit(first, std::min(first + thickness, layers));
+}
+
 NDSAFE_DETAIL_COLD_BEGIN
 
 /// A list of scratch buffers and of steps. Nothing is allocated or enqueued before `run`, so a pipeline that turns out
@@ -37,13 +44,14 @@ public:
 
     void add_step(step next) { steps_.push_back(std::move(next)); }
 
-    /// Takes so many `layers` through the steps, in slabs of a positive `thickness`. The last slab may be thinner.
+    /// Takes so many `layers` through the steps, a slab at a time.
     void run(const queue& q, index_t layers, index_t thickness) const {
         for (const buffer& each : scratch_)
             each.view->memory = allocate_scratch(q, each.bytes);
-        for (index_t first = 0; first < layers; first += thickness)
+        for_each_slab(layers, thickness, [&](index_t first, index_t end) {
             for (const step& each : steps_)
-                each(first, std::min(first + thickness, layers));
+                each(first, end);
+        });
     }
 
 private:

@@ -15,7 +15,6 @@
 #include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
-#include <cstdint>
 #include <optional>
 
 // The ways to write a resize straight to a destination that are faster than its fused form.
@@ -82,50 +81,37 @@ inline operand pixel_view(operand view, const type& pixel) {
     return view;
 }
 
-/// How to resize with the library's general kernels, which take any element on any device.
-enum class general_resize : std::uint8_t { fused, fused_slab, axis_by_axis };
-
-/// How a resize is to run.
-struct resize_route {
-    general_resize general; // if it has no tables, or the device has no room for their kernels
-    bool has_tables;
-    view_pair views; // as the kernels with tables see them, and the request to match
-    resize_request request;
-    std::optional<slab_plan> two_passes{};
-};
-
-/// Enqueues nothing. If the route joins channels into pixels, its views refer to `pixel` for their type.
-inline resize_route choose_route(const operand& source, const operand& destination, const resize_request& request,
-                                 const device_limits& limits, type& pixel) {
+/// Plans a resize of a view by the kernels with tables, if they suit it and the device. It enqueues nothing.
+inline bool plan_with_tables(const queue& q, view_pair views, resize_request request, tabled_resize& passes) {
     // A slab is written as it lies, by one kernel. Only a whole view may be turned, or take several passes.
-    const bool is_whole = !destination.is_slab;
-    resize_route route{
-        is_whole ? general_resize::fused : general_resize::fused_slab, false, {source, destination}, request};
-    if (source.kind != operand_kind::view) return route;
+    const bool is_whole = !views.to.is_slab;
 
-    // The kernels with tables are fast along x, so that is to be long, and close in memory.
-    view_pair& views = route.views;
-    const int fastest = destination.shape.order()[0];
-    if (is_whole && (request.most_taps() <= tuning::resize_few_taps || source.shape.stride[fastest] == 1))
+    // These kernels are fast along x, so that is to be long, and close in memory.
+    const int fastest = views.to.shape.order()[0];
+    if (is_whole && (request.most_taps() <= tuning::resize_few_taps || views.from.shape.stride[fastest] == 1))
         views.axes().swap(0, fastest);
+    const type& channel = *views.to.of;
+    type pixel{};
     if (!request.alpha.any() && has_channels_along_x(views)) {
-        const type& channel = *destination.of;
         const int count = static_cast<int>(views.to.shape.extent[0]);
         pixel = {type_kind::array, channel.size * count, channel.alignment, &channel, count};
         views = {pixel_view(views.from, pixel), pixel_view(views.to, pixel)};
     }
     const shape_t &from = views.from.shape.extent, &to = views.to.shape.extent;
     if (from != request.source_extent || to != request.extent)
-        route.request = {from, to, request.method, request.aligns_corners, request.alpha};
-    route.has_tables = suits_tables(route.request);
-    if (!is_whole) return route;
+        request = {from, to, request.method, request.aligns_corners, request.alpha};
+    if (!suits_tables(request)) return false;
 
-    if (route.has_tables) route.two_passes = plan_slabs(route.request, *views.from.of, limits);
-    // Going axis by axis takes each lane by itself, so it cannot weight one by another.
+    const std::optional<slab_plan> slabs = is_whole ? plan_slabs(request, *views.from.of, q.limits()) : std::nullopt;
+    return (slabs && add_slab_passes(q, views, request, *slabs, passes)) ||
+           passes.add_pass(views.from, views.to, request);
+}
+
+/// Going axis by axis takes each lane by itself, so it cannot weight one by another.
+inline bool should_go_axis_by_axis(const operand& source, const resize_request& request) {
     const bool has_long_sums = source.rank > 1 && request.taps.product() > tuning::resize_taps_per_item;
-    if (has_long_sums && !request.alpha.any() && uniform_lane(*source.of) != nullptr)
-        route.general = general_resize::axis_by_axis;
-    return route;
+    return source.kind == operand_kind::view && has_long_sums && !request.alpha.any() &&
+           uniform_lane(*source.of) != nullptr;
 }
 
 /// Whether to resize a dense copy of the input, and not the input itself.
@@ -145,19 +131,18 @@ NDSAFE_DETAIL_ENTRY void resize_directly(const queue& q, operands& input, const 
     if (should_evaluate(input, destination, request, q.limits())) input = {evaluated(q, input)};
     if (has_nested_filters(input)) input = unnested(q, input, request.extent.product());
 
-    type pixel{};
-    const resize_route route = choose_route(input[0], destination, request, q.limits(), pixel);
-    // Whether a kernel with tables fits the device is known only once it is built, so these two can still refuse.
-    const auto& [from, to] = route.views;
-    if (route.two_passes && resize_by_slabs(q, from, to, route.request, *route.two_passes)) return;
-    if (route.has_tables && resize_by_tables(q, from, to, route.request)) return;
-    switch (route.general) {
-    case general_resize::fused: return compute_into(q, fused_resize(input, request), destination);
-    case general_resize::axis_by_axis: return resize_axis_by_axis(q, input[0], destination, request);
-    case general_resize::fused_slab:
+    if (input[0].kind == operand_kind::view)
+        if (tabled_resize passes{q}; plan_with_tables(q, {input[0], destination}, request, passes))
+            return passes.enqueue();
+
+    // The library's general kernels take any element on any device.
+    if (destination.is_slab)
         dispatch(q, items_of(destination, destination.held_first, destination.held_end),
                  copy_kernel(fused_resize(input, request), destination));
-    }
+    else if (should_go_axis_by_axis(input[0], request))
+        resize_axis_by_axis(q, input[0], destination, request);
+    else
+        compute_into(q, fused_resize(input, request), destination);
 }
 
 } // namespace ndsafe::detail

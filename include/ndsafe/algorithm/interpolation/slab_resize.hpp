@@ -6,6 +6,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/resize/plane_plan.hpp>
 #include <ndsafe/kernels/resize/tuning.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -64,32 +65,25 @@ inline std::optional<slab_plan> plan_slabs(const resize_request& request, const 
     return plan;
 }
 
-/// `resize_by_tables` in two passes. Returns false if that refuses a slab, which may be after writing others.
-NDSAFE_DETAIL_COLD inline bool resize_by_slabs(const queue& q, const operand& source, const operand& destination,
-                                               const resize_request& request, const slab_plan& plan) {
+/// Adds the two passes of each slab. Returns false, leaving none, if any of them does not suit.
+NDSAFE_DETAIL_COLD inline bool add_slab_passes(const queue& q, const view_pair& views, const resize_request& request,
+                                               const slab_plan& plan, tabled_resize& passes) {
     const int axis = plan.axis;
-    operand sums{.kind = operand_kind::view, .of = &plan.sum, .rank = 3, .shape = layout::dense(plan.sums)};
+    const operand sums = scratch_view(q, plan.sum, 3, plan.sums);
     bool is_accepted = true;
-    pipeline work;
-    work.add_scratch(sums, plan.sums.product());
-    work.add_step([&](index_t first, index_t end) {
+    for_each_slab(request.extent[axis], plan.outputs, [&](index_t first, index_t end) {
         resize_request within = request;
         const index_t start = within.narrow_to(axis, first, end), slices = within.source_extent[axis];
+        resize_request across = within;
         within.keep(axis, slices);
         within.alpha.divides = false;
-        is_accepted = is_accepted && resize_by_tables(q, slab_of(source, axis, start, start + slices),
-                                                      slab_of(sums, axis, 0, slices), within);
-    });
-    work.add_step([&](index_t first, index_t end) {
-        resize_request across = request;
-        across.narrow_to(axis, first, end);
         across.keep(0, request.extent[0]);
         across.keep(3 - axis, request.extent[3 - axis]);
         across.alpha.multiplies = false;
-        is_accepted = is_accepted && resize_by_tables(q, slab_of(sums, axis, 0, across.source_extent[axis]),
-                                                      slab_of(destination, axis, first, end), across);
+        const operand held = slab_of(sums, axis, 0, slices);
+        is_accepted = is_accepted && passes.add_pass(slab_of(views.from, axis, start, start + slices), held, within) &&
+                      passes.add_pass(held, slab_of(views.to, axis, first, end), across);
     });
-    work.run(q, request.extent[axis], plan.outputs);
     return is_accepted;
 }
 

@@ -16,6 +16,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -156,41 +157,74 @@ inline range_plan task_groups(index_t tasks, index_t group, const device_limits&
     return {1, {group, 1, 1}, {count * group, 1, 1}, {count, 1, 1}, {count, 1, 1}, 1};
 }
 
-/// Resizes between device views that have elements and do not overlap. Returns false, having written nothing, if the
-/// elements, the extents or the device do not suit.
-inline bool resize_by_tables(const queue& q, const operand& source, const operand& destination,
-                             const resize_request& request) {
-    device_limits limits = q.limits();
-    const std::optional<resize_variant> format = tabled_format(source, destination, request, limits);
-    if (!format) return false;
+/// Passes of those kernels, which are all planned and built before any is enqueued. It has the queue to itself.
+class tabled_resize {
+public:
+    explicit tabled_resize(const queue& q)
+        : queue_{q}, work_{q}, state_{cache_in<resize_state>(q.state().resize_cache, work_)},
+          family_{kernel_cache::of(work_, q).family_for(codegen::resize_schedule, {}, state_.all)} {}
 
-    submission work{q};
-    auto& [cache, all] = cache_in<resize_state>(q.state().resize_cache, work);
-    kernel_family& family = kernel_cache::of(work, q).family_for(codegen::resize_schedule, {}, all);
-    const resize_policy policy = resize_policy_for(family.device());
-    const operand held = destination.is_slab
-                             ? slab_of(destination, destination.rank - 1, destination.held_first, destination.held_end)
-                             : destination;
-    const resize_plan job = describe_resize(source, held, *format, request, policy);
-    while (auto plan = plan_resize(job, limits)) {
-        const table_request tables = request_tables(*plan, request, destination);
-        if (table_bytes(tables) > std::min(tuning::resize_table_bytes, limits.max_allocation)) return false;
-        device_kernel& kernel = family.variant_for(all, codegen::variant{plan->variant});
-        limits.max_group_size = kernel.max_group_size(work, q);
-        if (plan->group > limits.max_group_size) continue;
-
-        all[resize_operand::destination].memory = borrowed(destination.memory.get());
-        all[resize_operand::source].memory = borrowed(source.memory.get());
-        all[resize_operand::tables].memory = borrowed(&cache.tables_for(q, tables));
-        std::memcpy(all[resize_operand::geometry].bytes.data(), &plan->geometry, sizeof plan->geometry);
-        work.use(*source.memory, false);
-        work.use(*destination.memory, true);
-        kernel.bind_local_memory(plan->local_bytes);
-        static const codegen::placement in_geometry{}; // all the numbers are there
-        kernel.run(work, q, all, in_geometry, task_groups(plan->geometry.tasks, plan->group, limits), {});
-        return true;
+    /// Adds a pass between device views that have elements and do not overlap. If the elements, the extents or the
+    /// device do not suit, it drops all the passes and returns false.
+    bool add_pass(const operand& source, const operand& destination, const resize_request& request) {
+        if (try_pass(source, destination, request)) return true;
+        passes_.clear();
+        return false;
     }
-    return false;
-}
+
+    void enqueue() {
+        auto& [cache, all] = state_;
+        for (const pass& each : passes_) {
+            all[resize_operand::destination].memory = borrowed(each.destination.get());
+            all[resize_operand::source].memory = borrowed(each.source.get());
+            all[resize_operand::tables].memory = borrowed(&cache.tables_for(queue_, each.tables));
+            std::memcpy(all[resize_operand::geometry].bytes.data(), &each.geometry, sizeof each.geometry);
+            work_.use(*each.source, false);
+            work_.use(*each.destination, true);
+            each.kernel->bind_local_memory(each.local_bytes);
+            static const codegen::placement in_geometry{}; // all the numbers are there
+            each.kernel->run(work_, queue_, all, in_geometry, each.groups, {});
+        }
+    }
+
+private:
+    struct pass {
+        std::shared_ptr<storage> source, destination;
+        device_kernel* kernel;
+        table_request tables;
+        resize_geometry geometry;
+        index_t local_bytes;
+        range_plan groups;
+    };
+
+    /// A kernel's own limit on groups is known only once it is built, and may call for another plan.
+    bool try_pass(const operand& source, const operand& destination, const resize_request& request) {
+        device_limits limits = queue_.limits();
+        const std::optional<resize_variant> format = tabled_format(source, destination, request, limits);
+        if (!format) return false;
+        const resize_policy policy = resize_policy_for(family_.device());
+        const operand held = destination.is_slab ? slab_of(destination, destination.rank - 1, destination.held_first,
+                                                           destination.held_end)
+                                                 : destination;
+        const resize_plan job = describe_resize(source, held, *format, request, policy);
+        while (auto plan = plan_resize(job, limits)) {
+            const table_request tables = request_tables(*plan, request, destination);
+            if (table_bytes(tables) > std::min(tuning::resize_table_bytes, limits.max_allocation)) return false;
+            device_kernel& kernel = family_.variant_for(state_.all, codegen::variant{plan->variant});
+            limits.max_group_size = kernel.max_group_size(work_, queue_);
+            if (plan->group > limits.max_group_size) continue;
+            passes_.push_back({source.memory, destination.memory, &kernel, tables, plan->geometry, plan->local_bytes,
+                               task_groups(plan->geometry.tasks, plan->group, limits)});
+            return true;
+        }
+        return false;
+    }
+
+    const queue& queue_;
+    submission work_;
+    resize_state& state_;
+    kernel_family& family_;
+    lean_vector<pass> passes_;
+};
 
 } // namespace ndsafe::detail
