@@ -41,10 +41,7 @@ public:
         nd::detail::simplify(job, steps_.traits.numbers_elements);
         if (nd::detail::has_small_tiles(job, steps_, q.limits())) return {};
         const nd::detail::operands all = nd::detail::pass_operands(job, steps_, true);
-        const nd::detail::launch_shape shape{.range = {job.source[0].rank, to_grid(job.source[0].shape.extent)},
-                                             .tile = to_grid(job.tile),
-                                             .number_steps = to_grid(job.number_steps)};
-        nd::detail::pending_launch{q, nd::detail::codegen::reduce_schedule, shape, all}.source();
+        nd::detail::pending_launch{q, nd::detail::codegen::reduce_schedule, job.shape(), all}.source();
         return traits_on(q, false);
     }
 

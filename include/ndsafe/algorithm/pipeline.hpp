@@ -44,8 +44,8 @@ public:
 
     void add_step(step next) { steps_.push_back(std::move(next)); }
 
-    /// Takes so many `layers` through the steps, a slab at a time.
-    void run(const queue& q, index_t layers, index_t thickness) const {
+    /// Takes so many `layers` through the steps, a slab at a time. Work that is not cut is one layer.
+    void run(const queue& q, index_t layers = 1, index_t thickness = 1) const {
         for (const buffer& each : scratch_)
             each.view->memory = allocate_scratch(q, each.bytes);
         for_each_slab(layers, thickness, [&](index_t first, index_t end) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/algorithm/reduce_passes.hpp>
+#include <ndsafe/algorithm/pipeline.hpp>
 #include <ndsafe/algorithm/reduction_job.hpp>
 #include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <list>
 #include <string>
 
 // Reductions that keep a tile's elements in their order, x fastest. The usual passes are faster, but do not.
@@ -78,15 +79,26 @@ inline void reduce_runs(const queue& q, const reduction_job& job, const reductio
 /// Enqueues passes that each bring short runs of neighbours down to one accumulator.
 inline void reduce_in_order(const queue& q, reduction_job job, const reduction& steps) {
     constexpr index_t longest_run = 64;
-    for (bool lifts = true;; lifts = false) {
-        const index_t runs = divide_up(job.largest_tile().product(), longest_run);
-        if (runs == 1) return reduce_runs(q, job, steps, lifts);
-        shape_t extent = job.results.shape.extent;
-        extent[0] *= runs;
-        const operand partials = scratch_view(q, steps.accumulator(), job.results.rank, extent);
-        reduce_runs(q, {job.source, job.tile, partials}, unfinished(steps), lifts, runs);
-        job = {{partials}, {runs, 1, 1}, job.results};
+    const reduction unfinishing = unfinished(steps);
+    std::list<reduction_job> passes;
+    pipeline work;
+    for (index_t runs = 0; runs != 1;) {
+        runs = divide_up(job.largest_tile().product(), longest_run);
+        const operand* const earlier = passes.empty() ? nullptr : &passes.back().results;
+        reduction_job& pass = passes.emplace_back(job);
+        if (runs > 1) {
+            shape_t extent = job.results.shape.extent;
+            extent[0] *= runs;
+            pass.results = dense_view(steps.accumulator(), job.results.rank, extent);
+            work.add_scratch(pass.results, extent.product());
+            job = {{pass.results}, {runs, 1, 1}, job.results};
+        }
+        work.add_step([&, earlier, runs](index_t /*first*/, index_t /*end*/) {
+            if (earlier != nullptr) pass.source[0].memory = earlier->memory;
+            reduce_runs(q, pass, runs > 1 ? unfinishing : steps, earlier == nullptr, runs);
+        });
     }
+    work.run(q);
 }
 
 } // namespace ndsafe::detail

@@ -10,7 +10,6 @@
 #include <ndsafe/kernels/schedules.hpp>
 #include <ndsafe/runtime/launch/dispatch.hpp>
 #include <ndsafe/runtime/launch/nested_filters.hpp>
-#include <ndsafe/runtime/memory/allocation.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -35,10 +34,8 @@ inline operands pass_operands(const reduction_job& job, const reduction& steps, 
 
 /// How the first pass would use the parts of the source.
 inline survey survey_of(const queue& q, const reduction_job& job, const reduction& steps) {
-    const launch_shape shape{.range = {job.source[0].rank, to_grid(job.source[0].shape.extent)},
-                             .tile = to_grid(job.tile)};
     const operands all = pass_operands(job, steps, true);
-    return pending_launch{q, codegen::reduce_schedule, shape, all}.found();
+    return pending_launch{q, codegen::reduce_schedule, job.shape(), all}.found();
 }
 
 /// Does for an expression what `simplify` does for a view, if nothing in it looks at positions.
@@ -51,40 +48,70 @@ NDSAFE_DETAIL_COLD inline void simplify_expression(const queue& q, reduction_job
     follow_views(found, axes.extent(), job.source);
 }
 
-/// Enqueues the passes. If the results have no memory they go to the submission's own, and the passes stop as soon as
-/// at most `room` partial results remain. Returns the number of results. Unless it `lifts`, the source is accumulators.
+/// One kernel of a reduction. It is placed before its partial results, or those that it reads, have memory.
+struct reduction_pass {
+    launch_shape shape;
+    operands all;
+    operand partials{};
+
+    /// The launch has been prepared.
+    void enqueue(pending_launch& launch) {
+        all[codegen::reduction_roles{all}.partials] = partials;
+        launch.enqueue();
+    }
+};
+
+/// A pipeline in which each pass reads the partial results of the one before.
+inline pipeline pipeline_of(const queue& q, lean_vector<reduction_pass>& passes) {
+    pipeline work;
+    for (std::size_t k = 0; k < passes.size(); ++k) {
+        if (k + 1 < passes.size()) work.add_scratch(passes[k].partials, passes[k].partials.shape.size());
+        work.add_step([&q, &passes, k](index_t /*first*/, index_t /*end*/) {
+            pending_launch launch{q, codegen::reduce_schedule, passes[k].shape, passes[k].all};
+            launch.prepare();
+            if (k > 0) passes[k].all[0].memory = passes[k - 1].partials.memory;
+            passes[k].enqueue(launch);
+        });
+    }
+    return work;
+}
+
+/// Plans the passes, and then enqueues them. If the results have no memory they go to the submission's own, and the
+/// passes stop as soon as at most `room` partial results remain. Returns the number of results. Unless it `lifts`, the
+/// source is accumulators.
 inline index_t run_fused_passes(const queue& q, reduction_job job, const reduction& steps, index_t room, bool lifts) {
     job.tile = job.largest_tile();
     const operand& root = job.source[0];
     if (root.kind == operand_kind::computed && root.rank > 1 && root.shape.size() >= tuning::least_arranged)
         simplify_expression(q, job, steps);
+    simplify(job, lifts && steps.traits.numbers_elements);
+    if (lifts && has_small_tiles(job, steps, q.limits())) {
+        reduce_small_tiles(q, job, steps);
+        return job.results.shape.size();
+    }
+
+    lean_vector<reduction_pass> passes;
     for (;; lifts = false) {
-        simplify(job, lifts && steps.traits.numbers_elements);
-        if (lifts && has_small_tiles(job, steps, q.limits())) {
-            reduce_small_tiles(q, job, steps);
-            return job.results.shape.size();
+        reduction_pass pass{job.shape(), pass_operands(job, steps, lifts)};
+        pending_launch launch{q, codegen::reduce_schedule, pass.shape, pass.all};
+        const codegen::placement& placed = launch.prepare();
+        pass.partials = dense_view(steps.accumulator(), job.results.rank, to_shape(placed.partials));
+        const index_t count = pass.partials.shape.size();
+        if (placed.is_last_pass || count <= room) {
+            pass.partials.shape.offset = job.results.shape.offset;
+            if (passes.empty()) { // as for most reductions, which are spared a second look at their launch
+                pass.enqueue(launch);
+            } else {
+                passes.push_back(std::move(pass));
+                pipeline_of(q, passes).run(q);
+            }
+            return count;
         }
-        operands all = pass_operands(job, steps, lifts);
-        const launch_shape shape{.range = {job.source[0].rank, to_grid(job.source[0].shape.extent)},
-                                 .tile = to_grid(job.tile),
-                                 .base = job.base,
-                                 .number_steps = to_grid(job.number_steps)};
-        pending_launch pass{q, codegen::reduce_schedule, shape, all};
-        const codegen::placement& placed = pass.prepare();
-
-        operand& partials = all[codegen::reduction_roles{all}.partials];
-        partials.shape = layout::dense(to_shape(placed.partials));
-        const bool stops = placed.is_last_pass || partials.shape.size() <= room;
-        if (stops)
-            partials.shape.offset = job.results.shape.offset;
-        else
-            partials.memory = allocate_scratch(q, bytes_of(partials.shape.size(), partials.of->size));
-        pass.enqueue();
-        if (stops) return partials.shape.size();
-
-        job.tile = count_groups(to_shape(placed.partials), job.results.shape.extent);
-        job.source = sole_part(partials);
+        job.tile = count_groups(pass.partials.shape.extent, job.results.shape.extent);
+        job.source = sole_part(pass.partials);
         job.number_steps = {};
+        simplify(job, false);
+        passes.push_back(std::move(pass));
     }
 }
 

@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/operations/checked_total.hpp>
 #include <ndsafe/algorithm/operations/steps.hpp>
 #include <ndsafe/ir/function_operand.hpp>
+#include <ndsafe/kernels/launch_shape.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/launch/arrangement.hpp>
 
@@ -76,6 +77,13 @@ struct reduction_job {
     operand results;
     index_t base = 0;       // the number of the first element
     shape_t number_steps{}; // see `launch_shape`
+
+    launch_shape shape() const {
+        return {.range = {source[0].rank, to_grid(source[0].shape.extent)},
+                .tile = to_grid(tile),
+                .base = base,
+                .number_steps = to_grid(number_steps)};
+    }
 
     /// The size of a tile that the source has room for.
     shape_t largest_tile() const {
