@@ -60,7 +60,7 @@ public:
             }
             tile_summary found;
             for_each_position(first, end, [&](const shape_t& at) {
-                const index_t number = index_t{first_.get(at)} - (is_difference_ ? second_.get(at) : 0);
+                const index_t number = first_beside(at) - (is_difference_ ? second_.get(at) : 0);
                 found.sum += number;
                 if (number > found.most) found = {found.sum, number, at};
             });
@@ -82,6 +82,8 @@ private:
         second_ = {q, random_, first_.element, 3, extent_, any_arrangement(random_)};
         is_difference_ = random_.one_in(5);
         if (is_difference_) return choose_operation(first_.typed<T>() - second_.typed<T>());
+        if (random_.one_in(4))
+            return choose_operation(nd::gather(first_.typed<T>(), neighbours(), nd::fill_with{T{0}}));
         // A loop makes the source too heavy for the variants that unroll it.
         constexpr auto count_up_to = NDSAFE_LAMBDA([](T x) {
             T count = 0;
@@ -91,6 +93,27 @@ private:
         });
         if (random_.one_in(5)) return choose_operation(nd::map(count_up_to, first_.typed<T>()));
         choose_operation(nd::detail::as_expression(first_.typed<T>()));
+    }
+
+    /// The position of a neighbour of each element. Near a side there is none, so the reduction has an interior and an
+    /// edge.
+    nd::expression<nd::int3, 3> neighbours() {
+        for (index_t& step : shift_.values)
+            step = random_.one_of({0, 0, -1, 1, -3, 9});
+        const index_t dx = shift_[0], dy = shift_[1], dz = shift_[2];
+        const auto shifted = NDSAFE_CLOSURE((dx, dy, dz), (nd::index<3> i) {
+            return nd::int3{static_cast<int>(i.x() + dx), static_cast<int>(i.y() + dy), static_cast<int>(i.z() + dz)};
+        });
+        return nd::generate(nd::extent<3>::from_axes(extent_), shifted);
+    }
+
+    /// The neighbour of the first view's element, or 0 if it has none.
+    index_t first_beside(shape_t at) const {
+        for (int axis = 0; axis < 3; ++axis) {
+            at[axis] += shift_[axis];
+            if (at[axis] < 0 || at[axis] >= extent_[axis]) return 0;
+        }
+        return first_.get(at);
     }
 
     /// A sum of floats could be rounded, so those only have their maximum found.
@@ -131,7 +154,7 @@ private:
     }
 
     random_source& random_;
-    shape_t extent_{}, tile_{};
+    shape_t extent_{}, tile_{}, shift_{};
     modelled_view first_, second_, results_;
     bool is_difference_ = false;
     nd::detail::operands source_;

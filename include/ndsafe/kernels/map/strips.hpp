@@ -41,18 +41,18 @@ private:
     std::string strips() {
         const std::string step =
             is_interleaved() ? text("((int)get_local_size(", strip_.axis, ")", lanes_along(strip_.axis), ")") : "1";
-        const std::string origin = for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); });
+        const strip_shape strip{strip_, step};
+        const std::string origin = origins();
         const std::string in_range = each_axis(kernel_, " && ", "($int)nd_$a < $end");
 
-        const std::string fast = whole_strip(kernel_, {strip_, step}, [&] { return item_body(true); });
+        const std::string fast = whole_strip(kernel_, strip, [&] { return item_body(true); });
         const bool has_edges = kernel_.has_edge();
-        const std::string is_fast =
-            for_axes(form_.axes(), " &&\n    ", [&](int axis) { return fast_test(axis, step, has_edges); });
+        const std::string is_fast = has_edges ? is_strip_in_interior(kernel_, strip, "$end") : is_in_range(strip);
         if (!has_edges && strip_.lanes * strip_.repeats == 1)
             return text(origin, "\n", braced(text("if (", is_fast, ")"), fast));
 
         const std::string guarded = braced(text("if (", in_range, ")"), item_body(false));
-        const std::string checked = over_strip(kernel_, {strip_, step}, strip_.lanes, guarded, strip_.lanes == 1);
+        const std::string checked = over_strip(kernel_, strip, strip_.lanes, guarded, strip_.lanes == 1);
         return text(origin, "\n", interior_or_edge(is_fast, fast, checked));
     }
 
@@ -66,7 +66,7 @@ private:
             return braced(found_.prints ? text("if (", is_own, ")") : "", item_body(false));
         });
         return along(kernel_, 0, realigned_strip,
-                     {{"origin", for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); })},
+                     {{"origin", origins()},
                       {"others", each_axis(kernel_, "\n", "const long nd_$a = nd_at_$a;", 1)},
                       {"address", address},
                       {"lanes", strip_.lanes},
@@ -77,6 +77,10 @@ private:
     /// Whether a group takes its repeats as whole boxes, so that neighbouring work-items stay neighbours in memory.
     /// Otherwise a work-item's repeats are neighbours, and share a stencil's loads.
     bool is_interleaved() const { return strip_.axis == 0 || !found_.reads_coordinates; }
+
+    std::string origins() {
+        return for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); });
+    }
 
     std::string strip_origin(int axis) {
         const bool is_repeated = axis == strip_.axis && strip_.repeats > 1;
@@ -90,18 +94,9 @@ private:
 
     std::string lanes_along(int axis) const { return axis == 0 && strip_.lanes > 1 ? text(" * ", strip_.lanes) : ""; }
 
-    /// Whether the strip is in range, and in the interior if there is one. Along x a whole warp decides together.
-    std::string fast_test(int axis, const std::string& step, bool has_edges) {
-        std::string last = text("nd_at_", axis_names[axis]);
-        if (axis == strip_.axis && strip_.repeats > 1) last += text(" + ", strip_.repeats - 1, " * ", step);
-        if (axis == 0 && strip_.lanes > 1) last += text(" + ", strip_.lanes - 1);
-        if (!has_edges) return along(kernel_, axis, "$last < $end", {{"last", last}});
-        if (axis > 0) return is_in_interior(kernel_, axis, "nd_at_$a", last);
-        return along(
-            kernel_, 0,
-            "nd_at_x - (int)(get_local_id(0) & $mask) * $lanes >= $interior_first &&\n"
-            "    $last < $end && min($last + (int)(~get_local_id(0) & $mask) * $lanes, $end - 1) < $interior_end",
-            {{"last", last}, {"mask", tuning::warp - 1}, {"lanes", strip_.lanes}});
+    std::string is_in_range(const strip_shape& strip) {
+        return for_axes(form_.axes(), " &&\n    ",
+                        [&](int axis) { return along(kernel_, axis, strip.last(axis) + " < $end"); });
     }
 
     const strip_form& form_;

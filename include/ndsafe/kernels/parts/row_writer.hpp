@@ -54,7 +54,7 @@ $rest
 )",
                                {{"span", own_items()},
                                 {"prefetch", prefetches(ahead)},
-                                {"narrow", has_edges ? narrow_to_interior() : ""},
+                                {"narrow", has_edges ? narrow_to_interior(kernel_, run_axis(), is_row_inside()) : ""},
                                 {"fast", fast},
                                 {"rest", has_edges || streams ? rest_of_row() : ""}});
         for (int axis = run_axis() + 1; axis < kernel_.form.axes(); ++axis)
@@ -111,15 +111,10 @@ private:
         return is_plain ? text("#pragma clang loop vectorize_width(", count, ")") : "";
     }
 
-    std::string narrow_to_interior() {
-        std::string is_inside = run_axis() == 0 ? "" : is_in_interior(kernel_, 0, "0", "$end - 1") + " && ";
-        is_inside += is_box_in_interior(kernel_, run_axis() + 1);
-        return along(kernel_, run_axis(), R"(
-nd_fast_from = clamp($interior_first, nd_row_from, nd_row_to);
-nd_fast_to = clamp($interior_end, nd_fast_from, nd_row_to);
-if (!($is_inside)) nd_fast_to = nd_fast_from;
-)",
-                     {{"is_inside", is_inside}});
+    /// Whether the row is in the interior along the axes that it does not run along.
+    std::string is_row_inside() {
+        const std::string channels = run_axis() == 0 ? "" : is_in_interior(kernel_, 0, "0", "$end - 1") + " && ";
+        return channels + is_box_in_interior(kernel_, run_axis() + 1);
     }
 
     std::string rest_of_row() {

@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/axes.hpp>
+#include <ndsafe/kernels/parts/interior.hpp>
 #include <ndsafe/kernels/parts/sharing.hpp>
 #include <ndsafe/kernels/parts/strip_layout.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -36,7 +37,22 @@ struct strip_shape : strip_layout {
     bool is_within_row = false; // the caller has already kept its lanes within the row
     std::string is_own{};       // if not every lane is to be stored, the test for those that are
     std::string filler{}; // if there is one, the narrow integer that replaces the repeated lanes of an unaligned view
+
+    /// The position of its last item along an axis, unless it steps back.
+    std::string last(int along_axis) const {
+        std::string position = text("nd_at_", axis_names[along_axis]);
+        if (along_axis == axis && repeats > 1) position += text(" + ", repeats - 1, " * ", step);
+        return along_axis == 0 && lanes > 1 ? text(position, " + ", lanes - 1) : position;
+    }
 };
+
+/// The test that a GPU's strip is in the interior, among positions that stop at the setting `end`.
+inline std::string is_strip_in_interior(kernel_text& kernel, const strip_shape& strip, const char* end) {
+    return for_axes(kernel.form.axes(), " &&\n    ", [&](int axis) {
+        return axis == 0 ? is_warp_in_interior(kernel, strip.last(0), strip.lanes, end)
+                         : is_in_interior(kernel, axis, "nd_at_$a", strip.last(axis));
+    });
+}
 
 inline constexpr const char* stepped_back_position = R"(
 const $int nd_wanted_$a = nd_at_$a$repeat, nd_first_$a = $clamped;

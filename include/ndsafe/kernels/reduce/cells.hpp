@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/kernels/parts/interior.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
 #include <ndsafe/kernels/reduce/cell_placement.hpp>
 #include <ndsafe/kernels/reduce/writer.hpp>
@@ -31,6 +32,22 @@ for (long nd_k = 0, nd_first_x = $x; nd_k < $count; ++nd_k) {
     $read
     $batch
     $write
+}
+)";
+
+// A row of any width has one loop for its interior, and one for the edge on either side.
+inline constexpr const char* columns_with_edges = R"(
+{
+    const long nd_row_from = $x, nd_row_to = nd_row_from + nd_width;
+    long nd_fast_from, nd_fast_to;
+    $narrow
+    $fast
+    #pragma unroll 1
+    for (int nd_side = 0; nd_side < 2; ++nd_side) {
+        const long nd_edge_from = nd_side == 0 ? nd_row_from : nd_fast_to;
+        const long nd_edge_to = nd_side == 0 ? nd_fast_from : nd_row_to;
+        $checked
+    }
 }
 )";
 
@@ -68,24 +85,33 @@ protected:
         std::string column;
         int lanes;               // or 0 for all `nd_width`
         bool steps_back = false; // the first `nd_old` count for nothing
+        std::string count = lanes > 0 ? text(lanes) : "nd_width";
     };
 
     /// Adds `repeats` elements, `step` apart, to each column of a run.
     std::string add_to_columns(const run& along_x, int repeats, int step) {
         const strip_shape strip{{.repeats = repeats, .axis = form_.axis}, text(step)};
-        const batch_shape shape{.rows = repeats, .is_total_lifted = has_narrow_sums()};
-        std::string body = lift(slot_in(shape));
-        if (along_x.steps_back) body += text("if (nd_k < nd_old) nd_batch[0] = ", identity(), ";\n");
-        return fill(column_loop, {{"hint", along_x.lanes > 0 && along_x.lanes % 2 == 0
-                                               ? text("#pragma clang loop vectorize_width(",
-                                                      along_x.lanes & -along_x.lanes, ") interleave_count(1)")
-                                               : ""},
-                                  {"x", along_x.x},
-                                  {"count", along_x.lanes > 0 ? text(along_x.lanes) : "nd_width"},
-                                  {"column", along_x.column},
-                                  {"read", read_column("nd_total", "nd_column", false)},
-                                  {"batch", batch(shape, over_strip(kernel_, strip, 1, body))},
-                                  {"write", write_column("nd_total")}});
+        if (!kernel_.has_edge() || along_x.steps_back) return loop_over_columns(along_x, strip, false);
+        std::string is_inside = "true";
+        for (int axis = 1; axis < form_.axes(); ++axis)
+            is_inside += " && " + is_in_interior(kernel_, axis, "nd_at_$a", strip.last(axis));
+        if (along_x.lanes > 0) {
+            const int reach = along_x.lanes - 1 + (form_.axis == 0 ? (repeats - 1) * step : 0);
+            is_inside += " && " + is_in_interior(kernel_, 0, along_x.x, text(along_x.x, " + ", reach));
+            const std::string fast = loop_over_columns(along_x, strip, true);
+            return interior_or_edge(is_inside, fast, loop_over_columns(along_x, strip, false));
+        }
+        const auto part = [&](const char* from, const char* to, bool is_interior) {
+            const run within{.x = from,
+                             .column = text(along_x.column, " + (", from, " - nd_row_from)"),
+                             .lanes = 0,
+                             .count = text(to, " - ", from)};
+            return loop_over_columns(within, strip, is_interior);
+        };
+        return fill(columns_with_edges, {{"x", along_x.x},
+                                         {"narrow", narrow_to_interior(kernel_, 0, is_inside)},
+                                         {"fast", part("nd_fast_from", "nd_fast_to", true)},
+                                         {"checked", part("nd_edge_from", "nd_edge_to", false)}});
     }
 
     /// The kernel that runs `declarations`, and then `cell` for each of a work-item's cells.
@@ -104,6 +130,22 @@ protected:
     const cell_form& form_;
 
 private:
+    std::string loop_over_columns(const run& along_x, const strip_shape& strip, bool is_interior) {
+        const batch_shape shape{.rows = strip.repeats, .is_total_lifted = has_narrow_sums()};
+        std::string body = lift(slot_in(shape), is_interior);
+        if (along_x.steps_back) body += text("if (nd_k < nd_old) nd_batch[0] = ", identity(), ";\n");
+        return fill(column_loop, {{"hint", along_x.lanes > 0 && along_x.lanes % 2 == 0
+                                               ? text("#pragma clang loop vectorize_width(",
+                                                      along_x.lanes & -along_x.lanes, ") interleave_count(1)")
+                                               : ""},
+                                  {"x", along_x.x},
+                                  {"count", along_x.count},
+                                  {"column", along_x.column},
+                                  {"read", read_column("nd_total", "nd_column", false)},
+                                  {"batch", batch(shape, over_strip(kernel_, strip, 1, body))},
+                                  {"write", write_column("nd_total")}});
+    }
+
     /// Declares an array for each scalar of an accumulator, since loops over arrays of structs vectorise badly.
     void declare_columns(const type& part, const std::string& path, index_t columns) {
         constexpr index_t largest_split = 128;

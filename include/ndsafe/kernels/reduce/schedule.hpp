@@ -56,6 +56,7 @@ inline placement place_reduction(const situation& s) {
     }
     form.is_narrow = can_narrow(s) && extent[longest_axis(extent)] < INT32_MAX / 4; // padded tiles reach further
     result.positions.end = extent;
+    result.provable = result.positions;
     result.numbers[setting::tile] = tile;
     result.numbers[setting::elements] = extent;
     result.numbers[setting::base][0] = s.shape.base;

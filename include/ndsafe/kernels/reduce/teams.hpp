@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/combining_tree.hpp>
+#include <ndsafe/kernels/parts/interior.hpp>
 #include <ndsafe/kernels/parts/strip.hpp>
 #include <ndsafe/kernels/reduce/team_placement.hpp>
 #include <ndsafe/kernels/reduce/writer.hpp>
@@ -109,11 +110,16 @@ private:
                                 has_narrow_totals() ? "nd_sums[nd_total_number]" : total(),
                                 strip.steps_back && strip.is_unaligned, has_narrow_totals()};
         const std::string slot = slot_in(shape);
-        return batch(shape, whole_strip(kernel_, strip, [&] {
-                         if (!strip.steps_back || !strip.filler.empty()) return lift(slot);
-                         return text("nd_batch[", slot, "] = ", identity(), ";\n",
-                                     braced("if (nd_lane >= nd_old && !nd_is_past)", lift(slot)));
-                     }));
+        const auto loads = [&](bool is_interior) {
+            return whole_strip(kernel_, strip, [&] {
+                if (!strip.steps_back || !strip.filler.empty()) return lift(slot, is_interior);
+                return text("nd_batch[", slot, "] = ", identity(), ";\n",
+                            braced("if (nd_lane >= nd_old && !nd_is_past)", lift(slot)));
+            });
+        };
+        if (!kernel_.has_edge() || strip.steps_back) return batch(shape, loads(false));
+        const std::string is_interior = is_strip_in_interior(kernel_, strip, "$elements"), fast = loads(true);
+        return batch(shape, interior_or_edge(is_interior, fast, loads(false)));
     }
 
     /// The loops over whole strips, and then over the rest. They nest in the order of memory, as coming

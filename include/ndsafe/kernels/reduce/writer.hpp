@@ -36,8 +36,10 @@ protected:
                      const triple& work_group)
         : kernel_{lowered, all, device, addressing_of(form, work_group)}, pass_{form}, roles_{all},
           accumulator_{*all[roles_.identity].of}, lifted_{roles_.lifted(all)} {
+        // Only the first step reads the source. Unless its interior has an edge, that copy serves every element.
+        interior_lift_ = kernel_.specialise(0, true);
         for (std::size_t k = 0; k < lowered.bodies.size(); ++k)
-            steps_.push_back(kernel_.specialise(k, false));
+            steps_.push_back(k == 0 && !kernel_.has_edge() ? interior_lift_ : kernel_.specialise(k, false));
     }
 
     bool has_narrow_sums() const { return roles_.has_narrow_sums(kernel_.all); }
@@ -47,8 +49,9 @@ protected:
     }
 
     /// The lines that leave what a step makes of its parameters in `target`.
-    std::string apply(reduction_step which, const std::string& target, std::initializer_list<std::string> parameters) {
-        const ir::body& step = steps_[static_cast<std::size_t>(which)];
+    std::string apply(reduction_step which, const std::string& target, std::initializer_list<std::string> parameters,
+                      bool is_interior = false) {
+        const ir::body& step = is_interior ? interior_lift_ : steps_[static_cast<std::size_t>(which)];
         const printed_region made = body_printer{kernel_, step, which == reduction_step::lift}.print_body(parameters);
         return made.lines + assignment(kernel_, *step[step.root.result].of, target, made.result.text);
     }
@@ -62,8 +65,9 @@ protected:
         return apply(is_total_lifted ? reduction_step::merge : reduction_step::accumulate, total, {total, lifted});
     }
 
-    /// Lifts the item's element into its slot of the batch.
-    std::string lift(const std::string& slot) {
+    /// Lifts the item's element into its slot of the batch. Batches are alike in the interior and at the edge, so the
+    /// result does not depend on where the one ends.
+    std::string lift(const std::string& slot, bool is_interior = false) {
         std::string number;
         if (kernel_.all[roles_.lift].kind == operand_kind::function) {
             number = text("nd_", axis_names[pass_.axes() - 1]);
@@ -72,7 +76,7 @@ protected:
             if (pass_.is_shuffled) number = each_axis(kernel_, " + ", "nd_$a * $number_step");
             number = text(kernel_.input(setting::base, 0), " + ", number);
         }
-        return apply(reduction_step::lift, text("nd_batch[", slot, "]"), {number});
+        return apply(reduction_step::lift, text("nd_batch[", slot, "]"), {number}, is_interior);
     }
 
     struct batch_shape {
@@ -165,6 +169,7 @@ protected:
 
 private:
     lean_vector<ir::body> steps_;
+    ir::body interior_lift_;
 };
 
 } // namespace ndsafe::detail::codegen
