@@ -5,6 +5,7 @@
 #include <ndsafe/algorithm/materialise.hpp>
 #include <ndsafe/algorithm/on_device.hpp>
 #include <ndsafe/algorithm/pipeline.hpp>
+#include <ndsafe/algorithm/repeats.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/launch/dispatch.hpp>
@@ -54,7 +55,9 @@ NDSAFE_DETAIL_ENTRY void compute_into(const queue& q, const operands& source, co
         operands input = shortcut_input(source, 0);
         return source[0].faster->write(q, input, destination);
     }
-    const auto write = [&](const operands& parts) {
+    const auto write = [&](const operands& given) {
+        const operands marked = has_repeats(given) ? with_repeats_marked(given) : operands{};
+        const operands& parts = marked.empty() ? given : marked;
         if (destination.shape.size() > 0 && may_materialise(parts, q.limits()))
             return copy_materialising(q, parts, destination);
         copy_device(q, parts, destination);

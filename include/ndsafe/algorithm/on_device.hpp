@@ -1,8 +1,11 @@
 #pragma once
 
+#include <ndsafe/algorithm/repeats.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/ir/operand.hpp>
 #include <ndsafe/runtime/transfer/strided_copy.hpp>
+
+#include <algorithm>
 
 namespace ndsafe::detail {
 
@@ -17,10 +20,15 @@ inline operand uploaded(const queue& q, const operand& host) {
     return copy;
 }
 
-/// The same tree with each host view replaced by a copy on the device, so that `dispatch` can take it.
+/// The same tree with each host view replaced by a copy on the device, so that `dispatch` can take it. Equal views
+/// share one copy.
 NDSAFE_DETAIL_ENTRY operands on_device(const queue& q, operands parts) {
-    for (operand& part : parts)
-        if (is_host_view(part)) part = uploaded(q, part);
+    for (const operand& part : parts) {
+        if (!is_host_view(part)) continue;
+        const operand host = part, copy = uploaded(q, host);
+        std::replace_if(
+            parts.begin(), parts.end(), [&](const operand& each) { return is_same_operand(each, host); }, copy);
+    }
     return parts;
 }
 

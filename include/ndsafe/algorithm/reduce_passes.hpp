@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/materialise.hpp>
 #include <ndsafe/algorithm/pipeline.hpp>
 #include <ndsafe/algorithm/reduction_job.hpp>
+#include <ndsafe/algorithm/repeats.hpp>
 #include <ndsafe/algorithm/small_tiles.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/ir/builtin.hpp>
@@ -162,6 +163,7 @@ NDSAFE_DETAIL_COLD inline index_t run_materialising_passes(const queue& q, const
 
 inline index_t run_passes(const queue& q, reduction_job job, const reduction& steps, index_t room = 0) {
     if (has_nested_filters(job.source)) job.source = unnested(q, job.source, job.source[0].shape.size());
+    if (has_repeats(job.source)) job.source = with_repeats_marked(job.source);
     if (may_materialise(job.source, q.limits())) return run_materialising_passes(q, job, steps, room);
     return run_fused_passes(q, std::move(job), steps, room, true);
 }

@@ -4,6 +4,7 @@
 #include <ndsafe/algorithm/on_device.hpp>
 #include <ndsafe/algorithm/reduce_in_order.hpp>
 #include <ndsafe/algorithm/reduce_passes.hpp>
+#include <ndsafe/algorithm/repeats.hpp>
 #include <ndsafe/core/entry.hpp>
 
 #include <string>
@@ -17,6 +18,7 @@ namespace ndsafe::detail {
 /// may be up to `room` partial ones, as for `run_passes`.
 inline index_t run_in(ordering order, const queue& q, reduction_job job, const reduction& steps, index_t room = 0) {
     if (order == ordering::any) return run_passes(q, std::move(job), steps, room);
+    if (has_repeats(job.source)) job.source = with_repeats_marked(job.source);
     if (order == ordering::in_order)
         reduce_in_order(q, job, steps);
     else

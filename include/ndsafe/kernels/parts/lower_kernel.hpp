@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/ir/passes/lower.hpp>
+#include <ndsafe/ir/passes/repeats.hpp>
 #include <ndsafe/ir/passes/survey.hpp>
 #include <ndsafe/ir/program.hpp>
 #include <ndsafe/kernels/launch_shape.hpp>
@@ -13,7 +14,8 @@ namespace ndsafe::detail::codegen {
 /// The program of the item kernel or group kernel at position 0.
 inline ir::program lower_kernel(const operands& all, const launch_shape& shape, const target& device) {
     ir::program kernel{all[0].code->where(), {}, {}};
-    ir::add_body(kernel, ir::lower(all, shape.range.group, device.has_doubles), kernel_text::purpose_on(device), all);
+    ir::add_body(kernel, ir::share_repeats(ir::lower(all, shape.range.group, device.has_doubles), all),
+                 kernel_text::purpose_on(device), all);
     return kernel;
 }
 

@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/ir/passes/lower/lowering.hpp>
+#include <ndsafe/ir/passes/repeats.hpp>
 #include <ndsafe/ir/passes/survey.hpp>
 #include <ndsafe/ir/program.hpp>
 #include <ndsafe/kernels/launch_shape.hpp>
@@ -9,6 +10,7 @@
 #include <ndsafe/opencl/kernel_text.hpp>
 
 #include <cstdint>
+#include <utility>
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -63,7 +65,7 @@ inline ir::body lower_step(const operands& all, int rank, bool has_doubles, redu
         break;
     case reduction_step::finish: call(roles.finish, {parameter(0, accumulator)}, *all[roles.results].of); break;
     }
-    return code;
+    return ir::share_repeats(std::move(code), all);
 }
 
 inline ir::program lower_reduction(const operands& all, const launch_shape& shape, const target& device) {
