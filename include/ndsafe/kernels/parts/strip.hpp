@@ -5,6 +5,7 @@
 #include <ndsafe/kernels/parts/interior.hpp>
 #include <ndsafe/kernels/parts/sharing.hpp>
 #include <ndsafe/kernels/parts/strip_layout.hpp>
+#include <ndsafe/kernels/parts/unaligned.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 
 #include <algorithm>
@@ -97,24 +98,6 @@ for (int nd_slot = 0; nd_slot < $count; ++nd_slot) {
                  {"body", body}});
 }
 
-/// Loads bytes from any address, as the aligned words that hold them. That reads a few bytes on either side, which
-/// only NVIDIA's allocations are known to have; its GPUs are also the ones that cannot load an unaligned word.
-inline constexpr const char* shifted_load = R"cl(
-void nd_load_$bytes(uint* words, global const uchar* first) {
-    const uint skew = (uint)(size_t)first % 8;
-    global const uint2* const aligned = (global const uint2*)((size_t)first & ~(size_t)7);
-    uint parts[2 * $pairs + 2] = {0};
-    #pragma unroll
-    for (int k = 0; k <= $pairs; ++k)
-        asm("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p ld.global.v2.u32 {%0, %1}, [%2]; }"
-            : "+r"(parts[2 * k]), "+r"(parts[2 * k + 1]) : "l"(aligned + k), "r"((uint)(8 * k < skew + $bytes))$clobber);
-    #pragma unroll
-    for (int k = 0; k < ($bytes + 3) / 4; ++k)
-        asm("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(words[k])
-            : "r"(skew < 4 ? parts[k] : parts[k + 1]), "r"(skew < 4 ? parts[k + 1] : parts[k + 2]), "r"(8 * skew));
-}
-)cl";
-
 /// One instruction takes a byte out of a word, where NVIDIA's compiler would use two.
 inline constexpr const char* picked_byte = R"cl(
 uchar nd_byte(const uint* words, uint at) {
@@ -182,15 +165,10 @@ inline std::string add_unaligned_moves(kernel_text& kernel, std::size_t view, co
     const std::string name = kernel.fresh(usage.name + "_strip");
     moves.declarations += text(pack_type(kernel, element, count, 4), " ", name, "[", strip.repeats, "];\n");
     if (kernel.device.quirks.accepts_ptx && is_below_word(element)) {
-        // Unless told that it reads memory, the compiler may move the load past a store to the same elements.
-        const char* const clobber = kernel.form.has_aliases ? " : \"memory\"" : "";
-        kernel.types.require(
-            fill(shifted_load, {{"bytes", bytes}, {"pairs", divide_up(bytes, 8)}, {"clobber", clobber}}));
-        moves.loads += text("nd_load_", bytes, "(", name, "[nd_repeat].words, (global const uchar*)(", address, " - ",
-                            first_lane, "));\n");
+        moves.loads += unaligned_load(kernel, name + "[nd_repeat].words", text(address, " - ", first_lane), bytes);
     } else {
-        for (index_t word = 0; word < divide_up(bytes, 4) && !strip.filler.empty();
-             ++word) // replacing lanes reads the gaps too
+        // Replacing lanes reads the gaps too.
+        for (index_t word = 0; word < divide_up(bytes, 4) && !strip.filler.empty(); ++word)
             moves.loads += text(name, "[nd_repeat].words[", word, "] = 0;\n");
         for (index_t lane = 0; lane < strip.lanes; ++lane)
             moves.loads +=

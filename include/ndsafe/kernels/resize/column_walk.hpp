@@ -3,8 +3,8 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/sharing.hpp>
 #include <ndsafe/kernels/parts/streaming.hpp>
+#include <ndsafe/kernels/parts/unaligned.hpp>
 #include <ndsafe/kernels/resize/policy.hpp>
-#include <ndsafe/kernels/resize/shifted_words.hpp>
 #include <ndsafe/kernels/resize/words.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 
@@ -27,7 +27,7 @@ void write_line(global uchar* to, local const uint* line, uint count, uint me) {
     }
     EACH(turn, TURNS) {
         uint* const part = words[turn];
-        if (sizeof(out_unit) < 4) EACH(w, 4) part[w] = join_words(part[w], part[w + 1], head);
+        if (sizeof(out_unit) < 4) EACH(w, 4) part[w] = nd_join_words(part[w], part[w + 1], head);
         const uint4 vector = (uint4)(part[0], part[1], part[2], part[3]);
         if ((int)(body / 16 - me) > turn * TEAM) nd_stream(vector, vectors + turn * TEAM);
     }
@@ -39,7 +39,8 @@ void write_line(global uchar* to, local const uint* line, uint count, uint me) {
 /// Its RUN pixels lie in strips of adjacent ones, and those in blocks that share their taps.
 inline constexpr const char* column_walk_skeleton = R"(
 $words
-$shifted_words
+$word_joining
+$word_fetching
 $stream
 
 #define GROUP $group
@@ -48,6 +49,7 @@ $stream
 #define SPREAD $spread
 #define SKIPS_ROWS $skips_rows
 #define AHEAD $ahead
+#define IS_SHIFTED $is_shifted
 #define IS_STAGED $is_staged
 #define LINES $lines
 
@@ -84,13 +86,19 @@ typedef struct __attribute__((aligned(16))) {
 
 $write_line
 
-// Loads the taps of one block in one source row.
-void load_taps(held_word* taps, global const uchar* at, long step, bool is_inside, buffer_end end) {
 #if IS_SHIFTED
-    global const word* const words = word_holding(at);
+#define WORD_AT(low, high, address) nd_join_words(low, high, (size_t)(address))
+#else
+#define WORD_AT(low, high, address) (low)
+#endif
+
+// Loads the taps of one block in one source row.
+void load_taps(held_word* taps, global const uchar* at, long step, bool is_inside, nd_buffer_end end) {
+#if IS_SHIFTED
+    global const word* const words = nd_word_holding(at);
     EACH(w, TAP_WORDS + 1) {
         const bool may_hold_taps = 4 * w < TAP_BYTES + 4 - sizeof(unit);
-        taps[w] = !may_hold_taps ? 0 : is_inside || 4 * w + 4 <= TAP_BYTES ? words[w] : read_before(words + w, end);
+        taps[w] = !may_hold_taps ? 0 : is_inside || 4 * w + 4 <= TAP_BYTES ? words[w] : nd_read_before(words + w, end);
     }
 #else
     EACH(t, TAPS_X) {
@@ -127,7 +135,7 @@ void load_taps(held_word* taps, global const uchar* at, long step, bool is_insid
 __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 KERNEL(out_pixel, pixel, local recipe* recipes) {
     local uint4 lines[IS_STAGED ? LINES * LINE_VECTORS : 1];
-    const buffer_end end = end_of(source, g.source_bytes);
+    const nd_buffer_end end = nd_end_of(source, g.source_bytes);
     const long row_bytes = g.y.source_stride * sizeof(pixel), slice_bytes = g.z.source_stride * sizeof(pixel);
     const long output_bytes = g.y.destination_stride * sizeof(out_pixel);
     const int me = get_local_id(0);
@@ -266,7 +274,9 @@ inline std::string column_walk_source(const resize_variant& variant, const colum
     const index_t ahead = variant.spread > 0 ? policy.shrinking_rows_ahead : policy.rows_ahead;
     const index_t piece_bytes = codegen::word_bytes(variant.strip * variant.to.bytes, tuning::load_bytes);
     return fill(column_walk_skeleton, {{"words", resize_words(variant)},
-                                       {"shifted_words", shifted_words(variant)},
+                                       {"word_joining", codegen::word_joining(variant.accepts_ptx)},
+                                       {"word_fetching", codegen::word_fetching},
+                                       {"is_shifted", variant.is_shifted ? 1 : 0},
                                        {"stream", variant.streams ? ptx_streaming_store : codegen::cached_store},
                                        {"group", variant.group},
                                        {"strip", variant.strip},
