@@ -188,7 +188,7 @@ TEST_CASE("random resizes that weight by alpha agree with the definitions") {
     }
 }
 
-TEST_CASE("a resize that is staged within a chain is weighted by alpha") {
+TEST_CASE("a resize that is materialised within a chain is weighted by alpha") {
     const nd::queue q = support::device_with([](nd::device_limits& limits) { limits.max_allocation = 4 * 301 * 64; });
     support::random_source random;
     const auto pixels =

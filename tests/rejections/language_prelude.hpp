@@ -5,6 +5,7 @@
 #include <ndsafe/language/lambda.hpp>
 #include <ndsafe/language/per_item.hpp>
 #include <ndsafe/range/nd_range.hpp>
+#include <support/namesakes.hpp>
 
 #include <array>
 #include <cassert>
@@ -20,19 +21,5 @@ struct color {
     std::uint8_t r, g, b;
 };
 NDSAFE_STRUCT(color, r, g, b)
-
-namespace rgb {
-struct pixel {
-    float r, g, b;
-};
-NDSAFE_STRUCT(pixel, r, g, b)
-} // namespace rgb
-
-namespace bgr {
-struct pixel {
-    float b, g, r;
-};
-NDSAFE_STRUCT(pixel, b, g, r)
-} // namespace bgr
 
 inline constexpr auto square = NDSAFE_LAMBDA([](float x) { return x * x; });

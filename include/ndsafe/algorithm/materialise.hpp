@@ -5,7 +5,6 @@
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/ir/operand.hpp>
 #include <ndsafe/ir/survey.hpp>
-#include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/runtime/launch/shortcut.hpp>
 
 #include <algorithm>
@@ -17,11 +16,23 @@
 
 namespace ndsafe::detail {
 
+/// The numbers that decide what is materialised. They only affect speed.
+struct materialise_policy {
+    index_t least_cost; // operations for each element; with fewer, the fused form is faster
+    index_t least_work; // operations in all; fewer do not repay a second launch
+    index_t slab_bytes; // stays in the last cache
+};
+
+inline materialise_policy materialise_policy_for(const device_limits& limits) {
+    if (limits.is_cpu) return {.least_cost = 0, .least_work = limits.compute_units * (16 << 10), .slab_bytes = 8 << 20};
+    return {.least_cost = 8, .least_work = limits.compute_units * (128 << 10), .slab_bytes = slab_room(limits)};
+}
+
 inline bool repays_materialising(const operand& part, const device_limits& limits) {
     if (!has_shortcut(part) || part.rank == 1) return false;
-    if (!limits.is_cpu && part.faster->fused_cost < tuning::stage_least_cost) return false;
-    const index_t least = limits.compute_units * (limits.is_cpu ? tuning::stage_cpu_work : tuning::stage_work);
-    return part.shape.size() >= divide_up(least, part.faster->fused_cost);
+    const materialise_policy policy = materialise_policy_for(limits);
+    const index_t cost = part.faster->fused_cost;
+    return cost >= policy.least_cost && part.shape.size() >= divide_up(policy.least_work, cost);
 }
 
 /// Whether an expression is worth a `materialisation`. Most are not, and this finds that out without allocating.
@@ -67,7 +78,7 @@ inline materialisation plan_materialisation(const operands& all, const survey& f
     if (bytes == 0) return plan;
 
     const index_t layers = domain.shape.extent[domain.rank - 1], layer = domain.shape.size() / layers;
-    const index_t wanted = limits.is_cpu ? tuning::stage_cpu_bytes : tuning::slab_bytes;
+    const index_t wanted = materialise_policy_for(limits).slab_bytes;
     const index_t most = slab_room(limits) / bytes / layer, grain = std::lcm(unit, shortcut::slab_grain);
     const index_t grains = std::max<index_t>(std::min(wanted / bytes / layer, most) / grain, 1);
     const index_t thickness = std::min(even_piece(divide_up(layers, grain), grains) * grain, layers);

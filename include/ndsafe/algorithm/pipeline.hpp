@@ -3,7 +3,6 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/ir/operand.hpp>
-#include <ndsafe/kernels/resize/tuning.hpp>
 #include <ndsafe/runtime/memory/allocation.hpp>
 #include <ndsafe/runtime/queue/queue.hpp>
 
@@ -18,7 +17,8 @@ namespace ndsafe::detail {
 
 /// The most bytes of scratch memory to keep between two kernels.
 inline index_t slab_room(const device_limits& limits) {
-    return std::min(tuning::slab_bytes, limits.max_allocation);
+    constexpr index_t slab_bytes = 16 << 20; // stays in a GPU's cache, and in the pool
+    return std::min(slab_bytes, limits.max_allocation);
 }
 
 /// Calls `visit(first, end)` for slabs of a positive `thickness` that cover so many `layers`. The last may be thinner.

@@ -83,26 +83,37 @@ inline constexpr const char* scatter_finish_text = R"(
     element = static_cast<T>(element + total);
 })";
 
+/// The numbers that decide the slots. They only affect speed.
+struct scatter_policy {
+    index_t few_bins = 65536;  // a slot for each of this many takes less time than the table's extra launch
+    index_t most_windows = 64; // the bins take no more turns than this, however short memory is
+
+    // The queue's spare buffers need no allocation and stay in a GPU's cache. Keeping the slots within one of them
+    // repays reading the indices again a few times, if they cost nothing to compute.
+    index_t pooled_windows = 16;
+    index_t pooled_index_bytes = 8 * buffer_pool::largest_buffer;
+};
+
+inline scatter_policy scatter_policy_for(const device_limits& limits) {
+    if (limits.is_cpu) return {.pooled_windows = 0}; // it reads indices more slowly than it gets new memory
+    return {};
+}
+
 class scatter_sum {
 public:
     /// There is at least one value, and one bin.
     scatter_sum(const queue& q, const scatter_job& job)
         : queue_{q}, job_{job}, totals_form_{q, *job.destination[0].of, job.indices[0].shape.size()} {
-        // A slot for each of this many bins takes less time than the table's extra launch.
-        constexpr index_t few_bins = 65536;
-        // The bins take no more turns than this, however short memory is.
-        constexpr index_t most_windows = 64;
-
         const index_t values = std::min(job.indices[0].shape.size(), bins());
         const auto table = static_cast<index_t>(std::bit_ceil(to_size(2 * values)));
         const type& key = bins() < (index_t{1} << 32) ? type_of<std::uint32_t> : type_of<std::uint64_t>;
         const index_t pooled_slots = buffer_pool::largest_buffer / totals_form_.bytes();
         const index_t wanted_slots = repays_windows_of(pooled_slots) ? pooled_slots : bins();
         const index_t bytes = room(), most_slots = std::min(bytes / totals_form_.bytes(), wanted_slots);
-        is_hashed_ = bins() > std::max(2 * table, few_bins) &&
+        is_hashed_ = bins() > std::max(2 * table, policy_.few_bins) &&
                      table <= std::min(most_slots, bytes / (totals_form_.bytes() + key.size)) &&
                      (key.size == 4 || q.stream().features.int64_atomics);
-        slots_ = is_hashed_ ? table : std::clamp(most_slots, divide_up(bins(), most_windows), bins());
+        slots_ = is_hashed_ ? table : std::clamp(most_slots, divide_up(bins(), policy_.most_windows), bins());
         totals_ = scratch(totals_form_.word(), slots_ * totals_form_.words);
         if (is_hashed_) keys_ = scratch(key, slots_);
         if (totals_form_.is_fixed_point) peaks_ = scratch(type_of<std::uint32_t>, slots_);
@@ -125,14 +136,11 @@ private:
     index_t bins() const { return job_.destination[0].shape.size(); }
     int axes() const { return job_.destination[0].rank; }
 
-    /// Whether to keep to as many slots as the queue's spare buffers hold. Those need no allocation, and stay in a
-    /// GPU's cache, which repays reading the indices again a few times if they cost nothing to compute. A CPU reads
-    /// indices more slowly than it gets new memory.
     bool repays_windows_of(index_t slots) const {
-        constexpr index_t most_index_bytes = 8 * buffer_pool::largest_buffer, few_windows = 16;
         const operand& indices = job_.indices[0];
-        return !queue_.limits().is_cpu && indices.kind == operand_kind::view &&
-               indices.shape.size() <= most_index_bytes / indices.of->size && bins() <= few_windows * slots;
+        return indices.kind == operand_kind::view &&
+               indices.shape.size() <= policy_.pooled_index_bytes / indices.of->size &&
+               bins() <= policy_.pooled_windows * slots;
     }
 
     /// The bytes that the slots may take. Scratch memory may be rounded up to twice its size.
@@ -207,6 +215,7 @@ private:
 
     const queue& queue_;
     const scatter_job& job_;
+    const scatter_policy policy_ = scatter_policy_for(queue_.limits());
     const totals_form totals_form_;
     bool is_hashed_ = false;
     index_t slots_ = 0;

@@ -1,4 +1,5 @@
 #include <support/device.hpp>
+#include <support/namesakes.hpp>
 
 #include <ndsafe.hpp>
 
@@ -6,29 +7,18 @@
 
 #include <vector>
 
-namespace agreement_on_namesakes {
-
-namespace nd = ndsafe;
-
-namespace rgb {
-struct pixel {
-    float r, g, b;
-};
-NDSAFE_STRUCT(pixel, r, g, b)
-} // namespace rgb
-
+// Here, a bare `pixel` means this namespace's.
 namespace bgr {
-struct pixel {
-    float b, g, r;
-};
-NDSAFE_STRUCT(pixel, b, g, r)
-
 constexpr auto swapped = NDSAFE_LAMBDA([](rgb::pixel from, pixel tint) {
     const pixel first{1, 2, 3};
     const rgb::pixel second{1, 2, 3};
     return pixel{from.b + first.r, from.g + tint.r, from.r + second.r};
 });
 } // namespace bgr
+
+namespace agreement_on_namesakes {
+
+namespace nd = ndsafe;
 
 TEST_CASE("one kernel holds two structs of one name") {
     const rgb::pixel from{10, 20, 30};

@@ -69,7 +69,7 @@ inline resize_store column_store(const resize_plan& plan) {
     if (plan.destination_row_alignment % bytes == 0 && plan.geometry.x.size % variant.strip == 0)
         return resize_store::strips;
     const bool writes_little = plan.step_x.shrinks() && plan.step_y.shrinks();
-    return writes_little ? resize_store::pixels : resize_store::staged;
+    return writes_little ? resize_store::pixels : resize_store::lines;
 }
 
 /// Wide groups have fewer ragged ends to write, but leave more items idle at the end of a row, and registers unused.
@@ -90,11 +90,11 @@ inline index_t column_band(const resize_plan& plan) {
     const column_walk_policy& policy = plan.policy->column;
     if (plan.variant.spread > 0) return policy.band * plan.variant.spread;
     const index_t taps = plan.geometry.y.taps;
-    const bool is_staged = plan.variant.store == resize_store::staged;
+    const bool stores_lines = plan.variant.store == resize_store::lines;
     const bool is_bound_by_arithmetic =
-        plan.variant.to.lane_bytes < 4 && (taps > 2 || plan.variant.to.bytes < 4 || is_staged);
+        plan.variant.to.lane_bytes < 4 && (taps > 2 || plan.variant.to.bytes < 4 || stores_lines);
     const index_t band = taps == 1 ? policy.copy_band : policy.band * taps * (is_bound_by_arithmetic ? 2 : 1);
-    return is_staged ? std::max(band, policy.least_band) : band;
+    return stores_lines ? std::max(band, policy.least_band) : band;
 }
 
 /// Shrinking is fastest as one wave of tall bands, if that fills the device. A second wave would be mostly idle.
@@ -128,18 +128,18 @@ inline bool plan_column_walk(resize_plan& plan, const device_limits& limits) {
     scale_for_subnormals(variant, g.z.taps > 1 ? g.z : g.x, g.y);
     variant.taps = {g.x.taps, g.y.taps, g.z.taps};
     variant.store = column_store(plan);
-    const bool is_staged = variant.store == resize_store::staged;
-    const bool stores_vectors = is_staged || variant.strip * variant.to.bytes == tuning::load_bytes;
+    const bool stores_lines = variant.store == resize_store::lines;
+    const bool stores_vectors = stores_lines || variant.strip * variant.to.bytes == tuning::load_bytes;
     variant.streams = variant.accepts_ptx && stores_vectors && outgrows_cache(plan);
 
-    // Local memory holds the staged lines, which are padded, and a recipe for each row of the band and one more.
+    // Local memory holds the lines to store, which are padded, and a recipe for each row of the band and one more.
     const index_t usable = usable_local_memory(limits);
     plan.group = fitting_group(std::min(variant.group, usable / (2 * policy.lines * tuning::load_bytes)), limits);
     if (plan.group < 1) return false;
     variant.group = plan.group;
-    variant.rows = is_staged ? std::min(policy.lines, plan.group) : 1;
+    variant.rows = stores_lines ? std::min(policy.lines, plan.group) : 1;
     g.x.tile = static_cast<std::int32_t>(plan.group * variant.run);
-    const index_t line_bytes = is_staged ? g.x.tile * variant.to.bytes + 16 * (plan.group / variant.rows + 1) : 16;
+    const index_t line_bytes = stores_lines ? g.x.tile * variant.to.bytes + 16 * (plan.group / variant.rows + 1) : 16;
     const index_t recipe_bytes = round_up(g.y.taps * std::max(g.y.spread, 1) * variant.real_bytes() + 4, 16);
     const index_t fitting_rows = (usable - variant.rows * line_bytes) / recipe_bytes - g.y.lead - 1;
     if (fitting_rows < 1) return false;

@@ -50,7 +50,7 @@ $stream
 #define SKIPS_ROWS $skips_rows
 #define AHEAD $ahead
 #define IS_SHIFTED $is_shifted
-#define IS_STAGED $is_staged
+#define STORES_LINES $stores_lines
 #define LINES $lines
 
 #define STRIPS (RUN / STRIP)
@@ -134,12 +134,12 @@ void load_taps(held_word* taps, global const uchar* at, long step, bool is_insid
 
 __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 KERNEL(out_pixel, pixel, local recipe* recipes) {
-    local uint4 lines[IS_STAGED ? LINES * LINE_VECTORS : 1];
+    local uint4 lines[STORES_LINES ? LINES * LINE_VECTORS : 1];
     const nd_buffer_end end = nd_end_of(source, g.source_bytes);
     const long row_bytes = g.y.source_stride * sizeof(pixel), slice_bytes = g.z.source_stride * sizeof(pixel);
     const long output_bytes = g.y.destination_stride * sizeof(out_pixel);
     const int me = get_local_id(0);
-    if (IS_STAGED && sizeof(out_unit) < 4) // words are joined with the padding, though none of it is written out
+    if (STORES_LINES && sizeof(out_unit) < 4) // words are joined with the padding, though none of it is written out
         EACH(turn, DIVIDE_UP(LINES * LINE_VECTORS, GROUP))
             if (me + turn * GROUP < LINES * LINE_VECTORS) lines[me + turn * GROUP] = 0;
     for (uint task = get_group_id(0); task < g.tasks; task += get_num_groups(0)) {
@@ -238,7 +238,7 @@ KERNEL(out_pixel, pixel, local recipe* recipes) {
                 }
                 line += LINE_VECTORS * 16 / sizeof(piece);
             } while (++y < stop && (LINES > 1 || LEAD));
-#if IS_STAGED
+#if STORES_LINES
             barrier(CLK_LOCAL_MEM_FENCE);
             if (me / TEAM < stop - done)
                 write_line(output + me / TEAM * output_bytes, (local const uint*)(lines + me / TEAM * LINE_VECTORS),
@@ -260,7 +260,7 @@ inline constexpr const char* ptx_streaming_store = R"ptx(
 
 /// Stores the item's strip `s`.
 inline const char* strip_store_text(resize_store store) {
-    if (store == resize_store::staged) return "EACH(k, PIECES) line[s * GROUP * PIECES + k] = result[s].pieces[k];";
+    if (store == resize_store::lines) return "EACH(k, PIECES) line[s * GROUP * PIECES + k] = result[s].pieces[k];";
     if (store == resize_store::strips)
         return "if (COLUMN(s * STRIP) < width) nd_stream(result[s].pieces[0], (global piece*)output + me + s * GROUP);";
     return R"(
@@ -270,7 +270,7 @@ EACH(p, STRIP) if (COLUMN(s * STRIP + p) < width)
 }
 
 inline std::string column_walk_source(const resize_variant& variant, const column_walk_policy& policy) {
-    const bool is_staged = variant.store == resize_store::staged;
+    const bool stores_lines = variant.store == resize_store::lines;
     const index_t ahead = variant.spread > 0 ? policy.shrinking_rows_ahead : policy.rows_ahead;
     const index_t piece_bytes = codegen::word_bytes(variant.strip * variant.to.bytes, tuning::load_bytes);
     return fill(column_walk_skeleton, {{"words", resize_words(variant)},
@@ -284,10 +284,10 @@ inline std::string column_walk_source(const resize_variant& variant, const colum
                                        {"spread", variant.spread},
                                        {"skips_rows", variant.skips_rows ? 1 : 0},
                                        {"ahead", ahead},
-                                       {"is_staged", is_staged ? 1 : 0},
+                                       {"stores_lines", stores_lines ? 1 : 0},
                                        {"lines", variant.rows},
                                        {"piece", codegen::word_name(piece_bytes)},
-                                       {"write_line", is_staged ? write_line_text : ""},
+                                       {"write_line", stores_lines ? write_line_text : ""},
                                        {"store", strip_store_text(variant.store)}});
 }
 

@@ -28,7 +28,7 @@ struct column_walk_policy {
     index_t wave_bands = 3;           // how many times taller a band may be for the sake of one wave
     index_t band = 8;                 // rows per task and kept row, to repay filling those
     index_t copy_band = 4;            // the same with one tap, which keeps nothing
-    index_t least_band = 16;          // repays starting a task that stages its lines
+    index_t least_band = 16;          // repays starting a task that stores whole lines
     index_t rows_ahead = 3;           // fetched early when enlarging, to cover the memory's latency
     index_t shrinking_rows_ahead = 2; // its rows are longer, and more lines in flight are slower
 };

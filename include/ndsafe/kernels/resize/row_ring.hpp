@@ -43,7 +43,7 @@ typedef struct {
 } recipe;
 
 #define RECIPES ((local recipe*)part->memory)
-#define STAGED ((local real*)(RECIPES + g->pitch / WIDE))
+#define SOURCE_ROW ((local real*)(RECIPES + g->pitch / WIDE))
 #define SOURCE_LANES ((part->columns[part->width - 1] + TAPS_X - part->columns[0]) * LANES)
 
 wide_reals pick_lanes(wide_reals from, picks at) {
@@ -65,29 +65,29 @@ void begin_tile(const tile* part, const resize_geometry* g) {
         ((local pick*)&vector->firsts)[k % WIDE] = start + k % LANES - vector->start;
         EACH(t, TAPS_X) ((local real*)&vector->weights[t])[k % WIDE] = part->across[x * TAPS_X + t];
     }
-    EACH(v, RUN) store_wide((wide_reals)0, STAGED + SOURCE_LANES + v * WIDE); // loaded, though never picked
+    EACH(v, RUN) store_wide((wide_reals)0, SOURCE_ROW + SOURCE_LANES + v * WIDE); // loaded, though never picked
 }
 
-#define STAGE(width, k) { \
+#define FILTER_ALONG_Z(width, k) { \
     width##_reals sum = 0; \
     EACH(u, TAPS_Z) sum = ADD_TAP(sum, deep[u], widen_##width(read_##width(lanes + u * slice_lanes + (k)))); \
-    store_##width(sum, staged + (k)); }
+    store_##width(sum, source_row + (k)); }
 
 void filter_row(local real* restrict filtered, global const lane* row, long ahead, const tile* part,
                 const resize_geometry* g) {
     global const lane* const lanes = row + part->columns[0] * LANES;
     local const recipe* const recipes = RECIPES;
-    local real* const staged = STAGED;
+    local real* const source_row = SOURCE_ROW;
     const long source_count = SOURCE_LANES, count = part->width * LANES, slice_lanes = g->z.source_stride * LANES;
     weight deep[TAPS_Z];
     EACH(u, TAPS_Z) deep[u] = TAPS_Z == 1 ? 1 : part->deep[u];
     if (source_count < WIDE) {
-        for (long k = 0; k < source_count; k += LANES) STAGE(pixel, k)
+        for (long k = 0; k < source_count; k += LANES) FILTER_ALONG_Z(pixel, k)
     } else {
         global const lane* const later = lanes + ahead;
         for (long k = 0; k < source_count; k += WIDE) {
             EACH(u, TAPS_Z) nd_prefetch(later + u * slice_lanes + k);
-            STAGE(wide, min(k, source_count - WIDE))
+            FILTER_ALONG_Z(wide, min(k, source_count - WIDE))
         }
     }
 
@@ -95,7 +95,7 @@ void filter_row(local real* restrict filtered, global const lane* row, long ahea
         const picks firsts = recipes[k].firsts;
         wide_reals sum = 0;
         EACH(t, TAPS_X) {
-            local const real* const taps = staged + recipes[k].start + t * LANES;
+            local const real* const taps = source_row + recipes[k].start + t * LANES;
             wide_reals tap = 0;
             EACH(v, RUN) tap = firsts < (pick)(v * WIDE) ? tap : pick_lanes(load_wide(taps + v * WIDE), firsts);
             sum = ADD_TAP(sum, recipes[k].weights[t], tap);

@@ -79,7 +79,7 @@ inline codegen::traits traits_of(const resize_variant& form) {
             {"column walk of several strips", columns && form.run > form.strip},
             {"column walk that stores pixels", columns && form.store == resize_store::pixels},
             {"column walk that stores strips", columns && form.store == resize_store::strips},
-            {"column walk that stages lines", columns && form.store == resize_store::staged},
+            {"column walk that stores lines", columns && form.store == resize_store::lines},
             {"column walk past the cache, in PTX", columns && form.streams},
             {"plane walk", planes},
             {"plane walk with alpha", planes && has_alpha},

@@ -12,16 +12,9 @@ inline constexpr index_t resize_taps_per_item = 4096;  // beyond this, several l
 
 // A volume in two passes.
 inline constexpr index_t plane_tap_lanes = 500; // of one output and radius; with more, a volume is faster in two passes
-inline constexpr index_t slab_bytes = 16 << 20; // of sums between two passes: stays in the cache, and in the pool
 inline constexpr index_t slab_most_bytes = 32 << 20; // where a slab would be mostly overlap; with the pool, under 64 MB
 inline constexpr index_t slab_least_pixels = 8192;   // per compute unit; fewer do not repay a second launch
 inline constexpr index_t slab_reread_percent = 190;  // reading the source less often costs less than a second pass
 inline constexpr index_t slab_sum_cost = 6;          // of a byte of sums, in bytes of the source that are read again
-
-// A resize within a chain.
-inline constexpr index_t stage_cpu_bytes = 8 << 20; // of a slab: stays in a CPU's last cache
-inline constexpr index_t stage_least_cost = 8;      // operations for each element; with fewer, a GPU fuses it faster
-inline constexpr index_t stage_work = 128 << 10;    // operations per compute unit; fewer do not repay a second launch
-inline constexpr index_t stage_cpu_work = 16 << 10; // the same on a CPU
 
 } // namespace ndsafe::detail::tuning

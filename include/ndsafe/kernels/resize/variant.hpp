@@ -21,7 +21,7 @@ enum class resize_kernel : std::uint8_t {
 enum class resize_store : std::uint8_t {
     pixels, // one by one
     strips, // a strip at once, as those are aligned
-    staged, // through local memory, from which the group writes aligned vectors
+    lines,  // through local memory, from which the group writes aligned vectors
 };
 
 /// The pixels of one view. The lanes of a source and a destination differ only if one of them holds sums.

@@ -51,10 +51,10 @@ inline std::string vector_moves(const move_names& moves, const char* name, index
     // PoCL moves each lane of a vload or a vstore on its own.
     const char* by_cast = R"(
 #ifdef __clang__
-typedef $ins __attribute__((aligned(1))) loose_$load;
-typedef $outs __attribute__((aligned(1))) loose_$store;
-$ins $load($space const $in* at) { return *($space const loose_$load*)at; }
-void $store($outs value, $space $out* at) { *($space loose_$store*)at = value; }
+typedef $ins __attribute__((aligned(1))) unaligned_$load;
+typedef $outs __attribute__((aligned(1))) unaligned_$store;
+$ins $load($space const $in* at) { return *($space const unaligned_$load*)at; }
+void $store($outs value, $space $out* at) { *($space unaligned_$store*)at = value; }
 #else
 )";
     const char* portably = width == 1 ? R"(
