@@ -20,7 +20,6 @@ struct cell_form : reduction_form {
     index_t few_rows = 0;       // of row cells: the rows of a lower tile are read together
     int end_block = 1;          // of column cells: the columns in which the end of a row is taken
     bool is_one_wide = false;   // of column cells: each tile is one column
-    bool skips_rows = false;    // of column cells: only some rows of one layer are read before the next
 
     bool operator==(const cell_form&) const = default;
 };
@@ -79,7 +78,6 @@ inline cell_shape shape_column_cells(const cell_policy& policy, const triple& ex
     const index_t rows = std::clamp(wanted / width, policy.least_rows, longest_accumulation);
     cell.part = chunk_of(tile, rows * tile[0], {tile[0], 1, 1});
     form.axis = form.axes() == 1 ? -1 : cell.part[1] >= policy.batch ? 1 : longest_axis(cell.part, 1);
-    form.skips_rows = form.axis == 1 && cell.part[2] > 1 && cell.part[1] < extent[1];
     const index_t height = form.axis < 0 ? 1 : cell.part[form.axis];
     if (height < index_t{4} * form.repeats) form.repeats = static_cast<int>(even_piece(height, form.repeats));
     return cell;

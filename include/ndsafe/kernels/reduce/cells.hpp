@@ -177,7 +177,6 @@ inline traits traits_of(const cell_form& form) {
             {"column cells in vectors", columns && form.lanes > 1},
             {"column cells one wide", form.is_one_wide},
             {"column cells along z", form.axis == 2},
-            {"column cells that skip rows", form.skips_rows},
             {"column cells that leave partial results", columns && !form.is_last_pass}};
 }
 

@@ -15,12 +15,10 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
-// What is read next lies some rows further on, unless those are very far apart. If only a few rows of each layer
-// are read, it lies in a later layer.
+// What is read next lies some rows further on, unless those are very far apart.
 inline constexpr const char* lookahead_distance = R"(
-long nd_lookahead(long pitch, long rows, long along_row, long layer_pitch, long height) {
+long nd_lookahead(long pitch, long rows, long along_row) {
     const long size = max(pitch, -pitch);
-    if (layer_pitch != 0 && size * height <= $layer) return layer_pitch * ($least / max(size * height, 1L) + 1);
     return size == 0 || size * rows > $band ? along_row : pitch * max(rows, $least / size + 1);
 }
 )";
@@ -37,12 +35,10 @@ public:
             if (!can_move_in_bulk(source, known.views[view])) continue;
             views_.push_back(view);
             pitch_ = std::max(pitch_, source.of->size * std::abs(fixed_stride(source)));
-            kernel.types.require(fill(
-                lookahead_distance, {{"band", band_bytes}, {"least", tuning::prefetch_bytes}, {"layer", layer_bytes}}));
-            declarations_ +=
-                text("const long nd_ahead", view, " = nd_lookahead(",
-                     axis < form.axes() ? kernel.stride_of(view, axis) : "0", " * ", source.of->size, ", ", rows, ", ",
-                     fixed_stride(source) < 0 ? -along_row : along_row, ", ", layers(view), ");\n");
+            kernel.types.require(fill(lookahead_distance, {{"band", band_bytes}, {"least", tuning::prefetch_bytes}}));
+            declarations_ += text("const long nd_ahead", view, " = nd_lookahead(",
+                                  axis < form.axes() ? kernel.stride_of(view, axis) : "0", " * ", source.of->size, ", ",
+                                  rows, ", ", fixed_stride(source) < 0 ? -along_row : along_row, ");\n");
         }
     }
 
@@ -60,12 +56,6 @@ public:
 
 private:
     static constexpr index_t band_bytes = 131072; // of rows that are read together: two bands fit the second cache
-    static constexpr index_t layer_bytes = 32768; // of one layer of a tile; in more, the next rows are near enough
-
-    std::string layers(std::size_t view) const {
-        if (!form_.skips_rows) return "0, 0";
-        return text(kernel_.stride_of(view, 2), " * ", kernel_.all[view].of->size, ", ", along(kernel_, 1, "$part"));
-    }
 
     kernel_text& kernel_;
     const cell_form& form_;
