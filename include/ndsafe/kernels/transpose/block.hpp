@@ -3,10 +3,8 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/parts/axes.hpp>
 #include <ndsafe/kernels/transpose/block_form.hpp>
-#include <ndsafe/kernels/tuning.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -51,16 +49,6 @@ inline std::string row_length(kernel_text& kernel, const axis_order& order, int 
     return for_places(kernel, order, 0, axes, " * ", "nd_size_$a");
 }
 
-/// The quotient of a `uint` that is about `most` or less. Below 2^15 a 32-bit product gives it, where a compiler would
-/// take the upper half of a 64-bit one.
-inline std::string divided(const std::string& number, index_t divisor, index_t most) {
-    constexpr index_t excess = 2 * tuning::group_items * tuning::items_in_flight; // of the last pass over a block
-    if (std::has_single_bit(to_size(divisor)) || most > (1 << 15) - excess)
-        return text("(", number, " / ", divisor, ")");
-    const int shift = 15 + static_cast<int>(std::bit_width(to_size(divisor)));
-    return text("(", number, " * ", divide_up(index_t{1} << shift, divisor), "u >> ", shift, ")");
-}
-
 /// Declares `nd_into_x` and so on for these places of `order`, from a number that counts along them.
 inline std::string unflattened(const block_layout& block, const axis_order& order, int first, int end,
                                const std::string& number) {
@@ -71,7 +59,7 @@ inline std::string unflattened(const block_layout& block, const axis_order& orde
     for (int place = first; place < end; ++place) {
         const int axis = order[place];
         const index_t size = block.extent[axis];
-        const std::string next = place < last ? divided(rest, size, block.extent.product()) : "";
+        const std::string next = place < last ? text("(", rest, " / ", size, ")") : "";
         lines += text("const int nd_into_", axis_names[axis], " = ",
                       place > last    ? "0"
                       : place == last ? rest
