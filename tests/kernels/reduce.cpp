@@ -15,6 +15,43 @@ namespace reduce_schedule_tests {
 namespace nd = ndsafe;
 using nd::index_t;
 
+/// How the first pass of a reduction by tiles is placed.
+template <class T, int Rank, class Operation>
+nd::detail::codegen::placement placement_of(bool is_cpu, const nd::expression<T, Rank>& source,
+                                            const Operation& operation, const nd::extent<Rank>& tile) {
+    using namespace nd::detail;
+    const reduction steps = erase_steps(Operation::traits, operation.template steps<T>(source.extent()), false);
+    const reduction_job job{source.parts(), tile.axes(),
+                            dense_view(steps.result(), Rank, count_groups(source.extent().axes(), tile.axes()))};
+    const operands all = pass_operands(job, steps, true);
+    const survey found = survey_of(support::queue(), job, steps);
+    nd::device_limits limits = support::queue().limits();
+    limits.is_cpu = is_cpu;
+    limits.compute_units = 1;
+    return codegen::reduce_schedule.place({all, found, job.shape(), limits, {.is_cpu = is_cpu}, false, 64, true, true});
+}
+
+TEST_CASE("a GPU reads a transposed input of a reduction in squares") {
+    const nd::array<float, 2> a(support::queue(), {256, 256});
+    CHECK(placement_of(false, a * a, nd::sum, a.extent()).work_items.group[1] == 1);
+    CHECK(placement_of(false, a * a.permute({1, 0}), nd::sum, a.extent()).work_items.group[1] == 16);
+}
+
+TEST_CASE("a GPU gives large accumulators fewer work-items") {
+    const nd::array<nd::float4> a(support::queue(), {1 << 16});
+    const auto workers = [&](const auto& operation) {
+        return placement_of(false, nd::detail::as_expression(a), operation, a.extent()).work_items.extent[0];
+    };
+    CHECK(2 * workers(nd::sum) == workers(nd::maximum));
+}
+
+TEST_CASE("a CPU takes several short rows at once along z") {
+    const nd::array<float, 3> a(support::queue(), {5, 200, 30});
+    const auto placed =
+        placement_of(true, nd::detail::as_expression(a.slice({0, 0, 0}, {4, 200, 30})), nd::sum, {1, 1, 30});
+    CHECK(placed.numbers[nd::detail::setting::at_once][1] > 1);
+}
+
 /// The elements that the first pass of a sum runs without checks.
 nd::detail::box interior_of(const nd::queue& q, const nd::expression<int>& source) {
     using namespace nd::detail;

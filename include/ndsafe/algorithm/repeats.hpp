@@ -48,21 +48,22 @@ NDSAFE_DETAIL_COLD_BEGIN
 inline void append_marked(operands& result, const operands& all, std::size_t position,
                           const lean_vector<std::size_t>& firsts) {
     const operand& root = all[position];
-    operands tree = sole_part(root);
+    const std::size_t start = result.size();
+    if (firsts[position] == no_operand) {
+        result.push_back(root);
+    } else {
+        result.push_back({.kind = operand_kind::computed, .of = root.of, .rank = root.rank, .shape = root.shape});
+        const auto write = [] { return std::string{ir::marker_text}; };
+        const operands source = sole_part(root);
+        const capture captures[]{{"source", source}};
+        append_builtin(result, {ir::marker_name, write, static_cast<int>(firsts[position])},
+                       {*root.of, position_type(type_kind::index, root.rank)}, captures, {{"T", root.of}});
+    }
+    const std::size_t children = result.size();
     for (std::size_t k = position + 1; k < next_sibling(all, position); k = next_sibling(all, k))
-        append_marked(tree, all, k, firsts);
-    tree[0].descendants = static_cast<int>(tree.size() - 1);
-    if (firsts[position] == no_operand) return append_parts(result, tree);
-
-    result.push_back({.kind = operand_kind::computed,
-                      .of = root.of,
-                      .rank = root.rank,
-                      .descendants = tree[0].descendants + 2,
-                      .shape = root.shape});
-    const auto write = [] { return std::string{ir::marker_text}; };
-    const capture captures[]{{"source", tree}};
-    append_builtin(result, {ir::marker_name, write, static_cast<int>(firsts[position])},
-                   {*root.of, position_type(type_kind::index, root.rank)}, captures, {{"T", root.of}});
+        append_marked(result, all, k, firsts);
+    for (std::size_t k = start; k < children; ++k)
+        result[k].descendants = static_cast<int>(result.size() - k - 1);
 }
 
 /// The same expression, in which an input that is used twice at one index is computed once. It must have no markers.
@@ -74,6 +75,7 @@ inline operands with_repeats_marked(const operands& source) {
         k = first != no_operand ? next_sibling(source, k) : next_input(source, k);
     }
     operands marked;
+    marked.reserve(2 * source.size());
     append_marked(marked, source, 0, firsts);
     return marked;
 }

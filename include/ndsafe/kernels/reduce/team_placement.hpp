@@ -36,15 +36,13 @@ public:
         : s_{s}, policy_{policy}, form_{form} {}
 
     team_form place(const triple& extent, const triple& own_tile, placement& result) {
-        const reduction_roles roles{s_.all};
         if (is_light(s_.found)) choose_strip(extent, own_tile);
         const bool has_several_tiles = form_.tile_width > 0;
         const triple tile{has_several_tiles ? strip_.lanes : own_tile[0], own_tile[1], own_tile[2]};
         const triple tiles = count_groups(extent, tile), steps{divide_up(tile[0], strip_.lanes), tile[1], tile[2]};
 
         // Every work-item has several elements, so that each pass leaves fewer than it read.
-        const index_t neighbours =
-            power_of_two_below(policy_.row_bytes / (strip_.lanes * widest_element(s_, roles.results)));
+        const index_t neighbours = power_of_two_below(policy_.row_bytes / (strip_.lanes * widest_));
         const index_t shortest = std::max(policy_.shortest_share, strip_.lanes * policy_.shortest_strips);
         triple fewest = coalescing_parts(steps, tiles[0], neighbours, power_of_two_below(tile.product() / shortest));
         const int crossed = form_.is_flat ? 0 : crossed_axis(extent, tile);
@@ -61,7 +59,7 @@ public:
 
         form_.group =
             reduction_group(parts, tiles, has_several_tiles ? neighbours : std::max(neighbours, tuning::warp), crossed,
-                            (has_several_tiles ? strip_.lanes : form_.channels) * s_.all[roles.identity].of->size);
+                            (has_several_tiles ? strip_.lanes : form_.channels) * accumulator_bytes_);
         for (int axis = 0; axis < 3; ++axis) {
             form_.team[axis] = std::min(form_.group[axis], parts[axis]);
             form_.is_split[axis] = parts[axis] > 1;
@@ -79,9 +77,8 @@ public:
 private:
     /// Gives a work-item several tiles side by side, if they are too narrow to fill a load. Returns whether it has.
     bool try_several_tiles(index_t extent, const triple& tile, lane_choice lanes) {
-        const reduction_roles roles{s_.all};
-        const index_t most = std::min({extent, policy_.total_bytes / roles.lifted(s_.all).size,
-                                       s_.limits.local_memory / 2 / s_.all[roles.identity].of->size});
+        const index_t most = std::min({extent, policy_.total_bytes / roles_.lifted(s_.all).size,
+                                       s_.limits.local_memory / 2 / accumulator_bytes_});
         lanes.aligned = std::min(lanes.aligned, power_of_two_below(most));
         lanes.unaligned = std::min(lanes.unaligned, most);
         const bool is_unaligned = lanes.prefers_unaligned() || lanes.aligned % tile[0] != 0;
@@ -120,19 +117,18 @@ private:
 
     /// Chooses the lanes of the strip that a work-item loads at once, and the most repeats.
     void choose_strip(const triple& extent, const triple& tile) {
-        const std::size_t end = reduction_roles{s_.all}.results;
         const lane_choice lanes =
-            choose_lanes(s_, end, form_.is_flat, form_.axes() > 1 ? extent[0] : 0, policy_.unaligned_bytes);
+            choose_lanes(s_, roles_.results, form_.is_flat, form_.axes() > 1 ? extent[0] : 0, policy_.unaligned_bytes);
         if (form_.channels > 1)
             choose_channel_lanes(extent[0], tile[0], lanes);
         else if (!try_several_tiles(extent[0], tile, lanes))
             choose_row_lanes(extent[0], tile[0], lanes);
-        const index_t items = strip_.lanes > 1                ? policy_.batch_items
-                              : can_move_all_in_bulk(s_, end) ? policy_.single_items
-                                                              : policy_.gathered_items;
+        const index_t items = strip_.lanes > 1                           ? policy_.batch_items
+                              : can_move_all_in_bulk(s_, roles_.results) ? policy_.single_items
+                                                                         : policy_.gathered_items;
         strip_.is_preloaded = true;
-        strip_.repeats = static_cast<int>(
-            power_of_two_below(std::min(items, policy_.batch_bytes / widest_element(s_, end)) / strip_.lanes));
+        strip_.repeats =
+            static_cast<int>(power_of_two_below(std::min(items, policy_.batch_bytes / widest_) / strip_.lanes));
     }
 
     /// The strip, with the axis that it repeats along and how often, if a work-item has `turns` along each.
@@ -186,7 +182,7 @@ private:
 
     /// The axis along which some view of the source is dense, if that is not x and a tile is long along it, or else 0.
     int crossed_axis(const triple& extent, const triple& tile) const {
-        for (std::size_t k = 0; k < reduction_roles{s_.all}.results; ++k) {
+        for (std::size_t k = 0; k < roles_.results; ++k) {
             if (!can_move_in_bulk(s_.all[k], s_.found.views[k])) continue;
             const int axis = layout{0, to_shape(extent), s_.all[k].shape.stride}.order()[0];
             if (axis > 0 && std::min(tile[0], tile[axis]) >= 4 * policy_.crossed_side) return axis;
@@ -197,10 +193,10 @@ private:
     /// A group first takes `least_width` neighbours in memory, to coalesce; after that, as much of it as possible works
     /// on one tile. Along each axis it has a power of two of a tile's `parts`, or all the parts of several `tiles`.
     triple reduction_group(const triple& parts, const triple& tiles, index_t least_width, int crossed,
-                           index_t accumulator_bytes) const {
+                           index_t totals_bytes) const {
         const group_bounds bounds = group_bounds_of(s_.limits);
         const index_t room = std::max<index_t>(
-            std::min({tuning::group_items, bounds.total, s_.limits.local_memory / accumulator_bytes - 1}), 1);
+            std::min({tuning::group_items, bounds.total, s_.limits.local_memory / totals_bytes - 1}), 1);
         triple group{1, 1, 1};
         const auto grow = [&](int axis, index_t ceiling) {
             const index_t most = std::min({ceiling, bounds.per_axis[axis], room / (group.product() / group[axis])});
@@ -234,9 +230,9 @@ private:
     /// How many elements a work-item should take.
     index_t share_of(const triple& extent, const triple& tile) const {
         const index_t resident = policy_.resident_items;
-        const index_t bytes_each = extent.product() / resident * widest_element(s_, reduction_roles{s_.all}.results);
+        const index_t bytes_each = extent.product() / resident * widest_;
         // Large accumulators leave room for fewer work-items, and make each tree cost more.
-        const bool is_heavy = tile == extent && s_.all[reduction_roles{s_.all}.identity].of->size > tuning::load_bytes;
+        const bool is_heavy = tile == extent && accumulator_bytes_ > tuning::load_bytes;
         const index_t workers = is_heavy ? policy_.heavy_items : resident * waves_for(bytes_each, tile != extent);
         const index_t batches = tile == extent                      ? 1
                                 : bytes_each >= policy_.large_bytes ? policy_.large_batches
@@ -248,6 +244,9 @@ private:
 
     const situation& s_;
     const team_policy& policy_;
+    const reduction_roles roles_{s_.all};
+    const index_t widest_ = widest_element(s_, roles_.results); // of the source's elements, in bytes
+    const index_t accumulator_bytes_ = s_.all[roles_.identity].of->size;
     team_form form_;
     strip_layout& strip_ = form_.strip;
 };

@@ -61,6 +61,7 @@ inline traits traits_of(const cached_block_form& form) {
             {"cached blocks of joined rows", form.block.row_axes > 1},
             {"cached blocks of joined crossing rows", form.block.crossed_axes > 1},
             {"cached blocks past the cache", form.streamed != no_operand},
+            {"cached blocks walked across the rows", form.block.walk[0] != 0},
             {"cached blocks that overlap", form.block.period > 0}};
 }
 
