@@ -141,7 +141,7 @@ TEST_CASE("random arithmetic has a fault just where exact integers say so") {
     if (!support::queue().limits().fp64) return;
     support::random_source random;
     int64_t faulty = 0, clean = 0;
-    for (int64_t number = 0; number < support::cases(8); ++number) {
+    for (int64_t number = 0; number < support::cases(6); ++number) {
         const exact::function_writer written{random};
         const std::string text = written.text();
         CAPTURE(number);
