@@ -61,6 +61,17 @@ TEST_CASE("nothing is assumed that only 0 or 1 could prove") {
     CHECK(!is_checked("to[i] = (from[i] & 255) * n;"));
 }
 
+TEST_CASE("a group's sum of values that are evidently small has no check") {
+    const auto sum_of = [](const char* term) {
+        return std::string{"to[g] = g.sum([&](nd::item<1> i) { return "} + term + "; });";
+    };
+    CHECK(!is_checked(sum_of("std::int64_t{from[i]}")));
+    CHECK(!is_checked(sum_of("from[i] > 0 ? 1 : 0")));
+    CHECK(!is_checked(sum_of("from[i] > 0 ? 67108863 : 0")));
+    CHECK(is_checked(sum_of("from[i] > 0 ? 67108864 : 0")));
+    CHECK(is_checked(sum_of("int(unsigned(from[i]))")));
+}
+
 TEST_CASE("a conversion is proved by the bounds of a floating value that cannot be NaN") {
     const std::string any = "const float f = std::bit_cast<float>(from[i]), byte = from[i] & 255; to[i] = ";
     CHECK(!is_checked(any + "std::uint8_t(std::fmin(std::fmax(f, 0.0f), 255.0f) + 0.5f);"));

@@ -25,6 +25,25 @@ inline id wrapping_sum(walker& walk, id a, id b) {
     return sum;
 }
 
+/// The bounds that an integer has by its form alone, as a narrower one that is converted has, or `c ? 1 : 0`.
+inline interval evident_bounds(const body& code, id value) {
+    const instruction& made = code[value];
+    const interval all = values_of(*made.of);
+    if (made.code == opcode::integer) return {made.number, made.number};
+    if (made.code == opcode::branch)
+        return hull(evident_bounds(code, made.regions[0].result), evident_bounds(code, made.regions[1].result));
+    if (made.code != opcode::convert || code[made.operands[0]].of->kind == type_kind::floating) return all;
+    const interval converted = evident_bounds(code, made.operands[0]);
+    return all.contains(converted) ? converted : all;
+}
+
+/// Whether the sum of a value over a group's items may be a signed one that does not fit its type.
+inline bool may_overflow_in_group(const body& code, id term) {
+    const type& of = *code[term].of;
+    if (!has_signed_lanes(of) || !of.is_scalar()) return has_signed_lanes(of);
+    return !values_of(of).contains(apply(operation::multiply, evident_bounds(code, term), {1, code.group.product()}));
+}
+
 /// The sum of fewer than 2^31 values of one type, in 64-bit words that add up lane by lane. A narrower lane has one
 /// word. A 64-bit lane has two: its sum as it wraps round, and the sum of its upper halves.
 class exact_sum {
@@ -46,11 +65,14 @@ public:
         return lanes_ * words_per_lane_ == 1 ? type_of<std::int64_t> : vectors[to_size(lanes_ * words_per_lane_)];
     }
 
-    /// The words for one value.
-    id widened(id value) const {
-        return assembled(words(), [&](int k) {
-            const id whole = walk_.convert(lane_of(walk_, value, k / words_per_lane_), type_of<std::int64_t>);
-            return k % words_per_lane_ == 0 ? whole : upper_half(whole);
+    /// A region that gives the words for the result of `term`.
+    region widened(const region& term) const {
+        return walk_.nest([&] {
+            walk_.current() = term;
+            return assembled(words(), [&](int k) {
+                const id whole = walk_.convert(lane_of(walk_, term.result, k / words_per_lane_), type_of<std::int64_t>);
+                return k % words_per_lane_ == 0 ? whole : upper_half(whole);
+            });
         });
     }
 

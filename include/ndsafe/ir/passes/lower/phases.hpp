@@ -30,9 +30,8 @@ inline id counter_below(walker& walk, id size, int axis) {
     return walk.add({.code = opcode::counter, .of = &type_of<index_t>, .operands = {size}, .number = axis});
 }
 
-/// What each item of a group does in a phase. Its result, if it `gives` one, is the function's, as a term of any `sum`.
-inline region item_phase(walker& walk, const meaning& group, const meaning& phase, const type& gives,
-                         const exact_sum* sum = nullptr) {
+/// What each item of a group does in a phase. Its result, if it `gives` one, is the function's.
+inline region item_phase(walker& walk, const meaning& group, const meaning& phase, const type& gives) {
     return walk.nest([&] {
         const int rank = group.of->count;
         meaning item{.of = &position_type(type_kind::item, rank), .within = the_range};
@@ -49,7 +48,7 @@ inline region item_phase(walker& walk, const meaning& group, const meaning& phas
         walk.add({.code = opcode::at_item, .operands = item.numbers()});
         const id result = convert(walk, walk.call(phase, {item}), gives).data;
         walk.blamed = group;
-        return sum != nullptr ? sum->widened(result) : result;
+        return result;
     });
 }
 
@@ -117,13 +116,15 @@ inline meaning lower_phase(walker& walk, const node& n) {
     if (n.kind == node_kind::group_scan && has_signed_lanes(*arguments[1].of->element)) check_scan(walk, arguments[1]);
     if (n.kind != node_kind::group_reduce && n.kind != node_kind::group_fold) return {};
 
+    const region each = item_phase(walk, group, arguments.back(), *n.of);
     const exact_sum sum{walk, *n.of};
-    const bool is_exact = n.kind == node_kind::group_reduce && n.op == operation::add && has_signed_lanes(*n.of);
+    const bool is_exact =
+        n.kind == node_kind::group_reduce && n.op == operation::add && may_overflow_in_group(walk.code, each.result);
     const type& kept = is_exact ? sum.words() : *n.of;
     const id total = walk.variable_of(kept, "total").data;
     walk.add({.code = opcode::for_items,
               .operands = {total},
-              .regions = {item_phase(walk, group, arguments.back(), *n.of, is_exact ? &sum : nullptr), combine(kept)}});
+              .regions = {is_exact ? sum.widened(each) : each, combine(kept)}});
     walk.add({.code = opcode::join, .operands = {total}, .regions = {combine(kept)}});
     const id result = is_exact ? sum.narrowed(walk.load(total)) : walk.load(total);
     return walk.value(n.kind == node_kind::group_fold ? combined(walk, n, arguments, arguments[1].data, result)
