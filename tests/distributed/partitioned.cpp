@@ -242,4 +242,17 @@ TEST_CASE("balancing gives weights that add up to 1 and work") {
     CHECK(calls > group.queues().size());
 }
 
+TEST_CASE("an input that is used twice is right on every device") {
+    const std::vector<int> terms = sequence(60);
+    nd::partitioned<int, 2> u(devices(), {6, 10}), v(devices(), {6, 10});
+    nd::copy(devices(), terms, u);
+    const auto next = u + 1;
+    nd::copy(devices(), next * next, v);
+    std::vector<int> squares = terms;
+    for (int& term : squares)
+        term = (term + 1) * (term + 1);
+    CHECK(v.to_vector() == squares);
+    CHECK(nd::reduce(devices(), next * next) == std::accumulate(squares.begin(), squares.end(), index_t{0}));
+}
+
 } // namespace group_tests
