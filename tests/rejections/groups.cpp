@@ -42,13 +42,6 @@ constexpr auto reads = NDSAFE_LAMBDA([](nd::group<1> g, nd::in<int> flags) {
     if (flags[g] == 0) return;
 });
 
-// Change: `k.x()` to `k.x() + 32`
-// Error: phase_writes_and_reads_shared_at_different_indices.*"tile"
-constexpr auto halves = NDSAFE_LAMBDA([](nd::group<1> g) {
-    nd::shared<float, 64> tile;
-    g.for_each(nd::extent{32}, [&](nd::index<1> k) { tile[k] += tile[k.x()]; });
-});
-
 // Change: `i.local()` to `0`
 // Error: every_item_writes_the_same_element.*"local_sum"
 constexpr auto sums = NDSAFE_LAMBDA([](nd::group<1> g, nd::in<int> values) {

@@ -44,7 +44,11 @@ public:
         return contains(axes) ? at(axes) : fallback;
     }
 
-    /// The element at a position that the caller promises is inside the extent.
+    /// The element at a position where the caller promises that no other item races with this one. A position outside
+    /// the extent is still a `bounds_error`.
+    constexpr Reference exclusive(const auto&... position) const { return checked(axes_of(position...)); }
+
+    /// The element at a position that the caller promises is inside the extent, and free of races.
     constexpr Reference unchecked(const auto&... position) const { return at(axes_of(position...)); }
 
     constexpr ndsafe::extent<Rank> extent() const { return ndsafe::extent<Rank>::from_axes(shape_.extent); }

@@ -11,7 +11,6 @@
 #include <ndsafe/language/front_end/rules/placement.hpp>
 #include <ndsafe/language/front_end/rules/returns.hpp>
 #include <ndsafe/language/front_end/rules/same_element.hpp>
-#include <ndsafe/language/front_end/rules/shared_races.hpp>
 #include <ndsafe/language/front_end/rules/trace.hpp>
 #include <ndsafe/language/front_end/scopes.hpp>
 #include <ndsafe/language/front_end/struct_names.hpp>
@@ -79,7 +78,6 @@ private:
         if (work_.has_failed()) return;
         const trace traced{tree_};
         if (first_parameter_is(*tree_.root, type_kind::group)) check_group_level(work_, traced.effects());
-        check_shared_races(work_, traced.effects());
         check_same_element(work_, traced.effects());
         check_evaluation_order(work_, traced.effects());
         check_chosen_arguments(work_, traced.effects());

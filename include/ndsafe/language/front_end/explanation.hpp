@@ -100,8 +100,6 @@ constexpr const char* sentence_for(rule broken) {
         return "a phase cannot change $@, which belongs to the group; use nd::per_item, nd::shared or g.sum";
     case rule::group_level_code_reads_writable_memory:
         return "group-level code cannot read $@, which others may be writing; read it in a phase";
-    case rule::phase_writes_and_reads_shared_at_different_indices:
-        return "a phase writes $@ at one index and reads it at another, which is a race; use two phases";
     case rule::per_item_is_indexed_only_by_the_item: return "$@ is indexed only by the phase's item; use nd::shared";
     case rule::must_be_declared_at_group_level: return "$@ must be declared in a group kernel, outside its phases";
     case rule::local_index_needs_a_group_kernel: return "local() is only for the item of a phase of a group kernel";

@@ -92,7 +92,6 @@ enum class kernel_rule : std::uint8_t {
     captured_helper_cannot_take_a_group,
     phase_assigns_to_a_group_level_variable,
     group_level_code_reads_writable_memory,
-    phase_writes_and_reads_shared_at_different_indices,
     per_item_is_indexed_only_by_the_item,
     must_be_declared_at_group_level,
     local_index_needs_a_group_kernel,

@@ -89,7 +89,7 @@ enum class operation : std::uint8_t {
 };
 
 /// What an access does with a position outside the extent. `value_or` has its fallback as a last child.
-enum class access_mode : std::uint8_t { checked, unchecked, clamped, value_or };
+enum class access_mode : std::uint8_t { checked, exclusive, unchecked, clamped, value_or };
 
 /// Whether an expression names storage. A `choice` does so on the host but not in the tree, as `std::min(a, b)` does.
 enum class value_category : std::uint8_t { value, place, choice };

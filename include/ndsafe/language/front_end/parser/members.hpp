@@ -109,6 +109,7 @@ constexpr node* parse_axes_member(workspace& work, node* whole, const token& mem
 constexpr node* parse_view_member(workspace& work, node* whole, const token& member) {
     const word name = work.spelling(member);
     if (name == "clamped") return access(work, whole, parse_arguments(work), access_mode::clamped);
+    if (name == "exclusive") return access(work, whole, parse_arguments(work), access_mode::exclusive);
     if (name == "unchecked") return access(work, whole, parse_arguments(work), access_mode::unchecked);
     if (name == "value_or") return access_or(work, whole, parse_arguments(work));
     if (name == "extent") return parse_extent(work, whole, member);

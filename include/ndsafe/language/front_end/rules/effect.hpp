@@ -38,8 +38,7 @@ struct effect {
     const storage_object* object = nullptr;
     int offset = 0;
     int phase = 0; // 0 in group-level code or a plain function; all of a lambda that takes an item is phase 1
-    std::uint64_t element = 0;    // a hash that is equal for indices that are computed alike
-    bool is_by_all_alike = false; // every item gets here, and with the same index
+    bool is_certain_race = false; // every item makes this write to one element, each with a value of its own
     const effect* next = nullptr;
 
     constexpr bool is_on(type_kind storage) const {

@@ -19,32 +19,27 @@ public:
     constexpr explicit trace(const tree& parsed)
         : bindings_{parsed.variable_count}, phase_{first_parameter_is(*parsed.root, type_kind::item) ? 1 : 0} {
         for (const variable* capture = parsed.captures; capture != nullptr; capture = capture->next)
-            bind_value(*capture, {.identity = fresh_identity()});
+            bind_value(*capture, {});
         for (const variable* parameter = parsed.root->parameters; parameter != nullptr; parameter = parameter->next)
-            bind_value(*parameter, {.identity = fresh_identity(), .varies = parameter->of->kind == type_kind::item});
+            bind_value(*parameter, {parameter->of->kind == type_kind::item ? variation::by_position : variation::none});
         walk(*parsed.root->body);
     }
 
     constexpr const effect_list& effects() const { return effects_; }
 
 private:
+    /// Whether a value differs between items.
+    enum class variation : std::uint8_t { none, perhaps, by_position };
+
     /// What is known about an expression.
     struct summary {
-        std::uint64_t identity = 0;       // a hash that is equal for values that are computed alike
-        bool varies = false;              // may differ between items
+        variation varies = variation::none;
         storage_object* object = nullptr; // that a place is in, or that a name of a view stands for
         bool is_element = false;
-        bool element_varies = false;
-        std::uint64_t element = 0;
+        bool is_common = false; // an element that is the same for all items, and for which the author does not vouch
     };
 
-    static constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
-        return ((hash >> 29U) ^ hash ^ value) * 0x9E37'79B9'7F4A'7C15U + value + 1;
-    }
-    static constexpr std::uint64_t identity_of(std::int64_t constant) {
-        return mix(1, static_cast<std::uint64_t>(constant));
-    }
-    constexpr std::uint64_t fresh_identity() { return mix(2, ++identities_); }
+    static constexpr variation stronger(variation a, variation b) { return a < b ? b : a; }
 
     constexpr void emit(const effect& happened) {
         effect* const made = &(*effect_pool_.make() = happened);
@@ -52,35 +47,33 @@ private:
         newest_ = made;
     }
 
-    constexpr void touch(effect_kind kind, const summary& place, const node& where) {
+    constexpr void touch(effect_kind kind, const summary& place, const node& where, bool clashes = false) {
         const bool crosses_phases = kind == effect_kind::write && place.object->phase != phase_;
         if (place.is_element || crosses_phases || (open_operands_ > 0 && is_plain_value(*place.object->declared->of)))
-            emit({kind, place.object, where.offset, phase_, place.element,
-                  !place.element_varies && varying_conditions_ == 0 && !has_diverged_});
+            emit({kind, place.object, where.offset, phase_,
+                  clashes && place.is_common && varying_conditions_ == 0 && !has_diverged_});
     }
 
     /// Gives the value of a place, and anything else as it is.
     constexpr summary read(const summary& used, const node& where) {
         if (used.object == nullptr || (!used.is_element && !is_plain_value(*used.object->declared->of))) return used;
         if (used.is_element || open_operands_ > 0) touch(effect_kind::read, used, where);
-        return {used.object->writes == 0 ? used.identity
-                                         : mix(used.identity, static_cast<std::uint64_t>(used.object->writes)),
-                used.varies};
+        return {used.varies};
     }
 
-    constexpr void write(const summary& place, const node& where) {
+    /// A write `clashes` if two items that made it to one place would race.
+    constexpr void write(const summary& place, const node& where, bool clashes) {
         if (place.object == nullptr) return;
         ++place.object->writes;
-        touch(effect_kind::write, place, where);
+        touch(effect_kind::write, place, where, clashes);
     }
 
     constexpr void bind_value(const variable& declared, summary value) {
         if (value.object == nullptr || is_plain_value(*declared.of)) {
             value.object = &(*objects_.make() = {&declared, effects_.object_count++, phase_});
-            if (declared.modifications > 0) value.identity = fresh_identity();
-            // Rather than follow the flow of values, assume the worst of a variable that changes, unless it only
-            // counts.
-            value.varies = phase_ != 0 && (value.varies || declared.modifications > (declared.is_counter ? 1 : 0));
+            // The flow of values is not followed, so a variable that changes may hold anything, unless it only counts.
+            if (declared.modifications > (declared.is_counter ? 1 : 0)) value.varies = variation::perhaps;
+            if (phase_ == 0) value.varies = variation::none;
         }
         bindings_[declared.id] = value;
     }
@@ -115,7 +108,7 @@ private:
             const bool is_bound = arguments != nullptr && child->category == value_category::place &&
                                   parent.first->of->fields[position].passed != passing::by_value;
             const summary one = is_bound ? walk(*child) : read(walk(*child), *child);
-            all = {mix(all.identity, one.identity), all.varies || one.varies};
+            all.varies = stronger(all.varies, one.varies);
             if (arguments != nullptr) arguments[position] = one;
         }
         if (is_marked) mark_operand(effect_kind::end_of_operands);
@@ -123,20 +116,11 @@ private:
     }
 
     constexpr summary walk_access(const node& access) {
-        summary place = bindings_[access.first->declared->id];
-        const node& first = *access.first->next;
-        summary position;
-        if (first.of->has_axes() && access.mode != access_mode::value_or) {
-            const summary index = read(walk(first), first);
-            position.varies = index.varies;
-            for (int axis = 0; axis < first.of->count; ++axis)
-                position.identity = mix(position.identity, mix(index.identity, identity_of(axis)));
-        } else {
-            position = read_operands(access, &first);
-        }
-        const bool varies = position.varies || access.first->of->kind != type_kind::in;
-        place = {
-            mix(place.identity, position.identity), varies, place.object, true, position.varies, position.identity};
+        const variation position = read_operands(access, access.first->next).varies;
+        const bool is_vouched_for = access.mode == access_mode::exclusive || access.mode == access_mode::unchecked;
+        const summary place{stronger(position, access.first->of->kind == type_kind::in ? variation::none : variation::perhaps),
+                            bindings_[access.first->declared->id].object, true,
+                            position == variation::none && !is_vouched_for};
         return access.mode == access_mode::value_or ? read(place, access) : place;
     }
 
@@ -144,11 +128,9 @@ private:
         summary whole = walk(*part.first);
         if (part.first->of->has_axes()) whole = read(whole, part);
         const node* const position = part.first->next;
-        const summary which =
-            position == nullptr ? summary{identity_of(part.number)} : read(walk(*position), *position);
-        whole.identity = mix(whole.identity, which.identity);
-        whole.varies = whole.varies || which.varies;
-        whole.element_varies = whole.element_varies || which.varies;
+        const variation which = position == nullptr ? variation::none : read(walk(*position), *position).varies;
+        whole.varies = stronger(whole.varies, which);
+        whole.is_common = whole.is_common && which == variation::none;
         return whole;
     }
 
@@ -157,24 +139,24 @@ private:
         const summary value = change.kind == node_kind::swap ? walk(second) : read(walk(second), second);
         const summary place = walk(*change.first);
         if (change.kind != node_kind::assign) read(place, change);
-        write(place, change);
+        write(place, change, change.kind != node_kind::assign || value.varies == variation::by_position);
         if (change.kind == node_kind::swap) {
             read(value, second);
-            write(value, second);
+            write(value, second, true);
         }
         return change.kind == node_kind::assign || change.kind == node_kind::update
                    ? place
-                   : summary{fresh_identity(), place.varies};
+                   : summary{place.varies};
     }
 
     /// The first child decides which of the others run.
     constexpr summary walk_guarded(const node& parent) {
         summary all = read(walk(*parent.first), *parent.first);
-        const int varying = all.varies ? 1 : 0;
+        const int varying = all.varies != variation::none ? 1 : 0;
         varying_conditions_ += varying;
         for (const node* child = parent.first->next; child != nullptr; child = child->next) {
             const summary one = parent.of->kind == type_kind::none ? walk(*child) : read(walk(*child), *child);
-            all = {mix(all.identity, one.identity), all.varies || one.varies};
+            all.varies = stronger(all.varies, one.varies);
         }
         varying_conditions_ -= varying;
         return all;
@@ -193,11 +175,11 @@ private:
     constexpr void pass_to_helper(summary argument, const field& parameter, const node& where) {
         const type_kind kind = parameter.of->kind;
         if (kind == type_kind::inout || kind == type_kind::atomic || kind == type_kind::shared)
-            argument = {0, true, argument.object, true, true, fresh_identity()};
+            argument = {variation::perhaps, argument.object, true};
         const bool is_written =
             parameter.passed == passing::by_reference && (is_plain_value(*parameter.of) || kind == type_kind::shared);
         if (!is_written || kind != type_kind::shared) read(argument, where);
-        if (is_written) write(argument, where);
+        if (is_written) write(argument, where, false);
         if (kind == type_kind::inout && argument.object != nullptr) ++argument.object->writes;
     }
 
@@ -227,8 +209,8 @@ private:
     constexpr summary walk_call(const node& call) {
         const node& callee = *call.first;
         const owned_array<summary> arguments{callee.of->count};
-        const std::uint64_t identity = walk(callee).identity;
-        const summary all = read_operands(call, callee.next, &arguments[0]);
+        walk(callee);
+        read_operands(call, callee.next, &arguments[0]);
         const int earlier_writes = writes_behind_choices(call);
         int position = 0;
         if (const function* const lambda = local_lambda(callee)) {
@@ -240,7 +222,7 @@ private:
                 pass_to_helper(arguments[position], callee.of->fields[position], *argument);
         }
         if (writes_behind_choices(call) != earlier_writes) emit({effect_kind::choice_is_changed, nullptr, call.offset});
-        return {call.has_effects ? fresh_identity() : mix(identity, all.identity), true};
+        return {variation::perhaps};
     }
 
     constexpr summary walk_phase(const node& phase) {
@@ -250,16 +232,16 @@ private:
             const function* const lambda = child->of->kind == type_kind::function ? local_lambda(*child) : nullptr;
             if (lambda == nullptr) continue;
             for (const variable* parameter = lambda->parameters; parameter != nullptr; parameter = parameter->next)
-                bind_value(*parameter, {fresh_identity(), true});
+                bind_value(*parameter, {variation::by_position});
             run(*lambda);
         }
         phase_ = 0;
-        return {fresh_identity()};
+        return {};
     }
 
     constexpr summary walk_declare(const node& declaration) {
         const variable& declared = *declaration.declared;
-        summary value{identity_of(0)};
+        summary value;
         if (declaration.first != nullptr) value = walk(*declaration.first);
         bind(declared, declared.is_reference ? value : read(value, declaration));
         return {};
@@ -267,10 +249,10 @@ private:
 
     /// Gives the last child as it is, and leaves the others unused.
     constexpr summary walk_in_order(const node& parent) {
-        summary last{fresh_identity()};
+        summary last;
         for (const node* child = parent.first; child != nullptr; child = child->next)
             last = walk(*child);
-        return parent.kind == node_kind::comma ? read(last, parent) : summary{last.identity};
+        return parent.kind == node_kind::comma ? read(last, parent) : summary{};
     }
 
     /// An atomic operation stays an element, so that it counts as a read only if its result is used.
@@ -285,17 +267,8 @@ private:
         return {};
     }
 
-    static constexpr summary result_of(const node& computed, const summary& all) {
-        std::uint64_t identity =
-            mix(mix(all.identity, static_cast<std::uint64_t>(computed.kind)), static_cast<std::uint64_t>(computed.op));
-        const word spelling{computed.spelling};
-        for (int k = 0; k < spelling.size; ++k)
-            identity = mix(identity, static_cast<unsigned char>(spelling.text[k]));
-        return {identity, all.varies && computed.kind != node_kind::extent_of};
-    }
-
     constexpr summary walk(const node& walked) {
-        if (walked.is_constant) return {identity_of(walked.constant)};
+        if (walked.is_constant) return {};
         switch (walked.kind) {
         case node_kind::name: return bindings_[walked.declared->id];
         case node_kind::convert:
@@ -324,7 +297,8 @@ private:
         case node_kind::break_out:
         case node_kind::continue_on:
         case node_kind::return_from: return walk_jump(walked);
-        default: return is_phase(walked) ? walk_phase(walked) : result_of(walked, read_operands(walked, walked.first));
+        case node_kind::extent_of: return read_operands(walked, walked.first), summary{};
+        default: return is_phase(walked) ? walk_phase(walked) : read_operands(walked, walked.first);
         }
     }
 
@@ -333,7 +307,6 @@ private:
     pool<effect, 16> effect_pool_;
     effect_list effects_;
     effect* newest_ = nullptr;
-    std::uint64_t identities_ = 0;
     int phase_;
     int phase_count_ = 0;
     int open_operands_ = 0;
