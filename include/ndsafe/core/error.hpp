@@ -24,6 +24,11 @@ struct bounds_error : error {
     using error::error;
 };
 
+/// Two items, or two groups, used the same memory with nothing to order them, and one of them wrote it.
+struct race_error : error {
+    using error::error;
+};
+
 /// Run-time text is not a valid kernel, or the driver could not build a program.
 struct source_error : error {
     using error::error;

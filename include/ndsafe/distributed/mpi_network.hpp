@@ -37,6 +37,8 @@ inline std::string encode(const std::exception_ptr& failure) {
         return text("a", caught.what());
     } catch (const bounds_error& caught) {
         return text("b", caught.what());
+    } catch (const race_error& caught) {
+        return text("r", caught.what());
     } catch (const source_error& caught) {
         return text("s", caught.what());
     } catch (const std::exception& caught) {
@@ -52,6 +54,7 @@ inline std::string encode(const std::exception_ptr& failure) {
     case 'l': throw limit_error{message};
     case 'a': throw argument_error{message};
     case 'b': throw bounds_error{message};
+    case 'r': throw race_error{message};
     case 's': throw source_error{message};
     default: throw device_error{message};
     }

@@ -60,7 +60,7 @@ enum class opcode : std::uint8_t {
     load,          // (place)
     store,         // (place, value)
     atomic_load,   // (place)
-    atomic_update, // (place, value) by `op`; gives the old value
+    atomic_update, // (place, value) by `op`, which gives the old value, or by the function `spelling`
 
     // Other effects.
     check,        // (bool, then what the fault shows: the index, the item, the extent) at the site `number`; the bool
@@ -95,6 +95,7 @@ enum class opcode : std::uint8_t {
 enum class mark : std::uint8_t {
     own,        // an element: it is the item's own
     read_only,  // an element: of an `nd::in`
+    exclusive,  // an element or a slot: the author vouches that nobody races on it
     may_stray,  // a `within`: the author expects it to fail at times
     test_last,  // a loop: it runs its body before the first test
     interior,   // a phase: this copy is for groups in the interior

@@ -22,9 +22,9 @@ inline constexpr const char* opcode_names[] = {
     "for_items",    "for_indices", "join",          "scan"};
 static_assert(std::size(opcode_names) == static_cast<std::size_t>(opcode::scan) + 1);
 
-inline constexpr const char* mark_names[] = {"own",      "read_only", "may_stray", "test_last",  "interior",  "counted",
-                                             "may_wrap", "may_stall", "open",      "unrolled",   "stops",     "exact",
-                                             "narrow",   "by_float",  "by_double", "for_leader", "in_concert"};
+inline constexpr const char* mark_names[] = {
+    "own",  "read_only", "exclusive", "may_stray", "test_last", "interior", "counted",   "may_wrap",   "may_stall",
+    "open", "unrolled",  "stops",     "exact",     "narrow",    "by_float", "by_double", "for_leader", "in_concert"};
 static_assert(std::size(mark_names) == static_cast<std::size_t>(mark::in_concert) + 1);
 
 /// As C writes it, where it does.

@@ -25,7 +25,11 @@ enum class fault_kind : std::uint8_t {
     overflow,
     shift,
     conversion,
-    access, // a read or a write, through a reference on the host
+    race_of_items, // of an item kernel
+    race_of_groups,
+    race_in_phase,   // of the items of one group
+    race_of_indices, // that the items of one group share out in a phase
+    access,          // a read or a write, through a reference on the host
 };
 
 /// One check in a kernel: all that is known about its fault before the kernel runs.
@@ -40,6 +44,7 @@ struct fault_site {
     std::string limit{};    // of arithmetic: the type of its result, or the counts that a shift may have
 
     bool is_arithmetic() const { return kind >= fault_kind::overflow && kind <= fault_kind::conversion; }
+    bool is_race() const { return kind >= fault_kind::race_of_items && kind <= fault_kind::race_of_indices; }
 
     bool operator==(const fault_site&) const = default;
 };
@@ -49,7 +54,7 @@ struct fault_record {
     std::int32_t site = 0; // 0 until there is a fault
     std::int32_t unused = 0;
     shape_t index{};  // of a division or other arithmetic: the bits of its operands
-    shape_t extent{}; // of a halo fault: the first index held along the last axis, then the end
+    shape_t extent{}; // of a halo fault: the first index held along the last axis, then the end; of a race: the rival
     shape_t item{};
 };
 
@@ -83,11 +88,31 @@ inline std::string operand_text(index_t bits, char form) {
     return shown.str();
 }
 
+inline std::string position_text(const shape_t& position, int rank) {
+    return rank == 1 ? text(position[0]) : text("(", join(position, rank, ", "), ")");
+}
+
+/// The element that a fault is about, as in "bins[3]" or "image(3, 4)".
+inline std::string element_text(const fault_site& site, const fault_record& fault) {
+    return site.name + (site.rank == 1 ? text("[", fault.index[0], "]") : position_text(fault.index, site.rank));
+}
+
+inline race_error explain_race(const fault_site& site, const fault_record& fault) {
+    const bool is_in_phase = site.kind >= fault_kind::race_in_phase;
+    const char* const party = site.kind == fault_kind::race_of_groups    ? "group "
+                              : site.kind == fault_kind::race_of_indices ? "index "
+                                                                         : "item ";
+    const std::string rival = fault.extent[0] < 0 ? "another" : party + position_text(fault.extent, site.item_rank);
+    return race_error{text("data race in ", site.where, ": ", party, position_text(fault.item, site.item_rank), " and ",
+                           rival, " both use ", element_text(site, fault), is_in_phase ? " in one phase" : "",
+                           ", and one of them writes it; ",
+                           is_in_phase ? "use two phases, or atomics" : "write to another array, or use nd::atomic")};
+}
+
 inline bounds_error explain(const fault_site& site, const fault_record& fault) {
-    const std::string position = join(fault.item, site.item_rank, ", ");
     const std::string at = !site.names_item ? ""
                                             : text(site.at_group ? ", at group " : ", at item ",
-                                                   site.item_rank == 1 ? position : text("(", position, ")"));
+                                                   position_text(fault.item, site.item_rank));
     if (site.is_arithmetic()) {
         const char* const what = site.kind == fault_kind::overflow ? "signed overflow"
                                  : site.kind == fault_kind::shift  ? "shift out of range"
@@ -101,9 +126,7 @@ inline bounds_error explain(const fault_site& site, const fault_record& fault) {
         return bounds_error{text(fault.index[1] == 0 ? "integer division by zero" : "integer division overflows",
                                  " in ", site.where, ": ", fault.index[0], " / ", fault.index[1], at)};
 
-    const bool is_flat = site.rank == 1;
-    const std::string access =
-        text(site.name, is_flat ? "[" : "(", join(fault.index, site.rank, ", "), is_flat ? "]" : ")");
+    const std::string access = element_text(site, fault);
     if (site.kind == fault_kind::halo)
         return bounds_error{text("read beyond the halo in ", site.where, ": ", access, " where this device holds ",
                                  fault.extent[0], " to ", fault.extent[1] - 1, " of the last axis", at,

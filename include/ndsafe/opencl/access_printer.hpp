@@ -6,6 +6,7 @@
 #include <ndsafe/opencl/faults.hpp>
 #include <ndsafe/opencl/inlining.hpp>
 #include <ndsafe/opencl/kernel_text.hpp>
+#include <ndsafe/opencl/watching.hpp>
 
 #include <string>
 
@@ -106,8 +107,9 @@ protected:
         if (is_uncontended(step))
             return write(step, text("{ ", old, " = ", place, "; ", place, " = ",
                                     atomic_combination(kernel_, step.op, *step.of, {old}, operand(step, 1)), "; }\n"));
-        write(step, text(old, " = ", atomic_function(kernel_, step.op, *step.of, space_of(step)), "(&", place, ", ",
-                         operand(step, 1).text, ");\n"));
+        const std::string function = step.spelling.empty() ? atomic_function(kernel_, step.op, *step.of, space_of(step))
+                                                           : watch_function(kernel_, step.spelling);
+        write(step, text(old, " = ", function, "(&", place, ", ", operand(step, 1).text, ");\n"));
     }
 
     /// `is_quiet` says that no other work-item is writing.

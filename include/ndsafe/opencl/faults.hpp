@@ -20,6 +20,7 @@ typedef struct {
     uint turns;
     long x, y, z, item_x, item_y, item_z;
     int is_hasty, is_suspect;
+    long rival_x, rival_y, rival_z;
 } nd_fault_note;
 )";
 
@@ -27,6 +28,14 @@ inline constexpr const char* noting =
     R"(void nd_check(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz) {
     if (__builtin_expect(!ok, 0) && fault->site == 0)
         *fault = (nd_fault_note){site, 0, x, y, z, ix, iy, iz, fault->is_hasty, fault->is_suspect};
+}
+)";
+
+inline constexpr const char* race_noting = R"(
+void nd_check_race(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz,
+                   long rx, long ry, long rz) {
+    if (__builtin_expect(!ok, 0) && fault->site == 0)
+        *fault = (nd_fault_note){site, 0, x, y, z, ix, iy, iz, fault->is_hasty, fault->is_suspect, rx, ry, rz};
 }
 )";
 
@@ -84,17 +93,21 @@ inline std::string is_halted(kernel_text& kernel, const std::string& turns, bool
 /// The statement that notes a fault unless `ok` holds.
 inline std::string noting_of(kernel_text& kernel, const std::string& ok, const fault_site& site, const c_values& index,
                              const c_values& item, const c_values& extent) {
-    require_fault_function(kernel, noting);
+    require_fault_function(kernel, site.is_race() ? race_noting : noting);
     if (site.is_arithmetic()) kernel.types.require(arithmetic_noting);
     printed_check made{site, {}};
-    for (const c_value& size : extent)
-        made.extent.push_back(size.text);
+    // An extent is fixed for the launch, but a race has a rival in its place, who has to be noted.
+    for (std::size_t axis = 0; axis < extent.size(); ++axis)
+        made.extent.push_back(site.is_race() ? text("nd_fault.rival_", axis_names[axis]) : extent[axis].text);
     std::string shown;
-    for (const c_values* numbers : {&index, &item})
-        for (std::size_t axis = 0; axis < 3; ++axis)
+    for (const c_values* numbers : {&index, &item, &extent})
+        for (std::size_t axis = 0; axis < 3 && (numbers != &extent || site.is_race()); ++axis)
             shown += text(", ", axis < numbers->size() ? (*numbers)[axis].text : "0");
-    return text(site.is_arithmetic() ? "nd_check_arithmetic" : "nd_check", "(&nd_fault, ", ok, ", ",
-                kernel.add_check(std::move(made)), shown, ");\n");
+    return text("nd_check",
+                site.is_arithmetic() ? "_arithmetic"
+                : site.is_race()     ? "_race"
+                                     : "",
+                "(&nd_fault, ", ok, ", ", kernel.add_check(std::move(made)), shown, ");\n");
 }
 
 /// A kernel's statements, done hastily first.

@@ -29,10 +29,31 @@ public:
     submission& work() { return work_; }
     const survey& found() const { return family_->lowered.found; }
 
+    kernel_family& family() const { return *family_; }
+
+    /// Whether running it twice would leave what running it once does.
+    bool is_repeatable() const {
+        const auto is_updated = [](const view_usage& usage) { return usage.is_read && usage.is_written; };
+        return !has_aliases_ && std::none_of(found().views.begin(), found().views.end(), is_updated);
+    }
+
+    /// Goes on with other operands, which give the same result.
+    void restate(operands all) {
+        restated_ = std::move(all);
+        all_ = &restated_;
+        family_ = &checked_family(family_->plan);
+    }
+
+    /// Goes on with a kernel that was made from this one. `all` must last until that is enqueued.
+    void continue_as(kernel_family& derived, const launch_shape& shape, const operands& all) {
+        family_ = &derived;
+        shape_ = shape;
+        all_ = &all;
+    }
+
     std::string source() {
         if (shape_.range.extent.empty())
             return family_->variant_for(*all_, family_->plan.plainest(shape_, family_->device())).code.source;
-        if (has_nested_filters(*all_)) restate(as_if_unnested(queue_, *all_, shape_.range.extent.product()));
         arrange();
         return place(queue_.limits(), *family_).kernel->code.source;
     }
@@ -65,12 +86,6 @@ public:
     }
 
 private:
-    void restate(operands all) {
-        restated_ = std::move(all);
-        all_ = &restated_;
-        family_ = &checked_family(family_->plan);
-    }
-
     /// Restates a large launch of an item kernel that ignores its axes along the axes that suit its memory.
     void arrange() {
         const range_shape& range = shape_.range;

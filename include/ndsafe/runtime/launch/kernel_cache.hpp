@@ -45,6 +45,7 @@ public:
     const codegen::schedule& plan;
     const ir::program lowered;
     recent_launches recent;
+    std::shared_ptr<void> races; // the `race_guard` of a user's kernel
     kernel_family* next = nullptr;
 
     bool serves(const codegen::schedule& wanted, const launch_shape& shape, const operands& all) const {

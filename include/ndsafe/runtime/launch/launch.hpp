@@ -3,10 +3,10 @@
 #include <ndsafe/language/device_function.hpp>
 #include <ndsafe/range/nd_range.hpp>
 #include <ndsafe/runtime/launch/arguments.hpp>
-#include <ndsafe/runtime/launch/dispatch.hpp>
 #include <ndsafe/runtime/launch/kernel_operands.hpp>
 #include <ndsafe/runtime/queue/event.hpp>
 #include <ndsafe/runtime/queue/queue.hpp>
+#include <ndsafe/runtime/races/guarded_dispatch.hpp>
 
 #include <string>
 
@@ -17,7 +17,7 @@ namespace ndsafe {
 template <launch_range Range, device_function Kernel, class... Arguments>
 event launch(const queue& q, const Range& range, const Kernel& kernel, Arguments&&... arguments) {
     if constexpr (detail::launch_check<detail::runs_on::device, Range::rank, Kernel, Arguments...>::value)
-        return detail::dispatch(q, {range.shape()}, detail::kernel_operands(kernel, arguments...));
+        return detail::guarded_dispatch(q, {range.shape()}, detail::kernel_operands(kernel, arguments...));
     else
         return {};
 }
@@ -25,13 +25,10 @@ event launch(const queue& q, const Range& range, const Kernel& kernel, Arguments
 /// The OpenCL C that `launch` would run. It makes the same checks of the arguments, and builds nothing.
 template <launch_range Range, device_function Kernel, class... Arguments>
 std::string source(const queue& q, const Range& range, const Kernel& kernel, Arguments&&... arguments) {
-    if constexpr (detail::launch_check<detail::runs_on::device, Range::rank, Kernel, Arguments...>::value) {
-        const detail::launch_shape shape{range.shape()};
-        const detail::operands all = detail::kernel_operands(kernel, arguments...);
-        return detail::pending_launch{q, detail::schedule_for(shape, all), shape, all}.source();
-    } else {
+    if constexpr (detail::launch_check<detail::runs_on::device, Range::rank, Kernel, Arguments...>::value)
+        return detail::guarded_source(q, {range.shape()}, detail::kernel_operands(kernel, arguments...));
+    else
         return {};
-    }
 }
 
 } // namespace ndsafe

@@ -6,6 +6,7 @@
 #include <ndsafe/runtime/launch/dispatch.hpp>
 #include <ndsafe/runtime/launch/kernel_operands.hpp>
 #include <ndsafe/runtime/memory/allocation.hpp>
+#include <ndsafe/runtime/races/guarded_dispatch.hpp>
 #include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
@@ -65,7 +66,7 @@ public:
                 copy_device(queue_, {originals_[view]}, all_[view]);
             queue_.finish();
             const auto start = std::chrono::steady_clock::now();
-            dispatch(queue_, {range}, all_).wait();
+            guarded_dispatch(queue_, {range}, all_).wait();
             least = std::min(least, std::chrono::steady_clock::now() - start);
         }
         return least;

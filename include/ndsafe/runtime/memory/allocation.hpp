@@ -22,6 +22,13 @@ inline index_t bytes_of(index_t elements, index_t element_size) {
     return bytes;
 }
 
+/// The device memory that is left beside the live arrays.
+inline index_t room_on(const queue& q) {
+    context_state& context = *q.stream().context;
+    const std::lock_guard lock{context.mutex};
+    return q.limits().global_memory - context.allocated_bytes(q.stream().device);
+}
+
 /// Storage that a queue allocated. It counts towards the device's memory while it lives.
 class allocation {
 public:
@@ -31,7 +38,7 @@ public:
         memory.home = home;
         if (bytes == 0) return;
         check_size(home, bytes);
-        home.stream().pending_work->before_allocation(room_beside(home, bytes));
+        make_room(home.stream(), room_on(home) - bytes);
         memory.history = share(new memory_history);
         memory.history->note_write(home.stream()); // a spare buffer may have work pending
         memory.buffer = home.stream().spare_buffers.take(capacity());
@@ -66,10 +73,14 @@ private:
                                    "\"; use smaller arrays, or hold it in slabs as an nd::partitioned")};
     }
 
-    /// The device memory that would be left beside the live arrays and `bytes` more.
-    index_t room_beside(const queue& home, index_t bytes) const {
-        const std::lock_guard lock{memory.context->mutex};
-        return home.limits().global_memory - memory.context->allocated_bytes(home.stream().device) - bytes;
+    /// Gives up what the queue holds for itself, as far as that would not fit in `room`.
+    static void make_room(command_stream& stream, index_t room) {
+        if (stream.owners.bytes() > std::max<index_t>(room, 0)) {
+            const std::lock_guard lock{stream.mutex};
+            stream.pending_work->hold(stream.owners.bytes());
+            stream.owners.release();
+        }
+        stream.pending_work->before_allocation(room - stream.owners.bytes());
     }
 
     // Drivers put off the real allocation until first use, where a failure is obscure or kills the process.

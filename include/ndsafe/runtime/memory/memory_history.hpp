@@ -84,11 +84,11 @@ private:
         const std::shared_ptr<report_channel> author = writer_.author.lock();
         const index_t launch = writer_.launch;
         lock.unlock();
-        const std::optional<bounds_error> fault = author ? author->fault_of(launch) : std::nullopt;
+        const std::exception_ptr fault = author ? author->fault_of(launch) : nullptr;
         lock.lock();
         if (fault) {
             writer_.told.push_back(self);
-            throw bounds_error{*fault};
+            std::rethrow_exception(fault);
         }
         if (writer_.launch == launch && writer_.author.lock() == author) writer_.launch = -1;
     }

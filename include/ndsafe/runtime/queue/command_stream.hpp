@@ -9,6 +9,7 @@
 #include <ndsafe/runtime/queue/context_state.hpp>
 #include <ndsafe/runtime/queue/device.hpp>
 #include <ndsafe/runtime/queue/fork.hpp>
+#include <ndsafe/runtime/queue/owner_table.hpp>
 #include <ndsafe/runtime/queue/report_channel.hpp>
 
 #include <atomic>
@@ -67,6 +68,7 @@ public:
     const bool is_tracing = !environment("NDSAFE_TRACE").empty() && environment("NDSAFE_TRACE") != "0";
     queue_counters counters;
     buffer_pool spare_buffers;
+    owner_table owners;
 
     std::mutex staging_mutex;
     std::unique_ptr<pinned_memory> staging; // made by the first large transfer

@@ -6,8 +6,8 @@
 #include <ndsafe/runtime/queue/report_channel.hpp>
 
 #include <chrono>
+#include <exception>
 #include <memory>
-#include <optional>
 #include <utility>
 
 namespace ndsafe {
@@ -33,7 +33,7 @@ inline cl_ulong profiled_time(const compute::event& command, cl_profiling_info m
 
 NDSAFE_DETAIL_ENTRY void wait_for(const submitted_work& work) {
     work.stream->wait();
-    if (const std::optional<bounds_error> fault = work.author->fault_of(work.launch)) throw bounds_error{*fault};
+    if (const std::exception_ptr fault = work.author->fault_of(work.launch)) std::rethrow_exception(fault);
     if (!work.profiled) return;
     const auto status =
         query<cl_int>(clGetEventInfo, work.profiled->last.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});

@@ -9,10 +9,10 @@
 
 #include <atomic>
 #include <cstring>
+#include <exception>
 #include <limits>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -101,12 +101,12 @@ public:
     }
 
     /// The fault that could have spoiled a launch, if nobody has collected it yet. It waits if there may be one.
-    std::optional<bounds_error> fault_of(index_t launch) {
+    std::exception_ptr fault_of(index_t launch) {
         const std::lock_guard lock{mutex_};
-        if (launch < first_unchecked_) return std::nullopt;
+        if (launch < first_unchecked_) return nullptr;
         const fault_record fault = read_report(0);
         if (may_collect()) clear(fault);
-        if (fault.site == 0) return std::nullopt;
+        if (fault.site == 0) return nullptr;
         return context_->sites.error_for(fault);
     }
 
@@ -147,7 +147,7 @@ private:
 
     void raise_and_clear(const fault_record& fault) {
         clear(fault);
-        if (fault.site != 0) throw context_->sites.error_for(fault);
+        if (fault.site != 0) std::rethrow_exception(context_->sites.error_for(fault));
     }
 
     std::shared_ptr<context_state> context_;

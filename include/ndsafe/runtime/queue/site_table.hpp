@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <exception>
 #include <mutex>
 #include <span>
 
@@ -27,12 +28,16 @@ public:
         return static_cast<int>(first) + 1;
     }
 
-    bounds_error error_for(const fault_record& fault) const {
+    /// A `race_error` or a `bounds_error`.
+    std::exception_ptr error_for(const fault_record& fault) const {
         const std::lock_guard lock{mutex_};
         const auto position = static_cast<std::size_t>(fault.site) - 1;
         if (position >= sites_.size())
-            return bounds_error{"a kernel wrote outside its views; look at unchecked accesses and raw kernels"};
-        return explain(sites_[position], fault);
+            return std::make_exception_ptr(
+                bounds_error{"a kernel wrote outside its views; look at unchecked accesses and raw kernels"});
+        const fault_site& site = sites_[position];
+        return site.is_race() ? std::make_exception_ptr(explain_race(site, fault))
+                              : std::make_exception_ptr(explain(site, fault));
     }
 
 private:

@@ -164,6 +164,9 @@ public:
         lock_.lock();
     }
 
+    /// Waits, and says whether this thread has a fault, which stays for the next wait to throw.
+    bool holds_fault() const { return channel_->holds_fault_of(channel_->next_launch() - 1); }
+
     /// Stands for all that this submission has enqueued.
     event finish_event() const {
         return event{{queue_.state().stream, channel_.get(), channel_->next_launch() - 1, profiled_}};

@@ -11,6 +11,16 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail {
 
+inline void trace_remarks(std::span<const std::string> remarks) {
+    for (const std::string& sentence : remarks)
+        static_cast<void>(std::fprintf(stderr, "ndsafe:     %s\n", sentence.c_str()));
+}
+
+inline void trace_remarks(const std::string& heading, std::span<const std::string> remarks) {
+    static_cast<void>(std::fprintf(stderr, "ndsafe: %s\n", heading.c_str()));
+    trace_remarks(remarks);
+}
+
 /// Times one build or launch for NDSAFE_TRACE, with the queue idle before and after.
 class trace_timer {
 public:
@@ -24,8 +34,7 @@ public:
         const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start_;
         static_cast<void>(std::fprintf(stderr, "ndsafe: %s, %.3f ms on \"%s\"\n", work.c_str(), elapsed.count(),
                                        stream_.name.c_str()));
-        for (const std::string& sentence : remarks)
-            static_cast<void>(std::fprintf(stderr, "ndsafe:     %s\n", sentence.c_str()));
+        trace_remarks(remarks);
     }
 
 private:

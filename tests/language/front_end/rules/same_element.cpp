@@ -28,7 +28,8 @@ TEST_CASE("items do not all write one element") {
             {every_item_writes_the_same_element, "auto skip = [&] { if (i.x() > 0) return; }; skip(); counts[0] += 1;",
              "auto skip = [&] { if (i.x() > 0) return; counts[0] += 1; }; skip();"},
             {every_item_writes_the_same_element, "counts[0] = int(i.x());", "counts[0] = n + int(i.extent(0));"},
-            {every_item_writes_the_same_element, "counts[0] = particles[i.x()].kind;", "counts[0] = particles[0].kind;"},
+            {every_item_writes_the_same_element, "counts[0] = particles[i.x()].kind;",
+             "counts[0] = particles[0].kind;"},
             {every_item_writes_the_same_element, "counts[0] += 1;", "counts.exclusive(0) += 1;"},
             {every_item_writes_the_same_element, "counts[0] += 1;", "counts[bins[0].fetch_add(1)] = 1;"},
         });

@@ -123,14 +123,14 @@ inline std::string spelled_name(const node& n) {
     return spelled_name(*n.first) + (n.kind == node_kind::access || n.kind == node_kind::subscript ? "[]" : "");
 }
 
-inline meaning lower_access(walker& walk, const node& n) {
+inline meaning accessed_element(walker& walk, const node& n) {
     const meaning target = walk.evaluate(*n.first);
     meanings given = walk.read_all(n.first->next);
     if (target.of->kind == type_kind::per_item) return element_at(walk, target, given[0].numbers(1));
     const id fallback = n.mode == access_mode::value_or ? given.back().data : id::none;
     if (n.mode == access_mode::value_or) given.pop_back();
 
-    const bool is_plain = n.mode == access_mode::checked || n.mode == access_mode::unchecked;
+    const bool is_plain = n.mode != access_mode::clamped && n.mode != access_mode::value_or;
     if (is_plain && given[0].within != no_operand && target.view != no_operand)
         return element_within(walk, target, given[0]);
     ids position = given[0].of->has_axes() ? given[0].numbers() : ids{};
@@ -144,11 +144,18 @@ inline meaning lower_access(walker& walk, const node& n) {
         const region inside = walk.nest([&] { return walk.load(element_at(walk, target, position)).data; });
         return walk.value(walk.branch(is_inside, inside, builder::giving(fallback)));
     }
-    if (n.mode == access_mode::checked || (target.view != no_operand && walk.all[target.view].shape.extent.empty()))
+    if (is_plain || (target.view != no_operand && walk.all[target.view].shape.extent.empty()))
         return element_at(walk, target, position, check_bounds(walk, spelled_name(*n.first), position, extent));
     for (std::size_t axis = 0; axis < position.size(); ++axis)
         position[axis] = clamp_to(walk, position[axis], extent[axis]);
     return element_at(walk, target, position);
+}
+
+inline meaning lower_access(walker& walk, const node& n) {
+    meaning element = accessed_element(walk, n);
+    const bool is_vouched_for = n.mode == access_mode::exclusive || n.mode == access_mode::unchecked;
+    if (element.is_place) walk.code[element.data].set(mark::exclusive, is_vouched_for);
+    return element;
 }
 
 /// An element of an array, a lane of a vector, or one number of an index, extent, item or group.

@@ -118,9 +118,9 @@ private:
     constexpr summary walk_access(const node& access) {
         const variation position = read_operands(access, access.first->next).varies;
         const bool is_vouched_for = access.mode == access_mode::exclusive || access.mode == access_mode::unchecked;
-        const summary place{stronger(position, access.first->of->kind == type_kind::in ? variation::none : variation::perhaps),
-                            bindings_[access.first->declared->id].object, true,
-                            position == variation::none && !is_vouched_for};
+        const summary place{
+            stronger(position, access.first->of->kind == type_kind::in ? variation::none : variation::perhaps),
+            bindings_[access.first->declared->id].object, true, position == variation::none && !is_vouched_for};
         return access.mode == access_mode::value_or ? read(place, access) : place;
     }
 
@@ -144,9 +144,7 @@ private:
             read(value, second);
             write(value, second, true);
         }
-        return change.kind == node_kind::assign || change.kind == node_kind::update
-                   ? place
-                   : summary{place.varies};
+        return change.kind == node_kind::assign || change.kind == node_kind::update ? place : summary{place.varies};
     }
 
     /// The first child decides which of the others run.

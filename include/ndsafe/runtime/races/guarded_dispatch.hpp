@@ -1,0 +1,56 @@
+#pragma once
+
+#include <ndsafe/core/entry.hpp>
+#include <ndsafe/runtime/launch/dispatch.hpp>
+
+#include <memory>
+#include <string>
+
+// The way in for users' kernels, which may race. The library's own cannot, and go straight to `dispatch`.
+
+#if defined(NDSAFE_COMPILED_ELSEWHERE) && !defined(NDSAFE_COMPILE_HERE)
+
+namespace ndsafe::detail {
+
+event guarded_dispatch(const queue& q, const launch_shape& shape, const operands& all);
+std::string guarded_source(const queue& q, const launch_shape& shape, const operands& all);
+
+} // namespace ndsafe::detail
+
+#else
+
+#include <ndsafe/runtime/races/race_guard.hpp>
+
+namespace ndsafe::detail {
+
+inline race_guard& guard_of(pending_launch& launch) {
+    return cache_in<race_guard>(launch.family().races, launch.work(), launch.family().lowered.bodies[0]);
+}
+
+inline event guarded_dispatch_fused(const queue& q, const launch_shape& shape, const operands& all) {
+    pending_launch launch{q, schedule_for(shape, all), shape, all};
+    if (shape.range.extent.empty())
+        launch.enqueue();
+    else
+        guard_of(launch).run(launch, q, shape, all);
+    return launch.work().finish_event();
+}
+
+/// `dispatch`, with a `race_error` for any race.
+NDSAFE_DETAIL_ENTRY event guarded_dispatch(const queue& q, const launch_shape& shape, const operands& all) {
+    if (!has_nested_filters(all)) return guarded_dispatch_fused(q, shape, all);
+    return guarded_dispatch_fused(q, shape, unnested(q, all, shape.range.extent.product()));
+}
+
+/// The OpenCL C that `guarded_dispatch` would run.
+NDSAFE_DETAIL_ENTRY std::string guarded_source(const queue& q, const launch_shape& shape, const operands& all) {
+    pending_launch given{q, schedule_for(shape, all), shape, all};
+    if (shape.range.extent.empty()) return given.source();
+    const operands fused = has_nested_filters(all) ? as_if_unnested(q, all, shape.range.extent.product()) : all;
+    given.restate(fused);
+    return guard_of(given).source(given, q, shape, fused);
+}
+
+} // namespace ndsafe::detail
+
+#endif
