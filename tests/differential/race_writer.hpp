@@ -65,15 +65,17 @@ class writer {
 public:
     explicit writer(support::random_source& random) : random_{random} {}
 
-    /// What an item kernel does. One that `only_scatters` has a single store.
+    /// What an item kernel does. One that `only_scatters` touches no view that it could read.
     statement item_body(bool only_scatters) {
+        only_scatters_ = only_scatters;
         readable_ = {"x", "y", "id", "n", "m"};
         own_ = own_index(name("id"));
-        if (only_scatters) return random_.one_in(2) ? store_to_out() : branch(store_to_out(), store_to_out());
+        if (only_scatters && random_.one_in(2)) return branch(store_to_out(), store_to_out());
         return with_variables(2);
     }
 
-    statement group_body() {
+    statement group_body(bool only_scatters) {
+        only_scatters_ = only_scatters;
         has_groups_ = true;
         readable_ = {"group", "n", "m"};
         return group_statements(1);
@@ -162,7 +164,7 @@ private:
 
     /// Something that is often, but not always, different for each value of `id`.
     expression own_index(const expression& id) {
-        switch (random_.between(0, 8)) {
+        switch (only_scatters_ && random_.one_in(2) ? 4 : random_.between(0, 8)) {
         case 0: return product(id, positive());
         case 1: return infix(id, "^", positive(), std::bit_xor{});
         case 2: return infix(sum(id, name("n")), "%", constant(random_.between(20, 300)), std::modulus{});
@@ -216,7 +218,7 @@ private:
     }
 
     expression global_index() {
-        return has_groups_ ? sum(product(name("group"), constant(random_.one_of({8, 300, 300, 300}))), index())
+        return has_groups_ ? sum(product(name("group"), constant(random_.one_of({8, 40, 100, 260}))), index())
                            : index();
     }
 
@@ -234,6 +236,7 @@ private:
     statement store_to_out() { return store(scalar_of("written", global_index())); }
 
     statement access() {
+        if (only_scatters_) return store_to_out();
         const place at = any_place();
         switch (random_.between(0, 6)) {
         case 0:
@@ -413,7 +416,7 @@ private:
     support::random_source& random_;
     std::vector<std::string> readable_;
     expression own_;
-    bool has_groups_ = false, has_item_ = true, is_in_loop_ = false;
+    bool has_groups_ = false, only_scatters_ = false, has_item_ = true, is_in_loop_ = false;
     int counters_ = 0;
 };
 

@@ -29,11 +29,11 @@ struct setting {
 class random_kernel {
 public:
     explicit random_kernel(support::random_source& random)
-        : random_{random}, has_groups_{random.one_in(2)}, only_scatters_{!has_groups_ && random.one_in(5)},
-          body_{has_groups_ ? writer{random}.group_body() : writer{random}.item_body(only_scatters_)} {
+        : random_{random}, has_groups_{random.one_in(2)}, only_scatters_{random.one_in(4)},
+          body_{has_groups_ ? writer{random}.group_body(only_scatters_) : writer{random}.item_body(only_scatters_)} {
         const std::string views = ", auto both, auto plane, auto written, auto data, auto n, auto m) {\n";
         source = has_groups_ ? text("[](auto g", views, "nd::shared<int, ", tile_size, "> tile;\n",
-                                    "const auto group = g.y() * 3 + g.x();\n", body_.code, "}")
+                                    "const auto group = g.y() * 12 + g.x();\n", body_.code, "}")
                              : text("[](auto i", views, "const auto x = i.x(), y = i.y(), id = y * i.extent(0) + x;\n",
                                     body_.code, "}");
         try {
@@ -77,7 +77,7 @@ public:
                 m.names["x"] = m.names["group_x"] = unit % width;
                 m.names["y"] = m.names["group_y"] = unit / width;
                 m.names["id"] = unit;
-                m.names["group"] = unit / width * 3 + unit % width;
+                m.names["group"] = unit / width * 12 + unit % width;
                 if (has_groups_) m.memory["tile"].assign(tile_size, 0);
                 body_.run(m);
             }
@@ -186,7 +186,8 @@ TEST_CASE("no view that has a race is ever said to be proved") {
 
 TEST_CASE("a launch has a race_error exactly if the oracle finds a race") {
     support::random_source random;
-    std::map<std::string, int> reached{{"on each launch", 0}, {"once", 0}, {"second look", 0}, {"several windows", 0}};
+    std::map<std::string, int> reached{
+        {"on each launch", 0}, {"once", 0}, {"second look", 0}, {"screens", 0}, {"several windows", 0}};
     index_t kernels = 0, racy = 0, sound = 0;
     const auto is_lacking = [](const auto& way) { return way.second == 0; };
     while (kernels < support::cases(12) || std::ranges::any_of(reached, is_lacking)) {

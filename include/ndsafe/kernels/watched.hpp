@@ -14,25 +14,26 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
-enum class race_search : std::uint8_t { by_owners, by_second_look };
+struct race_search {
+    bool by_owners;   // or else by a second look
+    bool is_screened; // see `ir::watch_request`
+};
 
 /// The operand that follows the user's, and says what to look for. `is_watched` has a byte for each of the subjects.
 inline operand request_for(race_search how, const std::string& is_watched) {
-    return {.of = &type_of<std::uint8_t>, .bytes = static_cast<char>(how) + is_watched};
+    return {.of = &type_of<std::uint8_t>,
+            .bytes = std::string{static_cast<char>(how.by_owners), static_cast<char>(how.is_screened)} + is_watched};
 }
 
 inline ir::program lower_watched(const operands& all, const launch_shape& shape, const target& device) {
     const std::size_t own = all.size() - ir::watch_operand_count - 1;
-    const std::string& request = all[own].bytes;
+    const char* next = all[own].bytes.data();
+    const race_search how{*next++ != 0, *next++ != 0};
     ir::body code = ir::lower({all.begin(), all.begin() + own}, shape.range.group, device.has_doubles);
-    lean_vector<ir::subject> subjects = ir::find_subjects(code);
-    std::size_t k = 0;
-    subjects.erase_if([&](const ir::subject& /*each*/) { return request[++k] == 0; });
-
     ir::program kernel{all[0].code->where(), {}, {}};
-    code = request[0] == static_cast<char>(race_search::by_owners)
-               ? ir::watch_for_races(std::move(code), subjects, own + 1, kernel.where)
-               : ir::second_look(std::move(code), subjects, kernel.where);
+    ir::watch_request request{ir::find_subjects(code), own + 1, kernel.where, how.is_screened};
+    request.subjects.erase_if([&](const ir::subject& /*each*/) { return *next++ == 0; });
+    code = (how.by_owners ? ir::watch_for_races : ir::second_look)(std::move(code), request);
     ir::add_body(kernel, std::move(code), kernel_text::purpose_on(device), all);
     return kernel;
 }

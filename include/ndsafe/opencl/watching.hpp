@@ -12,38 +12,37 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
-// Only the access that turns a word into a race reports it, as only that one knows a true rival.
+// Most writes are the first to their word, which one `max` settles, as this launch's stamp is the highest. If that
+// displaces an earlier access, the loop puts it back. Only the access that turns a word into a race reports it, since
+// only that one knows a true rival.
 inline constexpr const char* claiming = R"(
 ulong $name(volatile global ulong* word, ulong mine) {
-    const ulong all = $most_owners, me = mine >> $owner_shift & all;
-    for (ulong seen = *word;;) {
-        ulong before = 0, next = mine, rival = all;
-        if ((seen ^ mine) >> $stamp_shift == 0) {
-            const ulong owner = seen >> $owner_shift & all, first = owner >> $half;
-            before = seen;
-            next = seen | (mine & ($read | $written | $values_differ));
-            if ((seen & $shared) == 0 && owner != me) {
-                const ulong pair = (owner | me) >> $half == 0 ? owner << $half | me : all;
-                next = (next ^ (owner ^ pair) << $owner_shift) | $shared;
-                rival = owner;
-            } else if (owner != all) {
-                rival = first != me ? first : owner & all >> $half;
-            }
+    const ulong all = $most_owners, me = mine >> $owner_shift & all, met = $shared | $written;
+    ulong seen = mine & $written ? atom_max(word, mine) : *word, added = mine;
+    if (mine & $written && seen < mine) {
+        if ((seen ^ mine) >> $stamp_shift != 0) return $alone;
+        added = seen;
+        seen = mine;
+    }
+    const ulong party = added >> $owner_shift & all;
+    for (;;) {
+        const ulong before = (seen ^ mine) >> $stamp_shift == 0 ? seen : added, owner = before >> $owner_shift & all;
+        ulong next = before | (added & ($read | $written | $values_differ));
+        if ((before & $shared) == 0 && owner != party) {
+            const ulong pair = (owner | party) >> $half == 0 ? owner << $half | party : all;
+            next = (next ^ (owner ^ pair) << $owner_shift) | $shared;
         }
         const ulong found = next == seen ? seen : atom_cmpxchg(word, seen, next);
         if (found != seen) {
             seen = found;
             continue;
         }
-        if (next == before || nd_is_race(before) || (~next & ($shared | $written)) != 0) return $alone;
-        return !nd_is_race(next) ? $in_agreement : rival == all ? $race : $race_with + rival;
+        const bool was_race = (before & met) == met && before & ($read | $values_differ);
+        if (next == before || was_race || (next & met) != met) return $alone;
+        if ((next & ($read | $values_differ)) == 0) return $in_agreement;
+        if (party != me || (before & $shared) == 0) return $race_with + (party != me ? party : owner);
+        return owner == all ? $race : $race_with + (owner >> $half != me ? owner >> $half : owner & all >> $half);
     }
-}
-)";
-
-inline constexpr const char* race_test = R"(
-bool nd_is_race(ulong word) {
-    return (~word & ($shared | $written)) == 0 && (word & ($read | $values_differ)) != 0;
 }
 )";
 
@@ -60,20 +59,21 @@ inline std::string watch_function(kernel_text& kernel, std::string_view name) {
     const word in_phase{true};
     const word format{name == in_phase.claim_function() || name == in_phase.compare_function()};
     kernel.require_long_atomics();
-    for (const char* const definition : {race_test, name == format.claim_function() ? claiming : comparing})
-        kernel.types.require(fill(definition, {{"name", name},
-                                               {"most_owners", text(format.most_owners(), "UL")},
-                                               {"owner_shift", word::owner_shift},
-                                               {"stamp_shift", format.stamp_shift()},
-                                               {"half", format.owner_bits() / 2},
-                                               {"read", word::read},
-                                               {"written", word::written},
-                                               {"values_differ", word::values_differ},
-                                               {"shared", word::shared},
-                                               {"alone", word::alone},
-                                               {"in_agreement", word::in_agreement},
-                                               {"race", word::race},
-                                               {"race_with", word::race_with}}));
+    kernel.types.require_extension("cl_khr_int64_extended_atomics");
+    kernel.types.require(
+        fill(name == format.claim_function() ? claiming : comparing, {{"name", name},
+                                                                      {"most_owners", text(format.most_owners(), "UL")},
+                                                                      {"owner_shift", word::owner_shift},
+                                                                      {"stamp_shift", format.stamp_shift()},
+                                                                      {"half", format.owner_bits() / 2},
+                                                                      {"read", word::read},
+                                                                      {"written", word::written},
+                                                                      {"values_differ", word::values_differ},
+                                                                      {"shared", text(format.shared(), "UL")},
+                                                                      {"alone", word::alone},
+                                                                      {"in_agreement", word::in_agreement},
+                                                                      {"race", word::race},
+                                                                      {"race_with", word::race_with}}));
     return std::string{name};
 }
 

@@ -11,20 +11,28 @@ using support::lowered_kernel;
 
 TEST_CASE("a second look loads what the kernel would store, and compares") {
     const lowered_kernel kernel{"to.clamped(from[i]) = n;"};
-    const ir::body look = ir::second_look(kernel.code, ir::find_subjects(kernel.code), "the kernel");
+    const ir::body look =
+        ir::second_look(kernel.code, {ir::find_subjects(kernel.code), kernel.all.size(), "the kernel"});
     CHECK(support::lines_with("store", look) == "\n");
     CHECK(support::lines_with("check", look) == "\n%18: bool = check %17, %5, x, -1\n");
 }
 
-TEST_CASE("it suits a kernel in which an item stores once, and whose bits another build would repeat") {
+TEST_CASE("a screen only raises a doubt") {
+    const lowered_kernel kernel{"to.clamped(from[i]) = n;"};
+    const ir::body look =
+        ir::second_look(kernel.code, {ir::find_subjects(kernel.code), kernel.all.size(), "the kernel", true});
+    CHECK(support::lines_with("check", look) == "\n");
+    CHECK(support::lines_with("store", look) == "\nstore %19, doubt_stamp\n");
+}
+
+TEST_CASE("it is conclusive where an item stores once, and another build would repeat the bits") {
     const auto suits = [](const char* statements) {
         const lowered_kernel kernel{statements};
-        return ir::suits_second_look(kernel.code, ir::find_subjects(kernel.code)[0]);
+        return ir::is_second_look_conclusive(kernel.code, ir::find_subjects(kernel.code)[0]);
     };
     CHECK(suits("if (n > 0) to[from[i]] = n; else to[from[i] + 1] = int(0.5f * float(n));"));
     CHECK_FALSE(suits("to[from[i]] = n; if (n > 0) to[from[i] + 1] = 0;"));
     CHECK_FALSE(suits("for (int k = 0; k < n; ++k) to[from[i] + k] = n;"));
-    CHECK_FALSE(suits("to[count[0].fetch_add(1)] = n;"));
     CHECK_FALSE(suits("to[from[i]] = int(0.1f * float(n) + 1);"));
     CHECK_FALSE(suits("if (n > 0) to[from[i]] = n; else to.exclusive(i.x()) = 0;"));
 }

@@ -14,7 +14,7 @@ namespace ir = ndsafe::detail::ir;
 std::string operations_in(const char* statements) {
     const support::lowered_kernel kernel{statements};
     const std::string all = support::lines_with(
-        "nd_", ir::watch_for_races(kernel.code, ir::find_subjects(kernel.code), kernel.all.size(), "the kernel"));
+        "nd_", ir::watch_for_races(kernel.code, {ir::find_subjects(kernel.code), kernel.all.size(), "the kernel"}));
     std::string names;
     for (std::size_t at = all.find("nd_"); at != std::string::npos; at = all.find("nd_", at + 1))
         names += all.substr(at, all.find(' ', at) - at + 1);

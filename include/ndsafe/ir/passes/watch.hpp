@@ -8,26 +8,12 @@
 #include <cstdint>
 #include <string>
 
-// Makes a kernel watch for races. Each scalar of a subject has a *cell* in a table of owners, which each access updates
-// first; watch_words.hpp says what a cell holds. The cells of all subjects are numbered in one run, and the table holds
-// a *window* of them.
+// Makes a kernel watch for races. Each scalar of a subject has a *cell* in a table of owners, which each access
+// updates; watch_words.hpp says what a cell holds. The cells of all subjects are numbered in one run, and the table
+// holds a *window* of them.
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::ir {
-
-/// The operands that a watched kernel takes after its own.
-enum class watch_operand : std::uint8_t {
-    owners, // the table: a flag, then the window
-    stamp,  // of this launch
-    layout, // the numbers below
-};
-
-inline constexpr std::size_t watch_operand_count = 3;
-
-/// Positions in the `layout`, which is an array of 64-bit numbers.
-struct watch_layout {
-    static constexpr int window_start = 0, window_size = 1, units = 2, subject_starts = units + 3;
-};
 
 /// The store that is certain to follow a load and to change the same place, as in `a[k] += 1`, or none.
 inline id store_after(const body& code, const ids& steps, std::size_t load) {
@@ -78,19 +64,17 @@ inline constexpr index_t most_words_in_cell = 3;
 
 class watch_writer : access_rewriter {
 public:
-    watch_writer(body& watched, const lean_vector<subject>& subjects, std::size_t first_operand, std::string where)
-        : access_rewriter{watched, std::move(where)}, subjects_{subjects}, first_operand_{first_operand},
-          is_update_{find_updates(watched)}, watchers_{watched} {
+    watch_writer(body& watched, const watch_request& request)
+        : access_rewriter{watched, request}, is_update_{find_updates(watched)}, watchers_{watched} {
+        const lean_vector<subject>& subjects = request.subjects;
         for (std::size_t k = 0; k < subjects.size(); ++k) {
             words_.push_back(words_in_cell(code, subjects[k], is_update_));
             for (const id access : subjects[k].accesses)
                 watchers_[access].push_back(k);
         }
-        code.view_names.resize(first_operand + watch_operand_count);
-        code.view_names[first_operand] = "owners";
         const ids steps = std::exchange(code.root.steps, {});
         if (code.has_groups()) phases_ = add({.code = opcode::variable, .of = &word, .name = "phases"});
-        rewrite(steps);
+        only_if(request.is_screened ? is_doubted() : id::none, [&] { rewrite(steps); });
     }
 
 private:
@@ -101,9 +85,10 @@ private:
         fault_kind kind = fault_kind::race_of_items;
     };
 
-    id given(watch_operand which, int place, std::string name) {
-        const argument source{argument::source::bytes, first_operand_ + static_cast<std::size_t>(which), place};
-        return add({.code = opcode::argument, .of = &word, .name = std::move(name), .source = source});
+    id is_doubted() {
+        const id doubt = word_of(watch_operand::doubt, number(0));
+        code[doubt].set(mark::read_only);
+        return binary(operation::equal, value_of(doubt), given(watch_operand::stamps, doubt_stamp, "doubt_stamp"));
     }
 
     id laid_out(int place, std::string name) { return given(watch_operand::layout, place, std::move(name)); }
@@ -118,10 +103,14 @@ private:
             for (region& inner : step.regions)
                 inner.steps = statements([&] { rewrite(inner.steps); }).steps;
             is_in_phase_ &= !has_members;
-            if (!watchers_[which].empty() && !(step.writes() && is_update_[which])) watch(which);
+            const bool is_watched = !watchers_[which].empty() && !(step.writes() && is_update_[which]);
+            if (is_watched && step.writes()) watch(which);
             // The kernel runs once for each window, but must print only once.
-            only_if(step.code == opcode::print ? is_first_window() : id::none,
-                    [&] { current().steps.push_back(which); });
+            if (step.code != opcode::print)
+                current().steps.push_back(which);
+            else if (!request_.is_screened)
+                only_if(is_first_window(), [&] { current().steps.push_back(which); });
+            if (is_watched && !step.writes()) watch(which); // so that the two reads from memory overlap
         }
     }
 
@@ -192,13 +181,13 @@ private:
     }
 
     void watch(id access, std::size_t which) {
-        const subject& of = subjects_[which];
+        const subject& of = request_.subjects[which];
         const instruction& step = code[access];
         const id place = step.operands[0];
         const ids coordinates = coordinates_of(element_of(code, place), code.has_groups() ? item_ : unit_);
         const party self = of.between == rivals::units ? unit() : member_;
         const watch_word format{of.between == rivals::members};
-        const id launch = given(watch_operand::stamp, 0, "stamp");
+        const id launch = given(watch_operand::stamps, launch_stamp, "stamp");
         const id stamp = of.between == rivals::units ? launch : plus(launch, phase_stamp_);
         const id name = binary(operation::bit_and, numbered(self.position, self.sizes), number(format.most_owners()));
         const std::uint64_t flags =
@@ -222,11 +211,7 @@ private:
 
     /// Applies a function of watch_words.hpp, or else `maximum`, to a word of the table.
     id update(id position, id operand, std::string_view function = {}) {
-        const id place = add({.code = opcode::element,
-                              .of = &word,
-                              .operands = {convert(position, type_of<index_t>)},
-                              .name = "owners",
-                              .view = first_operand_});
+        const id place = word_of(watch_operand::owners, position);
         return add({.code = opcode::atomic_update,
                     .of = &word,
                     .operands = {place, operand},
@@ -248,7 +233,7 @@ private:
 
     void report(id outcome, const subject& of, const ids& element, const party& self) {
         only_if(binary(operation::not_equal, outcome, number(watch_word::alone)), [&] {
-            update(number(0), given(watch_operand::stamp, 0, "stamp"));
+            update(number(0), given(watch_operand::stamps, launch_stamp, "stamp"));
             const id is_named = binary(operation::greater_equal, outcome, number(watch_word::race_with));
             id rest = binary(operation::subtract, outcome, number(watch_word::race_with));
             ids shown[2];
@@ -265,8 +250,6 @@ private:
         });
     }
 
-    const lean_vector<subject>& subjects_;
-    std::size_t first_operand_;
     const table<bool> is_update_;
     table<lean_vector<std::size_t>> watchers_; // for each access, its subjects
     lean_vector<index_t> words_;               // for each subject
@@ -277,10 +260,10 @@ private:
     ids item_;
 };
 
-/// Has a lowered body watch these subjects. Its operands end at `first_operand`, where the `watch_operand`s follow.
-inline body watch_for_races(body code, const lean_vector<subject>& subjects, std::size_t first_operand,
-                            std::string where) {
-    const watch_writer written{code, subjects, first_operand, std::move(where)};
+/// Has a lowered body watch some subjects. If it `is_screened`, it does nothing unless a second look has raised a
+/// doubt.
+inline body watch_for_races(body code, const watch_request& request) {
+    const watch_writer written{code, request};
     return code;
 }
 

@@ -85,6 +85,11 @@ public:
                                    has_users_items);
     }
 
+    void run() {
+        prepare();
+        enqueue();
+    }
+
 private:
     /// Restates a large launch of an item kernel that ignores its axes along the axes that suit its memory.
     void arrange() {

@@ -40,7 +40,18 @@ public:
         return ++launches_ << ir::watch_word::launch_shift;
     }
 
+    /// The word in which a screen says that it has found a difference, by leaving its stamp there.
+    const compute::buffer& doubt(cl_context context) {
+        std::uint64_t none = 0;
+        if (doubt_.get() == nullptr)
+            doubt_ = create_buffer(context, sizeof none, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, &none);
+        return doubt_;
+    }
+
+    std::uint64_t screens = 0; // so far, which is the stamp of the latest
+
 private:
+    compute::buffer doubt_;
     compute::buffer buffer_;
     std::atomic<index_t> bytes_ = 0;
     std::uint64_t launches_ = ir::watch_word::most_launches;

@@ -17,57 +17,52 @@ class race_guard {
 public:
     NDSAFE_DETAIL_COLD explicit race_guard(const ir::body& code) {
         for (ir::subject& each : ir::find_subjects(code)) {
-            has_second_look_.push_back(ir::suits_second_look(code, each));
+            is_look_conclusive_.push_back(ir::is_second_look_conclusive(code, each));
             records_.emplace_back(code, std::move(each));
         }
         verdicts_.resize(records_.size());
     }
 
     void run(pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
-        const bool is_watched = judge(launch, shape, all);
+        const way chosen = judge(launch, q, shape, all);
         if (q.stream().is_tracing && std::exchange(has_news_, false))
-            trace_remarks(text("races of ", launch.family().lowered.where), remarks(launch, q, shape, all));
-        if (!is_watched) {
-            launch.prepare();
-            launch.enqueue();
-        } else if (takes_second_look(launch, q, shape, all)) {
-            const std::shared_ptr<void> self = launch.family().races; // the first kernel may push its family out
-            kernel_for(codegen::race_search::by_second_look, launch, shape, all).look_again(launch, shape, all);
-        } else {
-            const auto is_once = [](const race_verdict* each) { return *each == race_verdict::watch_once; };
-            const bool must_know = std::any_of(verdicts_.begin(), verdicts_.end(), is_once);
-            const bool kept_apart =
-                kernel_for(codegen::race_search::by_owners, launch, shape, all).run(launch, q, shape, all, must_know);
-            // After a fault nothing has been learnt, and the next launch must find the same.
-            if (!must_know || (!kept_apart && launch.work().holds_fault())) return;
-            for (race_verdict* const each : verdicts_)
-                if (is_once(each)) *each = kept_apart ? race_verdict::was_watched : race_verdict::watch_always;
-            has_news_ = true;
-        }
+            trace_remarks(text("races of ", launch.family().lowered.where), remarks(chosen, launch, q, shape, all));
+        if (chosen == way::unwatched) return launch.run();
+        if (chosen != way::second_look && !launch.work().features().int64_atomics) refuse(launch, q);
+        if (chosen == way::owners) return run_with_owners(launch, q, shape, all);
+
+        const std::shared_ptr<void> self = launch.family().races; // running may push the family out of the cache
+        const bool is_screened = chosen == way::screened;
+        watched_kernel& look = kernel_for({false, is_screened}, launch, shape, all);
+        watched_kernel* const watch = is_screened ? &kernel_for({true, true}, launch, shape, all) : nullptr;
+        launch.run();
+        look.look_again(launch, q, shape, all);
+        if (is_screened) watch->run(launch, q, shape, all, false);
     }
 
     /// The source that `run` would start with, headed by what it has decided for each view.
     NDSAFE_DETAIL_COLD std::string source(pending_launch& launch, const queue& q, const launch_shape& shape,
                                           const operands& all) {
-        const bool needs_owners = judge(launch, shape, all) && !takes_second_look(launch, q, shape, all);
+        const way chosen = judge(launch, q, shape, all);
         std::string head;
-        for (const std::string& sentence : remarks(launch, q, shape, all))
-            head += text("// ", sentence, ".\n");
-        std::string code =
-            needs_owners ? kernel_for(codegen::race_search::by_owners, launch, shape, all).source(launch, shape, all)
-                         : launch.source();
-        return code.insert(code.find('\n') + 1, head);
+        for (const std::string& sentence : remarks(chosen, launch, q, shape, all))
+            head += text("\n// ", sentence, ".");
+        std::string code = chosen == way::owners
+                               ? kernel_for({true, false}, launch, shape, all).source(launch, shape, all)
+                               : launch.source();
+        return code.insert(code.find("\n\n"), head);
     }
 
 private:
+    enum class way : std::uint8_t { unwatched, second_look, screened, owners };
+
     /// A second launch costs more than the table does for fewer items than this on each compute unit.
     static constexpr index_t least_for_second_look = 2048;
 
     static bool needs_watch(const race_verdict* each) { return *each >= race_verdict::watch_once; }
 
-    /// Returns whether any subject has to be watched.
-    bool judge(const pending_launch& launch, const launch_shape& shape, const operands& all) {
-        if (records_.empty()) return false;
+    way judge(const pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
+        if (records_.empty()) return way::unwatched;
         const auto is_small = [](const auto& extent) { return (extent[0] | extent[1] | extent[2]) <= INT32_MAX; };
         const auto has_small_extent = [&](const operand& part) { return is_small(part.shape.extent); };
         const ir::known_launch known{all, launch.found(), shape.range.extent, 0,
@@ -76,19 +71,43 @@ private:
         race_verdict** next = verdicts_.begin();
         for (subject_record& record : records_)
             *next++ = &record.judge(launch.family().lowered.bodies[0], known, has_news_);
-        return std::any_of(verdicts_.begin(), verdicts_.end(), needs_watch);
+        if (std::none_of(verdicts_.begin(), verdicts_.end(), needs_watch)) return way::unwatched;
+        const bool is_large = shape.range.extent.product() >= least_for_second_look * q.limits().compute_units;
+        return is_large && launch.is_repeatable() ? cheapest_way(all) : way::owners;
     }
 
-    bool takes_second_look(const pending_launch& launch, const queue& q, const launch_shape& shape,
-                           const operands& all) const {
+    /// For a large launch that reads nothing that it writes. Only the table can tell that rivals have never met.
+    way cheapest_way(const operands& all) const {
+        way cheapest = way::second_look;
         std::size_t k = 0;
         for (const subject_record& record : records_) {
-            const bool suits = has_second_look_[k] && *verdicts_[k] == race_verdict::watch_always &&
-                               all[record.of.view].memory->access == CL_MEM_READ_WRITE;
-            if (needs_watch(verdicts_[k++]) && !suits) return false;
+            const std::size_t view = record.of.view;
+            const bool can_look = *verdicts_[k] == race_verdict::watch_always && view != no_operand &&
+                                  all[view].memory->access == CL_MEM_READ_WRITE;
+            if (needs_watch(verdicts_[k]))
+                cheapest = std::max(cheapest, !can_look                ? way::owners
+                                              : is_look_conclusive_[k] ? way::second_look
+                                                                       : way::screened);
+            ++k;
         }
-        return launch.is_repeatable() &&
-               shape.range.extent.product() >= least_for_second_look * q.limits().compute_units;
+        return cheapest;
+    }
+
+    void run_with_owners(pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
+        const auto is_once = [](const race_verdict* each) { return *each == race_verdict::watch_once; };
+        const bool must_know = std::any_of(verdicts_.begin(), verdicts_.end(), is_once);
+        const bool kept_apart = kernel_for({true, false}, launch, shape, all).run(launch, q, shape, all, must_know);
+        // A fault may have stopped loops early, so then nothing has been learnt.
+        if (!must_know || launch.work().holds_fault()) return;
+        for (race_verdict* const each : verdicts_)
+            if (is_once(each)) *each = kept_apart ? race_verdict::was_watched : race_verdict::watch_always;
+        has_news_ = true;
+    }
+
+    [[noreturn]] NDSAFE_DETAIL_COLD static void refuse(const pending_launch& launch, const queue& q) {
+        throw limit_error{text(launch.family().lowered.where,
+                               " has to be watched for races, which takes 64-bit atomics, and \"", q.name(),
+                               "\" has none; nd::source says which views need `exclusive`")};
     }
 
     watched_kernel& kernel_for(codegen::race_search how, const pending_launch& launch, const launch_shape& shape,
@@ -104,10 +123,10 @@ private:
         std::size_t k = 0;
         for (const subject_record& record : records_)
             if (is_watched[k++] != 0) subjects.push_back(record.of);
-        return kernels_.emplace_back(launch.family(), shape, all, request, subjects);
+        return kernels_.emplace_back(launch.family(), shape, all, how, request, subjects);
     }
 
-    NDSAFE_DETAIL_COLD lean_vector<std::string> remarks(const pending_launch& launch, const queue& q,
+    NDSAFE_DETAIL_COLD lean_vector<std::string> remarks(way chosen, const pending_launch& launch, const queue& q,
                                                         const launch_shape& shape, const operands& all) {
         lean_vector<std::string> sentences;
         lean_vector<view_usage> others = launch.found().views;
@@ -129,18 +148,19 @@ private:
                     usage.is_only_at_item
                         ? "` is proved free of races, as each item keeps to its own element"
                         : "` needs no watch, as other items' elements are only touched atomically or exclusively"));
-        if (!std::any_of(verdicts_.begin(), verdicts_.end(), needs_watch)) return sentences;
-        if (takes_second_look(launch, q, shape, all))
-            sentences.push_back("A second kernel takes a second look at what was stored");
-        else if (kernel_for(codegen::race_search::by_owners, launch, shape, all).windows(q, shape, all) > 1)
+        if (chosen == way::second_look) sentences.push_back("A second kernel takes a second look at what was stored");
+        if (chosen == way::screened)
+            sentences.push_back(
+                "A second kernel screens what was stored, and a third watches if that finds a difference");
+        if (chosen == way::owners && kernel_for({true, false}, launch, shape, all).windows(q, shape, all) > 1)
             sentences.push_back(
                 "The table of owners is too small, so the kernel runs once for each of several windows");
         return sentences;
     }
 
     std::list<subject_record> records_;
-    lean_vector<bool> has_second_look_;   // for each record, like the next
-    lean_vector<race_verdict*> verdicts_; // of the launch at hand
+    lean_vector<bool> is_look_conclusive_; // for each record, like the next
+    lean_vector<race_verdict*> verdicts_;  // of the launch at hand
     std::list<watched_kernel> kernels_;
     bool has_news_ = true; // for the trace
 };

@@ -5,12 +5,35 @@
 #include <ndsafe/ir/passes/races/subjects.hpp>
 
 #include <cstdint>
+#include <string>
 #include <utility>
 
 // What the two ways of watching for races have in common: going through the scalars of an access, and reporting a race.
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::ir {
+
+/// The operands that a kernel which looks for races takes after its own.
+enum class watch_operand : std::uint8_t {
+    owners, // the table: a flag, then the window
+    doubt,  // one word, in which a screen leaves its stamp
+    stamps, // 64-bit numbers, at the two places below
+    layout, // the same, at the places of `watch_layout`
+};
+
+inline constexpr std::size_t watch_operand_count = 4;
+inline constexpr int launch_stamp = 0, doubt_stamp = 1;
+
+struct watch_layout {
+    static constexpr int window_start = 0, window_size = 1, units = 2, subject_starts = units + 3;
+};
+
+struct watch_request {
+    lean_vector<subject> subjects;
+    std::size_t first_operand; // of the `watch_operand`s
+    std::string where;
+    bool is_screened = false; // a second look says only whether the table of owners has to be consulted
+};
 
 inline index_t scalars_in(const type& of) {
     if (of.kind != type_kind::structure) return of.is_scalar() ? 1 : of.count * scalars_in(*of.element);
@@ -33,8 +56,25 @@ protected:
     /// All its arithmetic is in this type, which cannot overflow.
     static constexpr const type& word = type_of<std::uint64_t>;
 
-    access_rewriter(body& rewritten, std::string where)
-        : builder{rewritten, rewritten.root}, unit_{positions_in(rewritten)}, where_{std::move(where)} {}
+    access_rewriter(body& rewritten, const watch_request& request)
+        : builder{rewritten, rewritten.root}, request_{request}, unit_{positions_in(rewritten)} {
+        code.view_names.resize(position_of(watch_operand::stamps));
+        code.view_names[position_of(watch_operand::owners)] = "owners";
+        code.view_names[position_of(watch_operand::doubt)] = "doubt";
+    }
+
+    id given(watch_operand which, int place, std::string name) {
+        const argument source{argument::source::bytes, position_of(which), place};
+        return add({.code = opcode::argument, .of = &word, .name = std::move(name), .source = source});
+    }
+
+    id word_of(watch_operand view, id position) {
+        return add({.code = opcode::element,
+                    .of = &word,
+                    .operands = {convert(position, type_of<index_t>)},
+                    .name = code.view_names[position_of(view)],
+                    .view = position_of(view)});
+    }
 
     id number(wide value) { return integer(word, value); }
     id plus(id a, id b) { return binary(operation::add, a, convert(b, word)); }
@@ -113,16 +153,20 @@ protected:
                     const ids& rival) {
         instruction made{
             .code = opcode::check, .of = &type_of<bool>, .operands = {is_safe}, .number = code.sites.size()};
-        code.sites.push_back({kind, where_, on.name, static_cast<int>(element.size()), static_cast<int>(self.size())});
+        code.sites.push_back(
+            {kind, request_.where, on.name, static_cast<int>(element.size()), static_cast<int>(self.size())});
         for (const ids& shown : {element, self, rival})
             made.operands.append(shown.begin(), shown.end());
         add(std::move(made));
     }
 
+    const watch_request& request_;
     const ids unit_;
 
 private:
-    std::string where_;
+    std::size_t position_of(watch_operand which) const {
+        return request_.first_operand + static_cast<std::size_t>(which);
+    }
 };
 
 } // namespace ndsafe::detail::ir
