@@ -232,7 +232,12 @@ private:
     real any_real(int depth) {
         if (depth == 0) return real_leaf();
         const real a = any_real(depth - 1);
-        const double bound = random_.one_of({0.0, 2.0, 127.5, 255.0, 256.0, 32768.0, 2147483648.0});
+        const std::int64_t kind = random_.between(0, 7);
+        // std::min and std::max have bounds of their own. PoCL 3.1 drops the `fmin` of `fmin(c < x ? c : x, c)`, even
+        // in plain OpenCL C, and so gives NaN where `x` is.
+        const double bound = kind == 2 || kind == 3
+                                 ? random_.one_of({0.75, 1.0, 128.0, 255.5, 32767.0, 2147483520.0})
+                                 : random_.one_of({0.0, 2.0, 127.5, 255.0, 256.0, 32768.0, 2147483648.0});
         const std::string constant = std::to_string(bound) + (a.is_float ? "f" : "");
         const auto with = [&](const std::string& before, const std::string& after, auto f) {
             return real{before + a.text + after, a.is_float, [a, f](state& s) {
@@ -240,7 +245,7 @@ private:
                             return a.is_float ? double{static_cast<float>(exact)} : exact;
                         }};
         };
-        switch (random_.between(0, 7)) {
+        switch (kind) {
         case 0: return with("std::fmin(", ", " + constant + ")", [=](double v) { return std::fmin(v, bound); });
         case 1: return with("std::fmax(", ", -" + constant + ")", [=](double v) { return std::fmax(v, -bound); });
         case 2: return with("std::min(", ", " + constant + ")", [=](double v) { return std::min(v, bound); });
