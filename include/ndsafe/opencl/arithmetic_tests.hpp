@@ -46,27 +46,42 @@ inline ir::interval operands_beside(operation op, ir::wide constant, bool is_lef
     return {std::min(p, q), std::max(p, q)};
 }
 
+/// A `uint` that is zero unless a test of `+`, `-` or `*` on two values fails. Gathering such words takes a quarter
+/// fewer instructions than gathering bools.
+inline c_value overflow_word(kernel_text& kernel, const type& of, operation op, const c_value& a, const c_value& b) {
+    // A sum has overflowed if its sign is that of neither term, and a product if its upper half is not just its sign.
+    const char* const formula =
+        op == operation::add        ? "(uint)((($a ^ $result) & ($b ^ $result)) >> $lower) & 0x80000000U"
+        : op == operation::subtract ? "(uint)((($a ^ $b) & ($a ^ $result)) >> $lower) & 0x80000000U"
+        : of.size == 4              ? "(uint)(((long)$a * $b + 0x80000000L) >> 32)"
+                                    : "(uint)(mul_hi((long)$a, (long)$b) != $result >> 63)";
+    return {fill(formula, {{"a", a.operand()},
+                           {"b", b.operand()},
+                           {"result", wrapping(kernel, of, op, a, b).operand()},
+                           {"lower", 8 * of.size - 32}}),
+            true};
+}
+
+/// Whether an instruction is such a test. One with a constant is only a comparison of the other operand.
+inline bool has_overflow_word(const ir::body& code, const ir::instruction& test) {
+    const auto is_constant = [&](ir::id value) { return code[value].code == ir::opcode::integer; };
+    return test.code == ir::opcode::fits && test.op >= operation::add && test.op <= operation::multiply &&
+           std::none_of(test.operands.begin(), test.operands.end(), is_constant);
+}
+
 /// An `opcode::fits`, whose operands have the texts `a` and `b`.
 inline c_value is_fitting(kernel_text& kernel, const ir::body& code, const ir::instruction& test, const c_value& a,
                           const c_value& b) {
     const ir::instruction &left = code[test.operands[0]], &right = code[test.operands[1]];
     const type& of = *left.of;
+    if (has_overflow_word(code, test)) return {overflow_word(kernel, of, test.op, a, b).operand() + " == 0", true};
     if (of.kind == type_kind::floating) return truncates_into(kernel, of, a, *right.of);
     if (test.op == operation::none) return is_between(of, a, ir::values_of(*right.of));
     if (test.op == operation::shift_left || test.op == operation::shift_right)
         return is_between(*right.of, b, {0, 8 * of.size - 1});
-    if (const bool is_left = left.code == ir::opcode::integer; is_left || right.code == ir::opcode::integer)
-        return is_between(of, is_left ? b : a,
-                          operands_beside(test.op, (is_left ? left : right).number, is_left, ir::values_of(of)));
-
-    // A sum has overflowed if its sign is that of neither term, and a product if its upper half is not just its sign.
-    const char* const formula = test.op == operation::add        ? "(($a ^ $result) & ($b ^ $result)) >= 0"
-                                : test.op == operation::subtract ? "(($a ^ $b) & ($a ^ $result)) >= 0"
-                                : of.size == 4                   ? "(int)((long)$a * $b >> 32) == $result >> 31"
-                                                                 : "mul_hi((long)$a, (long)$b) == $result >> 63";
-    return {fill(formula,
-                 {{"a", a.operand()}, {"b", b.operand()}, {"result", wrapping(kernel, of, test.op, a, b).operand()}}),
-            true};
+    const bool is_left = left.code == ir::opcode::integer;
+    return is_between(of, is_left ? b : a,
+                      operands_beside(test.op, (is_left ? left : right).number, is_left, ir::values_of(of)));
 }
 
 /// What a reader of the kernel's text knows an operand as.

@@ -43,11 +43,11 @@ void nd_check_race(nd_fault_note* fault, bool ok, int site, long x, long y, long
 // be done twice, it is first done *hastily*, which gathers only whether any arithmetic has failed. If some has, a
 // second pass finds out what. The loop is unrolled, and each copy then knows which it is.
 inline constexpr const char* arithmetic_noting = R"(
-void nd_check_arithmetic(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz) {
+void nd_check_arithmetic(nd_fault_note* fault, uint bad, int site, long x, long y, long z, long ix, long iy, long iz) {
     if (fault->is_hasty)
-        fault->is_suspect |= !ok;
+        fault->is_suspect |= bad;
     else
-        nd_check(fault, ok, site, x, y, z, ix, iy, iz);
+        nd_check(fault, bad == 0, site, x, y, z, ix, iy, iz);
 }
 )";
 
@@ -90,7 +90,7 @@ inline std::string is_halted(kernel_text& kernel, const std::string& turns, bool
     return text("nd_halted(&nd_fault, nd_claim, ", turns, ")", in_concert ? " || nd_halt" : "");
 }
 
-/// The statement that notes a fault unless `ok` holds.
+/// The statement that notes a fault unless `ok` holds. For arithmetic, that is a word instead, which must be zero.
 inline std::string noting_of(kernel_text& kernel, const std::string& ok, const fault_site& site, const c_values& index,
                              const c_values& item, const c_values& extent) {
     require_fault_function(kernel, site.is_race() ? race_noting : noting);

@@ -148,7 +148,12 @@ private:
                 shown[k] = {text(of.size == 4 ? "as_int(" : "as_long(", shown[k].text, ")")};
         kernel_.remark(remark_on(code_, check, site));
         c_value* const item = shown.begin() + site.rank;
-        lines_ += noting_of(kernel_, operand(check, 0).text, site, {shown.begin(), item}, {item, shown.end()}, {});
+        const instruction& test = code_[check.operands[0]];
+        const std::string bad =
+            has_overflow_word(code_, test)
+                ? overflow_word(kernel_, *code_[test.operands[0]].of, test.op, operand(test, 0), operand(test, 1)).text
+                : "!" + operand(check, 0).operand();
+        lines_ += noting_of(kernel_, bad, site, {shown.begin(), item}, {item, shown.end()}, {});
     }
 
     void print_bit_cast(id which) {
