@@ -187,6 +187,22 @@ TEST_CASE("an overflow on any device is an error everywhere, and a sum is one ju
     CHECK_THROWS_WITH_AS(v.to_vector(), Contains(" + 59 does not fit in int64_t, at item 59"), nd::bounds_error);
 }
 
+TEST_CASE("a kernel may read the neighbours in an array that it writes only where that is proved free of races") {
+    constexpr auto relax = NDSAFE_LAMBDA([](nd::item<2> i, nd::inout<int, 2> u, int colour, int reach) {
+        if ((i.x() + i.y()) % 2 == colour)
+            u[i] = 1 + u.value_or(0, i.x(), i.y() - reach) + u.value_or(0, i.x(), i.y() + reach);
+    });
+    const nd::nd_range<2> range{{5, 12}};
+    nd::partitioned<int, 2> u(devices(), range.extent(), nd::halo{2});
+    std::vector<int> expected(60);
+    for (int step = 0; step < 4; ++step) {
+        nd::launch(devices(), range, relax, u, step % 2, 1);
+        nd::launch(nd::host, range, relax, nd::view_of(expected, range.extent()), step % 2, 1);
+    }
+    CHECK_THROWS_WITH_AS(nd::launch(devices(), range, relax, u, 0, 2), Contains("may race on `u`"), nd::argument_error);
+    CHECK(u.to_vector() == expected);
+}
+
 TEST_CASE("work that cannot be partitioned is refused, and changes nothing") {
     const nd::extent size{33, 12};
     const nd::nd_range range{size};

@@ -5,6 +5,7 @@
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/distributed/pieces.hpp>
 #include <ndsafe/runtime/launch/dispatch.hpp>
+#include <ndsafe/runtime/races/guarded_dispatch.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -20,12 +21,22 @@ inline void check_writes_are_partitioned(const operands& all, const survey& foun
                                       "` on a device group, so that must be an nd::partitioned")};
 }
 
-inline void check_writes_are_at_the_item(const survey& found, const std::string& where) {
-    for (const view_usage& view : found.views)
-        if (view.is_written && !view.is_only_at_item)
+/// No device sees what another's items touch, so a race cannot be watched for, and has to be ruled out.
+inline void check_writes_are_at_the_item(const queue& q, const range_shape& range, const operands& all,
+                                         const survey& found) {
+    const std::string& where = all[0].code->where();
+    bool reads_neighbours = false;
+    for (const view_usage& view : found.views) {
+        if (view.is_written && !view.is_written_at_item)
             throw argument_error{text(where, " writes `", view.name,
-                                      "` on a device group, so it may index that only by the item, as in ", view.name,
+                                      "` on a device group, so it may do that only by the item, as in ", view.name,
                                       "[i]")};
+        reads_neighbours |= view.is_written && !view.is_only_at_item;
+    }
+    if (!reads_neighbours || range.extent.empty()) return;
+    if (const std::string name = unproved_view(q, {range}, all); !name.empty())
+        throw argument_error{text(where, " may race on `", name, "`, as it reads elements that other items may write, ",
+                                  "and a device group cannot watch for that; write to another array")};
 }
 
 /// Makes every check that a launch would, so that no device starts unless all can.
@@ -43,7 +54,7 @@ inline void dispatch_pieces(const group_state& group, const range_shape& range, 
     group.together({"launch", to_shape(range.extent)}, [&] {
         found = survey_of(group.queues.front(), {range}, all);
         check_writes_are_partitioned(all, found, where);
-        check_writes_are_at_the_item(found, where);
+        check_writes_are_at_the_item(group.queues.front(), range, all, found);
         pieces = local_pieces(group, range, all, where);
         for (local_piece& local : pieces) {
             local.all = on_device(local.on, std::move(local.all));
@@ -72,9 +83,8 @@ inline void dispatch_whole(const group_state& group, const range_shape& range, o
     }
     const launch_shape shape{range};
     pending_launch launch{group.queues.front(), schedule_for(shape, all), shape, all};
-    check_writes_are_at_the_item(launch.found(), where);
-    launch.prepare();
-    launch.enqueue();
+    check_writes_are_at_the_item(group.queues.front(), range, all, launch.found());
+    launch.run();
 }
 
 /// Runs the item kernel at position 0 of `all` on every device of a group, each over its own layers.

@@ -18,6 +18,7 @@ struct view_usage {
     bool is_always_read = false;    // by every item, whichever branches it takes
     bool is_always_written = false; // likewise, and the whole element
     bool is_only_at_item = true;    // no item touches any element but its own
+    bool is_written_at_item = true; // none writes any other, though it may read them
     bool is_measured = false;       // the kernel reads its extent
 
     bool is_used() const { return is_read || is_written; }

@@ -88,6 +88,7 @@ private:
         if (writes) {
             last_written_ = element.view;
             usage.is_written = true;
+            usage.is_written_at_item &= element.is(mark::own) && !is_atomic;
             usage.is_always_written |= is_certain && whole == step.operands[0];
         }
         usage.is_loaded |= !writes;

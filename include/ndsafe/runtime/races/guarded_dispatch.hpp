@@ -14,6 +14,7 @@ namespace ndsafe::detail {
 
 event guarded_dispatch(const queue& q, const launch_shape& shape, const operands& all);
 std::string guarded_source(const queue& q, const launch_shape& shape, const operands& all);
+std::string unproved_view(const queue& q, const launch_shape& shape, const operands& all);
 
 } // namespace ndsafe::detail
 
@@ -23,8 +24,8 @@ std::string guarded_source(const queue& q, const launch_shape& shape, const oper
 
 namespace ndsafe::detail {
 
-inline race_guard& guard_of(pending_launch& launch) {
-    return cache_in<race_guard>(launch.family().races, launch.work(), launch.family().lowered.bodies[0]);
+inline race_guard& guard_of(kernel_family& family, const submission& work) {
+    return cache_in<race_guard>(family.races, work, family.lowered.bodies[0]);
 }
 
 inline event guarded_dispatch_fused(const queue& q, const launch_shape& shape, const operands& all) {
@@ -32,7 +33,7 @@ inline event guarded_dispatch_fused(const queue& q, const launch_shape& shape, c
     if (shape.range.extent.empty())
         launch.enqueue();
     else
-        guard_of(launch).run(launch, q, shape, all);
+        guard_of(launch.family(), launch.work()).run(launch, q, shape, all);
     return launch.work().finish_event();
 }
 
@@ -48,7 +49,16 @@ NDSAFE_DETAIL_ENTRY std::string guarded_source(const queue& q, const launch_shap
     if (shape.range.extent.empty()) return given.source();
     const operands fused = has_nested_filters(all) ? as_if_unnested(q, all, shape.range.extent.product()) : all;
     given.restate(fused);
-    return guard_of(given).source(given, q, shape, fused);
+    return guard_of(given.family(), given.work()).source(given, q, shape, fused);
+}
+
+/// The name of a view that a launch would have to watch, or nothing.
+NDSAFE_DETAIL_ENTRY std::string unproved_view(const queue& q, const launch_shape& shape, const operands& all) {
+    const submission work{q};
+    kernel_family& family = kernel_cache::of(work, q).family_for(schedule_for(shape, all), shape, all);
+    check_extents(family.lowered, shape, all);
+    const ir::subject* const unproved = guard_of(family, work).judge(family.lowered, shape, all);
+    return unproved == nullptr ? "" : unproved->name;
 }
 
 } // namespace ndsafe::detail

@@ -23,8 +23,24 @@ public:
         verdicts_.resize(records_.size());
     }
 
+    /// Gives each subject its verdict for a launch. Returns one that has to be watched, if any has.
+    const ir::subject* judge(const ir::program& kernel, const launch_shape& shape, const operands& all) {
+        const auto is_small = [](const auto& extent) { return (extent[0] | extent[1] | extent[2]) <= INT32_MAX; };
+        const auto has_small_extent = [&](const operand& part) { return is_small(part.shape.extent); };
+        const ir::known_launch known{all, kernel.found, shape.range.extent, 0,
+                                     is_small(shape.range.extent) &&
+                                         std::all_of(all.begin(), all.end(), has_small_extent)};
+        const ir::subject* unproved = nullptr;
+        race_verdict** next = verdicts_.begin();
+        for (subject_record& record : records_) {
+            *next = &record.judge(kernel.bodies[0], known, has_news_);
+            if (needs_watch(*next++)) unproved = &record.of;
+        }
+        return unproved;
+    }
+
     void run(pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
-        const way chosen = judge(launch, q, shape, all);
+        const way chosen = choose_way(launch, q, shape, all);
         if (q.stream().is_tracing && std::exchange(has_news_, false))
             trace_remarks(text("races of ", launch.family().lowered.where), remarks(chosen, launch, q, shape, all));
         if (chosen == way::unwatched) return launch.run();
@@ -43,7 +59,7 @@ public:
     /// The source that `run` would start with, headed by what it has decided for each view.
     NDSAFE_DETAIL_COLD std::string source(pending_launch& launch, const queue& q, const launch_shape& shape,
                                           const operands& all) {
-        const way chosen = judge(launch, q, shape, all);
+        const way chosen = choose_way(launch, q, shape, all);
         std::string head;
         for (const std::string& sentence : remarks(chosen, launch, q, shape, all))
             head += text("\n// ", sentence, ".");
@@ -61,17 +77,8 @@ private:
 
     static bool needs_watch(const race_verdict* each) { return *each >= race_verdict::watch_once; }
 
-    way judge(const pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
-        if (records_.empty()) return way::unwatched;
-        const auto is_small = [](const auto& extent) { return (extent[0] | extent[1] | extent[2]) <= INT32_MAX; };
-        const auto has_small_extent = [&](const operand& part) { return is_small(part.shape.extent); };
-        const ir::known_launch known{all, launch.found(), shape.range.extent, 0,
-                                     is_small(shape.range.extent) &&
-                                         std::all_of(all.begin(), all.end(), has_small_extent)};
-        race_verdict** next = verdicts_.begin();
-        for (subject_record& record : records_)
-            *next++ = &record.judge(launch.family().lowered.bodies[0], known, has_news_);
-        if (std::none_of(verdicts_.begin(), verdicts_.end(), needs_watch)) return way::unwatched;
+    way choose_way(const pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
+        if (records_.empty() || judge(launch.family().lowered, shape, all) == nullptr) return way::unwatched;
         const bool is_large = shape.range.extent.product() >= least_for_second_look * q.limits().compute_units;
         return is_large && launch.is_repeatable() ? cheapest_way(all) : way::owners;
     }
