@@ -30,7 +30,7 @@ int main(int argc, char** argv) try {
     const auto scan = scan_phantom(q, {width, width, width / slice_thickness});
 
     const float lowest = -160, highest = 1040;
-    const auto windowed = nd::saturate_cast<std::uint8_t>((scan - lowest) * 255 / (highest - lowest));
+    const auto windowed = nd::cast<std::uint8_t>((scan - lowest) * 255 / (highest - lowest)); // the cast saturates
     nd::array<std::uint8_t, 3> cubic_voxels(q, {width, width, scan.extent(2) * slice_thickness});
     nd::array<std::uint8_t, 2> projection(q, {width, cubic_voxels.extent(2)});
     const auto project = [&] {
