@@ -103,10 +103,10 @@ private:
     /// Solves the equations, and settles each choice that has one side left. Returns false on a contradiction.
     bool simplify() {
         for (bool has_changed = true; std::exchange(has_changed, false);) {
-            for (std::size_t k = 0; k < facts.size(); ++k)
-                while (facts[k].is_equation && !facts[k].sum.is_constant()) {
-                    if (!normalise(facts[k])) return false;
-                    reduce(facts[k].sum);
+            for (constraint& fact : facts)
+                while (fact.is_equation && !fact.sum.is_constant()) {
+                    if (!normalise(fact)) return false;
+                    reduce(fact.sum);
                 }
             if (!normalise(facts)) return false;
             for (alternatives& choice : choices) {

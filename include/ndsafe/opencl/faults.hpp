@@ -41,7 +41,7 @@ void nd_check_race(nd_fault_note* fault, bool ok, int site, long x, long y, long
 
 // Noting operands takes a branch for each operation, and keeps a loop from vectorising. So where a work-item's work can
 // be done twice, it is first done *hastily*, which gathers only whether any arithmetic has failed. If some has, a
-// second pass finds out what. The loop is unrolled, and each copy then knows which it is.
+// second pass finds out what.
 inline constexpr const char* arithmetic_noting = R"(
 void nd_check_arithmetic(nd_fault_note* fault, uint bad, int site, long x, long y, long z, long ix, long iy, long iz) {
     if (fault->is_hasty)
@@ -51,14 +51,18 @@ void nd_check_arithmetic(nd_fault_note* fault, uint bad, int site, long x, long 
 }
 )";
 
-// The two copies may round differently, and so the second may miss a conversion that was only just out of range.
+// The text stands twice, since NVIDIA's compiler does not unroll a loop over the two passes, and then takes 16 times as
+// long. The copies may round differently, and so the second may miss a conversion that was only just out of range.
 inline constexpr const char* hasty_then_careful = R"(
-#pragma unroll
-for (int nd_pass = 0; nd_pass < 2; ++nd_pass) {
-    nd_fault = (nd_fault_note){.is_hasty = nd_pass == 0};
+nd_fault.is_hasty = 1;
+{
     $body
-    if (nd_pass == 1 && nd_fault.site == 0) nd_fault.site = $unexplained;
-    if (__builtin_expect(!nd_fault.is_suspect, 1)) break;
+}
+if (__builtin_expect(nd_fault.is_suspect != 0, 0)) {
+    $other_labels
+    nd_fault = (nd_fault_note){0};
+    $body
+    if (nd_fault.site == 0) nd_fault.site = $unexplained;
 }
 )";
 
@@ -117,7 +121,11 @@ inline std::string in_two_passes(kernel_text& kernel, const std::string& body) {
                                  .name = "a result that depends on rounding",
                                  .names_item = false,
                                  .limit = "its type"};
-    return fill(hasty_then_careful, {{"body", body}, {"unexplained", kernel.add_check({unexplained, {}})}});
+    std::string other_labels;
+    for (const std::string& label : kernel.labels)
+        other_labels += text("#define ", label, " ", label, "_again\n");
+    return fill(hasty_then_careful,
+                {{"body", body}, {"other_labels", other_labels}, {"unexplained", kernel.add_check({unexplained, {}})}});
 }
 
 inline constexpr const char* fault_reporting = R"(

@@ -68,6 +68,7 @@ public:
 
     preamble types;
     stack_use stack;
+    lean_vector<std::string> labels;
     /// For each view, what stands in for the item's own element, if a skeleton moves those by itself.
     lean_vector<std::string> stand_ins;
 

@@ -242,7 +242,7 @@ private:
     }
 
     void jump(exit& to, const char* hint) {
-        if (to.label.empty()) to.label = kernel_.fresh(hint);
+        if (to.label.empty()) to.label = kernel_.labels.push_back(text("nd_", hint, "_", kernel_.labels.size()));
         line("goto ", to.label, ";");
     }
 

@@ -137,7 +137,7 @@ TEST_CASE("the table of owners is reused past the end of its stamps, with no fal
     nd::array<int> bins(queue(), {3}), orders[]{{queue(), std::vector{0, 1, 2}}, {queue(), std::vector{2, 0, 1}}};
     const nd::nd_range range{bins.extent()};
     nd::launch(queue(), range, count, bins, orders[0]);
-    const cl_mem table = queue().stream().owners.buffer().get();
+    const auto* const table = queue().stream().owners.buffer().get();
     // The later cells are next touched, by other items, exactly when their stamp has come round again.
     nd::array<int> other(queue(), {3}), few(queue(), std::vector{0});
     for (int run = 0; run < 254; ++run)
