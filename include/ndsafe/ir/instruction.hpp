@@ -57,10 +57,12 @@ enum class opcode : std::uint8_t {
     per_item, // (first value)
 
     // Accesses. Where any guard of the place fails, a load gives zero and nothing is written.
-    load,          // (place)
-    store,         // (place, value)
-    atomic_load,   // (place)
-    atomic_update, // (place, value) by `op`, which gives the old value, or by the function `spelling`
+    load,        // (place)
+    store,       // (place, value)
+    atomic_load, // (place)
+    // (place, value) by `op`, which gives the old value. With none it is an exchange, or the function `spelling`, and
+    // with `equal` a compare-exchange, whose expected value comes last.
+    atomic_update,
 
     // Other effects.
     check,        // (bool, then what the fault shows: the index, the item, the extent) at the site `number`; the bool

@@ -27,13 +27,23 @@ public:
 
     /// The element nearest to a position. Only an empty extent makes it a `bounds_error`.
     constexpr Reference clamped(const auto&... position) const {
-        shape_t nearest = axes_of(position...);
-        if (shape_.extent.empty()) return checked(nearest);
-        for (int axis = 0; axis < Rank; ++axis) {
-            if (nearest[axis] >= shape_.extent[axis]) nearest[axis] = shape_.extent[axis] - 1;
-            if (nearest[axis] < 0) nearest[axis] = 0;
-        }
-        return at(nearest);
+        return folded(axes_of(position...), [](index_t k, index_t size) {
+            return k < 0 ? 0 : k < size ? k : size - 1;
+        });
+    }
+
+    /// The element that a position stands for if the view repeats without end: b c | a b c | a b.
+    constexpr Reference wrapped(const auto&... position) const {
+        return folded(axes_of(position...),
+                      [](index_t k, index_t size) { return k % size + (k % size < 0 ? size : 0); });
+    }
+
+    /// The same if every other repeat is reflected: b a | a b c | c b.
+    constexpr Reference mirrored(const auto&... position) const {
+        return folded(axes_of(position...), [](index_t k, index_t size) {
+            const index_t distance = k < 0 ? -1 - k : k;
+            return distance / size % 2 == 0 ? distance % size : size - 1 - distance % size;
+        });
     }
 
     /// The value at a position, or `fallback` if that is outside the extent.
@@ -83,6 +93,13 @@ private:
     constexpr Reference checked(const shape_t& position) const {
         if (!contains(position)) throw host_fault{*described_as_, parameter_, position, shape_.extent};
         return at(position);
+    }
+
+    template <class Fold>
+    constexpr Reference folded(shape_t position, Fold fold) const {
+        for (int axis = 0; axis < Rank && !shape_.extent.empty(); ++axis)
+            position[axis] = fold(position[axis], shape_.extent[axis]);
+        return checked(position);
     }
 
     constexpr Reference at(const shape_t& position) const {

@@ -105,17 +105,21 @@ protected:
         const instruction& step = code_[which];
         const std::string place = operand(step, 0).text, old = declare_zero(which, "old");
         if (is_uncontended(step))
-            return write(step, text("{ ", old, " = ", place, "; ", place, " = ",
-                                    atomic_combination(kernel_, step.op, *step.of, {old}, operand(step, 1)), "; }\n"));
+            return write(step,
+                         text("{ ", old, " = ", place, "; ", place, " = ",
+                              atomic_combination(kernel_, step.op, *step.of, {old}, operands_of(step, 1)), "; }\n"));
         const std::string function = step.spelling.empty() ? atomic_function(kernel_, step.op, *step.of, space_of(step))
                                                            : watch_function(kernel_, step.spelling);
-        write(step, text(old, " = ", function, "(&", place, ", ", operand(step, 1).text, ");\n"));
+        write(step, text(old, " = ", function, "(&", place, ", ", operand(step, 1).text,
+                         step.op == operation::equal ? ", " + operand(step, 2).text : "", ");\n"));
     }
 
-    /// `is_quiet` says that no other work-item is writing.
+    /// `is_quiet` says that no other work-item is writing local memory. A view that nobody updates is read plainly too.
     void print_atomic_load(id which, bool is_quiet) {
         const instruction& step = code_[which];
-        if (is_uncontended(step) || (is_quiet && code_[code_.whole_of(step.operands[0])].code == opcode::shared))
+        const instruction& whole = code_[code_.whole_of(step.operands[0])];
+        if (whole.code == opcode::shared ? is_quiet || is_uncontended(step)
+                                         : !kernel_.found.views[whole.view].is_written)
             return print_load(which, step.operands[0]);
         const std::string read = atomic_read(kernel_, *step.of, space_of(step), operand(step, 0).text);
         const std::string guard = guards_of(step.operands[0]);

@@ -71,6 +71,8 @@ TEST_CASE("fixed and periodic shifts of the written position are proved") {
         constexpr int cx[4] = {1, 0, -1, 0}, cy[4] = {0, 1, 0, -1};
         const auto wrap = [](nd::index_t k, nd::index_t size) { return k < 0 ? k + size : k >= size ? k - size : k; };
         for (int q = 0; q < 4; ++q) flat[(q * h + wrap(y + cy[q], h)) * w + wrap(x + cx[q], w)] = float(x);)"));
+    CHECK(proves("a.wrapped(x + n, y - 1) = float(x);", -3));
+    CHECK_FALSE(proves("a.mirrored(x + 1, y) = float(x);"));
     CHECK_FALSE(proves("a.clamped(x + 1, y) = float(x);"));
 }
 

@@ -82,7 +82,7 @@ private:
         view_usage& usage = found_.views[element.view];
         const bool is_atomic = step.code == opcode::atomic_load || step.code == opcode::atomic_update;
         usage.is_only_at_item &= element.is(mark::own) && !is_atomic;
-        const bool writes = step.code != opcode::load; // adding zero is OpenCL 1.2's only atomic read
+        const bool writes = step.writes();
         const bool follows_write = last_written_ != no_operand && last_written_ != element.view;
         found_.may_access_after_writing |= follows_write || (writes && !is_certain);
         if (writes) {
@@ -91,7 +91,7 @@ private:
             usage.is_written_at_item &= element.is(mark::own) && !is_atomic;
             usage.is_always_written |= is_certain && whole == step.operands[0];
         }
-        usage.is_loaded |= !writes;
+        usage.is_loaded |= step.code == opcode::load;
         if (step.code != opcode::store) {
             usage.is_read = true;
             usage.is_always_read |= is_certain;

@@ -77,7 +77,8 @@ constexpr const char* sentence_for(rule broken) {
     case rule::format_does_not_match_argument: return "the format $@ does not print $>";
     case rule::writing_an_in: return "$@ is an nd::in and cannot be written; make it an nd::inout";
     case rule::reading_an_out: return "$@ is an nd::out and cannot be read; make it an nd::inout";
-    case rule::atomic_needs_load_or_fetch: return "$@ is atomic; use load, fetch_add, fetch_min or fetch_max";
+    case rule::atomic_needs_load_or_fetch:
+        return "$@ is atomic; use load, store, exchange, += or a member such as fetch_add";
     case rule::writing_a_constant: return "$@ is constant and cannot be changed";
     case rule::not_assignable: return "only a variable, or a part or an element of one, can be changed";
     case rule::reference_may_dangle_or_alias: return "a reference cannot bind to a choice of values; take a copy";

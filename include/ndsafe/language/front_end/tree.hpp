@@ -38,7 +38,7 @@ enum class node_kind : std::uint8_t {
     saturate,         // (scalar or vector): nd::saturate_cast to `of`
     swap,             // (place, place)
     print,            // (string_literal, promoted values...), which match the format
-    atomic_update,    // (access of an atomic, value): `add`, `minimum` or `maximum`; gives the old value
+    atomic_update,    // (access of an atomic, value) by `op`; a compare-exchange is `equal`, and has `expected` last
     atomic_load,      // (access of an atomic)
     lambda,           // (a `declare` for each capture by copy...): the function `defined`
     call,             // (function, arguments...); the argument for a reference that is not const is a place
@@ -89,7 +89,7 @@ enum class operation : std::uint8_t {
 };
 
 /// What an access does with a position outside the extent. `value_or` has its fallback as a last child.
-enum class access_mode : std::uint8_t { checked, exclusive, unchecked, clamped, value_or };
+enum class access_mode : std::uint8_t { checked, exclusive, unchecked, clamped, wrapped, mirrored, value_or };
 
 /// Whether an expression names storage. A `choice` does so on the host but not in the tree, as `std::min(a, b)` does.
 enum class value_category : std::uint8_t { value, place, choice };

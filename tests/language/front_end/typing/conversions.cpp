@@ -24,7 +24,7 @@ TEST_CASE("an in is only read, an out only written, and an atomic neither") {
                              {reading_an_out, "auto& r = result[i]; auto f = [=] { r = 1; };",
                               "auto& r = result[i]; auto f = [&] { r = 1; };"},
                              {atomic_needs_load_or_fetch, "n = bins[0];", "n = bins[0].load();"},
-                             {atomic_needs_load_or_fetch, "bins[n] += 1;", "bins[n].fetch_add(1);"},
+                             {atomic_needs_load_or_fetch, "bins[n] *= 2;", "bins[n].fetch_add(1);"},
                              {atomic_needs_load_or_fetch, "auto&& r = bins[n];", "auto&& r = bins[n].load();"},
                          });
 }

@@ -107,11 +107,32 @@ inline meaning element_within(walker& walk, const meaning& target, const meaning
 }
 
 inline id clamp_to(walker& walk, id coordinate, id size) {
-    const id is_inside = walk.add({opcode::known_within, &type_of<bool>, {coordinate, size}});
+    const id last = walk.binary(operation::subtract, size, walk.index(1));
+    return extreme(walk, operation::maximum, extreme(walk, operation::minimum, coordinate, last), walk.index(0));
+}
+
+/// Wraps or mirrors a coordinate. A negative one is counted from the other side, which cannot overflow.
+inline id repeat_within(walker& walk, id coordinate, id size, bool mirrors) {
+    const id is_before = walk.binary(operation::less, coordinate, walk.index(0));
+    const id distance = extreme(walk, operation::maximum, coordinate, walk.unary(operation::bit_not, coordinate));
+    const id rest = walk.binary(operation::remainder, distance, size);
+    id is_reversed = is_before;
+    if (mirrors) {
+        const id repeats = walk.binary(operation::divide, distance, size);
+        is_reversed = walk.convert(walk.binary(operation::bit_and, repeats, walk.index(1)), type_of<bool>);
+    }
+    const id last = walk.binary(operation::subtract, size, walk.index(1));
+    return walk.select(is_reversed, walk.binary(operation::subtract, last, rest), rest);
+}
+
+/// The coordinate within `size`, which is not 0, that any other stands for. The interior needs none of the work.
+inline id fold_into(walker& walk, id coordinate, id size, access_mode mode) {
+    const bool clamps = mode == access_mode::clamped;
+    const id is_inside = clamps ? walk.add({opcode::known_within, &type_of<bool>, {coordinate, size}})
+                                : is_within(walk, {coordinate}, {size}, true);
     return walk.branch(is_inside, builder::giving(coordinate), walk.nest([&] {
-        const id last = walk.binary(operation::subtract, size, walk.index(1));
-        const id below_end = extreme(walk, operation::minimum, coordinate, last);
-        return extreme(walk, operation::maximum, below_end, walk.index(0));
+        return clamps ? clamp_to(walk, coordinate, size)
+                      : repeat_within(walk, coordinate, size, mode == access_mode::mirrored);
     }));
 }
 
@@ -130,7 +151,7 @@ inline meaning accessed_element(walker& walk, const node& n) {
     const id fallback = n.mode == access_mode::value_or ? given.back().data : id::none;
     if (n.mode == access_mode::value_or) given.pop_back();
 
-    const bool is_plain = n.mode != access_mode::clamped && n.mode != access_mode::value_or;
+    const bool is_plain = n.mode < access_mode::clamped;
     if (is_plain && given[0].within != no_operand && target.view != no_operand)
         return element_within(walk, target, given[0]);
     ids position = given[0].of->has_axes() ? given[0].numbers() : ids{};
@@ -147,7 +168,7 @@ inline meaning accessed_element(walker& walk, const node& n) {
     if (is_plain || (target.view != no_operand && walk.all[target.view].shape.extent.empty()))
         return element_at(walk, target, position, check_bounds(walk, spelled_name(*n.first), position, extent));
     for (std::size_t axis = 0; axis < position.size(); ++axis)
-        position[axis] = clamp_to(walk, position[axis], extent[axis]);
+        position[axis] = fold_into(walk, position[axis], extent[axis], n.mode);
     return element_at(walk, target, position);
 }
 

@@ -127,10 +127,34 @@ inline void lower_print(walker& walk, const node& n) {
     walk.add({.code = opcode::print, .operands = std::move(arguments)});
 }
 
-inline id lower_atomic_update(walker& walk, const node& n) {
+/// Gives whether the element had the bits of `expected`, which otherwise gets its value.
+inline id lower_compare_exchange(walker& walk, instruction update, const meaning& expected) {
+    const id guess = update.operands.push_back(walk.load(expected).data), old = walk.write(std::move(update));
+    const type& bits = expected.of->size == 8 ? type_of<std::uint64_t> : type_of<std::uint32_t>;
+    const id guessed_bits = walk.add({opcode::bit_cast, &bits, {guess}});
+    const id is_same = walk.binary(operation::equal, guessed_bits, walk.add({opcode::bit_cast, &bits, {old}}));
+    walk.branch(walk.unary(operation::logical_not, is_same),
+                walk.nest([&] { return walk.store(expected, walk.value(old)), id::none; }));
+    return is_same;
+}
+
+inline meaning lower_atomic_update(walker& walk, const node& n) {
+    // The right side of `+=` is evaluated first, but the object of a member call is.
+    const bool is_operator = n.of->kind == type_kind::none && n.op != operation::none;
+    id operand = is_operator ? walk.read(*n.first->next).data : id::none;
     const meaning place = walk.evaluate(*n.first);
-    const id operand = convert_data(walk, walk.read(*n.first->next).data, *place.of);
-    return walk.write({.code = opcode::atomic_update, .of = place.of, .operands = {place.data, operand}, .op = n.op});
+    operand = convert_data(walk, is_operator ? operand : walk.read(*n.first->next).data, *place.of);
+    if (n.op == operation::subtract)
+        operand = place.of->is_integer() ? walk.binary(operation::subtract, walk.zero(*place.of), operand)
+                                         : walk.unary(operation::negate, operand);
+    const instruction update{.code = opcode::atomic_update,
+                             .of = place.of,
+                             .operands = {place.data, operand},
+                             .op = n.op == operation::subtract ? operation::add : n.op};
+    const id result = n.op == operation::equal
+                          ? lower_compare_exchange(walk, update, walk.evaluate(*n.first->next->next))
+                          : walk.write(update);
+    return n.of->kind == type_kind::none ? meaning{} : walk.value(result);
 }
 
 inline meaning lower_call(walker& walk, const node& n) {

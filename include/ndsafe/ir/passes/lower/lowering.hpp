@@ -89,7 +89,7 @@ public:
         case node_kind::saturate: return value(saturate(*this, first().data, *n.of));
         case node_kind::swap: lower_swap(*this, n); break;
         case node_kind::print: lower_print(*this, n); break;
-        case node_kind::atomic_update: return value(lower_atomic_update(*this, n));
+        case node_kind::atomic_update: return lower_atomic_update(*this, n);
         case node_kind::atomic_load: return value(add({opcode::atomic_load, n.of, {evaluate(*n.first).data}}));
         case node_kind::lambda: execute_all(n.first); return {.of = n.of, .callee = n.defined, .captured = frame_};
         case node_kind::call: return lower_call(*this, n);

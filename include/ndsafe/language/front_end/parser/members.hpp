@@ -5,6 +5,7 @@
 #include <ndsafe/language/front_end/parser/arguments.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/front_end/typing/access.hpp>
+#include <ndsafe/language/front_end/typing/atomics.hpp>
 #include <ndsafe/language/front_end/typing/calls.hpp>
 #include <ndsafe/language/front_end/typing/conversions.hpp>
 #include <ndsafe/language/front_end/typing/operators.hpp>
@@ -109,6 +110,8 @@ constexpr node* parse_axes_member(workspace& work, node* whole, const token& mem
 constexpr node* parse_view_member(workspace& work, node* whole, const token& member) {
     const word name = work.spelling(member);
     if (name == "clamped") return access(work, whole, parse_arguments(work), access_mode::clamped);
+    if (name == "wrapped") return access(work, whole, parse_arguments(work), access_mode::wrapped);
+    if (name == "mirrored") return access(work, whole, parse_arguments(work), access_mode::mirrored);
     if (name == "exclusive") return access(work, whole, parse_arguments(work), access_mode::exclusive);
     if (name == "unchecked") return access(work, whole, parse_arguments(work), access_mode::unchecked);
     if (name == "value_or") return access_or(work, whole, parse_arguments(work));
@@ -123,12 +126,17 @@ constexpr node* parse_atomic_member(workspace& work, node* element, const token&
         parse_no_arguments(work, member);
         return make(work, node_kind::atomic_load, *element->of, element);
     }
-    if (name != "fetch_add" && name != "fetch_min" && name != "fetch_max")
-        return refuse(work, *element, rule::atomic_needs_load_or_fetch);
-    const operation op = name == "fetch_add" ? operation::add : reduction_named({name.text + name.size - 3, 3});
-    node* const value = initialize(work, parse_one_argument(work, member), *element->of);
-    if (is_group_storage(*element->root->of)) ++element->root->modifications;
-    return with_effects(make_operation(work, node_kind::atomic_update, op, *element->of, link(element, value)));
+    if (name == "compare_exchange_strong") {
+        node_list arguments = parse_arguments(work);
+        if (!has_count(work, member, arguments, 2)) return placeholder(work);
+        node* const expected = arguments.pop();
+        return compare_exchange(work, element, expected, arguments.pop());
+    }
+    for (const atomic_member& known : atomic_members)
+        if (name.view() == known.name)
+            return atomic_update(work, known.op, name == "store" ? type_of<void> : *element->of, element,
+                                 parse_one_argument(work, member));
+    return refuse(work, *element, rule::atomic_needs_load_or_fetch);
 }
 
 constexpr node* parse_array_member(workspace& work, node* array, const token& member) {

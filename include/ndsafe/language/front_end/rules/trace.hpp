@@ -255,7 +255,13 @@ private:
 
     /// An atomic operation stays an element, so that it counts as a read only if its result is used.
     constexpr summary walk_atomic(const node& atomic) {
-        read_operands(atomic, atomic.first->next);
+        if (atomic.first->next != nullptr) read(walk(*atomic.first->next), atomic);
+        if (atomic.op == operation::equal) {
+            const node& expected = *atomic.first->next->next;
+            const summary place = walk(expected);
+            read(place, expected);
+            write(place, expected, false);
+        }
         return walk(*atomic.first);
     }
 

@@ -4,6 +4,7 @@
 #include <ndsafe/language/front_end/nodes.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/front_end/typing/arithmetic.hpp>
+#include <ndsafe/language/front_end/typing/atomics.hpp>
 #include <ndsafe/language/front_end/typing/conversions.hpp>
 #include <ndsafe/language/front_end/typing/initializers.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
@@ -188,6 +189,8 @@ constexpr node* assign(workspace& work, node* target, node* written) {
 /// `target op= operand`, or `target++` if `kind` is `post_update`.
 constexpr node* update(workspace& work, node_kind kind, const token& sign, node* target, node* operand) {
     const operation op = sign.op;
+    if (is_atomic_element(*target) && kind == node_kind::update && (op == operation::add || op == operation::subtract))
+        return atomic_update(work, op, type_of<void>, target, operand);
     if (!claim_for_writing(work, *target)) return placeholder(work);
     readable(work, target);
     operand = value_of(work, operand);
@@ -208,6 +211,7 @@ constexpr node* update(workspace& work, node_kind kind, const token& sign, node*
 }
 
 constexpr node* increment(workspace& work, node_kind kind, const token& sign, node* target) {
+    if (is_atomic_element(*target)) return refuse(work, *target, rule::atomic_needs_load_or_fetch);
     if (!target->of->is_scalar() || target->of->kind == type_kind::boolean)
         return refuse_operands(work, sign, *target, *target);
     return update(work, kind, sign, target, make_integer(work, type_of<int>, 1));
