@@ -186,8 +186,8 @@ TEST_CASE("no view that has a race is ever said to be proved") {
 
 TEST_CASE("a launch has a race_error exactly if the oracle finds a race") {
     support::random_source random;
-    std::map<std::string, int> reached{
-        {"on each launch", 0}, {"once", 0}, {"second look", 0}, {"screens", 0}, {"several windows", 0}};
+    std::map<std::string, int> reached{{"on each launch", 0}, {"once", 0},   {"second look", 0},
+                                       {"screens", 0},        {"hashed", 0}, {"several windows", 0}};
     index_t kernels = 0, racy = 0, sound = 0;
     const auto is_lacking = [](const auto& way) { return way.second == 0; };
     while (kernels < support::cases(12) || std::ranges::any_of(reached, is_lacking)) {

@@ -16,6 +16,9 @@
 // names one of the two.
 //
 // If values have to be compared, further words follow, each with a stamp and 32 bits of the last value written.
+//
+// A hash table has *slots* of four words: the launch's stamp with the number of a cell, and then that cell. The first
+// is not used, as it holds the flag.
 
 namespace ndsafe::detail::ir {
 
@@ -34,6 +37,10 @@ struct watch_word {
     unsigned owner_bits() const { return stamp_shift() - 1 - owner_shift; }
     std::uint64_t most_owners() const { return (std::uint64_t{1} << owner_bits()) - 1; }
 
+    static constexpr std::uint64_t words_in_slot = 4;
+    /// Given a hash table, a key and the table's words, gives where that key's slot starts. Their number is a power of
+    /// two.
+    static constexpr std::string_view find_function = "nd_find_slot";
     /// Adds an access to a word, and gives the outcome.
     std::string_view claim_function() const { return has_phase ? "nd_claim_in_phase" : "nd_claim_in_launch"; }
     /// Swaps a value into a word, and gives `values_differ` if it held another.

@@ -36,7 +36,8 @@ enum class fault_kind : std::uint8_t {
 struct fault_site {
     fault_kind kind = fault_kind::read;
     std::string where; // "the kernel at lattice.cpp:31", or "nd::gather"
-    std::string name;  // of the view or array; of arithmetic, the operation, with a placeholder for each operand
+    std::string name; // of the view or array; of a division, its sign; of arithmetic, the operation, with a placeholder
+                      // for each operand
     int rank = 1;
     int item_rank = 1;
     bool at_group = false;  // the fault is in group-level code, so the item is a group
@@ -103,10 +104,10 @@ inline race_error explain_race(const fault_site& site, const fault_record& fault
                               : site.kind == fault_kind::race_of_indices ? "index "
                                                                          : "item ";
     const std::string rival = fault.extent[0] < 0 ? "another" : party + position_text(fault.extent, site.item_rank);
-    return race_error{text("data race in ", site.where, ": ", party, position_text(fault.item, site.item_rank), " and ",
-                           rival, " both use ", element_text(site, fault), is_in_phase ? " in one phase" : "",
-                           ", and one of them writes it; ",
-                           is_in_phase ? "use two phases, or atomics" : "write to another array, or use nd::atomic")};
+    return race_error{text(
+        "data race in ", site.where, ": ", party, position_text(fault.item, site.item_rank), " and ", rival,
+        " both use ", element_text(site, fault), is_in_phase ? " in one phase" : "", ", and at least one writes it; ",
+        is_in_phase ? "use two phases, or atomics" : "give each its own element to write, or use nd::atomic")};
 }
 
 inline bounds_error explain(const fault_site& site, const fault_record& fault) {
@@ -124,7 +125,7 @@ inline bounds_error explain(const fault_site& site, const fault_record& fault) {
     }
     if (site.kind == fault_kind::division)
         return bounds_error{text(fault.index[1] == 0 ? "integer division by zero" : "integer division overflows",
-                                 " in ", site.where, ": ", fault.index[0], " / ", fault.index[1], at)};
+                                 " in ", site.where, ": ", fault.index[0], " ", site.name, " ", fault.index[1], at)};
 
     const std::string access = element_text(site, fault);
     if (site.kind == fault_kind::halo)

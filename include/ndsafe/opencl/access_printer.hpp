@@ -111,7 +111,7 @@ protected:
         const std::string function = step.spelling.empty() ? atomic_function(kernel_, step.op, *step.of, space_of(step))
                                                            : watch_function(kernel_, step.spelling);
         write(step, text(old, " = ", function, "(&", place, ", ", operand(step, 1).text,
-                         step.op == operation::equal ? ", " + operand(step, 2).text : "", ");\n"));
+                         step.operands.size() > 2 ? ", " + operand(step, 2).text : "", ");\n"));
     }
 
     /// `is_quiet` says that no other work-item is writing local memory. A view that nobody updates is read plainly too.

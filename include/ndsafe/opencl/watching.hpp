@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-// The two atomic operations on the table of owners. ir/watch_words.hpp says what its words hold.
+// The atomic operations on the table of owners. ir/watch_words.hpp says what its words hold.
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -53,6 +53,22 @@ ulong $name(volatile global ulong* word, ulong mine) {
 }
 )";
 
+// The table has twice as many slots as the launch can fill, so the search ends.
+inline constexpr const char* finding = R"(
+ulong $name(volatile global ulong* table, ulong key, ulong words) {
+    for (ulong slot = key * 0x9E3779B97F4A7C15UL >> 24;; ++slot) {
+        const ulong at = slot * $words_in_slot & (words - 1);
+        if (at == 0) continue;
+        ulong seen = table[at];
+        if ((seen ^ key) >> $stamp_shift != 0) {
+            const ulong found = atom_cmpxchg(table + at, seen, key);
+            seen = found == seen ? key : found;
+        }
+        if (seen == key) return at;
+    }
+}
+)";
+
 /// Defines the function of `ir::watch_word` that has this name, and returns that.
 inline std::string watch_function(kernel_text& kernel, std::string_view name) {
     using word = ir::watch_word;
@@ -60,20 +76,23 @@ inline std::string watch_function(kernel_text& kernel, std::string_view name) {
     const word format{name == in_phase.claim_function() || name == in_phase.compare_function()};
     kernel.require_long_atomics();
     kernel.types.require_extension("cl_khr_int64_extended_atomics");
-    kernel.types.require(
-        fill(name == format.claim_function() ? claiming : comparing, {{"name", name},
-                                                                      {"most_owners", text(format.most_owners(), "UL")},
-                                                                      {"owner_shift", word::owner_shift},
-                                                                      {"stamp_shift", format.stamp_shift()},
-                                                                      {"half", format.owner_bits() / 2},
-                                                                      {"read", word::read},
-                                                                      {"written", word::written},
-                                                                      {"values_differ", word::values_differ},
-                                                                      {"shared", text(format.shared(), "UL")},
-                                                                      {"alone", word::alone},
-                                                                      {"in_agreement", word::in_agreement},
-                                                                      {"race", word::race},
-                                                                      {"race_with", word::race_with}}));
+    kernel.types.require(fill(name == word::find_function       ? finding
+                              : name == format.claim_function() ? claiming
+                                                                : comparing,
+                              {{"name", name},
+                               {"most_owners", text(format.most_owners(), "UL")},
+                               {"owner_shift", word::owner_shift},
+                               {"stamp_shift", format.stamp_shift()},
+                               {"half", format.owner_bits() / 2},
+                               {"words_in_slot", word::words_in_slot},
+                               {"read", word::read},
+                               {"written", word::written},
+                               {"values_differ", word::values_differ},
+                               {"shared", text(format.shared(), "UL")},
+                               {"alone", word::alone},
+                               {"in_agreement", word::in_agreement},
+                               {"race", word::race},
+                               {"race_with", word::race_with}}));
     return std::string{name};
 }
 

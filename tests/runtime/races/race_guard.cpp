@@ -100,6 +100,7 @@ TEST_CASE("writes race only if their bits differ, whether a table or a second lo
         CHECK(race_with(NAN, NAN) == "nothing was thrown");
         CHECK(race_with(2.5, 2.5) == "nothing was thrown");
         CHECK(contains(race_with(0.0, -0.0), nd::detail::text("both use to[", size - 4, "]")));
+        CHECK(contains(race_with(std::nan("1"), std::nan("2")), "data race"));
         CHECK(contains(race_with(1.0, std::nextafter(1.0, 2.0)), "data race"));
     }
 }
@@ -113,6 +114,33 @@ TEST_CASE("an item may change its mind about an element that no other touches") 
     nd::launch(queue(), nd::nd_range<1>{{2}}, twice, to, nd::array<int>(queue(), std::vector{1, 0}));
     CHECK(to.to_vector() == std::vector(2, nd::uchar3{1, 7, 3}));
     CHECK(contains(race_in(queue(), nd::nd_range<1>{{2}}, twice, to, nd::array<int>(queue(), {2})), "both use to[0]"));
+}
+
+TEST_CASE("a part of a choice is all that is read, and the value of an assignment is not read back") {
+    constexpr auto shift = NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<nd::int2> a, nd::inout<int> flags) {
+        a[i].x = (i.x() < 2 ? a[i.x() + 1] : i.x() < 9 ? a[0] : a[1]).y;
+        flags[i.x() / 3] = flags[1 + i.x() / 3] = 1;
+    });
+    nd::array<nd::int2> a(queue(), std::vector<nd::int2>{{0, 4}, {0, 5}, {0, 6}});
+    nd::array<int> flags(queue(), {2});
+    nd::launch(queue(), nd::nd_range{a.extent()}, shift, a, flags);
+    CHECK(a.to_vector() == std::vector<nd::int2>{{5, 4}, {6, 5}, {4, 6}});
+    CHECK(flags.to_vector() == std::vector{1, 1});
+}
+
+TEST_CASE("the table is as large as the launch needs, and does not stay large") {
+    const nd::queue q = support::queue_in_another_context();
+    nd::array<int> bins(q, {1 << 20}), few(q, std::vector{7, 900'000, 12, 900'000});
+    CHECK(names(race_in(q, nd::nd_range{few.extent()}, count, bins, few), "item 1", "item 3", "bins[900000]"));
+    CHECK(q.stream().owners.bytes() < 4096);
+
+    const nd::array<int> all(q, reversed(1 << 20));
+    nd::launch(q, nd::nd_range{all.extent()}, count, bins, all);
+    CHECK(q.stream().owners.bytes() >= 8 << 20);
+    for (int run = 0; run < 2 * 255; ++run)
+        nd::launch(q, nd::nd_range<1>{3}, count, bins, few.slice({0}, {3}));
+    CHECK(q.stream().owners.bytes() < 4096);
+    CHECK(bins.slice({12}, {1}).to_vector()[0] > 2 * 255);
 }
 
 TEST_CASE("exclusive drops the watch and keeps the bounds check, and unchecked drops both") {

@@ -95,6 +95,27 @@ TEST_CASE("a proof that needs no numbers serves every step of a time loop") {
                    "`a` is proved free of races for any launch"));
 }
 
+TEST_CASE("an argument that keeps changing is dropped from a proof that can do without it, and else is watched") {
+    constexpr auto stream = NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<float> f, int step) {
+        constexpr int speeds[5] = {0, 1, -1, 8, -8};
+        for (int k = 0; k < 5; ++k)
+            f[k * 64 + (i.x() + 64 + speeds[k] * step % 64) % 64] *= 0.5f;
+    });
+    constexpr auto stride = NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<float> f, int step) {
+        for (int k = 0; k != 20; ++k)
+            f[(k * 64 + i.x()) * step] *= 0.5f;
+    });
+    nd::array<float> f(queue(), {64});
+    const auto after_many_steps = [&](const auto& kernel) {
+        std::string source;
+        for (int step = 1; step < 40; ++step)
+            source = nd::source(queue(), nd::nd_range{f.extent()}, kernel, f, step);
+        return source;
+    };
+    CHECK(contains(after_many_steps(stream), "`f` is proved free of races for "));
+    CHECK(contains(after_many_steps(stride), "a proof for each new argument would take longer"));
+}
+
 /// Runs a kernel on 64 numbers in one group, as a CPU and as a GPU, having checked that it is proved.
 template <class Kernel>
 std::vector<int> in_local_memory(const Kernel& kernel, const std::vector<int>& numbers) {

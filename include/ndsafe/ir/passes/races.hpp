@@ -98,6 +98,7 @@ private:
 struct race_finding {
     bool is_proved = true;
     inputs wanted = 0; // if not: those that a further try should know
+    index_t cases = 0; // that the solver has looked at
 };
 
 /// Tries to prove that a subject has no race, with what is known of the launch.
@@ -113,10 +114,11 @@ inline race_finding rule_out_races(const body& code, const subject& of, const sl
             meeting pair{code, all, of.between, a, *b};
             const index_t granted = std::min(effort, most_cases_of_a_pair);
             index_t left = granted;
-            if (!std::move(pair.system).is_impossible(left)) return {false, pair.wanted};
+            const bool is_impossible = std::move(pair.system).is_impossible(left);
             effort -= granted - left;
+            if (!is_impossible) return {false, pair.wanted, most_cases - effort};
         }
-    return {};
+    return {.cases = most_cases - effort};
 }
 
 } // namespace ndsafe::detail::ir

@@ -28,18 +28,20 @@ inline int most_stores(const body& code, const region& part, const subject& of) 
     return std::min(total, 2);
 }
 
-/// Whether a second kernel is certain to compute the same bits. A driver may fuse a product with a sum in just one of
-/// them, or take another routine for a function.
+/// Whether a second kernel would make the same stores. The outcome of an atomic depends on who comes first.
+inline bool suits_second_look(const body& code) {
+    return !contains(code, code.root, opcode::atomic_update);
+}
+
+/// Whether it would store the very same bits too. A driver may fuse a product with a sum in just one of the kernels,
+/// take another routine for a function, or give a NaN another payload.
 inline bool repeats_its_bits(const body& code) {
-    bool multiplies = false, adds = false;
     for (const id which : everything_in(code, code.root)) {
         const instruction& step = code[which];
-        if (step.of->kind != type_kind::floating) continue;
-        if (step.code == opcode::math) return false;
-        multiplies |= step.op == operation::multiply || step.op == operation::divide;
-        adds |= step.op == operation::add || step.op == operation::subtract;
+        if (step.of->kind == type_kind::floating && (step.code == opcode::binary || step.code == opcode::math))
+            return false;
     }
-    return !(multiplies && adds);
+    return true;
 }
 
 /// Whether any difference that a second look finds in a subject is a race.
@@ -54,9 +56,6 @@ inline bool is_second_look_conclusive(const body& code, const subject& of) {
 class second_look_writer : access_rewriter {
 public:
     second_look_writer(body& copy, const watch_request& request) : access_rewriter{copy, request} {
-        for (const id which : everything_in(code, code.root))
-            makes_nans_ |= code[which].of->kind == type_kind::floating && code[which].is_value() &&
-                           code[which].code >= opcode::unary && code[which].code <= opcode::convert;
         rewrite(std::exchange(code.root.steps, {}));
     }
 
@@ -74,15 +73,6 @@ private:
         }
     }
 
-    /// Arithmetic may give a NaN any payload, so there one is as good as another.
-    id is_same(id stayed, id stored) {
-        const id has_same_bits = binary(operation::equal, bits_of(stayed), bits_of(stored));
-        if (request_.is_screened || !makes_nans_ || type_of_value(stayed).kind != type_kind::floating)
-            return has_same_bits;
-        const auto is_nan = [&](id value) { return binary(operation::not_equal, value, value); };
-        return binary(operation::logical_or, has_same_bits, both(is_nan(stayed), is_nan(stored)));
-    }
-
     void raise_doubt() {
         const id stamp = given(watch_operand::stamps, doubt_stamp, "doubt_stamp");
         add({.code = opcode::store, .operands = {word_of(watch_operand::doubt, number(0)), stamp}});
@@ -91,15 +81,14 @@ private:
     void compare(id place, id value, const subject& of) {
         only_if(guards_of(place), [&] {
             for_each_scalar({place, value}, number(0), [&](const ids& scalars, id /*number*/) {
-                const id agrees = is_same(value_of(scalars[0]), value_of(scalars[1]));
+                const id stayed = bits_of(value_of(scalars[0]));
+                const id agrees = binary(operation::equal, stayed, bits_of(value_of(scalars[1])));
                 if (request_.is_screened) return only_if(unary(operation::logical_not, agrees), [&] { raise_doubt(); });
                 check_race(agrees, fault_kind::race_of_items, of, coordinates_of(element_of(code, place), unit_), unit_,
                            {index(-1)});
             });
         });
     }
-
-    bool makes_nans_ = false;
 };
 
 /// The kernel that checks what a lowered body has stored to some views. It writes none of the user's.

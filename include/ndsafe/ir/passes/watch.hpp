@@ -2,65 +2,18 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/ir/passes/races/access_rewriter.hpp>
+#include <ndsafe/ir/passes/races/cells.hpp>
 #include <ndsafe/ir/watch_words.hpp>
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 
 // Makes a kernel watch for races. Each scalar of a subject has a *cell* in a table of owners, which each access
 // updates; watch_words.hpp says what a cell holds. The cells of all subjects are numbered in one run, and the table
-// holds a *window* of them.
+// holds a *window* of them. For a launch that touches few of many cells, the table is a hash table instead.
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::ir {
-
-/// The store that is certain to follow a load and to change the same place, as in `a[k] += 1`, or none.
-inline id store_after(const body& code, const ids& steps, std::size_t load) {
-    for (std::size_t k = load + 1; k < steps.size(); ++k) {
-        const instruction& step = code[steps[k]];
-        if (step.code == opcode::store && step.operands[0] == code[steps[load]].operands[0]) return steps[k];
-        if (step.code >= opcode::loop || (step.code == opcode::branch && step.of->kind == type_kind::none)) break;
-    }
-    return id::none;
-}
-
-inline void find_updates(const body& code, const region& part, table<bool>& is_update) {
-    for (std::size_t k = 0; k < part.steps.size(); ++k) {
-        const instruction& step = code[part.steps[k]];
-        for (const region& inner : step.regions)
-            find_updates(code, inner, is_update);
-        if (step.code != opcode::load || !code[step.operands[0]].is_address()) continue;
-        if (const id store = store_after(code, part.steps, k); store != id::none)
-            is_update[part.steps[k]] = is_update[store] = true;
-    }
-}
-
-/// The loads and stores that pair up like that. They race with any rival, whatever the value.
-inline table<bool> find_updates(const body& code) {
-    table<bool> is_update{code};
-    find_updates(code, code.root, is_update);
-    return is_update;
-}
-
-inline index_t widest_scalar(const type& of) {
-    if (of.kind != type_kind::structure) return of.is_scalar() ? of.size : widest_scalar(*of.element);
-    index_t widest = 1;
-    for (int k = 0; k < of.count; ++k)
-        widest = std::max(widest, widest_scalar(*of.fields[k].of));
-    return widest;
-}
-
-/// The words of a cell: one for the owner, and one for each 32 bits of a value, if values have to be compared.
-inline index_t words_in_cell(const body& code, const subject& of, const table<bool>& is_update) {
-    index_t words = 1;
-    for (const id access : of.accesses)
-        if (code[access].writes() && !is_update[access])
-            words = std::max(words, 1 + divide_up(widest_scalar(*code[code[access].operands[0]].of), 4));
-    return words;
-}
-
-inline constexpr index_t most_words_in_cell = 3;
 
 class watch_writer : access_rewriter {
 public:
@@ -105,11 +58,12 @@ private:
             is_in_phase_ &= !has_members;
             const bool is_watched = !watchers_[which].empty() && !(step.writes() && is_update_[which]);
             if (is_watched && step.writes()) watch(which);
-            // The kernel runs once for each window, but must print only once.
-            if (step.code != opcode::print)
-                current().steps.push_back(which);
-            else if (!request_.is_screened)
-                only_if(is_first_window(), [&] { current().steps.push_back(which); });
+            // After a screen, the kernel has had its effects. Otherwise it runs once for each window, but prints only
+            // once.
+            const bool prints = step.code == opcode::print;
+            const bool stores = step.writes() && code[code.whole_of(step.operands[0])].code == opcode::element;
+            if (!request_.is_screened || !(prints || stores))
+                only_if(prints ? is_first_window() : id::none, [&] { current().steps.push_back(which); });
             if (is_watched && !step.writes()) watch(which); // so that the two reads from memory overlap
         }
     }
@@ -199,8 +153,13 @@ private:
                    laid_out(watch_layout::window_start, "window_start"));
 
         const auto watch_scalar = [&](const ids& scalar, id scalar_number) {
-            const id cell = plus(start, times(scalar_number, number(words_[which])));
-            only_if(binary(operation::less, cell, laid_out(watch_layout::window_size, "window_size")), [&] {
+            id cell = plus(start, times(scalar_number, number(words_[which])));
+            const id size = laid_out(watch_layout::window_size, "window_size");
+            if (request_.is_hashed) {
+                cell = update(number(0), plus(launch, cell), watch_word::find_function);
+                code[cell].operands.push_back(size);
+            }
+            only_if(request_.is_hashed ? id::none : binary(operation::less, cell, size), [&] {
                 const id state = step.writes() ? with_value(mine, value_of(scalar[0]), cell, stamp, format) : mine;
                 report(update(plus(cell, number(1)), state, format.claim_function()), of, coordinates, self);
             });

@@ -85,7 +85,8 @@ constexpr const char* sentence_for(rule broken) {
     case rule::order_of_evaluation_is_unspecified:
         return "$@ is changed and used in an order that C++ leaves open; use two statements";
     case rule::every_item_writes_the_same_element:
-        return "every item writes the same element of $@; index it by the item, or use nd::atomic or nd::reduce";
+        return "every item writes the same element of $@; index it by the item, use nd::atomic or nd::reduce, or, if "
+               "there is only one item, write it through `exclusive`";
     case rule::break_or_continue_outside_a_loop: return "$@ has no loop to leave";
     case rule::switch_needs_an_integer: return "a switch needs an integer, not $>; use `if`, or cast it";
     case rule::case_label_must_be_directly_in_its_switch: return "a label must be directly inside its switch";

@@ -38,13 +38,13 @@ inline compute::buffer create_host_buffer(const compute::command_queue& commands
                            false};
 }
 
-/// Sets the first `bytes` of a buffer to zero, without waiting.
-inline void enqueue_zero_fill(cl_command_queue commands, cl_mem buffer, index_t bytes) {
+/// Sets a buffer to zero from byte `first` up to `bytes`, without waiting.
+inline void enqueue_zero_fill(cl_command_queue commands, cl_mem buffer, index_t bytes, index_t first = 0) {
     // Some drivers store one pattern at a time, so it should be wide. NVIDIA's is slow with one wider than this.
     constexpr index_t widest_pattern = 16;
     constexpr index_t longest_fill = 1024L << 20U; // some drivers count bytes in 32 bits
     static constexpr std::byte zeros[widest_pattern]{};
-    for (index_t done = 0; done < bytes;) {
+    for (index_t done = first; done < bytes;) {
         const index_t pattern = bytes - done >= widest_pattern ? widest_pattern : 1;
         const index_t length = std::min(longest_fill, (bytes - done) / pattern * pattern);
         check_status(clEnqueueFillBuffer(commands, buffer, zeros, to_size(pattern), to_size(done), to_size(length), 0,

@@ -5,6 +5,7 @@
 #include <ndsafe/ir/watch_words.hpp>
 #include <ndsafe/runtime/memory/buffers.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -18,26 +19,31 @@ public:
     index_t bytes() const { return bytes_; }
     const compute::buffer& buffer() const { return buffer_; }
 
-    void grow_to(cl_context context, index_t bytes) {
-        if (bytes <= bytes_) return;
-        release();
-        buffer_ = create_buffer(context, bytes);
-        bytes_ = bytes;
+    /// Readies the first `used` bytes for a launch, and returns a stamp that no word there has. Each byte is cleared
+    /// when it is first used in a round of the stamps. A new table takes `wanted` bytes, and one that has been mostly
+    /// idle for a round is given up.
+    std::uint64_t prepare(cl_context context, cl_command_queue commands, index_t used, index_t wanted) {
+        if (launches_ == ir::watch_word::most_launches) {
+            if (std::max(cleared_, wanted) < bytes_ / 4) release();
+            launches_ = 0;
+            cleared_ = 0;
+        }
+        if (used > bytes_) {
+            release();
+            buffer_ = create_buffer(context, wanted);
+            bytes_ = wanted;
+        }
+        if (used > cleared_) {
+            const index_t end = std::min<index_t>(round_up(used, 4096), bytes_);
+            enqueue_zero_fill(commands, buffer_.get(), end, cleared_);
+            cleared_ = end;
+        }
+        return ++launches_ << ir::watch_word::launch_shift;
     }
 
     void release() {
         buffer_ = {};
-        bytes_ = 0;
-        launches_ = ir::watch_word::most_launches;
-    }
-
-    /// A stamp that no word has yet. The table is cleared when it is new, and whenever the stamps have run out.
-    std::uint64_t next_stamp(cl_command_queue commands) {
-        if (launches_ == ir::watch_word::most_launches) {
-            enqueue_zero_fill(commands, buffer_.get(), bytes_);
-            launches_ = 0;
-        }
-        return ++launches_ << ir::watch_word::launch_shift;
+        bytes_ = cleared_ = 0;
     }
 
     /// The word in which a screen says that it has found a difference, by leaving its stamp there.
@@ -54,7 +60,8 @@ private:
     compute::buffer doubt_;
     compute::buffer buffer_;
     std::atomic<index_t> bytes_ = 0;
-    std::uint64_t launches_ = ir::watch_word::most_launches;
+    index_t cleared_ = 0;
+    std::uint64_t launches_ = 0; // in this round
 };
 
 } // namespace ndsafe::detail

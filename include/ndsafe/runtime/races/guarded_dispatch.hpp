@@ -57,7 +57,7 @@ NDSAFE_DETAIL_ENTRY std::string unproved_view(const queue& q, const launch_shape
     const submission work{q};
     kernel_family& family = kernel_cache::of(work, q).family_for(schedule_for(shape, all), shape, all);
     check_extents(family.lowered, shape, all);
-    const ir::subject* const unproved = guard_of(family, work).judge(family.lowered, shape, all);
+    const ir::subject* const unproved = guard_of(family, work).judge(family.lowered, shape, all, false);
     return unproved == nullptr ? "" : unproved->name;
 }
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <list>
+#include <map>
 #include <string>
 
 namespace ndsafe::detail {
@@ -15,7 +16,7 @@ namespace ndsafe::detail {
 /// Runs the launches of one user's kernel, each in the cheapest way that would still find any race.
 class race_guard {
 public:
-    NDSAFE_DETAIL_COLD explicit race_guard(const ir::body& code) {
+    NDSAFE_DETAIL_COLD explicit race_guard(const ir::body& code) : suits_second_look_{ir::suits_second_look(code)} {
         for (ir::subject& each : ir::find_subjects(code)) {
             is_look_conclusive_.push_back(ir::is_second_look_conclusive(code, each));
             records_.emplace_back(code, std::move(each));
@@ -24,7 +25,8 @@ public:
     }
 
     /// Gives each subject its verdict for a launch. Returns one that has to be watched, if any has.
-    const ir::subject* judge(const ir::program& kernel, const launch_shape& shape, const operands& all) {
+    const ir::subject* judge(const ir::program& kernel, const launch_shape& shape, const operands& all,
+                             bool can_watch) {
         const auto is_small = [](const auto& extent) { return (extent[0] | extent[1] | extent[2]) <= INT32_MAX; };
         const auto has_small_extent = [&](const operand& part) { return is_small(part.shape.extent); };
         const ir::known_launch known{all, kernel.found, shape.range.extent, 0,
@@ -33,7 +35,7 @@ public:
         const ir::subject* unproved = nullptr;
         race_verdict** next = verdicts_.begin();
         for (subject_record& record : records_) {
-            *next = &record.judge(kernel.bodies[0], known, has_news_);
+            *next = &record.judge(kernel.bodies[0], known, can_watch, has_news_);
             if (needs_watch(*next++)) unproved = &record.of;
         }
         return unproved;
@@ -50,10 +52,12 @@ public:
         const std::shared_ptr<void> self = launch.family().races; // running may push the family out of the cache
         const bool is_screened = chosen == way::screened;
         watched_kernel& look = kernel_for({false, is_screened}, launch, shape, all);
-        watched_kernel* const watch = is_screened ? &kernel_for({true, true}, launch, shape, all) : nullptr;
+        const table_plan table = is_screened ? plan_table(launch, q, shape, all) : table_plan{};
+        watched_kernel* const watch =
+            is_screened ? &kernel_for({true, true, table.is_hashed}, launch, shape, all) : nullptr;
         launch.run();
         look.look_again(launch, q, shape, all);
-        if (is_screened) watch->run(launch, q, shape, all, false);
+        if (is_screened) watch->run(launch, q, shape, all, table, false);
     }
 
     /// The source that `run` would start with, headed by what it has decided for each view.
@@ -63,8 +67,9 @@ public:
         std::string head;
         for (const std::string& sentence : remarks(chosen, launch, q, shape, all))
             head += text("\n// ", sentence, ".");
+        const bool is_hashed = chosen == way::owners && plan_table(launch, q, shape, all).is_hashed;
         std::string code = chosen == way::owners
-                               ? kernel_for({true, false}, launch, shape, all).source(launch, shape, all)
+                               ? kernel_for({true, false, is_hashed}, launch, shape, all).source(launch, shape, all)
                                : launch.source();
         return code.insert(code.find("\n\n"), head);
     }
@@ -78,9 +83,10 @@ private:
     static bool needs_watch(const race_verdict* each) { return *each >= race_verdict::watch_once; }
 
     way choose_way(const pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
-        if (records_.empty() || judge(launch.family().lowered, shape, all) == nullptr) return way::unwatched;
+        const bool can_watch = q.stream().features.int64_atomics;
+        if (records_.empty() || judge(launch.family().lowered, shape, all, can_watch) == nullptr) return way::unwatched;
         const bool is_large = shape.range.extent.product() >= least_for_second_look * q.limits().compute_units;
-        return is_large && launch.is_repeatable() ? cheapest_way(all) : way::owners;
+        return is_large && suits_second_look_ && launch.is_repeatable() ? cheapest_way(all) : way::owners;
     }
 
     /// For a large launch that reads nothing that it writes. Only the table can tell that rivals have never met.
@@ -103,7 +109,9 @@ private:
     void run_with_owners(pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
         const auto is_once = [](const race_verdict* each) { return *each == race_verdict::watch_once; };
         const bool must_know = std::any_of(verdicts_.begin(), verdicts_.end(), is_once);
-        const bool kept_apart = kernel_for({true, false}, launch, shape, all).run(launch, q, shape, all, must_know);
+        const table_plan table = plan_table(launch, q, shape, all);
+        const bool kept_apart =
+            kernel_for({true, false, table.is_hashed}, launch, shape, all).run(launch, q, shape, all, table, must_know);
         // A fault may have stopped loops early, so then nothing has been learnt.
         if (!must_know || launch.work().holds_fault()) return;
         for (race_verdict* const each : verdicts_)
@@ -117,20 +125,33 @@ private:
                                "\" has none; nd::source says which views need `exclusive`")};
     }
 
-    watched_kernel& kernel_for(codegen::race_search how, const pending_launch& launch, const launch_shape& shape,
-                               const operands& all) {
+    /// A byte for each subject, which says whether the launch at hand watches it.
+    std::string watched_subjects() const {
         std::string is_watched;
         for (const race_verdict* const each : verdicts_)
             is_watched += needs_watch(each) ? '\1' : '\0';
-        const operand request = codegen::request_for(how, is_watched);
+        return is_watched;
+    }
+
+    table_plan plan_table(const pending_launch& launch, const queue& q, const launch_shape& shape,
+                          const operands& all) {
+        const std::string is_watched = watched_subjects();
+        auto known = needs_.find(is_watched);
+        if (known == needs_.end()) {
+            lean_vector<ir::subject> subjects;
+            for (std::size_t k = 0; const subject_record& record : records_)
+                if (is_watched[k++] != 0) subjects.push_back(record.of);
+            known = needs_.try_emplace(is_watched, launch.family().lowered.bodies[0], subjects, all).first;
+        }
+        return known->second.plan(q, shape, all);
+    }
+
+    watched_kernel& kernel_for(codegen::race_search how, const pending_launch& launch, const launch_shape& shape,
+                               const operands& all) {
+        const operand request = codegen::request_for(how, watched_subjects());
         for (watched_kernel& known : kernels_)
             if (known.answers(request)) return known;
-
-        lean_vector<ir::subject> subjects;
-        std::size_t k = 0;
-        for (const subject_record& record : records_)
-            if (is_watched[k++] != 0) subjects.push_back(record.of);
-        return kernels_.emplace_back(launch.family(), shape, all, how, request, subjects);
+        return kernels_.emplace_back(launch.family(), shape, all, how, request);
     }
 
     NDSAFE_DETAIL_COLD lean_vector<std::string> remarks(way chosen, const pending_launch& launch, const queue& q,
@@ -139,7 +160,7 @@ private:
         lean_vector<view_usage> others = launch.found().views;
         std::size_t k = 0;
         for (const subject_record& record : records_) {
-            const race_verdict given = *verdicts_[k++];
+            const race_verdict& given = *verdicts_[k++];
             const char* const scope = record.of.between == ir::rivals::members ? " within a phase"
                                       : launch.family().plan.depends_on_group  ? " between groups"
                                                                                : "";
@@ -159,17 +180,22 @@ private:
         if (chosen == way::screened)
             sentences.push_back(
                 "A second kernel screens what was stored, and a third watches if that finds a difference");
-        if (chosen == way::owners && kernel_for({true, false}, launch, shape, all).windows(q, shape, all) > 1)
+        if (chosen != way::owners) return sentences;
+        const table_plan table = plan_table(launch, q, shape, all);
+        if (table.is_hashed) sentences.push_back("The launch touches few of the elements, so their owners are hashed");
+        if (table.window < table.words)
             sentences.push_back(
                 "The table of owners is too small, so the kernel runs once for each of several windows");
         return sentences;
     }
 
+    bool suits_second_look_;
     std::list<subject_record> records_;
     lean_vector<bool> is_look_conclusive_; // for each record, like the next
     lean_vector<race_verdict*> verdicts_;  // of the launch at hand
     std::list<watched_kernel> kernels_;
-    bool has_news_ = true; // for the trace
+    std::map<std::string, table_needs> needs_; // for each set of watched subjects
+    bool has_news_ = true;                     // for the trace
 };
 
 } // namespace ndsafe::detail

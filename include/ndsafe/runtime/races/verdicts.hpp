@@ -5,6 +5,7 @@
 #include <ndsafe/ir/passes/races.hpp>
 #include <ndsafe/kernels/launch_shape.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -29,25 +30,35 @@ public:
 
     ir::subject of;
 
-    /// The verdict for a launch, which lasts until the next call. `is_new` is set unless it was remembered.
-    race_verdict& judge(const ir::body& code, const ir::known_launch& launch, bool& is_new) {
-        if (slice_.reads_memory && failures_ == most_failures) return watch_always_;
+    /// The verdict for a launch, which lasts until the next call. `is_new` is set unless it was remembered. A launch
+    /// that `can_watch` goes without a proof while proofs take far longer than the watches that they save.
+    race_verdict& judge(const ir::body& code, const ir::known_launch& launch, bool can_watch, bool& is_new) {
+        if (slice_.reads_memory && failures_ == most_failures && can_watch) return watch_always_;
         write_key(launch);
-        if (last_ != nullptr && key_ == last_->first) return last_->second;
-        auto found = verdicts_.find(key_);
-        if (found == verdicts_.end()) {
-            const race_verdict fresh = judge_afresh(code, launch);
-            if (verdicts_.size() == capacity) verdicts_.clear();
-            write_key(launch);
-            found = verdicts_.insert_or_assign(key_, fresh).first;
-            is_new = true;
+        if (last_ == nullptr || key_ != last_->first) {
+            auto found = verdicts_.find(key_);
+            if (found == verdicts_.end()) {
+                repay(launch.range.product() / items_for_a_case);
+                if (debt_ > most_debt && can_watch) return watch_always_;
+                const race_verdict fresh = judge_afresh(code, launch, can_watch);
+                if (verdicts_.size() == capacity) forget();
+                write_key(launch);
+                found = verdicts_.insert_or_assign(key_, fresh).first;
+                is_new = true;
+            } else {
+                repay(cases_for_a_reuse);
+            }
+            last_ = &*found;
         }
-        return (last_ = &*found)->second;
+        return last_->second;
     }
 
     /// Why it has this verdict, to follow "proved" or "watched".
-    NDSAFE_DETAIL_COLD const char* reason_for(race_verdict given) const {
-        if (given == race_verdict::proved) return known_ == 0 ? "for any launch" : "for these extents and arguments";
+    NDSAFE_DETAIL_COLD const char* reason_for(const race_verdict& given) const {
+        if (&given == &watch_always_ && !slice_.reads_memory)
+            return "on each launch, as a proof for each new argument would take longer";
+        if (given == race_verdict::proved)
+            return (known_ & ~ir::the_turns_of_loops) == 0 ? "for any launch" : "for these extents and arguments";
         if (given == race_verdict::was_watched) return "by an earlier launch that was watched";
         if (given == race_verdict::watch_once) return "once for these extents and arguments, as no proof was found";
         return slice_.reads_memory ? "on each launch, as its accesses depend on memory"
@@ -57,6 +68,17 @@ public:
 private:
     static constexpr std::size_t capacity = 4096; // the steps of a bitonic sort are a few hundred
     static constexpr int most_failures = 8;       // in a row, after which trying would only slow each launch down
+
+    // Proofs run up a debt, counted in the solver's cases, which are some tens of microseconds each. Large launches pay
+    // it off, and so do verdicts that are used again.
+    static constexpr index_t most_debt = 4000, items_for_a_case = 1 << 20, cases_for_a_reuse = 8;
+
+    void repay(index_t cases) { debt_ = std::max<index_t>(debt_ - cases, 0); }
+
+    void forget() {
+        verdicts_.clear();
+        last_ = nullptr;
+    }
 
     void write_key(const ir::known_launch& launch) {
         const auto append = [&](const auto& numbers) {
@@ -75,23 +97,46 @@ private:
         }
     }
 
-    NDSAFE_DETAIL_COLD race_verdict judge_afresh(const ir::body& code, ir::known_launch launch) {
-        while (failures_ < most_failures) {
-            launch.known = known_;
-            const ir::race_finding found = ir::rule_out_races(code, of, slice_, launch);
-            if (found.is_proved) return failures_ = 0, race_verdict::proved;
-            for (const ir::inputs more : {found.wanted, slice_.extents, slice_.given, ir::the_turns_of_loops})
-                if (known_ == launch.known) known_ |= more;
-            if (known_ == launch.known) break;
-            verdicts_.clear(); // their keys had fewer numbers
+    NDSAFE_DETAIL_COLD ir::race_finding try_proof(const ir::body& code, ir::known_launch launch, ir::inputs known) {
+        launch.known = known;
+        const ir::race_finding found = ir::rule_out_races(code, of, slice_, launch);
+        debt_ += found.cases;
+        return found;
+    }
+
+    /// Numbers are taken in several at a time, so some may have been needless. That is worth finding out once it is
+    /// clear that they change. The turns of loops never do.
+    NDSAFE_DETAIL_COLD void shed_needless_inputs(const ir::body& code, const ir::known_launch& launch) {
+        for (ir::inputs input = 1; input != 0; input <<= 1U) {
+            if ((known_ & input & ~ir::the_turns_of_loops) == 0 || !try_proof(code, launch, known_ & ~input).is_proved)
+                continue;
+            known_ &= ~input;
+            forget();
         }
-        failures_ += failures_ < most_failures ? 1 : 0;
+    }
+
+    NDSAFE_DETAIL_COLD race_verdict judge_afresh(const ir::body& code, const ir::known_launch& launch, bool can_watch) {
+        while (failures_ < most_failures || !can_watch) {
+            const ir::race_finding found = try_proof(code, launch, known_);
+            if (found.is_proved) {
+                if (++proofs_ == 3) shed_needless_inputs(code, launch);
+                failures_ = 0;
+                return race_verdict::proved;
+            }
+            const ir::inputs tried = known_;
+            for (const ir::inputs more : {found.wanted, slice_.extents, slice_.given, ir::the_turns_of_loops})
+                if (known_ == tried) known_ |= more;
+            if (known_ == tried) break;
+            forget(); // the keys had fewer numbers
+        }
+        failures_ = std::min(failures_ + 1, most_failures);
         return slice_.reads_memory ? race_verdict::watch_always : race_verdict::watch_once;
     }
 
     ir::slice slice_;
     ir::inputs known_ = 0;
     int failures_ = 0;
+    index_t proofs_ = 0, debt_ = 0;
     std::map<std::string, race_verdict> verdicts_;
     std::pair<const std::string, race_verdict>* last_ = nullptr;
     std::string key_;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ndsafe/ir/passes/watch.hpp>
-#include <ndsafe/runtime/memory/allocation.hpp>
 #include <ndsafe/runtime/queue/queue.hpp>
+#include <ndsafe/runtime/races/table_size.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -10,18 +10,6 @@
 #include <string>
 
 namespace ndsafe::detail {
-
-inline constexpr index_t owner_word_bytes = 8;
-
-/// How many of these words the table of owners may hold at once. It takes at most a quarter of the device's memory, and
-/// no more than half of what the arrays have left, unless that is very little.
-inline index_t window_for(const queue& q, index_t words) {
-    constexpr index_t least_room = index_t{64} << 20U;
-    const device_limits& limits = q.limits();
-    const index_t bytes =
-        std::min({limits.max_allocation, limits.global_memory / 4, std::max(room_on(q) / 2, least_room)});
-    return std::max<index_t>(std::min(bytes / owner_word_bytes - ir::most_words_in_cell, words), 1);
-}
 
 /// A user's operands, followed by those of a kernel that looks for races.
 class watch_arguments {
@@ -43,28 +31,23 @@ public:
         set(ir::watch_operand::layout, place, static_cast<std::uint64_t>(number));
     }
 
-    /// Gives the next launch a new stamp, and returns that.
-    std::uint64_t stamp_launch(command_stream& stream) {
-        const std::uint64_t stamp = stream.owners.next_stamp(stream.native.get());
-        set(ir::watch_operand::stamps, ir::launch_stamp, stamp);
-        return stamp;
-    }
-
     void attach_doubt(command_stream& stream) {
         attach(ir::watch_operand::doubt, stream, stream.owners.doubt(stream.context->native.get()), owner_word_bytes);
         set(ir::watch_operand::stamps, ir::doubt_stamp, stream.owners.screens);
     }
 
-    /// The flag comes before the window, and the last cell may stick out of it. A table that has to grow takes half as
-    /// much again, for sizes that creep up.
-    void attach_owners(const queue& q, index_t window) {
+    /// Readies the table for one launch, and returns its stamp. The flag comes before the window, and the last cell may
+    /// stick out of it. A table that has to grow takes half as much again, for sizes that creep up.
+    std::uint64_t attach_owners(const queue& q, index_t window) {
         command_stream& stream = q.stream();
         const auto bytes_for = [](index_t words) { return (words + ir::most_words_in_cell) * owner_word_bytes; };
-        if (stream.owners.bytes() < bytes_for(window))
-            stream.owners.grow_to(stream.context->native.get(),
+        const std::uint64_t stamp =
+            stream.owners.prepare(stream.context->native.get(), stream.native.get(), bytes_for(window),
                                   bytes_for(std::max(window, window_for(q, window + window / 2))));
         attach(ir::watch_operand::owners, stream, stream.owners.buffer(), stream.owners.bytes());
+        set(ir::watch_operand::stamps, ir::launch_stamp, stamp);
         lay_out(ir::watch_layout::window_size, window);
+        return stamp;
     }
 
 private:

@@ -52,8 +52,8 @@ inline id extreme(builder& build, operation op, id a, id b) {
 
 /// Integer `/` and `%`. Dividing by zero, or the lowest number by -1, is a fault and gives zero.
 inline id checked_division(walker& walk, operation op, id a, id b) {
-    const id is_safe =
-        walk.check(walk.add({opcode::divisible, &type_of<bool>, {a, b}}), fault_kind::division, "", {a, b}, {});
+    const id is_safe = walk.check(walk.add({opcode::divisible, &type_of<bool>, {a, b}}), fault_kind::division,
+                                  symbol_of(op), {a, b}, {});
     const id result = walk.binary(op, a, b);
     walk.code[result].guard = is_safe;
     return result;

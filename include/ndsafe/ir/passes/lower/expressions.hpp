@@ -24,6 +24,7 @@ inline meaning lower_conversion(walker& walk, const node& n, bool has_doubles) {
 
 /// `?:`, of which only the chosen side has its effects.
 inline meaning lower_conditional(walker& walk, const node& n) {
+    if (&n == walk.choice) return walk.evaluate(*walk.chosen);
     const id condition = walk.read(*n.first).data;
     const node &yes = *n.first->next, &no = *yes.next;
     if (walk.code[condition].code == opcode::integer) return walk.read(walk.code.is_constant(condition, 0) ? no : yes);
@@ -42,6 +43,31 @@ inline meaning lower_conditional(walker& walk, const node& n) {
     return n.of->is_data() ? walk.value(branch) : walk.load(chosen);
 }
 
+/// A member or a subscript. That of `c ? a[j] : a[k]` reads only this part of an element, as it does in C++, since
+/// other items may be writing the rest.
+inline meaning lower_part(walker& walk, const node& n, meaning (*lower)(walker&, const node&)) {
+    const node* whole = n.first;
+    while (whole->kind == node_kind::member || whole->kind == node_kind::subscript)
+        whole = whole->first;
+    const node& fork = whole == walk.choice ? *walk.chosen : *whole;
+    if (fork.kind != node_kind::conditional || fork.category != value_category::choice || !fork.of->is_data())
+        return lower(walk, n);
+
+    const id condition = walk.read(*fork.first).data;
+    const auto side = [&](const node* chosen) {
+        return walk.nest([&] {
+            const node *const outer = std::exchange(walk.choice, whole), *const outer_side =
+                                                                             std::exchange(walk.chosen, chosen);
+            const id part = walk.load(lower(walk, n)).data;
+            walk.choice = outer;
+            walk.chosen = outer_side;
+            return part;
+        });
+    };
+    const region first = side(fork.first->next);
+    return walk.value(walk.branch(condition, first, side(fork.first->next->next)));
+}
+
 inline id lower_logical(walker& walk, const node& n) {
     const id left = walk.read(*n.first).data;
     const bool is_and = n.op == operation::logical_and;
@@ -52,7 +78,9 @@ inline id lower_logical(walker& walk, const node& n) {
 
 /// Assignment, `op=`, `++` and `--`. The right side is evaluated first, as in C++17.
 inline meaning lower_assignment(walker& walk, const node& n) {
-    const meaning right = walk.read(*n.first->next), place = walk.evaluate(*n.first);
+    const meaning right = walk.read(*n.first->next);
+    meaning place = walk.evaluate(*n.first);
+    place.stored = right.data;
     if (!place.is_place)
         throw source_error{text(walk.where, " assigns to ", spelled_name(*n.first), ", which is fixed on a device")};
     if (n.kind == node_kind::assign) return walk.store(place, right), place;

@@ -77,8 +77,8 @@ public:
         case node_kind::assign:
         case node_kind::update:
         case node_kind::post_update: return lower_assignment(*this, n);
-        case node_kind::member: return lower_member(*this, n);
-        case node_kind::subscript: return lower_subscript(*this, n);
+        case node_kind::member: return lower_part(*this, n, lower_member);
+        case node_kind::subscript: return lower_part(*this, n, lower_subscript);
         case node_kind::construct: return lower_construction(*this, n);
         case node_kind::access: return lower_access(*this, n);
         case node_kind::extent_of: return {.of = n.of, .axes = sizes_of(*this, first())};

@@ -33,6 +33,8 @@ struct meaning {
     std::size_t view = no_operand;
     const function* callee = nullptr;
     frame* captured = nullptr;
+    /// Of the place that an assignment gives: what it has just stored there.
+    id stored = id::none;
 
     /// The `which`-th set of its axes.
     ids numbers(std::ptrdiff_t which = 0) const {
@@ -53,7 +55,9 @@ public:
     walker& operator=(const walker&) = delete;
 
     const operands& all;
-    std::string where;             // for messages: whose text is being lowered
+    std::string where; // for messages: whose text is being lowered
+    /// While a part of `c ? a : b` is lowered for one side: the conditional, and that side.
+    const node *choice = nullptr, *chosen = nullptr;
     meaning blamed;                // the item or the group that a fault here belongs to
     bool checks_arithmetic = true; // false within a `bounded_text`
 
@@ -113,7 +117,12 @@ public:
         return place;
     }
 
-    meaning read(const node& expression) { return load(evaluate(expression)); }
+    /// The value of an assignment is not read back, since another item may be storing the same.
+    meaning read(const node& expression) {
+        const meaning result = evaluate(expression);
+        const bool has_stored = expression.kind == node_kind::assign && result.stored != id::none;
+        return has_stored ? value(result.stored) : load(result);
+    }
 
     /// Reads `first` and its siblings, from left to right.
     meanings read_all(const node* first) {

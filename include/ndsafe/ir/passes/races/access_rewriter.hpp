@@ -33,6 +33,7 @@ struct watch_request {
     std::size_t first_operand; // of the `watch_operand`s
     std::string where;
     bool is_screened = false; // a second look says only whether the table of owners has to be consulted
+    bool is_hashed = false;   // the table of owners
 };
 
 inline index_t scalars_in(const type& of) {
