@@ -58,7 +58,7 @@ inline meaning lower_part(walker& walk, const node& n, meaning (*lower)(walker&,
         return walk.nest([&] {
             const node *const outer = std::exchange(walk.choice, whole), *const outer_side =
                                                                              std::exchange(walk.chosen, chosen);
-            const id part = walk.load(lower(walk, n)).data;
+            const id part = walk.load(lower_part(walk, n, lower)).data;
             walk.choice = outer;
             walk.chosen = outer_side;
             return part;
