@@ -16,6 +16,7 @@
 #include <ndsafe/language/group.hpp>
 #include <ndsafe/language/item.hpp>
 #include <ndsafe/language/lambda.hpp>
+#include <ndsafe/language/module.hpp>
 #include <ndsafe/language/per_item.hpp>
 #include <ndsafe/language/saturate_cast.hpp>
 #include <ndsafe/language/shared.hpp>

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -85,8 +86,7 @@ constexpr struct_members<T, sizeof...(Fields)> describe_struct(std::string_view 
 }
 
 /// Structs in the anonymous namespaces of two files can have one full name, so the members' names count too.
-template <std::size_t Count>
-constexpr std::uint64_t struct_identity(std::string_view name, const std::array<field, Count>& fields) {
+constexpr std::uint64_t struct_identity(std::string_view name, std::span<const field> fields) {
     std::uint64_t hash = hash_of_name(name);
     for (const field& member : fields)
         hash = hash_of_name(member.name, hash);

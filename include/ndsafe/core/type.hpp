@@ -4,6 +4,7 @@
 #include <ndsafe/core/extent.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/text.hpp>
+#include <ndsafe/core/type_name.hpp>
 #include <ndsafe/core/vec.hpp>
 
 #include <array>
@@ -58,6 +59,7 @@ struct field {
 };
 
 /// A C++ type as a value, for the front end at compile time and the code generator at run time.
+/// An enum is its underlying type with a name, a scope and an identity, and its `element` is the type it promotes to.
 /// One type may have several descriptions, so compare them with `same_type`, never by address.
 struct type {
     type_kind kind = type_kind::none;
@@ -74,7 +76,9 @@ struct type {
     bool has_initializers = false; // members left out of the braces would not be zero on the host
     bool is_c_array = false;       // so it decays to a pointer, where a std::array is copied
     integer_family family = integer_family::plain;
+    bool is_scoped = false; // an `enum class`
 
+    constexpr bool is_enum() const { return identity != 0 && kind != type_kind::structure; }
     constexpr bool is_integer() const {
         return kind == type_kind::signed_integer || kind == type_kind::unsigned_integer;
     }
@@ -106,7 +110,7 @@ constexpr const type& lane_type_of(const type& of) {
 
 /// Whether C++ too has one type for two scalars or two vectors. For other types this is `same_type`.
 constexpr bool same_host_type(const type& a, const type& b) {
-    return same_type(a, b) && lane_type_of(a).family == lane_type_of(b).family;
+    return same_type(a, b) && a.identity == b.identity && lane_type_of(a).family == lane_type_of(b).family;
 }
 
 /// Specialised, with a `static constexpr type value`, for each C++ type that a kernel can name.
@@ -140,6 +144,26 @@ struct description<T> {
                                           : one_of<T, long, unsigned long>           ? integer_family::long_integer
                                           : one_of<T, long long, unsigned long long> ? integer_family::long_long_integer
                                                                                      : integer_family::plain};
+};
+
+constexpr type enum_type(type underlying, const type& promoted, std::string_view full_name, bool is_scoped) {
+    underlying.element = &promoted;
+    underlying.scope = scope_of(full_name);
+    underlying.name = full_name.substr(underlying.scope.size());
+    underlying.identity = hash_of_name(full_name);
+    underlying.is_scoped = is_scoped;
+    return underlying;
+}
+
+template <class T>
+    requires std::is_enum_v<T> && scalar<std::underlying_type_t<T>>
+struct description<T> {
+    using underlying = std::underlying_type_t<T>;
+    static constexpr bool is_scoped = !std::is_convertible_v<T, underlying>;
+    // Unlike `+`, `?:` cannot be overloaded.
+    using promoted = std::common_type_t<std::conditional_t<is_scoped, underlying, T>, int>;
+
+    static constexpr type value = enum_type(type_of<underlying>, type_of<promoted>, full_name<T>(), is_scoped);
 };
 
 template <class T, int N>
@@ -230,7 +254,7 @@ NDSAFE_DETAIL_COLD_END
 
 namespace ndsafe {
 
-/// What an array can hold: a scalar, an `nd::vec`, a struct declared with NDSAFE_STRUCT, or a `std::array` of those.
+/// What an array can hold: a scalar, an enum, an `nd::vec`, an NDSAFE_STRUCT, or a `std::array` of those.
 template <class T>
 concept element = detail::described<T> && detail::type_of<T>.is_data() && !std::is_array_v<T>;
 

@@ -32,6 +32,7 @@ struct lambda_source {
     front_end::word text;
     const char* file;
     front_end::word capture_names[64]{};
+    std::span<const front_end::module_outline* const> modules{};
 };
 
 template <class... Captures>
@@ -45,8 +46,12 @@ NDSAFE_DETAIL_ENTRY const std::shared_ptr<const definition>*
 define_for_good(const lambda_source& source, int line, const type& signature, std::span<const named_type> captures) {
     std::string_view file = source.file;
     file.remove_prefix(file.find_last_of("/\\") + 1);
-    return new std::shared_ptr<const definition>{borrowed(new definition{
-        std::string{source.text.view()}, text("the kernel at ", file, ":", line), signature, captures, {}})};
+    return new std::shared_ptr<const definition>{borrowed(new definition{std::string{source.text.view()},
+                                                                         text("the kernel at ", file, ":", line),
+                                                                         signature,
+                                                                         captures,
+                                                                         {},
+                                                                         source.modules})};
 }
 
 /// What NDSAFE_LAMBDA and NDSAFE_CLOSURE make: a host lambda, its text and the values that it captures.

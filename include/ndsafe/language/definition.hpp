@@ -30,9 +30,10 @@ class definition {
 public:
     /// Throws `source_error` unless `text` is a lambda of the kernel language with that signature.
     NDSAFE_DETAIL_COLD definition(std::string text, std::string where, const type& signature,
-                                  std::span<const named_type> captures, std::span<const named_type> aliases)
+                                  std::span<const named_type> captures, std::span<const named_type> aliases,
+                                  std::span<const front_end::module_outline* const> modules = {})
         : text_{std::move(text)}, where_{std::move(where)}, signature_{&signature},
-          analysis_{text_.c_str(), text_.size(), signature, captures, aliases} {
+          analysis_{text_.c_str(), text_.size(), signature, captures, aliases, {}, modules} {
         if (analysis_.failure().broken != kernel_rule::none)
             throw source_error{front_end::explain(analysis_.failure(), text_, where_)};
     }

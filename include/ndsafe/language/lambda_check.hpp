@@ -5,6 +5,7 @@
 #include <ndsafe/language/compiled_lambda.hpp>
 #include <ndsafe/language/definition.hpp>
 #include <ndsafe/language/device_function.hpp>
+#include <ndsafe/language/module_lookup.hpp>
 #include <ndsafe/language/namesakes.hpp>
 #include <ndsafe/language/signature.hpp>
 
@@ -50,12 +51,10 @@ struct verdict {
     std::int64_t given = 0;
 };
 
-constexpr verdict judge(front_end::word text, const type& signature, std::span<const named_type> captures,
-                        std::span<const type* const> nearby) {
+constexpr verdict verdict_of(const front_end::rejection& failure, front_end::word text) {
     constexpr int longest = 32;
     constexpr int before = 12;
-    const front_end::analysis analysis{text.text, static_cast<std::size_t>(text.size), signature, captures, {}, nearby};
-    const front_end::rejection& failure = analysis.failure();
+    if (failure.module != nullptr) text = failure.module->text;
     const int first = failure.offset > before ? failure.offset - before : 0;
     return {failure.broken,
             {failure.subject.text, failure.subject.size < longest ? failure.subject.size : longest},
@@ -65,10 +64,29 @@ constexpr verdict judge(front_end::word text, const type& signature, std::span<c
             failure.details.given};
 }
 
+constexpr verdict judge(const lambda_source& source, const type& signature, std::span<const named_type> captures,
+                        std::span<const type* const> nearby) {
+    const front_end::analysis analysis{
+        source.text.text, static_cast<std::size_t>(source.text.size), signature, captures, {}, nearby, source.modules};
+    return verdict_of(analysis.failure(), source.text);
+}
+
+/// A `Source` that also gives the modules that its text and the types of its parameters and captures lead to.
+template <class Source, class... Types>
+struct source_with_modules {
+    static constexpr module_keys keys = keys_in(Source{}().text, {}, {&type_of<Types>...});
+
+    constexpr lambda_source operator()() const {
+        lambda_source source = Source{}();
+        source.modules = modules_among<source_with_modules>;
+        return source;
+    }
+};
+
 template <class Source, class Finder, class Signature, class... Captures>
 struct candidate {
     static constexpr verdict judged() {
-        return judge(Source{}().text, type_of<Signature>, named_captures<Captures...>(Source{}()),
+        return judge(Source{}(), type_of<Signature>, named_captures<Captures...>(Source{}()),
                      namesakes<Finder, Signature, Captures...>(
                          std::make_index_sequence<struct_count<Signature, Captures...>>{}));
     }
@@ -119,12 +137,24 @@ constexpr auto blame_type(std::integer_sequence<bool, FirstIsAllowed, Allowed...
         return refused::kernel<Broken, First>{};
 }
 
+/// Whether a text that is refused should be read again with modules. None can use a module and pass without it, so
+/// the others never pay for the search.
+template <class Source, class... Types>
+constexpr bool lacks_modules() {
+    if constexpr (Source{}().modules.empty())
+        return !source_with_modules<Source, Types...>{}().modules.empty();
+    else
+        return false;
+}
+
 template <int Line, class Source, class Finder, class Signature, class Host, class... Captures>
 constexpr auto check_text(const Host& host, const std::tuple<Captures...>& captures) {
     using text = candidate<Source, Finder, Signature, Captures...>;
     constexpr kernel_rule broken = decltype(broken_rule<text>(0))::value;
     if constexpr (broken == kernel_rule::none)
         return compiled_lambda<Signature, Line, Source, Host, Captures...>{host, captures};
+    else if constexpr (lacks_modules<Source, Signature, Captures...>())
+        return check_text<Line, source_with_modules<Source, Signature, Captures...>, Finder, Signature>(host, captures);
     else if constexpr (broken == kernel_rule::text_exceeds_the_compilers_constexpr_limit)
         return refused::kernel<broken>{};
     else

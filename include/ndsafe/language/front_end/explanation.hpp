@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
+#include <ndsafe/language/front_end/modules/outline.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 
 #include <cstddef>
@@ -60,6 +61,24 @@ constexpr const char* sentence_for(rule broken) {
     case rule::constant_needs_a_cast_to_fix_its_type:
         return "the signature gives the value of $@ but not its type, which matters here; cast it, as in int(N)";
     case rule::no_such_member: return "$> has no member $@";
+    case rule::declaration_is_not_supported_in_a_module: return "a module cannot hold this declaration; move it out";
+    case rule::module_variable_must_be_constant: return "$@ could change, which a device cannot see; make it constexpr";
+    case rule::function_needs_its_body_here: return "$@ must be defined where it is first declared";
+    case rule::struct_needs_a_data_member: return "a device has no empty structs; make $@ a module of its own";
+    case rule::enum_needs_an_underlying_type: return "$@ may not fit an int; give its enum a type, as in `: unsigned`";
+    case rule::operator_cannot_be_overloaded: return "a module cannot define this operator; write a named function";
+    case rule::operator_needs_a_type_of_its_module:
+        return "an operator must take a struct of its own module, or an enum class of it unless it compares";
+    case rule::recursion_is_not_allowed: return "$@ calls itself, and a device has no stack; use a loop";
+    case rule::function_can_only_be_called: return "$@ is a function and can only be called; wrap it in a lambda";
+    case rule::member_is_not_available_here: return "$@ has no finished object here; use a constructor's body";
+    case rule::no_overload_takes_these_arguments: return "no function $@ takes these arguments";
+    case rule::overload_may_differ_from_the_hosts:
+        return "the host might choose another $@; cast the arguments to the types of the one that is meant";
+    case rule::call_needs_its_modules_name:
+        return "the host might find another $@ through an argument's type; put the module's name before it";
+    case rule::template_argument_cannot_be_deduced: return "give the template argument $@ in angle brackets";
+    case rule::member_function_needs_a_module: return "$@ is not visible on the device; define $> in an NDSAFE_MODULE";
     case rule::type_differs_from_the_signature: return "the text has $> where the signature has $<";
     case rule::type_is_not_allowed_here: return "a value of type $> is not allowed here";
     case rule::no_conversion: return "$> does not convert to $<";
@@ -160,6 +179,9 @@ inline std::string explain(const rejection& failure, std::string_view source, st
         else
             message += *next;
     }
+    if (failure.module != nullptr)
+        return text(message, "; in the module ", failure.module->name.view(), ", which ", where, " uses, ",
+                    point_at(failure.module->text.view(), static_cast<std::size_t>(failure.offset)));
     return text(message, "; in ", where, ", ", point_at(source, static_cast<std::size_t>(failure.offset)));
 }
 

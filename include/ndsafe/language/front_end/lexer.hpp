@@ -66,13 +66,15 @@ constexpr bool is_digit(char character) {
 class lexer {
 public:
     constexpr lexer(token_stream& stream, identifier_table& names)
-        : stream_{stream}, names_{names}, text_{stream.text} {}
+        : stream_{stream}, names_{names}, text_{stream.text}, origin_{stream.origin} {}
 
-    constexpr void run(std::size_t characters) {
+    /// Reads the first `characters` of the text, but for those before `start`.
+    constexpr void run(std::size_t characters, int start = 0) {
+        position_ = start;
         const bool is_too_long = characters > std::size_t{max_characters};
         size_ = is_too_long ? 0 : static_cast<int>(characters);
-        token* const first =
-            stream_.tokens.allocate((size_ < max_tokens ? size_ : max_tokens) + token_stream::lookahead);
+        token* const first = stream_.tokens.make()->allocate((size_ - start < max_tokens ? size_ - start : max_tokens) +
+                                                             token_stream::lookahead);
         int count = 0;
         for (skip_blanks(); position_ < size_ && count < max_tokens; skip_blanks())
             if (text_[position_] == '/' && (text_[position_ + 1] == '/' || text_[position_ + 1] == '*'))
@@ -83,14 +85,14 @@ public:
         if (is_too_long)
             fail(0, rule::text_is_too_long, numbers(max_characters, static_cast<std::int64_t>(characters)));
         for (int k = 0; k < token_stream::lookahead; ++k)
-            first[count + k] = {token_kind::end, operation::none, 0, size_, 0, nullptr};
+            first[count + k] = {token_kind::end, operation::none, 0, origin_ + size_, 0, nullptr};
         stream_.end = first + count;
         stream_.at = stream_.has_failed() ? stream_.end : first;
     }
 
 private:
     constexpr void fail(int offset, rule broken, const mismatch& details = {}) {
-        stream_.fail_at(offset, broken, {text_ + offset, offset < size_ ? 1 : 0}, details);
+        stream_.fail_at(origin_ + offset, broken, {text_ + offset, offset < size_ ? 1 : 0}, details);
         position_ = size_;
     }
 
@@ -108,7 +110,7 @@ private:
             ++position_;
         if (!is_block) return;
         if (position_ == size_)
-            stream_.fail_at(start, rule::expected_token, "*/");
+            stream_.fail_at(origin_ + start, rule::expected_token, "*/");
         else
             position_ += 2;
     }
@@ -126,8 +128,8 @@ private:
         skip_name_characters();
         if (position_ == start) fail(start, rule::invalid_character);
         identifier* const found = names_.intern({text_ + start, stream_.has_failed() ? 0 : position_ - start});
-        return {
-            found->meaning->kind, found->meaning->op, found->meaning->precedence, start, found->spelling.size, found};
+        return {found->meaning->kind, found->meaning->op,   found->meaning->precedence,
+                origin_ + start,      found->spelling.size, found};
     }
 
     // Compilers spell a letter outside ASCII in UTF-8 or as a universal character name.
@@ -150,7 +152,7 @@ private:
             const bool is_exponent_sign = (next == '+' || next == '-') && (last == 'e' || last == 'p');
             if (next != '.' && next != '\'' && !is_exponent_sign) break;
         }
-        return {token_kind::number, operation::none, 0, start, position_ - start, nullptr};
+        return {token_kind::number, operation::none, 0, origin_ + start, position_ - start, nullptr};
     }
 
     constexpr token quoted() {
@@ -164,7 +166,7 @@ private:
         return {text_[start] == '"' ? token_kind::string : token_kind::character,
                 operation::none,
                 0,
-                start,
+                origin_ + start,
                 position_ - start,
                 nullptr};
     }
@@ -176,13 +178,14 @@ private:
                (found->spelling.size > 2 && found->spelling.text[2] != here[2]))
             ++found;
         position_ += found->spelling.size;
-        return {found->kind,          found->op, found->precedence, position_ - found->spelling.size,
+        return {found->kind,          found->op, found->precedence, origin_ + position_ - found->spelling.size,
                 found->spelling.size, nullptr};
     }
 
     token_stream& stream_;
     identifier_table& names_;
     const char* text_;
+    int origin_;
     int size_ = 0;
     int position_ = 0;
 };

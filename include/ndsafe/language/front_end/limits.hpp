@@ -19,6 +19,10 @@ inline constexpr int max_depth = 200;
 inline constexpr int max_nodes = 100'000;
 
 inline constexpr int max_local_lambda_parameters = 16;
+inline constexpr int max_template_parameters = 8;
+
+/// Of the functions that one call could mean.
+inline constexpr int max_overloads = 32;
 
 /// Of one local array or `nd::shared`. It keeps every size in range; a device's own limit is checked at launch.
 inline constexpr int max_array_bytes = 1 << 30;

@@ -115,9 +115,10 @@ constexpr node* as_part_of(const node& whole, node* part) {
     return part;
 }
 
-/// The local lambda that an expression of function type stands for, or null for a captured function.
+/// The local lambda that an expression of function type stands for, or null for a captured or a sealed function.
 constexpr const function* local_lambda(const node& callee) {
-    return callee.kind == node_kind::name ? callee.declared->defined : callee.defined;
+    if (callee.kind == node_kind::name) return callee.declared->defined;
+    return callee.defined != nullptr && callee.defined->is_sealed ? nullptr : callee.defined;
 }
 
 /// Makes a node that runs the functions among its children.
@@ -148,6 +149,12 @@ constexpr node* refuse(workspace& work, const node& culprit, rule broken, const 
 constexpr node* refuse(workspace& work, const token& culprit, rule broken, const mismatch& details = {}) {
     work.fail_on(culprit, broken, details);
     return placeholder(work);
+}
+
+/// The call of a module's operator, or null if the operands have none. `right` may be null.
+constexpr node* overloaded(workspace& work, const token& sign, node* left, node* right) {
+    return work.reader->call_operator(work, work.spelling(sign), sign.offset, left,
+                                      {right, right, right != nullptr ? 1 : 0});
 }
 
 /// For a rule that names one type.

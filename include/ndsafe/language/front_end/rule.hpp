@@ -56,6 +56,22 @@ enum class kernel_rule : std::uint8_t {
     name_is_used_in_its_own_initializer,
     constant_needs_a_cast_to_fix_its_type,
     no_such_member,
+    // Modules.
+    declaration_is_not_supported_in_a_module,
+    module_variable_must_be_constant,
+    function_needs_its_body_here,
+    struct_needs_a_data_member,
+    enum_needs_an_underlying_type,
+    operator_cannot_be_overloaded,
+    operator_needs_a_type_of_its_module,
+    recursion_is_not_allowed,
+    function_can_only_be_called,
+    member_is_not_available_here,
+    no_overload_takes_these_arguments,
+    overload_may_differ_from_the_hosts,
+    call_needs_its_modules_name,
+    template_argument_cannot_be_deduced,
+    member_function_needs_a_module,
     // Types.
     type_differs_from_the_signature,
     type_is_not_allowed_here,
@@ -120,12 +136,15 @@ constexpr mismatch types(const type& allowed, const type& given) {
     return {.holds = mismatch::form::types, .allowed_type = &allowed, .given_type = &given};
 }
 
+struct module_outline;
+
 /// The first rule that a text breaks.
 struct rejection {
     rule broken = rule::none;
     int offset = 0; // in the text
     word subject{}; // the offending name or token
     mismatch details{};
+    const module_outline* module = nullptr; // if the offset is in a module's text, and not in the lambda's
 };
 
 } // namespace detail::front_end

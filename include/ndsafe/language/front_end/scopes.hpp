@@ -23,8 +23,7 @@ constexpr void close_scope(workspace& work) {
     --work.scope;
 }
 
-/// Gives a name a meaning outside the lambda, where every scope sees it.
-constexpr symbol* declare_outermost(workspace& work, identifier* name, symbol_kind kind) {
+constexpr symbol* make_symbol(workspace& work, identifier* name, symbol_kind kind) {
     symbol* const made = work.symbols.make();
     made->kind = kind;
     made->name = name;
@@ -32,16 +31,28 @@ constexpr symbol* declare_outermost(workspace& work, identifier* name, symbol_ki
     return name->innermost = made;
 }
 
-/// Gives a name a meaning until its scope closes. After a failure the token need not be a name.
-constexpr symbol* declare_name(workspace& work, const token& name, symbol_kind kind) {
-    if (name.kind != token_kind::name) return work.symbols.make();
-    if (name.name->innermost != nullptr && name.name->innermost->scope == work.scope)
-        work.fail_on(name, rule::name_is_already_declared);
-    symbol* const made = declare_outermost(work, name.name, kind);
+/// Gives a name a meaning outside the lambda, where every scope sees it.
+constexpr symbol* declare_outermost(workspace& work, identifier* name, symbol_kind kind) {
+    symbol* const made = make_symbol(work, name, kind);
+    made->previous = work.newest_outermost;
+    return work.newest_outermost = made;
+}
+
+/// Gives a name a meaning until its scope closes.
+constexpr symbol* declare_in_scope(workspace& work, identifier* name, symbol_kind kind) {
+    symbol* const made = make_symbol(work, name, kind);
     made->scope = work.scope;
     made->owner = work.current;
     made->previous = work.newest_symbol;
     return work.newest_symbol = made;
+}
+
+/// The same for a name that must be new to the scope. After a failure the token need not be a name.
+constexpr symbol* declare_name(workspace& work, const token& name, symbol_kind kind) {
+    if (name.kind != token_kind::name) return work.symbols.make();
+    if (name.name->innermost != nullptr && name.name->innermost->scope == work.scope)
+        work.fail_on(name, rule::name_is_already_declared);
+    return declare_in_scope(work, name.name, kind);
 }
 
 constexpr symbol* declare_variable(workspace& work, const token& name, const type& of = type_of<int>) {
@@ -75,13 +86,16 @@ constexpr variable* captured(workspace& work, const token& name, const symbol& m
                                                                               : outside;
 }
 
-/// The expression that a name of a variable or a constant stands for.
-constexpr node* use_name(workspace& work, const token& name, const symbol& meaning) {
+/// The expression that a name stands for, unless it names a type. That of a function takes the arguments after it.
+constexpr node* use_name(workspace& work, const token& name, const symbol& meaning, bool is_qualified = false) {
+    if (meaning.kind >= symbol_kind::function) return work.reader->use(work, name, meaning, is_qualified);
     if (meaning.is_being_initialized) return refuse(work, name, rule::name_is_used_in_its_own_initializer);
     const bool is_constant = meaning.kind == symbol_kind::constant;
-    node* const made = is_constant ? make_integer(work, type_of<int>, meaning.constant)
-                                   : make_name(work, captured(work, name, meaning, work.current));
-    made->type_is_guessed = is_constant;
+    const bool is_guessed = is_constant && meaning.aliased.of->kind == type_kind::none;
+    node* const made = is_constant
+                           ? make_integer(work, is_guessed ? type_of<int> : *meaning.aliased.of, meaning.constant)
+                           : make_name(work, captured(work, name, meaning, work.current));
+    made->type_is_guessed = is_guessed;
     made->offset = name.offset;
     return made;
 }

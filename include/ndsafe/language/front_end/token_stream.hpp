@@ -16,15 +16,19 @@ struct token_stream {
     /// How many `end` tokens follow the text, which is how far the parser may look ahead.
     static constexpr int lookahead = 4;
 
+    /// Each text has a range of offsets of this size, so an offset also tells which module it is in, if any.
+    static constexpr int offsets_per_text = 2 * max_characters;
+
     const char* text = "";
-    owned_array<token> tokens;
+    int origin = 0; // the offset of the first character of `text`
+    pool<owned_array<token>, 2> tokens;
     token* at = nullptr;
     token* end = nullptr;
     rejection failure;
     int nesting = 0;
 
     constexpr bool has_failed() const { return failure.broken != rule::none; }
-    constexpr word spelling(const token& of) const { return {text + of.offset, of.size}; }
+    constexpr word spelling(const token& of) const { return {text + (of.offset - origin), of.size}; }
 
     constexpr void fail_at(int offset, rule broken, word subject = {}, const mismatch& details = {}) {
         if (!has_failed()) failure = {broken, offset, subject, details};

@@ -98,6 +98,7 @@ enum class value_category : std::uint8_t { value, place, choice };
 enum class written_as : std::uint8_t { plain, braces, designator, long_double };
 
 struct function;
+struct node;
 
 struct variable {
     std::string_view name;
@@ -107,7 +108,8 @@ struct variable {
     bool is_reference = false;
     /// How many places in the text could change it or a part of it: assignments, and bindings to a mutable reference.
     int modifications = 0;
-    const variable* next = nullptr; // the next parameter or capture
+    const variable* next = nullptr; // the next parameter, capture or constant
+    const node* initial = nullptr;  // the value of a module's constant, which no statement declares
 
     // The front end's own notes.
     bool is_write_only = false; // a reference into an nd::out
@@ -147,7 +149,8 @@ struct node {
     bool type_is_guessed = false; // made from a constant such as N, whose type the signature does not give
 };
 
-/// A lambda: the outermost one, or one inside it, whose body names the enclosing variables directly.
+/// A lambda: the outermost one, or one inside it, whose body names the enclosing variables directly. Or a module's
+/// function, which takes the object first if it is a member, and returns it if it is a constructor.
 struct function {
     const variable* parameters = nullptr;
     const type* result = nullptr;
@@ -156,11 +159,15 @@ struct function {
     // The front end's own notes.
     int end_offset = 0;                 // of the closing brace
     const function* previous = nullptr; // in the same text
+    bool is_in_module = false;
+    /// A module's function that can change nothing of its caller's, so that the caller is checked without its body.
+    bool is_sealed = false;
 };
 
 struct tree {
     const function* root = nullptr;
-    const variable* captures = nullptr; // of an NDSAFE_CLOSURE, in order
+    const variable* captures = nullptr;  // of an NDSAFE_CLOSURE, in order
+    const variable* constants = nullptr; // of modules, as far as they are used
     int variable_count = 0;
 };
 

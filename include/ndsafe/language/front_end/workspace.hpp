@@ -10,6 +10,7 @@
 #include <ndsafe/language/front_end/word.hpp>
 
 #include <cstdint>
+#include <span>
 
 namespace ndsafe::detail::front_end {
 
@@ -59,16 +60,20 @@ struct open_function {
     int open_switches = 0;
 };
 
-enum class symbol_kind : std::uint8_t { variable, alias, constant };
+enum class symbol_kind : std::uint8_t { variable, alias, constant, function, member };
+
+struct declaration;
 
 /// What a name means in one scope.
 struct symbol {
     symbol_kind kind = symbol_kind::variable;
     variable* declared = nullptr;
-    spelled_type aliased{};
+    spelled_type aliased{}; // also the type of a constant, which is void if it is not known
     std::int64_t constant = 0;
+    declaration* origin = nullptr; // in a module: of a data member, or of one of the functions of this name
     const open_function* owner = nullptr;
     bool is_being_initialized = false;
+    bool is_suspended = false; // while a module's declaration is read, which must not see it
     int scope = 0;
     identifier* name = nullptr;
     symbol* hidden = nullptr;   // the same name further out
@@ -92,15 +97,44 @@ struct grammar {
     node* (*lambda)(workspace&, const type& auto_parameter);
 };
 
+struct module_state;
+
+/// How the parser reaches `modules/`. Only a module's outline points here, so a program without one compiles none of
+/// that code. A function that gives a pointer gives null where no module has a say.
+struct module_reader {
+    void (*open)(workspace&, std::span<const module_outline* const>);
+    void (*close)(workspace&);
+    /// Reads the declarations from `first` up to `end` of a module, whether or not anything uses them.
+    void (*check)(workspace&, const module_outline&, int first, int end);
+    /// Reads the bodies that were put off.
+    void (*finish)(workspace&);
+    /// Makes the offset of a failure count from the start of the text that it is in.
+    void (*locate_failure)(workspace&);
+    /// The meaning of the name at `first`, which may be qualified, and its `last` token.
+    const symbol* (*look_up)(workspace&, token* first, token*& last);
+    /// The expression that starts with the name of a function or of a data member, which has been taken.
+    node* (*use)(workspace&, const token& name, const symbol&, bool is_qualified);
+    node* (*call_member)(workspace&, node* object, const token& name);
+    node* (*call_operator)(workspace&, word sign, int offset, node* first, node_list others);
+    node* (*call_constructor)(workspace&, node_list arguments, const type&, int offset);
+    node* (*default_member)(workspace&, const type&, int position, int offset);
+};
+
 /// All that the front end knows while it reads one text. It owns the tree.
 struct workspace : token_stream {
     grammar parse{};
     identifier_table names;
 
     symbol* newest_symbol = nullptr;
+    symbol* newest_outermost = nullptr;
     known_struct* newest_struct = nullptr;
     int scope = 0;
     open_function* current = nullptr;
+
+    const module_reader* reader = nullptr; // null if the text uses no module
+    module_state* modules = nullptr;
+    variable* self = nullptr; // `*this`
+    const variable* constants = nullptr;
 
     int variable_count = 0;
     const function* newest_function = nullptr;

@@ -48,6 +48,7 @@ public:
             bind(*parameter, &argument);
             parameter = parameter->next;
         }
+        if (callee.callee == frame_->code->parsed().root) bind_tables();
         meaning result = inline_body(*callee.callee);
         checks_arithmetic = outer_checks;
         where = outer_where;
@@ -64,7 +65,7 @@ public:
         case node_kind::integer_literal: return value(integer(*n.of, n.number));
         case node_kind::floating_literal: return value(floating(*n.of, n.spelling));
         case node_kind::string_literal: return value(add({.code = opcode::string, .spelling = n.spelling}));
-        case node_kind::name: return binding(*n.declared);
+        case node_kind::name: return n.declared->initial != nullptr ? constant(*n.declared) : binding(*n.declared);
         case node_kind::convert: return lower_conversion(*this, n, has_doubles_);
         case node_kind::unary: return value(ir::unary(*this, n.op, first().data));
         case node_kind::binary: {
@@ -126,6 +127,24 @@ private:
     }
 
     meaning& binding(const variable& declared) { return frame_->bindings[to_size(declared.id)]; }
+
+    /// Makes the arrays and structs among the modules' constants, as if the body began by declaring them.
+    void bind_tables() {
+        const variable* const constants = frame_->code->parsed().constants;
+        for (const variable* next = constants; next != nullptr; next = next->next)
+            binding(*next) = {};
+        for (const variable* next = constants; next != nullptr; next = next->next) {
+            if (next->of->kind != type_kind::array && next->of->kind != type_kind::structure) continue;
+            const meaning table = read(*next->initial);
+            bind(*next, &table);
+        }
+    }
+
+    /// A module's constant, which is computed where it is used unless it is a table that has been made.
+    meaning constant(const variable& declared) {
+        if (declared.is_constant) return value(integer(*declared.of, declared.constant));
+        return binding(declared).data != id::none ? binding(declared) : read(*declared.initial);
+    }
 
     meaning bind_function(std::size_t position) {
         const definition& text = *all[position].code;

@@ -146,9 +146,33 @@ constexpr void declare_alias(workspace& work, const token& name, const spelled_t
     if (!work.has_failed()) declare_name(work, name, symbol_kind::alias)->aliased = spelled;
 }
 
+/// The `module::name` of a using-declaration. Null after a failure.
+constexpr const symbol* parse_imported_name(workspace& work, const token& keyword) {
+    const token* const first = work.at->kind == token_kind::scope ? work.at + 1 : work.at;
+    if (work.reader == nullptr || first->kind != token_kind::name || first[1].kind != token_kind::scope ||
+        library_at(work, first) != library::none) {
+        work.fail_on(keyword, rule::keyword_is_not_supported);
+        return nullptr;
+    }
+    const user_name name = take_user_name(work, work.at);
+    if (name.meaning == nullptr)
+        work.fail_at(first->offset, rule::name_is_not_visible_on_the_device, name.whole->spelling);
+    return work.has_failed() ? nullptr : name.meaning;
+}
+
+constexpr void parse_using_declaration(workspace& work, const token& keyword) {
+    const symbol* const imported = parse_imported_name(work, keyword);
+    if (imported == nullptr) return;
+    symbol* const made = declare_name(work, work.at[-1], imported->kind);
+    made->declared = imported->declared;
+    made->aliased = imported->aliased;
+    made->constant = imported->constant;
+    made->origin = imported->origin;
+}
+
 /// What follows `using`.
 constexpr void parse_using(workspace& work, const token& keyword) {
-    if (work.at[1].kind != token_kind::equals) work.fail_on(keyword, rule::keyword_is_not_supported);
+    if (work.at[1].kind != token_kind::equals) return parse_using_declaration(work, keyword);
     const token& name = work.expect_name();
     work.expect(token_kind::equals);
     spelled_type spelled = parse_type(work);

@@ -43,6 +43,17 @@ constexpr node* literal_for(workspace& work, const token& source) {
     return make_boolean(work, work.spelling(source) == "true");
 }
 
+constexpr bool is_this(const workspace& work, const token& candidate) {
+    return work.self != nullptr && candidate.kind == token_kind::about_pointers && work.spelling(candidate) == "this";
+}
+
+/// Takes a `this`, and gives what it points at.
+constexpr node* parse_this(workspace& work) {
+    node* const object = make_name(work, work.self);
+    work.take();
+    return object;
+}
+
 constexpr node* parse_primary(workspace& work) {
     const token& first = *work.at;
     // Most operands are plain variables, and constant evaluation has few steps to spend on each.
@@ -59,6 +70,11 @@ constexpr node* parse_primary(workspace& work) {
     if (work.accept(token_kind::static_cast_keyword)) return parse_static_cast(work);
     if (starts_type(work, work.at)) return parse_construction(work, parse_type_specifier(work));
     if (first.kind == token_kind::name || first.kind == token_kind::scope) return parse_name(work);
+    if (is_this(work, first) && work.at[1].kind == token_kind::arrow) {
+        node* const object = parse_this(work);
+        work.take();
+        return parse_member(work, object);
+    }
     work.fail_expecting(first.kind == token_kind::string ? rule::strings_are_only_printf_formats
                                                          : rule::expected_an_expression);
     return placeholder(work);
@@ -111,6 +127,7 @@ constexpr node* parse_prefixed(workspace& work) {
         return cast(work, parse_unary(work), to);
     }
     const token& sign = work.take();
+    if (sign.kind == token_kind::star && is_this(work, *work.at)) return parse_this(work);
     if (sign.kind == token_kind::star || sign.kind == token_kind::ampersand)
         return refuse(work, sign, rule::pointers_are_not_allowed);
     if (sign.kind == token_kind::sizeof_keyword) return parse_sizeof(work, sign);

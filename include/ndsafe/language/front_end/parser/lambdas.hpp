@@ -50,6 +50,8 @@ constexpr void enter_lambda(workspace& work, open_function& lambda) {
         const bool is_reference = work.accept(token_kind::ampersand);
         if (is_reference ? work.at->kind != token_kind::name : work.accept(token_kind::equals)) {
             lambda.captures = is_reference ? capture_default::by_reference : capture_default::by_copy;
+        } else if (is_this(work, *work.at)) {
+            work.take();
         } else {
             const token& name = work.expect_name();
             newest = &(*captures.make() = {&name, parse_capture(work, lambda, name, is_reference), newest});
@@ -85,7 +87,8 @@ constexpr const type& without_bounds(const type& of) {
 }
 
 /// `stand_in` is what `auto` means here, or void. With `binds_names`, unknown names come to mean its parts.
-constexpr variable* parse_parameter(workspace& work, const type& stand_in, bool binds_names) {
+constexpr variable* parse_parameter(workspace& work, const type& stand_in, bool binds_names,
+                                    bool allows_default = false) {
     work.skip_attributes();
     const token& first = *work.at;
     spelled_type spelled = parse_type(work, binds_names ? without_bounds(stand_in) : type_of<void>);
@@ -102,7 +105,8 @@ constexpr variable* parse_parameter(workspace& work, const type& stand_in, bool 
     parameter->is_reference = spelled.reference == reference_kind::lvalue;
     if (parameter->of->is_c_array && !parameter->is_reference)
         work.fail_at(first.offset, rule::pointers_are_not_allowed, word{parameter->name});
-    if (work.at->kind == token_kind::equals) work.fail_on(*work.at, rule::default_arguments_are_not_allowed);
+    if (work.at->kind == token_kind::equals && !allows_default)
+        work.fail_on(*work.at, rule::default_arguments_are_not_allowed);
     const type& of = *parameter->of;
     if (of.kind == type_kind::none || (of.kind == type_kind::function && !binds_names) ||
         (is_group_storage(of) && !parameter->is_reference))

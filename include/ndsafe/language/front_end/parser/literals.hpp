@@ -94,7 +94,8 @@ constexpr node* floating_literal(workspace& work, const token& source, literal_r
 }
 
 constexpr node* number_literal(workspace& work, const token& source) {
-    if (source.size == 1) return make_integer(work, type_of<int>, work.text[source.offset] - '0'); // saves steps
+    if (source.size == 1)
+        return make_integer(work, type_of<int>, work.text[source.offset - work.origin] - '0'); // saves steps
     literal_reader reader{work.spelling(source)};
     const bool starts_with_zero = reader.accept('0');
     unsigned base = 10;
@@ -137,7 +138,7 @@ constexpr int simple_escape(char letter) {
 }
 
 constexpr node* character_literal(workspace& work, const token& source) {
-    literal_reader reader{{work.text + source.offset + 1, source.size - 2}};
+    literal_reader reader{{work.spelling(source).text + 1, source.size - 2}};
     const char* const inside = reader.spelling.text;
     bool is_valid = true;
     if (!reader.accept('\\')) {

@@ -152,6 +152,16 @@ constexpr node* parse_array_member(workspace& work, node* array, const token& me
                             make_integer(work, type_of<index_t>, name == "front" ? 0 : array->of->count - 1));
 }
 
+constexpr node* parse_struct_member(workspace& work, node* whole, const token& member) {
+    const int position = find_field(*whole->of, work.spelling(member));
+    if (position >= 0) return member_at(work, whole, position);
+    if (work.reader != nullptr && !work.has_failed())
+        if (node* const call = work.reader->call_member(work, whole, member)) return call;
+    const bool is_called = work.at->kind == token_kind::left_parenthesis;
+    return refuse(work, member, is_called ? rule::member_function_needs_a_module : rule::no_such_member,
+                  given(*whole->of));
+}
+
 constexpr node* parse_member(workspace& work, node* whole) {
     const token& member = work.expect_name();
     const type& of = *whole->of;
@@ -159,7 +169,8 @@ constexpr node* parse_member(workspace& work, node* whole) {
     if (of.has_axes()) return parse_axes_member(work, whole, member);
     if (has_elements(of) && of.kind != type_kind::per_item) return parse_view_member(work, whole, member);
     if (of.kind == type_kind::array && !of.is_c_array) return parse_array_member(work, whole, member);
-    return data_member(work, whole, member);
+    return of.kind == type_kind::structure ? parse_struct_member(work, whole, member)
+                                           : data_member(work, whole, member);
 }
 
 } // namespace ndsafe::detail::front_end

@@ -42,7 +42,7 @@ constexpr word parse_strings(workspace& work) {
     int size = 0;
     for (; work.at->kind == token_kind::string; ++work.at)
         for (int k = 1; k + 1 < work.at->size; ++k)
-            joined[size++] = work.text[work.at->offset + k];
+            joined[size++] = work.spelling(*work.at).text[k];
     return {joined, size};
 }
 
@@ -59,7 +59,7 @@ constexpr node* parse_printf(workspace& work) {
 
 constexpr node* parse_numeric_limits(workspace& work, const token& name) {
     const type& of = parse_type_argument(work);
-    if (!of.is_scalar()) return refuse(work, name, rule::type_is_not_allowed_here, given(of));
+    if (!of.is_scalar() || of.is_enum()) return refuse(work, name, rule::type_is_not_allowed_here, given(of));
     work.expect(token_kind::scope);
     const token& member = work.expect_name();
     if (work.at->kind != token_kind::left_parenthesis)
@@ -159,7 +159,8 @@ constexpr node* parse_global_name(workspace& work, int offset, word name) {
 }
 
 constexpr node* parse_name(workspace& work) {
-    const int offset = work.at->offset;
+    token* const start = work.at;
+    const int offset = start->offset;
     const bool is_global = work.accept(token_kind::scope);
     if (const library space = library_at(work, work.at); space != library::none) {
         work.at += 2;
@@ -170,10 +171,11 @@ constexpr node* parse_name(workspace& work) {
     }
     const token& first = *work.at;
     if (first.kind != token_kind::name) return refuse(work, first, rule::expected_a_name);
-    const user_name name = user_name_at(work, work.at);
-    work.at = name.after;
-    return name.meaning != nullptr && !is_global ? use_name(work, first, *name.meaning)
-                                                 : parse_global_name(work, offset, name.whole->spelling);
+    const bool is_qualified = work.at[1].kind == token_kind::scope;
+    const user_name name = take_user_name(work, is_qualified ? start : work.at);
+    if (name.meaning == nullptr || name.meaning->kind == symbol_kind::alias || (is_global && !is_qualified))
+        return parse_global_name(work, offset, name.whole->spelling);
+    return use_name(work, name.after[-1], *name.meaning, is_qualified);
 }
 
 } // namespace ndsafe::detail::front_end

@@ -112,6 +112,10 @@ struct user_name {
 /// The name at `first`, which is a name or a `::` before one.
 constexpr user_name user_name_at(workspace& work, token* first) {
     token* last = first->kind == token_kind::scope ? first + 1 : first;
+    if (work.reader != nullptr) {
+        token* end = last;
+        if (const symbol* const meaning = work.reader->look_up(work, first, end)) return {end->name, meaning, end + 1};
+    }
     const symbol* const leading = last->name->innermost;
     const bool is_alias = leading != nullptr && leading->kind == symbol_kind::alias;
     if (is_alias && (last == first || leading->aliased.of->kind != type_kind::structure))
@@ -120,10 +124,17 @@ constexpr user_name user_name_at(workspace& work, token* first) {
         last += 2;
     identifier* const whole =
         last == first ? first->name
-                      : work.names.intern({work.text + first->offset, last->offset + last->size - first->offset});
+                      : work.names.intern({work.spelling(*first).text, last->offset + last->size - first->offset});
     if (whole->innermost != nullptr) return {whole, whole->innermost, last + 1};
     const struct_lookup found = find_struct(work, first, last, whole->spelling);
     return {whole, found.meaning, last + 1, found.is_ambiguous};
+}
+
+/// Takes the name that comes next. Looking it up may read a module's declaration, which can fail.
+constexpr user_name take_user_name(workspace& work, token* first) {
+    const user_name name = user_name_at(work, first);
+    if (!work.has_failed()) work.at = name.after;
+    return name;
 }
 
 /// The type that a name such as `int32_t` or `::size_t` has if the text gives it no other meaning, or void.

@@ -142,8 +142,7 @@ constexpr spelled_type parse_named_type(workspace& work, const type& expected) {
     const token& first = *work.at;
     if (first.kind != token_kind::name) work.fail_expecting(rule::expected_a_type);
     if (work.has_failed()) return {&type_of<int>};
-    const user_name name = user_name_at(work, start);
-    work.at = name.after;
+    const user_name name = take_user_name(work, start);
     if (name.meaning != nullptr && name.meaning->kind == symbol_kind::alias) return name.meaning->aliased;
     if (const type& integer = global_integer(name); name.meaning == nullptr && integer.kind != type_kind::none)
         return {&integer};

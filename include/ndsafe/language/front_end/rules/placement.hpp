@@ -29,6 +29,11 @@ public:
         visit(*root.body, role::statement, is_group_kernel_);
     }
 
+    /// Checks a part of a module, which any kernel may use.
+    constexpr placement_check(workspace& work, const node& part) : work_{work}, is_group_kernel_{true} {
+        visit(part, role::statement, false);
+    }
+
 private:
     enum class role : std::uint8_t { statement, right_hand_side, operand };
 
@@ -50,7 +55,8 @@ private:
 
     constexpr void visit(const node& visited, role its_role, bool is_group_level) {
         if (visited.kind >= node_kind::local_index) check(visited, its_role, is_group_level);
-        if (visited.kind == node_kind::lambda) visit(*visited.defined->body, role::statement, false);
+        if (visited.kind == node_kind::lambda && !visited.defined->is_sealed)
+            visit(*visited.defined->body, role::statement, false);
         int position = 0;
         for (const node* child = visited.first; child != nullptr; child = child->next, ++position)
             if (child->weight > 1 || child->kind >= node_kind::lambda)

@@ -63,7 +63,7 @@ constexpr bool can_complete(const node& statement) {
 
 constexpr void check_returns(workspace& work) {
     for (const function* lambda = work.newest_function; lambda != nullptr; lambda = lambda->previous)
-        if (lambda->result->kind != type_kind::none && can_complete(*lambda->body))
+        if (lambda->body != nullptr && lambda->result->kind != type_kind::none && can_complete(*lambda->body))
             work.fail_at(lambda->end_offset, rule::missing_return, "}");
 }
 

@@ -16,13 +16,23 @@ namespace ndsafe::detail::front_end {
 /// only two frames on each level of the tree; see `max_depth`.
 class trace {
 public:
-    constexpr explicit trace(const tree& parsed)
-        : bindings_{parsed.variable_count}, phase_{first_parameter_is(*parsed.root, type_kind::item) ? 1 : 0} {
+    constexpr explicit trace(int variable_count) : bindings_{variable_count} {}
+
+    constexpr void add_root(const tree& parsed) {
+        phase_ = first_parameter_is(*parsed.root, type_kind::item) ? 1 : 0;
         for (const variable* capture = parsed.captures; capture != nullptr; capture = capture->next)
             bind_value(*capture, {});
         for (const variable* parameter = parsed.root->parameters; parameter != nullptr; parameter = parameter->next)
             bind_value(*parameter, {parameter->of->kind == type_kind::item ? variation::by_position : variation::none});
         walk(*parsed.root->body);
+    }
+
+    /// Walks a module's function or the value of its constant, apart from any use.
+    constexpr void add_part(const variable* parameters, const node& part) {
+        phase_ = 0;
+        for (; parameters != nullptr; parameters = parameters->next)
+            bind_value(*parameters, {});
+        walk(part);
     }
 
     constexpr const effect_list& effects() const { return effects_; }
@@ -87,9 +97,9 @@ private:
 
     static constexpr bool has_open_order(const node& parent) {
         if (parent.kind == node_kind::binary) return !is_shift(parent.op);
-        if (parent.kind == node_kind::construct) return parent.written != written_as::braces;
-        return parent.kind == node_kind::access || parent.kind == node_kind::math || parent.kind == node_kind::print ||
-               parent.kind == node_kind::call;
+        if (parent.kind == node_kind::construct || parent.kind == node_kind::call)
+            return parent.written != written_as::braces;
+        return parent.kind == node_kind::access || parent.kind == node_kind::math || parent.kind == node_kind::print;
     }
 
     constexpr void mark_operand(effect_kind kind) {
@@ -311,7 +321,7 @@ private:
     pool<effect, 16> effect_pool_;
     effect_list effects_;
     effect* newest_ = nullptr;
-    int phase_;
+    int phase_ = 0;
     int phase_count_ = 0;
     int open_operands_ = 0;
     int varying_conditions_ = 0;

@@ -112,6 +112,10 @@ constexpr node* brackets(workspace& work, node* whole, node* position) {
     if (has_elements(of)) return access(work, whole, {position, position, 1}, access_mode::checked);
     if (of.kind == type_kind::array || of.kind == type_kind::vector || of.has_axes())
         return returned_element(work, whole, position);
+    if (work.reader != nullptr)
+        if (node* const call =
+                work.reader->call_operator(work, word{"["}, whole->offset, whole, {position, position, 1}))
+            return call;
     return refuse(work, *whole, rule::type_is_not_allowed_here, given(of));
 }
 

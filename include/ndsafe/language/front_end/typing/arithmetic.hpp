@@ -50,6 +50,7 @@ constexpr const type& integer_of_rank(bool is_signed, integer_family rank) {
 
 constexpr const type& promoted(const type& scalar) {
     if (scalar.size < 4) return type_of<int>;
+    if (scalar.identity != 0 && scalar.is_enum()) return *scalar.element;
     return scalar.family < integer_family::plain ? integer_type(scalar.kind == type_kind::signed_integer, 4) : scalar;
 }
 

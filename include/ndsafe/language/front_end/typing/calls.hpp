@@ -29,15 +29,17 @@ constexpr passing passing_for(const variable& parameter) {
     return parameter.is_const ? passing::by_const_reference : passing::by_reference;
 }
 
-constexpr node* make_lambda(workspace& work, const function* defined, node* copies) {
+constexpr const type& signature_of(workspace& work, const function* defined) {
     int count = 0;
     field* const fields = work.parameter_lists.make()->allocate(max_local_lambda_parameters);
     for (const variable* next = defined->parameters; next != nullptr && count < max_local_lambda_parameters;
          next = next->next)
         fields[count++] = {next->name, next->of, 0, passing_for(*next)};
-    node* const made = make(
-        work, node_kind::lambda,
-        work.keep({.kind = type_kind::function, .element = defined->result, .count = count, .fields = fields}), copies);
+    return work.keep({.kind = type_kind::function, .element = defined->result, .count = count, .fields = fields});
+}
+
+constexpr node* make_lambda(workspace& work, const function* defined, node* copies) {
+    node* const made = make(work, node_kind::lambda, signature_of(work, defined), copies);
     made->defined = defined;
     if (made->depth <= defined->body->depth) made->depth = defined->body->depth + 1;
     return made;
@@ -82,6 +84,9 @@ constexpr node* call(workspace& work, node* callee, node_list arguments) {
 constexpr node* parentheses(workspace& work, node* callee, const node_list& arguments) {
     if (callee->of->kind == type_kind::function) return call(work, callee, arguments);
     if (has_elements(*callee->of)) return access(work, callee, arguments, access_mode::checked);
+    if (work.reader != nullptr)
+        if (node* const made = work.reader->call_operator(work, word{"("}, callee->offset, callee, arguments))
+            return made;
     return refuse(work, *callee, rule::type_is_not_allowed_here, given(*callee->of));
 }
 

@@ -67,7 +67,8 @@ constexpr node* convert_scalar(workspace& work, node* value, const type& to) {
         return refuse(work, *value, rule::constant_needs_a_cast_to_fix_its_type);
     value->type_is_guessed = false;
     if (value->of->kind == to.kind && value->of->size == to.size)
-        return value->of->family == to.family ? value : convert_in_name_only(value, to);
+        return value->of->family == to.family && value->of->identity == to.identity ? value
+                                                                                    : convert_in_name_only(value, to);
     node* const made = make(work, node_kind::convert, to, value);
     return value->is_constant && is_integral(to)
                ? with_constant(made, wrapped(static_cast<std::uint64_t>(value->constant), to))

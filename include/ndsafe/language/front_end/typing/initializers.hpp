@@ -26,11 +26,6 @@ constexpr bool has_hidden_defaults(const type& of) {
     return of.kind == type_kind::array ? has_hidden_defaults(*of.element) : of.has_initializers;
 }
 
-constexpr void check_defaults_are_zero(workspace& work, int offset, const type& of) {
-    if (has_hidden_defaults(of))
-        work.fail_at(offset, rule::struct_needs_every_member_initialized, word{of.name}, given(of));
-}
-
 constexpr int find_field(const type& structure, word name) {
     for (int k = 0; k < structure.count; ++k)
         if (word{structure.fields[k].name} == name) return k;
@@ -42,6 +37,47 @@ constexpr node* from_list(workspace& work, const node& list, const type& to);
 /// Converts an expression or braces, as `T x = written` does.
 constexpr node* initialize(workspace& work, node* written, const type& to) {
     return is_braced_list(*written) ? from_list(work, *written, to) : convert(work, written, to);
+}
+
+constexpr node* default_value(workspace& work, const type& of, int offset);
+
+/// The value of a part of an array or a struct that its braces leave out.
+constexpr node* default_part(workspace& work, const type& whole, int position, int offset) {
+    if (whole.kind == type_kind::array) return default_value(work, *whole.element, offset);
+    if (!whole.has_initializers) return make_zero(work, *whole.fields[position].of);
+    if (work.reader != nullptr)
+        if (node* const value = work.reader->default_member(work, whole, position, offset)) return value;
+    work.fail_at(offset, rule::struct_needs_every_member_initialized, word{whole.name}, given(whole));
+    return placeholder(work);
+}
+
+/// Makes an array or a struct of its first parts, and of the default values of the others.
+constexpr node* complete_aggregate(workspace& work, node_list parts, const type& of, int offset) {
+    if (has_hidden_defaults(of))
+        while (parts.count < of.count && !work.has_failed())
+            parts.push(default_part(work, of, parts.count, offset));
+    return make(work, node_kind::construct, of, parts.first);
+}
+
+constexpr node* call_constructor(workspace& work, const node_list& arguments, const type& of, int offset) {
+    if (work.reader != nullptr)
+        if (node* const made = work.reader->call_constructor(work, arguments, of, offset)) return made;
+    work.fail_at(offset,
+                 arguments.count == 0 ? rule::struct_needs_every_member_initialized
+                                      : rule::struct_constructors_do_not_run_on_the_device,
+                 word{of.name}, given(of));
+    return placeholder(work);
+}
+
+/// The value of `T{}`.
+constexpr node* default_value(workspace& work, const type& of, int offset) {
+    if (!has_hidden_defaults(of)) return make_zero(work, of);
+    work.descend();
+    node* const made =
+        of.is_aggregate ? complete_aggregate(work, {}, of, offset) : call_constructor(work, {}, of, offset);
+    work.ascend();
+    made->written = written_as::braces;
+    return made;
 }
 
 /// Builds an array or a struct from as many of `items` as it has room for. The braces of a part may be left out.
@@ -58,8 +94,8 @@ constexpr node* take_aggregate(workspace& work, node_list& items, const type& to
         if (next.written == written_as::designator) {
             const int named = to.kind == type_kind::structure ? find_field(to, word{next.spelling}) : -1;
             if (named < parts.count) work.fail_at(next.offset, rule::no_such_member, word{next.spelling}, given(to));
-            if (named > parts.count) check_defaults_are_zero(work, offset, to);
-            parts.push(named == parts.count ? initialize(work, items.pop()->first, part) : make_zero(work, part));
+            parts.push(named == parts.count ? initialize(work, items.pop()->first, part)
+                                            : default_part(work, to, parts.count, offset));
         } else if ((part.kind == type_kind::array || part.kind == type_kind::structure) && !is_braced_list(next) &&
                    !same_type(*next.of, part)) {
             parts.push(take_aggregate(work, items, part, offset));
@@ -68,8 +104,7 @@ constexpr node* take_aggregate(workspace& work, node_list& items, const type& to
         }
     }
     work.ascend();
-    if (parts.count < to.count) check_defaults_are_zero(work, offset, to);
-    return make(work, node_kind::construct, to, parts.first);
+    return complete_aggregate(work, parts, to, offset);
 }
 
 /// Builds a vector, an index or an extent from one value for each lane or axis.
@@ -98,10 +133,8 @@ constexpr node* construct(workspace& work, node_list items, const type& to, int 
         work.fail_at(offset, rule::type_is_not_allowed_here, "this value", given(to));
         return placeholder(work);
     }
-    if (items.count == 0) {
-        check_defaults_are_zero(work, offset, to);
-        return make_zero(work, to);
-    }
+    if (items.count == 0) return default_value(work, to, offset);
+    if (!to.is_aggregate) return call_constructor(work, items, to, offset);
     if (to.is_scalar()) return refuse(work, *items.first, rule::too_many_initializers, given(to));
     node* const made = to.kind == type_kind::array || to.kind == type_kind::structure
                            ? take_aggregate(work, items, to, offset)
@@ -116,8 +149,9 @@ constexpr node* from_list(workspace& work, const node& list, const type& to) {
         if (items.count > 1) return refuse(work, *items.first->next, rule::too_many_initializers, given(to));
         items = items_of(*items.first);
     }
+    const bool calls_constructor = !to.is_aggregate && items.count > 1;
     node* const made = construct(work, items, to, list.offset);
-    if (made->kind == node_kind::construct) made->written = written_as::braces;
+    if (made->kind == node_kind::construct || calls_constructor) made->written = written_as::braces;
     return made;
 }
 

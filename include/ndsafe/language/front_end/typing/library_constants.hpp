@@ -73,7 +73,8 @@ constexpr node* make_boolean(workspace& work, bool value) {
 }
 
 /// `std::name<T>` for a trait that ends in `_v`, or null.
-constexpr node* type_trait(workspace& work, word name, const type& of) {
+constexpr node* type_trait(workspace& work, word name, const type& asked) {
+    const type& of = asked.is_enum() ? type_of<void> : asked; // neither has any of these traits
     if (name == "is_floating_point_v") return make_boolean(work, of.kind == type_kind::floating);
     if (name == "is_integral_v") return make_boolean(work, is_integral(of));
     if (name == "is_arithmetic_v") return make_boolean(work, of.is_scalar());

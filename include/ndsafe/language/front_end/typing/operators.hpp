@@ -30,6 +30,8 @@ constexpr const type& lane_wise_type(workspace& work, const type& vector, const 
 }
 
 constexpr node* unary(workspace& work, const token& sign, node* used) {
+    if (node* const call = work.reader != nullptr ? overloaded(work, sign, used, nullptr) : nullptr) return call;
+    if (used->of->is_scoped) return refuse_operands(work, sign, *used, *used);
     if (sign.kind == token_kind::exclamation) {
         node* const operand = to_bool(work, used);
         node* const made = make_operation(work, node_kind::unary, operation::logical_not, type_of<bool>, operand);
@@ -128,6 +130,9 @@ constexpr node* logical(workspace& work, operation op, node* left, node* right) 
 
 constexpr node* binary(workspace& work, const token& sign, node* left, node* right) {
     const operation op = sign.op;
+    if (node* const call = work.reader != nullptr ? overloaded(work, sign, left, right) : nullptr) return call;
+    if ((left->of->is_scoped || right->of->is_scoped) && !(is_comparison(op) && same_host_type(*left->of, *right->of)))
+        return refuse_operands(work, sign, *left, *right);
     left = value_of(work, left);
     right = value_of(work, right);
     if (op == operation::logical_and || op == operation::logical_or)
@@ -189,6 +194,8 @@ constexpr node* assign(workspace& work, node* target, node* written) {
 /// `target op= operand`, or `target++` if `kind` is `post_update`.
 constexpr node* update(workspace& work, node_kind kind, const token& sign, node* target, node* operand) {
     const operation op = sign.op;
+    if (node* const call = work.reader != nullptr ? overloaded(work, sign, target, operand) : nullptr) return call;
+    if (target->of->is_enum() || operand->of->is_scoped) return refuse_operands(work, sign, *target, *operand);
     if (is_atomic_element(*target) && kind == node_kind::update && (op == operation::add || op == operation::subtract))
         return atomic_update(work, op, type_of<void>, target, operand);
     if (!claim_for_writing(work, *target)) return placeholder(work);
@@ -212,7 +219,11 @@ constexpr node* update(workspace& work, node_kind kind, const token& sign, node*
 
 constexpr node* increment(workspace& work, node_kind kind, const token& sign, node* target) {
     if (is_atomic_element(*target)) return refuse(work, *target, rule::atomic_needs_load_or_fetch);
-    if (!target->of->is_scalar() || target->of->kind == type_kind::boolean)
+    if (work.reader != nullptr) {
+        node* const marker = kind == node_kind::post_update ? make_integer(work, type_of<int>, 0) : nullptr;
+        if (node* const call = overloaded(work, sign, target, marker)) return call;
+    }
+    if (!target->of->is_scalar() || target->of->kind == type_kind::boolean || target->of->is_enum())
         return refuse_operands(work, sign, *target, *target);
     return update(work, kind, sign, target, make_integer(work, type_of<int>, 1));
 }

@@ -65,8 +65,8 @@ constexpr node* declare(workspace& work, variable* declared, const spelled_type&
         const bool can_start_empty =
             is_plain_value(*spelled.of) && !spelled.is_deduced && spelled.reference == reference_kind::none;
         if (!can_start_empty) work.fail_at(work.at->offset, rule::expected_an_initializer, word{declared->name});
-        check_defaults_are_zero(work, work.at->offset, *spelled.of);
-        return make_declare(work, declared, nullptr);
+        const bool has_defaults = can_start_empty && has_hidden_defaults(*spelled.of);
+        return make_declare(work, declared, has_defaults ? default_value(work, *spelled.of, work.at->offset) : nullptr);
     }
     if (spelled.is_deduced && spelled.of->kind == type_kind::none) {
         if (written->type_is_guessed || written->of->kind == type_kind::none) written = typed_value_of(work, written);

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/front_end/modules/declarations.hpp>
+#include <ndsafe/language/front_end/modules/state.hpp>
+#include <ndsafe/language/front_end/struct_names.hpp>
+
+#include <cstdint>
+
+// Finds the declaration that a name or a type has in a module.
+
+namespace ndsafe::detail::front_end {
+
+/// Whether a name finds this entry in a struct or an enum, or with `no_entry` in the module itself.
+constexpr bool is_member_of(const module_outline& outline, const module_entry& entry, int scope) {
+    if (entry.is_friend || entry.kind == entry_kind::constructor) return false;
+    return entry.parent == scope || (entry.kind == entry_kind::enumerator && !outline.entries[entry.parent].is_scoped &&
+                                     outline.entries[entry.parent].parent == scope);
+}
+
+/// The last declaration of a name up to the entry `horizon`. A type comes only after anything else, which hides it.
+constexpr declaration* find_member(workspace& work, loaded_module& module, int scope, word name, int horizon) {
+    const module_outline& outline = *module.outline;
+    int found = no_entry;
+    for (int k = previous_named(outline, name); k != no_entry; k = previous_named(outline, name, k)) {
+        const module_entry& entry = outline.entries[k];
+        if (k > horizon || !is_member_of(outline, entry, scope)) continue;
+        found = k;
+        if (entry.kind != entry_kind::structure && entry.kind != entry_kind::enumeration) break;
+    }
+    return declaration_at(work, module, found);
+}
+
+constexpr declaration* find_member(workspace& work, const declaration& whole, word name) {
+    return find_member(work, *whole.module, whole.position, name, whole.entry->end);
+}
+
+/// Looks for a type by its name, in the module whose name starts its scope.
+constexpr declaration* search_for_type(workspace& work, loaded_module& module, const type& of) {
+    const module_outline& outline = *module.outline;
+    const word name = unqualified(word{of.name});
+    if (name.size == 0 || key_of(word{of.scope}, depth_of(outline.name)) != outline.key) return nullptr;
+    for (int k = previous_named(outline, name); k != no_entry; k = previous_named(outline, name, k)) {
+        if (outline.entries[k].kind != (of.is_enum() ? entry_kind::enumeration : entry_kind::structure)) continue;
+        declaration* const found = declaration_at(work, module, k);
+        if (found->reading != progress::being_read && same_host_type(type_declared_by(work, *found), of)) return found;
+    }
+    return nullptr;
+}
+
+/// The declaration of a struct or an enum, or null if the type is anything else or in no module.
+constexpr declaration* declaration_of(workspace& work, const type& of) {
+    if (of.identity == 0) return nullptr;
+    module_state& state = *work.modules;
+    for (const known_type* known = state.newest_type; known != nullptr; known = known->previous)
+        if (known->identity == of.identity) return known->origin;
+    declaration* found = nullptr;
+    for (loaded_module* module = state.newest_module; module != nullptr && found == nullptr; module = module->previous)
+        found = search_for_type(work, *module, of);
+    state.newest_type = &(*state.types.make() = {of.identity, found, state.newest_type});
+    return found;
+}
+
+/// Looks in the enum and the structs around the text being read, and then in its module.
+constexpr declaration* find_unqualified(workspace& work, word name) {
+    const declaration* const within = work.modules->place.within;
+    if (within == nullptr) return nullptr;
+    const int horizon = horizon_in(work, *within->module);
+    for (const declaration* scope = within->parent;; scope = scope->parent) {
+        declaration* const found =
+            find_member(work, *within->module, scope != nullptr ? scope->position : no_entry, name, horizon);
+        if (found != nullptr || scope == nullptr) return found;
+    }
+}
+
+constexpr bool is_qualifier(const token* name) {
+    return name[1].kind == token_kind::scope && name[2].kind == token_kind::name;
+}
+
+/// Finds `module::name`, trying the namespaces around the text from the innermost, and moves `last` to that name.
+constexpr declaration* find_qualified(workspace& work, token*& last, bool is_global) {
+    const declaration* const within = work.modules->place.within;
+    const word inside = within != nullptr && !is_global ? within->module->outline->name : word{};
+    for (int depth = depth_of(inside); depth >= 0; --depth) {
+        std::uint64_t key = key_of(inside, depth);
+        bool names_module = false;
+        for (token* part = last; is_qualifier(part); part += 2) {
+            key = key_within(key, part->name->spelling);
+            loaded_module* const module = find_module(work, key);
+            if (module == nullptr) continue;
+            names_module = true;
+            if (declaration* const found =
+                    find_member(work, *module, no_entry, part[2].name->spelling, horizon_in(work, *module)))
+                return last = part + 2, found;
+        }
+        if (names_module) break;
+    }
+    return nullptr;
+}
+
+/// The struct or the enum that a declaration is or stands for, or null.
+constexpr declaration* as_scope(workspace& work, declaration& named) {
+    if (named.entry->kind == entry_kind::structure || named.entry->kind == entry_kind::enumeration) return &named;
+    const symbol& meaning = meaning_of(work, named);
+    return meaning.kind == symbol_kind::alias ? declaration_of(work, *meaning.aliased.of) : nullptr;
+}
+
+/// The struct or the enum that a name of the text itself stands for, as that of a parameter's type does.
+constexpr declaration* local_scope(workspace& work, const token* name) {
+    const symbol* const meaning = name->name->innermost != nullptr
+                                      ? name->name->innermost
+                                      : find_struct(work, name, name, name->name->spelling).meaning;
+    return meaning != nullptr && meaning->kind == symbol_kind::alias ? declaration_of(work, *meaning->aliased.of)
+                                                                     : nullptr;
+}
+
+constexpr const symbol* look_up_in_modules(workspace& work, token* first, token*& last) {
+    const bool is_global = first->kind == token_kind::scope;
+    const symbol* const local = is_global ? nullptr : last->name->innermost;
+    if (!is_qualifier(last)) {
+        declaration* const found =
+            is_global || local != nullptr ? nullptr : find_unqualified(work, last->name->spelling);
+        return found != nullptr ? &meaning_of(work, *found) : nullptr;
+    }
+    declaration* found = is_global ? nullptr : local_scope(work, last);
+    if (found == nullptr && local != nullptr && local->kind == symbol_kind::alias) return nullptr;
+    if (found == nullptr && !is_global) found = find_unqualified(work, last->name->spelling);
+    // Before `::`, C++ passes over the names of variables and functions.
+    if (found != nullptr && (found->entry->kind == entry_kind::function || found->entry->kind == entry_kind::field ||
+                             found->entry->kind == entry_kind::constant))
+        found = nullptr;
+    if (found == nullptr) found = find_qualified(work, last, is_global);
+    for (; found != nullptr && is_qualifier(last); last += 2) {
+        const declaration* const scope = as_scope(work, *found);
+        if (scope == nullptr) break;
+        found = find_member(work, *scope, last[2].name->spelling);
+    }
+    return found != nullptr ? &meaning_of(work, *found) : nullptr;
+}
+
+} // namespace ndsafe::detail::front_end

@@ -1,0 +1,174 @@
+#pragma once
+
+#include <ndsafe/core/type.hpp>
+#include <ndsafe/language/front_end/limits.hpp>
+#include <ndsafe/language/front_end/memory.hpp>
+#include <ndsafe/language/front_end/modules/outline.hpp>
+#include <ndsafe/language/front_end/workspace.hpp>
+
+#include <cstdint>
+
+// What one analysis has read of its modules.
+
+namespace ndsafe::detail::front_end {
+
+enum class progress : std::uint8_t { unread, being_read, read };
+
+struct loaded_module;
+struct instance;
+
+/// An entry of a module's outline, once something has named it.
+struct declaration {
+    const module_entry* entry = nullptr;
+    loaded_module* module = nullptr;
+    int position = 0;
+    declaration* parent = nullptr;
+    progress reading = progress::unread;
+    symbol meaning{};
+    const declaration* imported = nullptr; // one of the functions that a using-declaration names
+    instance* newest_instance = nullptr;
+};
+
+struct loaded_module {
+    struct slot {
+        declaration* made = nullptr;
+    };
+
+    const module_outline* outline = nullptr;
+    int origin = 0; // the offset of its first character
+    owned_array<slot> declarations;
+    loaded_module* previous = nullptr;
+};
+
+/// A template's parameter, and its argument once that `is_known`.
+struct template_argument {
+    identifier* name = nullptr;
+    const type* of = &type_of<void>; // the argument itself, or the type of a value
+    bool is_value = false;
+    bool is_known = false;
+    bool is_stated = false; // in angle brackets, and so not deduced
+    std::int64_t value = 0;
+};
+
+struct template_arguments {
+    template_argument items[max_template_parameters]{};
+    int count = 0;
+};
+
+/// A parameter as a function's declaration has it.
+struct written_parameter {
+    identifier* name = nullptr;
+    variable* declared = nullptr;
+    text_range default_value{};
+};
+
+struct call_edge {
+    instance* callee = nullptr;
+    call_edge* previous = nullptr;
+};
+
+/// A function, or a function template with its arguments.
+struct instance {
+    declaration* origin = nullptr;
+    const template_arguments* arguments = nullptr;
+    function* defined = nullptr;
+    const type* signature = nullptr;
+    written_parameter parameters[max_local_lambda_parameters]{}; // the object comes first
+    int required = 0;                                            // how many have no default value
+    bool takes_object = false;
+    spelled_type result{};
+    progress body = progress::unread;
+    bool is_waiting = false;
+    call_edge* newest_call = nullptr;
+    int visited = 0; // by the search for recursion with this number
+    instance* previous = nullptr;
+    instance* next_waiting = nullptr;
+};
+
+/// Where the text that is being read stands. All is null in a lambda's own text.
+struct module_place {
+    declaration* within = nullptr;
+    instance* caller = nullptr;
+    bool is_in_template = false;
+    const node_list* members = nullptr; // a `declare` for each one that a constructor has initialised so far
+};
+
+/// Which declaration a struct or an enum has; null if it is in no module.
+struct known_type {
+    std::uint64_t identity = 0;
+    declaration* origin = nullptr;
+    known_type* previous = nullptr;
+};
+
+struct module_state {
+    loaded_module* newest_module = nullptr;
+    module_place place;
+    known_type* newest_type = nullptr;
+    variable* newest_constant = nullptr;
+    instance* waiting = nullptr; // sealed functions whose bodies are still to be read
+    int searches = 0;
+
+    const loaded_module* checked = nullptr; // if the analysis is of a part of a module, which starts at `first_checked`
+    int first_checked = 0;
+
+    pool<loaded_module, 2> modules;
+    pool<declaration, 4> declarations;
+    pool<known_type, 4> types;
+    pool<instance, 2> instances;
+    pool<template_arguments, 1> argument_lists;
+    pool<call_edge> calls;
+};
+
+constexpr loaded_module* find_module(const workspace& work, std::uint64_t key) {
+    loaded_module* found = work.modules->newest_module;
+    while (found != nullptr && found->outline->key != key)
+        found = found->previous;
+    return found;
+}
+
+constexpr declaration* declaration_at(workspace& work, loaded_module& module, int position) {
+    if (position == no_entry) return nullptr;
+    declaration*& made = module.declarations[position].made;
+    if (made != nullptr) return made;
+    made = work.modules->declarations.make();
+    made->entry = &module.outline->entries[position];
+    made->module = &module;
+    made->position = position;
+    made->parent = declaration_at(work, module, made->entry->parent);
+    return made;
+}
+
+constexpr word name_of(const declaration& declared) {
+    return declared.module->outline->spelling(declared.entry->name);
+}
+
+constexpr void blame(workspace& work, const declaration& culprit, rule broken) {
+    work.fail_at(culprit.module->origin + culprit.entry->name.first, broken, name_of(culprit));
+}
+
+/// The last entry of a module that the text being read can see. A member sees all of its struct.
+constexpr int horizon_in(const workspace& work, const loaded_module& module) {
+    const declaration* within = work.modules->place.within;
+    if (within == nullptr || within->module != &module) return module.outline->index.count;
+    if (within->entry->kind == entry_kind::enumerator) return within->position - 1;
+    while (within->parent != nullptr)
+        within = within->parent;
+    return within->entry->end - 1;
+}
+
+/// The entry with a name that comes before entry `later`, or the last such of all; or `no_entry`.
+constexpr int previous_named(const module_outline& outline, word name, int later = no_entry) {
+    int next =
+        later == no_entry ? outline.index.newest[module_index::bucket_of(name)] : outline.entries[later].next_in_bucket;
+    while (next != no_entry && outline.spelling(outline.entries[next].name) != name)
+        next = outline.entries[next].next_in_bucket;
+    return next;
+}
+
+/// Whether C++ has one type for both, down to their elements.
+constexpr bool is_identical(const type& a, const type& b) {
+    if (!same_host_type(a, b) || a.is_c_array != b.is_c_array) return false;
+    return (a.kind != type_kind::array && a.kind < type_kind::in) || is_identical(*a.element, *b.element);
+}
+
+} // namespace ndsafe::detail::front_end
