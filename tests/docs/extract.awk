@@ -7,7 +7,8 @@ function finish_page() {
 }
 
 function finish_paragraph() {
-    if (is_declaration) declarations = declarations paragraph
+    if (paragraph ~ /\nNDSAFE_MODULE\(/) unit = unit paragraph
+    else if (is_declaration) declarations = declarations paragraph
     else statements = statements paragraph
     paragraph = ""
     is_declaration = 0

@@ -3,6 +3,7 @@
 #include <ndsafe/core/struct.hpp>
 #include <ndsafe/language/accessor.hpp>
 #include <ndsafe/language/lambda.hpp>
+#include <ndsafe/language/module.hpp>
 #include <ndsafe/language/per_item.hpp>
 #include <ndsafe/range/nd_range.hpp>
 #include <support/namesakes.hpp>

@@ -35,6 +35,13 @@ struct lambda_source {
     std::span<const front_end::module_outline* const> modules{};
 };
 
+/// Whether a list of captures has no `a::b` and no `a.b`, of which a compiler's own errors do not name the cause.
+constexpr bool are_plain_names(const char* list) {
+    while (*list != '\0' && *list != ':' && *list != '.')
+        ++list;
+    return *list == '\0';
+}
+
 template <class... Captures>
 constexpr std::array<named_type, sizeof...(Captures)> named_captures([[maybe_unused]] const lambda_source& source) {
     [[maybe_unused]] int next = 0;

@@ -32,7 +32,11 @@
 
 // By this level the user's own macros are expanded, so the front end reads what the host compiles.
 #define NDSAFE_DETAIL_SOURCE(prefix, names, ...)                                                                       \
-    [] { return ::ndsafe::detail::lambda_source{prefix #__VA_ARGS__, __FILE__, {NDSAFE_DETAIL_NAMES names}}; }
+    [] {                                                                                                               \
+        static_assert(::ndsafe::detail::are_plain_names(#names),                                                       \
+                      "a capture is a plain name; put a qualified constant in an NDSAFE_MODULE, or capture a copy");   \
+        return ::ndsafe::detail::lambda_source{prefix #__VA_ARGS__, __FILE__, {NDSAFE_DETAIL_NAMES names}};            \
+    }
 
 #define NDSAFE_DETAIL_NAMES(...) NDSAFE_DETAIL_FOR_EACH(NDSAFE_DETAIL_NAME, , __VA_ARGS__)
 #define NDSAFE_DETAIL_NAME(unused, name) #name

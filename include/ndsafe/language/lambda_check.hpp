@@ -30,8 +30,8 @@ struct code {
 template <code Code>
 struct at;
 
-/// The text around it. The macro has joined the lines, so there is no line number to give.
-template <code Code>
+/// The statement around it, in pieces. The macro has joined the lines, so there is no line number to give.
+template <code... Pieces>
 struct in;
 
 template <kernel_rule Broken, class... Details>
@@ -51,14 +51,31 @@ struct verdict {
     std::int64_t given = 0;
 };
 
+inline constexpr int piece_size = 32;
+
+/// The statement that `offset` is in, or the part of a long one around that offset.
+constexpr front_end::word statement_around(front_end::word text, int offset) {
+    constexpr int reach = 2 * piece_size;
+    // A space follows the brace of a block, and seldom that of a list of values.
+    const auto starts_statement = [&](int at) {
+        const char before = text.text[at - 1];
+        return text.text[at] == ' ' && (before == ';' || before == '{' || before == '}');
+    };
+    int first = offset;
+    while (first > 0 && offset - first < reach && !starts_statement(first))
+        --first;
+    if (first < offset && text.text[first] == ' ') ++first;
+    int end = offset;
+    while (end < text.size && end - offset < reach && (end == offset || text.text[end - 1] != ';'))
+        ++end;
+    return {text.text + first, end - first};
+}
+
 constexpr verdict verdict_of(const front_end::rejection& failure, front_end::word text) {
-    constexpr int longest = 32;
-    constexpr int before = 12;
-    if (failure.module != nullptr) text = failure.module->text;
-    const int first = failure.offset > before ? failure.offset - before : 0;
+    if (failure.broken == kernel_rule::none) return {};
     return {failure.broken,
-            {failure.subject.text, failure.subject.size < longest ? failure.subject.size : longest},
-            {text.text + first, text.size - first < longest ? text.size - first : longest},
+            {failure.subject.text, failure.subject.size < piece_size ? failure.subject.size : piece_size},
+            statement_around(failure.module != nullptr ? failure.module->text : text, failure.offset),
             failure.details.holds == front_end::mismatch::form::numbers,
             failure.details.allowed,
             failure.details.given};
@@ -111,10 +128,20 @@ constexpr auto quote(front_end::word text) {
     return result;
 }
 
+template <const verdict& Verdict, int First>
+constexpr auto piece_from() {
+    constexpr int rest = Verdict.surroundings.size - First;
+    return quote<(rest < piece_size ? rest : piece_size)>({Verdict.surroundings.text + First, rest});
+}
+
+template <const verdict& Verdict, int... Pieces>
+auto in_pieces(std::integer_sequence<int, Pieces...>) -> refused::in<piece_from<Verdict, Pieces * piece_size>()...>*;
+
 template <const verdict& Verdict>
 constexpr auto refusal_for() {
+    constexpr int pieces = (Verdict.surroundings.size + piece_size - 1) / piece_size;
     using subject = refused::at<quote<Verdict.subject.size>(Verdict.subject)>;
-    using surroundings = refused::in<quote<Verdict.surroundings.size>(Verdict.surroundings)>;
+    using surroundings = std::remove_pointer_t<decltype(in_pieces<Verdict>(std::make_integer_sequence<int, pieces>{}))>;
     if constexpr (Verdict.has_numbers)
         return refused::kernel<Verdict.broken, subject, refused::expected<Verdict.allowed>,
                                refused::given<Verdict.given>, surroundings>{};
@@ -131,6 +158,9 @@ template <kernel_rule Broken, class First, class... Rest, bool FirstIsAllowed, b
 constexpr auto blame_type(std::integer_sequence<bool, FirstIsAllowed, Allowed...> /*allowed*/) {
     if constexpr (FirstIsAllowed)
         return blame_type<Broken, Rest...>(std::integer_sequence<bool, Allowed...>{});
+    else if constexpr (Broken == kernel_rule::capture_type_is_not_supported &&
+                       std::is_function_v<std::remove_pointer_t<First>>)
+        return refused::kernel<kernel_rule::captured_function_needs_a_module, First>{};
     else if constexpr (std::is_pointer_v<First>)
         return refused::kernel<kernel_rule::pointers_are_not_allowed, First>{};
     else

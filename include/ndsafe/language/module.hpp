@@ -79,14 +79,16 @@ struct outlined_module {
 /// The compilers limit each constant evaluation, so a module is checked in parts of about this many characters.
 inline constexpr int module_part_size = 4'000;
 
+constexpr verdict judge(const front_end::module_outline& module, int first, int end) {
+    const front_end::analysis analysis{module, first, end};
+    return verdict_of(analysis.failure(), module.text);
+}
+
 template <std::uint64_t Key, int First>
 struct module_part {
     static constexpr int end = front_end::end_of_part(outlined_module<Key>::outline, First, module_part_size);
 
-    static constexpr verdict judged() {
-        const front_end::analysis analysis{outlined_module<Key>::outline, First, end};
-        return verdict_of(analysis.failure(), module_text<Key>::text);
-    }
+    static constexpr verdict judged() { return judge(outlined_module<Key>::outline, First, end); }
 };
 
 struct accepted_module {

@@ -69,4 +69,21 @@ TEST_CASE("two structs of one name stay apart") {
         ndsafe::source_error);
 }
 
+template <class T>
+struct pair {
+    T first, second;
+};
+NDSAFE_STRUCT(pair<float>, first, second)
+
+TEST_CASE("an instance of a template is known as the signature spells it") {
+    support::check_rules(
+        [](const char* body) { return with_body<void(ndsafe::inout<pair<float>>)>("nd::inout<pair<T>> a", body); },
+        {
+            {name_is_not_visible_on_the_device, "pair<int> z{1, 2};",
+             "pair<T> z = a[0]; a[0] = pair<T>{z.second, z.first};"},
+            {name_is_not_visible_on_the_device, "{ using T = int; pair<T> z{}; }",
+             "{ using U = int; std::array<pair<T>, 2> z{}; }"},
+        });
+}
+
 } // namespace struct_names_tests

@@ -195,4 +195,32 @@ TEST_CASE("a module's functions take items and views, and their accesses are che
           }).ends_with("[3] with extent 3, at item 2"));
 }
 
+TEST_CASE("a module's tables reach phases and expressions") {
+    const nd::queue& q = support::queue();
+    nd::array<int> values(q, std::vector{0, 1, 2, 4});
+    const auto weigh = NDSAFE_LAMBDA([](int k) { return probed::basics::weight(unsigned(k)); });
+    CHECK(nd::evaluate(q, nd::map(weigh, nd::map(weigh, values))).to_vector() == std::vector{-2, 6, 1, 6});
+    const auto in_groups = NDSAFE_CLOSURE((weigh), (nd::group<1> g, nd::inout<int> all) {
+        g.for_each([&](nd::item<1> i) { all[i] = weigh(all[i]) * probed::basics::grid[g.x()][i.local().x()]; });
+    });
+    nd::launch(q, nd::nd_range{values.extent(), nd::local<2>}, in_groups, values);
+    CHECK(values.to_vector() == std::vector{1, -4, 18, -8});
+}
+
+TEST_CASE("a module's function and constants leave the code that the body would") {
+    const nd::queue& q = support::queue();
+    nd::array<int> values(q, {8});
+    const auto source_of = [&](const auto& kernel) {
+        const std::string source = nd::source(q, nd::nd_range<1>{8}, kernel, values);
+        return source.substr(source.find("kernel void"));
+    };
+    CHECK(source_of(NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<int> all) {
+              all[i] = probed::basics::shifted<probed::basics::taps>(all[i]) + probed::basics::weights[i.x() % 3];
+          })) == source_of(NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<int> all) {
+              constexpr std::array<int, 3> weights{1, -2, 6};
+              const int k = all[i];
+              all[i] = (k >> 3) + weights[i.x() % 3];
+          })));
+}
+
 } // namespace agreement_on_modules

@@ -15,6 +15,7 @@ namespace ndsafe::detail::front_end {
 constexpr const char* sentence_for(rule broken) {
     switch (broken) {
     case rule::none:
+    case rule::captured_function_needs_a_module:
     case rule::text_exceeds_the_compilers_constexpr_limit: break; // never at run time
     case rule::text_is_too_long: return "the text has $> characters and the limit is $<; move parts into helpers";
     case rule::too_many_tokens: return "the text has more than $< tokens; move parts into helpers";

@@ -72,6 +72,7 @@ enum class kernel_rule : std::uint8_t {
     call_needs_its_modules_name,
     template_argument_cannot_be_deduced,
     member_function_needs_a_module,
+    captured_function_needs_a_module,
     // Types.
     type_differs_from_the_signature,
     type_is_not_allowed_here,

@@ -101,12 +101,41 @@ constexpr bool is_library_type(library space, word name) {
     return name == "index_t" || template_kind(name) != type_kind::none || named_vector(name).kind != type_kind::none;
 }
 
+/// The `,` or `>` that ends the template argument at `first`.
+constexpr token* end_of_argument(token* first) {
+    for (int open = 0; first->kind != token_kind::end && first->kind != token_kind::semicolon;) {
+        if (open == 0 && (first->kind == token_kind::comma || first->kind == token_kind::greater)) break;
+        if (open <= 1 && first->kind == token_kind::double_greater) break;
+        open += first->kind == token_kind::less ? 1 : 0;
+        open -= first->kind == token_kind::greater ? 1 : 0;
+        open -= first->kind == token_kind::double_greater ? 2 : 0;
+        first = token_stream::is_opening(first->kind) ? token_stream::after_brackets(first) : first + 1;
+    }
+    return first;
+}
+
+/// A name that stands for `name<arguments>`, where `opening` is the `<`. Null if the arguments have angle brackets of
+/// their own, or a name that a block has declared, so that the same spelling may mean another type elsewhere.
+constexpr identifier* instance_name(workspace& work, const token* first, const token* opening) {
+    const token* last = opening;
+    for (; last[1].kind != token_kind::greater && last[1].kind != token_kind::double_greater; ++last) {
+        const token& next = last[1];
+        const bool is_local =
+            next.name != nullptr && next.name->innermost != nullptr && next.name->innermost->scope > 0;
+        if (is_local || next.kind == token_kind::less || next.kind == token_kind::semicolon ||
+            next.kind == token_kind::end)
+            return nullptr;
+    }
+    return work.names.intern({work.spelling(*first).text, last->offset + last->size - first->offset});
+}
+
 /// One of the user's own names, which may be qualified, as `geometry::point` and `::point` are.
 struct user_name {
     identifier* whole = nullptr;
     const symbol* meaning = nullptr;
     token* after = nullptr;
-    bool is_ambiguous = false; // it could mean more than one struct
+    bool is_ambiguous = false;  // it could mean more than one struct
+    bool has_arguments = false; // which start at `after`
 };
 
 /// The name at `first`, which is a name or a `::` before one.
@@ -126,6 +155,10 @@ constexpr user_name user_name_at(workspace& work, token* first) {
         last == first ? first->name
                       : work.names.intern({work.spelling(*first).text, last->offset + last->size - first->offset});
     if (whole->innermost != nullptr) return {whole, whole->innermost, last + 1};
+    if (last[1].kind == token_kind::less)
+        if (const identifier* const instance = instance_name(work, first, last + 1);
+            instance != nullptr && instance->innermost != nullptr)
+            return {whole, instance->innermost, last + 1, false, true};
     const struct_lookup found = find_struct(work, first, last, whole->spelling);
     return {whole, found.meaning, last + 1, found.is_ambiguous};
 }
@@ -156,19 +189,6 @@ constexpr bool starts_type(workspace& work, token* start) {
     const user_name name = user_name_at(work, start);
     return name.meaning != nullptr ? name.meaning->kind == symbol_kind::alias
                                    : name.is_ambiguous || global_integer(name).kind != type_kind::none;
-}
-
-/// The `,` or `>` that ends the template argument at `first`.
-constexpr token* end_of_argument(token* first) {
-    for (int open = 0; first->kind != token_kind::end && first->kind != token_kind::semicolon;) {
-        if (open == 0 && (first->kind == token_kind::comma || first->kind == token_kind::greater)) break;
-        if (open <= 1 && first->kind == token_kind::double_greater) break;
-        open += first->kind == token_kind::less ? 1 : 0;
-        open -= first->kind == token_kind::greater ? 1 : 0;
-        open -= first->kind == token_kind::double_greater ? 2 : 0;
-        first = token_stream::is_opening(first->kind) ? token_stream::after_brackets(first) : first + 1;
-    }
-    return first;
 }
 
 /// The token after the type that starts at `first`, and after any `&` or `*`.

@@ -143,6 +143,7 @@ constexpr spelled_type parse_named_type(workspace& work, const type& expected) {
     if (first.kind != token_kind::name) work.fail_expecting(rule::expected_a_type);
     if (work.has_failed()) return {&type_of<int>};
     const user_name name = take_user_name(work, start);
+    if (name.has_arguments) skip_template_arguments(work);
     if (name.meaning != nullptr && name.meaning->kind == symbol_kind::alias) return name.meaning->aliased;
     if (const type& integer = global_integer(name); name.meaning == nullptr && integer.kind != type_kind::none)
         return {&integer};
@@ -154,10 +155,13 @@ constexpr spelled_type parse_named_type(workspace& work, const type& expected) {
                      name.whole->spelling);
         return {&type_of<int>};
     }
+    // A template's name stands for no one type, but that of a struct does together with its arguments.
+    identifier* bound = name.whole;
     if (work.at->kind == token_kind::less)
-        skip_template_arguments(work); // the name of an alias template stands for no one type
-    else
-        declare_outermost(work, name.whole, symbol_kind::alias)->aliased.of = &expected;
+        bound = expected.kind == type_kind::structure ? instance_name(work, start, work.at) : nullptr;
+    skip_template_arguments(work);
+    if (bound == name.whole || (bound != nullptr && work.at->kind != token_kind::scope))
+        declare_outermost(work, bound, symbol_kind::alias)->aliased.of = &expected;
     return {&expected};
 }
 
