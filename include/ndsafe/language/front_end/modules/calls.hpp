@@ -182,7 +182,7 @@ constexpr node* call_operator(workspace& work, word sign, int offset, node* firs
 }
 
 constexpr node* construct_in_module(workspace& work, node_list arguments, const type& of, int offset) {
- declaration* const whole = declaration_of(work, of);
+    declaration* const whole = declaration_of(work, of);
     if (whole == nullptr) return nullptr;
     if (arguments.count == 0 && (whole->entry->defaults_constructor || !whole->entry->has_constructors))
         return construct_by_default(work, *whole);

@@ -193,7 +193,7 @@ private:
         const bool has_attributes = at != start;
         const bool is_constant = specifiers(entry);
         if (is("virtual")) return refuse_declaration();
- const token* const first = at;
+        const token* const first = at;
         entry.head.first = at->offset;
         skip_type_and_name();
         if (accept_word("operator")) return operator_function(entry);

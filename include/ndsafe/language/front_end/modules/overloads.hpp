@@ -22,7 +22,8 @@ constexpr match scalar_match(const type& from, const type& to) {
     if (from.kind == type_kind::floating)
         return is_identical(to, type_of<double>) ? match::promotion : match::conversion;
     // An enum promotes also to an underlying type that it states, which it must have done if that is not `unsigned`.
-    const bool is_underlying = from.is_enum() && same_type(from, to) && from.family == to.family && !is_identical(to, type_of<unsigned>);
+    const bool is_underlying =
+        from.is_enum() && same_type(from, to) && from.family == to.family && !is_identical(to, type_of<unsigned>);
     return is_underlying || is_identical(promoted(from), to) ? match::promotion : match::conversion;
 }
 
@@ -167,7 +168,7 @@ private:
         if (parameter == nullptr || argument == nullptr) return match::exact;
         if (k > 0 || !callee.takes_object) return match_of(*argument, *parameter);
         const bool is_const = argument->is_read_only && argument->category != value_category::value;
-return parameter->passed == passing::by_reference && is_const ? match::none : match::exact;
+        return parameter->passed == passing::by_reference && is_const ? match::none : match::exact;
     }
 
     /// Positive if argument `k` suits `one` better than `other`, and negative if it suits it worse.
@@ -182,13 +183,15 @@ return parameter->passed == passing::by_reference && is_const ? match::none : ma
     }
 
     static constexpr bool changes_object(const instance& callee) {
-return callee.takes_object && callee.signature->fields[0].passed == passing::by_reference;
-}
+        return callee.takes_object && callee.signature->fields[0].passed == passing::by_reference;
+    }
 
-constexpr bool rules_out(const instance& one, const instance& other) const {
+    constexpr bool rules_out(const instance& one, const instance& other) const {
         // The tree does not say whether a temporary is const.
-if (changes_object(one) && !changes_object(other) && call_.arguments[0] != nullptr && call_.arguments[0]->category == value_category::value) return false;
-bool is_ever_better = false;
+        if (changes_object(one) && !changes_object(other) && call_.arguments[0] != nullptr &&
+            call_.arguments[0]->category == value_category::value)
+            return false;
+        bool is_ever_better = false;
         bool is_ever_worse = false;
         for (int k = 0; k < call_.count; ++k) {
             if (match_at(one, k) == match::unsure) {

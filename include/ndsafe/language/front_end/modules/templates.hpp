@@ -21,7 +21,9 @@ constexpr template_arguments parse_stated_arguments(workspace& work) {
         const token& first = *work.at;
         next.is_value = !starts_type(work, work.at);
         if (next.is_value) {
-            next.value = constant_value(work, *work.parse.template_argument(work));
+            const node* const value = work.parse.template_argument(work);
+            next.value = constant_value(work, *value);
+            next.of = value->of;
         } else {
             const spelled_type spelled = parse_type(work);
             if (spelled.is_deduced || spelled.is_const || spelled.reference != reference_kind::none)
@@ -62,7 +64,9 @@ public:
 
     /// Matches the parameter whose tokens start at `first`.
     constexpr bool match_parameter(token* first, const node& argument) {
-        if (is_braced_list(argument) || !has_deduced_name(first, after_type(first))) return true;
+        const token* const end = after_type(first);
+        if (is_braced_list(argument) || end->kind == token_kind::left_parenthesis || !has_deduced_name(first, end))
+            return true;
         const bool is_const = first->kind == token_kind::const_keyword;
         token* const name = is_const ? first + 1 : first;
         // `T&` would make `T` const, which a description of a type cannot say.
@@ -144,6 +148,8 @@ constexpr bool take_stated_arguments(template_arguments& arguments, const templa
         next.is_known = next.is_stated = true;
         next.value = stated.items[k].value;
         if (!next.is_value) next.of = stated.items[k].of;
+        if ((next.of->is_enum() || stated.items[k].of->is_scoped) && !is_identical(*next.of, *stated.items[k].of))
+            return false;
         if (next.is_value && wrapped(static_cast<std::uint64_t>(next.value), *next.of) != next.value) return false;
     }
     return true;

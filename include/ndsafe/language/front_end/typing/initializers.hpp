@@ -149,9 +149,13 @@ constexpr node* from_list(workspace& work, const node& list, const type& to) {
         if (items.count > 1) return refuse(work, *items.first->next, rule::too_many_initializers, given(to));
         items = items_of(*items.first);
     }
-    const bool calls_constructor = !to.is_aggregate && items.count > 1;
+    // Braces put a constructor's arguments in order, but it may read a choice only once all of them have been
+    // evaluated.
+    bool orders_call = !to.is_aggregate && items.count > 1;
+    for (const node* item = items.first; orders_call && item != nullptr; item = item->next)
+        orders_call = item->category != value_category::choice;
     node* const made = construct(work, items, to, list.offset);
-    if (made->kind == node_kind::construct || calls_constructor) made->written = written_as::braces;
+    if (made->kind == node_kind::construct || orders_call) made->written = written_as::braces;
     return made;
 }
 

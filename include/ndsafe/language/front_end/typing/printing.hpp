@@ -55,7 +55,8 @@ private:
 
     constexpr word find_in_text(word piece) const {
         for (int start = offset_; start + piece.size <= work_.end->offset; ++start)
-            if (word{work_.text + (start - work_.origin), piece.size} == piece) return {work_.text + (start - work_.origin), piece.size};
+            if (word{work_.text + (start - work_.origin), piece.size} == piece)
+                return {work_.text + (start - work_.origin), piece.size};
         return "%";
     }
 
