@@ -215,11 +215,12 @@ TEST_CASE("a module's function and constants leave the code that the body would"
         return source.substr(source.find("kernel void"));
     };
     CHECK(source_of(NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<int> all) {
-              all[i] = probed::basics::shifted<probed::basics::taps>(all[i]) + probed::basics::weights[i.x() % 3];
+              all[i] = probed::basics::shifted<probed::basics::taps>(all[i]) +
+                       probed::basics::weights[std::size_t(i.x() % 3)];
           })) == source_of(NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<int> all) {
               constexpr std::array<int, 3> weights{1, -2, 6};
               const int k = all[i];
-              all[i] = (k >> 3) + weights[i.x() % 3];
+              all[i] = (k >> 3) + weights[std::size_t(i.x() % 3)];
           })));
 }
 
