@@ -77,6 +77,18 @@ TEST_CASE("an expression names the item, unless its axes have been rearranged") 
     CHECK(fault_of([&] { nd::copy(q, a + a, a); }) == message + ", at item (7, 9)");
 }
 
+TEST_CASE("the negative of the lowest short is an int, which wraps when it becomes a short again") {
+    constexpr auto negate = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<nd::int3> to, nd::in<std::int16_t> from, int n) {
+        to[i] = {static_cast<std::int16_t>(-from[i]), static_cast<std::int16_t>(std::abs(from[i])),
+                 static_cast<std::int16_t>(-n)};
+    });
+    const nd::queue& q = support::queue();
+    nd::array<nd::int3> to(q, {1});
+    nd::launch(q, nd::nd_range<1>{1}, negate, to, nd::array<std::int16_t>(q, std::vector<std::int16_t>{-32768}),
+               -32768);
+    CHECK(to.to_vector()[0] == nd::int3{-32768, -32768, -32768});
+}
+
 TEST_CASE("a fold's function is checked") {
     const nd::queue& q = support::small_device();
     const auto sum = nd::fold(0, NDSAFE_LAMBDA([](int a, int b) { return a + b; }));

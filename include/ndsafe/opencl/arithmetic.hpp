@@ -50,6 +50,11 @@ inline c_value truncated(kernel_text& kernel, const type& from, const c_value& r
 inline c_value conversion(kernel_text& kernel, const ir::instruction& step, const type& from, const c_value& value) {
     if (from.kind == type_kind::floating && step.of->is_integer() && !step.is(ir::mark::exact))
         return truncated(kernel, from, value, *step.of);
+    if (kernel.device.quirks.misnegates_shorts && step.of->size == 2 && from.is_integer() && from.size > 2) {
+        // Hiding the value keeps the compiler from doing the arithmetic before it in 16 bits. It takes no instruction.
+        kernel.types.require(R"(int nd_hidden(int number) { asm("" : "+r"(number)); return number; })");
+        return cast(kernel, *step.of, {text("nd_hidden(", cast(kernel, type_of<int>, value).text, ")")});
+    }
     // The byte of a bool in memory may hold any number.
     return cast(kernel, *step.of, from.kind == type_kind::boolean ? c_value{value.operand() + " != 0", true} : value);
 }

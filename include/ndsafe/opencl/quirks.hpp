@@ -13,6 +13,7 @@ struct driver_quirks {
     bool accepts_ptx = false;             // inline, for what OpenCL C has no word for
     bool joins_struct_copies = false;     // of neighbouring private structs, even across a read of the later target
     bool merges_read_only_loads = false;  // with those of written memory, as in `c ? in[k] : out[k]`, giving stale data
+    bool misnegates_shorts = false;       // in 16 bits, it takes -(-32768) for 32768 where that is then widened
     bool understates_group_limit = false; // it says 256 for kernels that run in groups of 1024
     bool pads_buffers = false;            // to whole words, so that the word around a buffer's last byte can be read
 
@@ -31,7 +32,7 @@ struct driver_quirks {
 inline driver_quirks quirks_of(driver which) {
     driver_quirks has;
     has.accepts_ptx = has.joins_struct_copies = has.merges_read_only_loads = has.understates_group_limit =
-        has.pads_buffers = which == driver::nvidia;
+        has.misnegates_shorts = has.pads_buffers = which == driver::nvidia;
     has.reorders_floating_sums = has.vectorises_across_items = has.breaks_unrolled_groups =
         has.breaks_gpu_kernels_on_cpus = which == driver::intel;
     has.breaks_skipped_barriers = has.breaks_partial_unrolling = which == driver::pocl;
