@@ -196,6 +196,7 @@ TEST_CASE("a launch has a race_error exactly if the oracle finds a race") {
         nd::device_limits limits = fresh_queue(random).limits();
         limits.max_group_size = support::queue().limits().max_group_size;
         limits.compute_units = 1;
+        if (!nd::detail::environment("NDSAFE_SCHEDULE").empty()) limits.is_cpu = support::queue().limits().is_cpu;
         if (random.one_in(4)) limits.max_allocation = plane_side * plane_side * index_t{sizeof(record)};
         const nd::queue q = support::queue().restricted_to(limits);
         const std::string source = arguments{q, plan.launches[0].first}.source_of(kernel);
