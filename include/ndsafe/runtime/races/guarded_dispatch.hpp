@@ -33,7 +33,7 @@ inline event guarded_dispatch_fused(const queue& q, const launch_shape& shape, c
     if (shape.range.extent.empty())
         launch.enqueue();
     else
-        guard_of(launch.family(), launch.work()).run(launch, q, shape, all);
+        guard_of(launch.family(), launch.work()).run({launch, q, shape, all});
     return launch.work().finish_event();
 }
 
@@ -49,7 +49,7 @@ NDSAFE_DETAIL_ENTRY std::string guarded_source(const queue& q, const launch_shap
     if (shape.range.extent.empty()) return given.source();
     const operands fused = has_nested_filters(all) ? as_if_unnested(q, all, shape.range.extent.product()) : all;
     given.restate(fused);
-    return guard_of(given.family(), given.work()).source(given, q, shape, fused);
+    return guard_of(given.family(), given.work()).source({given, q, shape, fused});
 }
 
 /// The name of a view that a launch would have to watch, or nothing.

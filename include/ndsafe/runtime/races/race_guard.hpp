@@ -41,36 +41,34 @@ public:
         return unproved;
     }
 
-    void run(pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
-        const way chosen = choose_way(launch, q, shape, all);
-        if (q.stream().is_tracing && std::exchange(has_news_, false))
-            trace_remarks(text("races of ", launch.family().lowered.where), remarks(chosen, launch, q, shape, all));
-        if (chosen == way::unwatched) return launch.run();
-        if (chosen != way::second_look && !launch.work().features().int64_atomics) refuse(launch, q);
-        if (chosen == way::owners) return run_with_owners(launch, q, shape, all);
+    void run(const user_launch& launch) {
+        const way chosen = choose_way(launch);
+        if (launch.q.stream().is_tracing && std::exchange(has_news_, false))
+            trace_remarks(text("races of ", launch.pending.family().lowered.where), remarks(chosen, launch));
+        if (chosen == way::unwatched) return launch.pending.run();
+        if (chosen != way::second_look && !launch.pending.work().features().int64_atomics) refuse(launch);
+        if (chosen == way::owners) return run_with_owners(launch);
 
-        const std::shared_ptr<void> self = launch.family().races; // running may push the family out of the cache
+        // Running the plain kernel may push its family, and with it this guard, out of the cache.
+        const std::shared_ptr<void> self = launch.pending.family().races;
         const bool is_screened = chosen == way::screened;
-        watched_kernel& look = kernel_for({false, is_screened}, launch, shape, all);
-        const table_plan table = is_screened ? plan_table(launch, q, shape, all) : table_plan{};
-        watched_kernel* const watch =
-            is_screened ? &kernel_for({true, true, table.is_hashed}, launch, shape, all) : nullptr;
-        launch.run();
-        look.look_again(launch, q, shape, all);
-        if (is_screened) watch->run(launch, q, shape, all, table, false);
+        watched_kernel& look = kernel_for({false, is_screened}, launch);
+        const table_plan table = is_screened ? plan_table(launch) : table_plan{};
+        watched_kernel* const watch = is_screened ? &kernel_for({true, true, table.is_hashed}, launch) : nullptr;
+        launch.pending.run();
+        look.look_again(launch);
+        if (is_screened) watch->run(launch, table, false);
     }
 
     /// The source that `run` would start with, headed by what it has decided for each view.
-    NDSAFE_DETAIL_COLD std::string source(pending_launch& launch, const queue& q, const launch_shape& shape,
-                                          const operands& all) {
-        const way chosen = choose_way(launch, q, shape, all);
+    NDSAFE_DETAIL_COLD std::string source(const user_launch& launch) {
+        const way chosen = choose_way(launch);
         std::string head;
-        for (const std::string& sentence : remarks(chosen, launch, q, shape, all))
+        for (const std::string& sentence : remarks(chosen, launch))
             head += text("\n// ", sentence, ".");
-        const bool is_hashed = chosen == way::owners && plan_table(launch, q, shape, all).is_hashed;
-        std::string code = chosen == way::owners
-                               ? kernel_for({true, false, is_hashed}, launch, shape, all).source(launch, shape, all)
-                               : launch.source();
+        const bool is_hashed = chosen == way::owners && plan_table(launch).is_hashed;
+        std::string code = chosen == way::owners ? kernel_for({true, false, is_hashed}, launch).source(launch)
+                                                 : launch.pending.source();
         return code.insert(code.find("\n\n"), head);
     }
 
@@ -82,11 +80,14 @@ private:
 
     static bool needs_watch(const race_verdict* each) { return *each >= race_verdict::watch_once; }
 
-    way choose_way(const pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
-        const bool can_watch = q.stream().features.int64_atomics;
-        if (records_.empty() || judge(launch.family().lowered, shape, all, can_watch) == nullptr) return way::unwatched;
-        const bool is_large = shape.range.extent.product() >= least_for_second_look * q.limits().compute_units;
-        return is_large && suits_second_look_ && launch.is_repeatable() ? cheapest_way(all) : way::owners;
+    way choose_way(const user_launch& launch) {
+        const bool can_watch = launch.q.stream().features.int64_atomics;
+        if (records_.empty() || judge(launch.pending.family().lowered, launch.shape, launch.all, can_watch) == nullptr)
+            return way::unwatched;
+        const bool is_large =
+            launch.shape.range.extent.product() >= least_for_second_look * launch.q.limits().compute_units;
+        return is_large && suits_second_look_ && launch.pending.is_repeatable() ? cheapest_way(launch.all)
+                                                                                : way::owners;
     }
 
     /// For a large launch that reads nothing that it writes. Only the table can tell that rivals have never met.
@@ -106,22 +107,21 @@ private:
         return cheapest;
     }
 
-    void run_with_owners(pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
+    void run_with_owners(const user_launch& launch) {
         const auto is_once = [](const race_verdict* each) { return *each == race_verdict::watch_once; };
         const bool must_know = std::any_of(verdicts_.begin(), verdicts_.end(), is_once);
-        const table_plan table = plan_table(launch, q, shape, all);
-        const bool kept_apart =
-            kernel_for({true, false, table.is_hashed}, launch, shape, all).run(launch, q, shape, all, table, must_know);
+        const table_plan table = plan_table(launch);
+        const bool kept_apart = kernel_for({true, false, table.is_hashed}, launch).run(launch, table, must_know);
         // A fault may have stopped loops early, so then nothing has been learnt.
-        if (!must_know || launch.work().holds_fault()) return;
+        if (!must_know || launch.pending.work().holds_fault()) return;
         for (race_verdict* const each : verdicts_)
             if (is_once(each)) *each = kept_apart ? race_verdict::was_watched : race_verdict::watch_always;
         has_news_ = true;
     }
 
-    [[noreturn]] NDSAFE_DETAIL_COLD static void refuse(const pending_launch& launch, const queue& q) {
-        throw limit_error{text(launch.family().lowered.where,
-                               " has to be watched for races, which takes 64-bit atomics, and \"", q.name(),
+    [[noreturn]] NDSAFE_DETAIL_COLD static void refuse(const user_launch& launch) {
+        throw limit_error{text(launch.pending.family().lowered.where,
+                               " has to be watched for races, which takes 64-bit atomics, and \"", launch.q.name(),
                                "\" has none; nd::source says which views need `exclusive`")};
     }
 
@@ -133,37 +133,35 @@ private:
         return is_watched;
     }
 
-    table_plan plan_table(const pending_launch& launch, const queue& q, const launch_shape& shape,
-                          const operands& all) {
+    table_plan plan_table(const user_launch& launch) {
         const std::string is_watched = watched_subjects();
         auto known = needs_.find(is_watched);
         if (known == needs_.end()) {
             lean_vector<ir::subject> subjects;
             for (std::size_t k = 0; const subject_record& record : records_)
                 if (is_watched[k++] != 0) subjects.push_back(record.of);
-            known = needs_.try_emplace(is_watched, launch.family().lowered.bodies[0], subjects, all).first;
+            known =
+                needs_.try_emplace(is_watched, launch.pending.family().lowered.bodies[0], subjects, launch.all).first;
         }
-        return known->second.plan(q, shape, all);
+        return known->second.plan(launch.q, launch.shape, launch.all);
     }
 
-    watched_kernel& kernel_for(codegen::race_search how, const pending_launch& launch, const launch_shape& shape,
-                               const operands& all) {
+    watched_kernel& kernel_for(codegen::race_search how, const user_launch& launch) {
         const operand request = codegen::request_for(how, watched_subjects());
         for (watched_kernel& known : kernels_)
             if (known.answers(request)) return known;
-        return kernels_.emplace_back(launch.family(), shape, all, how, request);
+        return kernels_.emplace_back(launch.pending.family(), launch.shape, launch.all, how, request);
     }
 
-    NDSAFE_DETAIL_COLD lean_vector<std::string> remarks(way chosen, const pending_launch& launch, const queue& q,
-                                                        const launch_shape& shape, const operands& all) {
+    NDSAFE_DETAIL_COLD lean_vector<std::string> remarks(way chosen, const user_launch& launch) {
         lean_vector<std::string> sentences;
-        lean_vector<view_usage> others = launch.found().views;
+        lean_vector<view_usage> others = launch.pending.found().views;
         std::size_t k = 0;
         for (const subject_record& record : records_) {
             const race_verdict& given = *verdicts_[k++];
-            const char* const scope = record.of.between == ir::rivals::members ? " within a phase"
-                                      : launch.family().plan.depends_on_group  ? " between groups"
-                                                                               : "";
+            const char* const scope = record.of.between == ir::rivals::members        ? " within a phase"
+                                      : launch.pending.family().plan.depends_on_group ? " between groups"
+                                                                                      : "";
             sentences.push_back(text("`", record.of.name,
                                      needs_watch(&given) ? "` is watched for races" : "` is proved free of races",
                                      scope, " ", record.reason_for(given)));
@@ -181,7 +179,7 @@ private:
             sentences.push_back(
                 "A second kernel screens what was stored, and a third watches if that finds a difference");
         if (chosen != way::owners) return sentences;
-        const table_plan table = plan_table(launch, q, shape, all);
+        const table_plan table = plan_table(launch);
         if (table.is_hashed) sentences.push_back("The launch touches few of the elements, so their owners are hashed");
         if (table.window < table.words)
             sentences.push_back(

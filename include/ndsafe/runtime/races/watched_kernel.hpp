@@ -12,6 +12,14 @@
 
 namespace ndsafe::detail {
 
+/// A launch on its way, and what the user gave for it. `pending` may go on with other kernels and operands.
+struct user_launch {
+    pending_launch& pending;
+    const queue& q;
+    const launch_shape& shape;
+    const operands& all;
+};
+
 /// A kernel with some of its subjects watched in one way, and how to run that.
 class watched_kernel {
 public:
@@ -22,46 +30,45 @@ public:
 
     bool answers(const operand& request) const { return request.bytes == request_.bytes; }
 
-    std::string source(pending_launch& launch, const launch_shape& shape, const operands& all) {
-        const watch_arguments given{all, request_};
-        launch.continue_as(family_, shape, given.all);
-        return launch.source();
+    std::string source(const user_launch& launch) {
+        const watch_arguments given{launch.all, request_};
+        launch.pending.continue_as(family_, launch.shape, given.all);
+        return launch.pending.source();
     }
 
     /// Runs a second look, after the plain kernel.
-    void look_again(pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all) {
-        watch_arguments given{all, request_};
+    void look_again(const user_launch& launch) {
+        watch_arguments given{launch.all, request_};
         if (how_.is_screened) {
-            ++q.stream().owners.screens;
-            given.attach_doubt(q.stream());
+            ++launch.q.stream().owners.screens;
+            given.attach_doubt(launch.q.stream());
         }
-        launch.continue_as(family_, shape, given.all);
-        launch.run();
+        launch.pending.continue_as(family_, launch.shape, given.all);
+        launch.pending.run();
     }
 
     /// Runs with the table of owners, once for each window. If `must_know`, it waits, and returns whether all rivals
     /// kept apart.
-    bool run(pending_launch& launch, const queue& q, const launch_shape& shape, const operands& all,
-             const table_plan& table, bool must_know) {
+    bool run(const user_launch& launch, const table_plan& table, bool must_know) {
         std::optional<saved_views> before;
-        if (table.window < table.words && !how_.is_screened && !launch.is_repeatable())
-            before.emplace(launch.work(), q, launch.found(), all);
+        if (table.window < table.words && !how_.is_screened && !launch.pending.is_repeatable())
+            before.emplace(launch.pending.work(), launch.q, launch.pending.found(), launch.all);
 
-        watch_arguments given{all, request_};
-        if (how_.is_screened) given.attach_doubt(q.stream());
+        watch_arguments given{launch.all, request_};
+        if (how_.is_screened) given.attach_doubt(launch.q.stream());
         for (int axis = 0; axis < 3; ++axis)
             given.lay_out(ir::watch_layout::units + axis, table.units[axis]);
         for (int place = ir::watch_layout::subject_starts; const index_t start : table.starts)
             given.lay_out(place++, start);
 
-        launch.continue_as(family_, shape, given.all);
+        launch.pending.continue_as(family_, launch.shape, given.all);
         bool kept_apart = must_know;
         for (index_t first = 0; first < table.words; first += table.window) {
             if (first > 0 && before) before->restore();
-            const std::uint64_t stamp = given.attach_owners(q, table.window);
+            const std::uint64_t stamp = given.attach_owners(launch.q, table.window);
             given.lay_out(ir::watch_layout::window_start, first);
-            launch.run();
-            kept_apart = kept_apart && read_flag(q) != stamp;
+            launch.pending.run();
+            kept_apart = kept_apart && read_flag(launch.q) != stamp;
         }
         return kept_apart;
     }
