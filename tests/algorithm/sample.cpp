@@ -59,6 +59,15 @@ TEST_CASE("float coordinates just below 0 keep all their bits where the sums are
     CHECK(nd::evaluate(support::queue(), sampled).to_vector() == std::vector{1, (1 << 27) + 16});
 }
 
+enum class tissue : std::uint8_t { air, fat, bone };
+
+TEST_CASE("enums are picked, and never blended") {
+    const std::vector labels{tissue::air, tissue::bone};
+    CHECK_THROWS_AS(nd::sample(labels, floats{0.5F}), nd::argument_error);
+    CHECK_THROWS_AS(nd::interpolate(std::vector<std::array<tissue, 2>>(2), {3}), nd::argument_error);
+    CHECK(nd::evaluate(support::queue(), nd::sample(labels, floats{0.6F}, nd::nearest)).to_vector()[0] == tissue::bone);
+}
+
 TEST_CASE("an empty source needs a filler") {
     const nd::array<float> none(support::queue(), {0});
     CHECK_THROWS_AS(nd::sample(none, floats{0}), nd::argument_error);

@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/destination.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/interpolation/blend.hpp>
 #include <ndsafe/algorithm/interpolation/direct_resize.hpp>
 #include <ndsafe/algorithm/interpolation/fused_resize.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
@@ -30,6 +31,7 @@ NDSAFE_DETAIL_ENTRY resize_request checked_resize(const operand& source, const s
     for (int axis = 0; axis < max_rank; ++axis)
         if (std::max(source.shape.extent[axis], extent[axis]) > max_interpolated_size)
             throw limit_error{refusal("no axis may be longer than 2^56")};
+    if (method.covers != footprint::nearest) check_blendable(*source.of);
     const bool weighs_alpha = options.weighs_alpha && method.covers != footprint::nearest;
     return {source.shape.extent, extent, method, options.aligns_corners, {weighs_alpha, weighs_alpha}};
 }

@@ -97,6 +97,7 @@ inline operands sampled(const operands& source, const operands& coordinates, con
                                   "; use nd::fill_with if the source can be empty")};
     const type& element = *source[0].of;
     const bool blends = method.covers != footprint::nearest;
+    if (blends) check_blendable(element);
     const type& real = blends ? real_for(element) : type_of<float>;
     const operands filter = blends ? filter_parts(method, real) : operands{}, blank = blank_parts(element);
     lean_vector<capture> captures{{"source", source}, {"coordinates", coordinates}};

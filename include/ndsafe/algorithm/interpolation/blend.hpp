@@ -19,6 +19,14 @@ inline constexpr index_t max_blended_scalars = 64;
 
 namespace detail {
 
+/// A mean of two enumerators would be a third, or none.
+inline void check_blendable(const type& t) {
+    if (t.is_enum()) throw argument_error{text("the enum ", t.name, " cannot be blended; use nd::nearest")};
+    if (t.kind == type_kind::array) check_blendable(*t.element);
+    for (int k = 0; t.kind == type_kind::structure && k < t.count; ++k)
+        check_blendable(*t.fields[k].of);
+}
+
 /// One scalar of an element, and the members and subscripts that lead to it.
 struct scalar_part {
     const type* of;
