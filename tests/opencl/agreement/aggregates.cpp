@@ -105,6 +105,9 @@ TEST_CASE("vectors and indices") {
         lane = 4;
         const auto [red, green, blue] = color;
         EXACT(v[0] + green);
+        std::array<int, 1> source{0}, copies[2]{};
+        copies[source[0]++] = source;
+        SAME(copies[0][0]);
         nd::index<2> at{a, u};
         nd::index<2> copy = at;
         at = {at.y(), at.x()};

@@ -99,6 +99,11 @@ NDSAFE_MODULE(probed::shapes,
 )
 // clang-format on
 
+NDSAFE_MODULE(hidden, constexpr int k = 1;)
+NDSAFE_MODULE(
+    probed::early, inline int f() { return hidden::k; })
+NDSAFE_MODULE(probed::hidden, constexpr int k = 2;)
+
 namespace agreement_on_modules {
 
 namespace nd = ndsafe;
@@ -193,6 +198,11 @@ TEST_CASE("a module's functions take items and views, and their accesses are che
     CHECK(support::message_of<nd::bounds_error>([&] {
               nd::launch(q, nd::nd_range<1>{3}, doubled, to, from, 1).wait();
           }).ends_with("[3] with extent 3, at item 2"));
+}
+
+TEST_CASE("a module does not see one that comes after it") {
+    const auto both = NDSAFE_LAMBDA([](int) { return 10 * probed::early::f() + probed::hidden::k; });
+    CHECK(nd::evaluate(support::queue(), nd::map(both, std::vector{0})).to_vector()[0] == 12);
 }
 
 TEST_CASE("a module's tables reach phases and expressions") {

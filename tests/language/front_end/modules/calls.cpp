@@ -18,6 +18,13 @@ TEST_CASE("the rules see through calls") {
         {reference_may_dangle_or_alias, counter, "m::s c{1, 2}; const int& r = c.get();", "int&", "int"},
         {order_of_evaluation_is_unspecified, "struct s { int a; s(const int& k, int) : a(k) {} };",
          "m::s c{std::min(n, 1), n++};", "std::min(n, 1)", "n"},
+        {order_of_evaluation_is_unspecified, "int f(int& k) { return ++k; }",
+         "n = m::f(counts[i.x()]) - m::f(counts[i.x()]);", " - ", " && "},
+        {order_of_evaluation_is_unspecified, "", "n = bins[0].exchange(1) - bins[0].exchange(2);", " - ", " && "},
+        {reference_may_dangle_or_alias,
+         "struct s { std::array<int, 2> a; const std::array<int, 2>& get() const { return a; } int set() { return a[0] "
+         "= 1; } };",
+         "m::s c{}; n = c.get()[c.set()];", "get()", "a"},
         {not_assignable, counter, "m::s c{1, 2}; c.get() = 1;", "get()", "a"},
         {reading_an_out, "float f(nd::out<float, 2> a) { return a(0, 0); }", "", "out", "in"},
         {local_index_needs_a_group_kernel, "long f(nd::item<2> i) { return i.local().x(); }", "m::f(i);", ".local()",
@@ -38,6 +45,12 @@ TEST_CASE("the rules see through calls") {
              "m::f(g);", "g.for_each([](auto) {})", "g.origin()"},
         },
         support::group_kernel);
+}
+
+TEST_CASE("a comparison of structs has no say in that of enums") {
+    const support::module_text both{
+        "enum class e { a }; struct s { int k; }; bool operator<(s p, s q) { return p.k < q.k; }"};
+    CHECK(both.judge(support::item_kernel("m::e v{}; n = v < m::e::a;")).first == none);
 }
 
 TEST_CASE("a call is refused where the host might choose another function") {

@@ -78,8 +78,13 @@ inline id lower_logical(walker& walk, const node& n) {
 
 /// Assignment, `op=`, `++` and `--`. The right side is evaluated first, as in C++17.
 inline meaning lower_assignment(walker& walk, const node& n) {
-    const meaning right = walk.read(*n.first->next);
+    // The `=` of a class takes a reference, and so copies only once the left side has been evaluated.
+    const node& source = *n.first->next;
+    const bool copies_last = n.kind == node_kind::assign && n.first->has_effects && !source.of->is_scalar() &&
+                             source.category == value_category::place;
+    meaning right = copies_last ? walk.evaluate(source) : walk.read(source);
     meaning place = walk.evaluate(*n.first);
+    if (copies_last) right = walk.load(right);
     place.stored = right.data;
     if (!place.is_place)
         throw source_error{text(walk.where, " assigns to ", spelled_name(*n.first), ", which is fixed on a device")};

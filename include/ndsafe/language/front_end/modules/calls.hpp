@@ -170,6 +170,9 @@ constexpr bool can_have_operators(const type& of) {
 constexpr node* call_operator(workspace& work, word sign, int offset, node* first, node_list others) {
     if (!can_have_operators(*first->of) && (others.count == 0 || !can_have_operators(*others.first->of)))
         return nullptr;
+    // No module has a comparison for enums, and the built-in one beats any that takes structs.
+    if (is_comparison_sign(sign) && first->of->is_enum() && others.count == 1 && others.first->of->is_enum())
+        return nullptr;
     call_site call{sign, offset};
     call.arguments[call.count++] = first;
     call.append(work, others);

@@ -77,6 +77,14 @@ constexpr bool is_qualifier(const token* name) {
     return name[1].kind == token_kind::scope && name[2].kind == token_kind::name;
 }
 
+/// A kernel may have loaded modules that come after the one being read, which the host did not see there.
+constexpr bool can_name(const declaration* within, const loaded_module& module) {
+    if (within == nullptr || within->module == &module) return true;
+    for (const module_outline* used : within->module->outline->uses)
+        if (used->key == module.outline->key) return true;
+    return false;
+}
+
 /// Finds `module::name`, trying the namespaces around the text from the innermost, and moves `last` to that name.
 constexpr declaration* find_qualified(workspace& work, token*& last, bool is_global) {
     const declaration* const within = work.modules->place.within;
@@ -87,7 +95,7 @@ constexpr declaration* find_qualified(workspace& work, token*& last, bool is_glo
         for (token* part = last; is_qualifier(part); part += 2) {
             key = key_within(key, part->name->spelling);
             loaded_module* const module = find_module(work, key);
-            if (module == nullptr) continue;
+            if (module == nullptr || !can_name(within, *module)) continue;
             names_module = true;
             if (declaration* const found =
                     find_member(work, *module, no_entry, part[2].name->spelling, horizon_in(work, *module)))

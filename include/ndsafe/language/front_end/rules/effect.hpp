@@ -31,6 +31,8 @@ enum class effect_kind : std::uint8_t {
     end_of_operands,
     // A call has changed a variable or a view that it may also have a reference into; see `check_chosen_arguments`.
     choice_is_changed,
+    // Within such an operand, a module's function or an exchange has changed an element.
+    element_is_changed,
 };
 
 struct effect {

@@ -25,11 +25,12 @@ constexpr void check_operands(workspace& work, const effect& start, const owned_
         if (next->kind == effect_kind::first_operand) ++open;
         if (next->kind == effect_kind::end_of_operands) --open;
         if (next->kind == effect_kind::next_operand && open == 1) ++operand;
-        if (!next->is_on_variable()) continue;
+        if (next->object == nullptr) continue;
         operand_uses& use = uses[next->object->id];
         if (use.expression != &start) use = {&start, operand};
         use.is_in_several = use.is_in_several || operand != use.first_operand;
-        use.is_written = use.is_written || next->kind == effect_kind::write;
+        use.is_written = use.is_written || next->kind == effect_kind::element_is_changed ||
+                         (next->kind == effect_kind::write && next->is_on_variable());
         if (use.is_in_several && use.is_written) blame(work, *next, rule::order_of_evaluation_is_unspecified);
     }
 }

@@ -76,6 +76,11 @@ private:
         if (place.object == nullptr) return;
         ++place.object->writes;
         touch(effect_kind::write, place, where, clashes);
+        if (module_calls_ > 0) note_change(place, where);
+    }
+
+    constexpr void note_change(const summary& place, const node& where) {
+        if (place.is_element && open_operands_ > 0) emit({effect_kind::element_is_changed, place.object, where.offset});
     }
 
     constexpr void bind_value(const variable& declared, summary value) {
@@ -138,7 +143,15 @@ private:
         summary whole = walk(*part.first);
         if (part.first->of->has_axes()) whole = read(whole, part);
         const node* const position = part.first->next;
+        // The host indexes what a function gave by reference, and a device an earlier copy.
+        const node* source = part.first;
+        while (source->kind == node_kind::member || source->kind == node_kind::subscript)
+            source = source->first;
+        const bool is_copy = position != nullptr && position->has_effects && source->kind == node_kind::call;
+        const int earlier_writes = is_copy ? writes_behind(*source) : 0;
         const variation which = position == nullptr ? variation::none : read(walk(*position), *position).varies;
+        if (is_copy && writes_behind(*source) != earlier_writes)
+            emit({effect_kind::choice_is_changed, nullptr, part.offset});
         whole.varies = stronger(whole.varies, which);
         whole.is_common = whole.is_common && which == variation::none;
         return whole;
@@ -174,7 +187,9 @@ private:
     constexpr void run(const function& lambda) {
         const bool had_diverged = has_diverged_;
         const int varying_conditions = varying_conditions_;
+        module_calls_ += lambda.is_in_module ? 1 : 0;
         walk(*lambda.body);
+        module_calls_ -= lambda.is_in_module ? 1 : 0;
         has_diverged_ = had_diverged;
         varying_conditions_ = varying_conditions;
     }
@@ -272,7 +287,11 @@ private:
             read(place, expected);
             write(place, expected, false);
         }
-        return walk(*atomic.first);
+        const summary element = walk(*atomic.first);
+        if (atomic.kind == node_kind::atomic_update &&
+            (module_calls_ > 0 || atomic.op == operation::none || atomic.op == operation::equal))
+            note_change(element, atomic);
+        return element;
     }
 
     constexpr summary walk_jump(const node& jump) {
@@ -324,6 +343,7 @@ private:
     int phase_ = 0;
     int phase_count_ = 0;
     int open_operands_ = 0;
+    int module_calls_ = 0;
     int varying_conditions_ = 0;
     bool has_diverged_ = false; // some items may have left by a jump
 };
