@@ -4,7 +4,7 @@
 #include <ndsafe/algorithm/scatter_job.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
-#include <ndsafe/runtime/memory/allocation.hpp>
+#include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -47,11 +47,7 @@ NDSAFE_DETAIL_ENTRY void scatter_signed_sum(const queue& q, const scatter_job& j
     const type& word = type_of<std::uint32_t>;
     const index_t room = std::max<index_t>(q.limits().max_allocation / (words_per_tally * word.size), 1);
     const index_t words = words_per_tally * std::min({destination.shape.size(), most_tallies, room});
-    const operands tallies{{.kind = operand_kind::view,
-                            .of = &word,
-                            .rank = 1,
-                            .shape = layout::dense({words, 1, 1}),
-                            .memory = allocate_scratch(q, words * word.size)}};
+    const operands tallies{scratch_view(q, word, 1, {words, 1, 1})};
     enqueue_zero_fill(q.stream().native.get(), tallies[0].memory->buffer.get(), tallies[0].memory->bytes);
 
     const auto source = [&] {

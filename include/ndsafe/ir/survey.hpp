@@ -56,6 +56,11 @@ struct survey {
     /// Whether a view or a computed view is indexed by the item anywhere.
     bool is_at_item(std::size_t view) const { return follows(view, the_range); }
 
+    bool reads_what_it_writes() const {
+        return std::any_of(views.begin(), views.end(), [](const view_usage& v) { return v.is_read && v.is_written; });
+    }
+
+    /// The same, not counting what only atomics read.
     bool loads_what_it_writes() const {
         return std::any_of(views.begin(), views.end(), [](const view_usage& v) { return v.is_loaded && v.is_written; });
     }

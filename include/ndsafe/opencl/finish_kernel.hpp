@@ -88,11 +88,10 @@ private:
         constexpr index_t most_operations = 600; // beyond this, twice the text adds too much to the time of a build
         const survey& found = kernel_.found;
         const auto is_arithmetic = [](const printed_check& check) { return check.site.is_arithmetic(); };
-        const auto is_updated = [](const view_usage& usage) { return usage.is_read && usage.is_written; };
         const bool is_alone = kernel_.device.is_cpu || (kernel_.form.work_group.empty() && kernel_.local_bytes_ == 0);
         return std::any_of(kernel_.checks_.begin(), kernel_.checks_.end(), is_arithmetic) && is_alone &&
                !kernel_.form.has_aliases && !found.prints && found.operations <= most_operations &&
-               std::none_of(found.views.begin(), found.views.end(), is_updated);
+               !found.reads_what_it_writes();
     }
 
     /// Whether any pointer may be `restrict`. Without that, a driver cannot take any memory for read-only.

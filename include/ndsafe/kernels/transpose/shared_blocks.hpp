@@ -8,7 +8,6 @@
 #include <ndsafe/kernels/transpose/local_rows.hpp>
 #include <ndsafe/kernels/transpose/shared_block_placement.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <string>
 
@@ -250,10 +249,7 @@ private:
                      {"item", at("nd_end < nd_head ? nd_end : nd_end + nd_middle", item_body(is_interior))}});
     }
 
-    bool updates_in_place() const {
-        const auto is_updated = [](const view_usage& usage) { return usage.is_read && usage.is_written; };
-        return form_.has_aliases || std::any_of(found_.views.begin(), found_.views.end(), is_updated);
-    }
+    bool updates_in_place() const { return form_.has_aliases || found_.reads_what_it_writes(); }
 
     std::string all_items() {
         std::string fast = strips(true);

@@ -91,6 +91,11 @@ enum class operation : std::uint8_t {
 /// What an access does with a position outside the extent. `value_or` has its fallback as a last child.
 enum class access_mode : std::uint8_t { checked, exclusive, unchecked, clamped, wrapped, mirrored, value_or };
 
+/// Whether the author promises that such an access is free of races.
+constexpr bool is_vouched_for(access_mode mode) {
+    return mode == access_mode::exclusive || mode == access_mode::unchecked;
+}
+
 /// Whether an expression names storage. A `choice` does so on the host but not in the tree, as `std::min(a, b)` does.
 enum class value_category : std::uint8_t { value, place, choice };
 

@@ -32,10 +32,7 @@ public:
     kernel_family& family() const { return *family_; }
 
     /// Whether running it twice would leave what running it once does.
-    bool is_repeatable() const {
-        const auto is_updated = [](const view_usage& usage) { return usage.is_read && usage.is_written; };
-        return !has_aliases_ && std::none_of(found().views.begin(), found().views.end(), is_updated);
-    }
+    bool is_repeatable() const { return !has_aliases_ && !found().reads_what_it_writes(); }
 
     /// Goes on with other operands, which give the same result.
     void restate(operands all) {

@@ -174,8 +174,7 @@ inline meaning accessed_element(walker& walk, const node& n) {
 
 inline meaning lower_access(walker& walk, const node& n) {
     meaning element = accessed_element(walk, n);
-    const bool is_vouched_for = n.mode == access_mode::exclusive || n.mode == access_mode::unchecked;
-    if (element.is_place) walk.code[element.data].set(mark::exclusive, is_vouched_for);
+    if (element.is_place) walk.code[element.data].set(mark::exclusive, is_vouched_for(n.mode));
     return element;
 }
 

@@ -132,10 +132,10 @@ private:
 
     constexpr summary walk_access(const node& access) {
         const variation position = read_operands(access, access.first->next).varies;
-        const bool is_vouched_for = access.mode == access_mode::exclusive || access.mode == access_mode::unchecked;
         const summary place{
             stronger(position, access.first->of->kind == type_kind::in ? variation::none : variation::perhaps),
-            bindings_[access.first->declared->id].object, true, position == variation::none && !is_vouched_for};
+            bindings_[access.first->declared->id].object, true,
+            position == variation::none && !is_vouched_for(access.mode)};
         return access.mode == access_mode::value_or ? read(place, access) : place;
     }
 
