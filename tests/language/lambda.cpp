@@ -41,7 +41,7 @@ static_assert(!nd::device_function<float (*)(float)>);
 
 TEST_CASE("a lambda keeps its text and its first line, and is parsed once") {
     CHECK(square.definition()->source() == "[](float x) { return x * x; }");
-    CHECK(square.definition()->where() == "the kernel at lambda.cpp:" + std::to_string(line_of_square));
+    CHECK(square.definition()->where() == "the function at lambda.cpp:" + std::to_string(line_of_square));
     CHECK(decltype(square){square}.definition() == square.definition());
 }
 

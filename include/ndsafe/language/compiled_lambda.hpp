@@ -53,12 +53,16 @@ NDSAFE_DETAIL_ENTRY const std::shared_ptr<const definition>*
 define_for_good(const lambda_source& source, int line, const type& signature, std::span<const named_type> captures) {
     std::string_view file = source.file;
     file.remove_prefix(file.find_last_of("/\\") + 1);
-    return new std::shared_ptr<const definition>{borrowed(new definition{std::string{source.text.view()},
-                                                                         text("the kernel at ", file, ":", line),
-                                                                         signature,
-                                                                         captures,
-                                                                         {},
-                                                                         source.modules})};
+    const type_kind first = signature.count > 0 ? signature.fields[0].of->kind : type_kind::none;
+    const bool is_kernel =
+        (first == type_kind::item || first == type_kind::group) && signature.element->kind == type_kind::none;
+    return new std::shared_ptr<const definition>{
+        borrowed(new definition{std::string{source.text.view()},
+                                text(is_kernel ? "the kernel at " : "the function at ", file, ":", line),
+                                signature,
+                                captures,
+                                {},
+                                source.modules})};
 }
 
 /// What NDSAFE_LAMBDA and NDSAFE_CLOSURE make: a host lambda, its text and the values that it captures.

@@ -35,7 +35,7 @@ enum class fault_kind : std::uint8_t {
 /// One check in a kernel: all that is known about its fault before the kernel runs.
 struct fault_site {
     fault_kind kind = fault_kind::read;
-    std::string where; // "the kernel at lattice.cpp:31", or "nd::gather"
+    std::string where; // "the kernel at lattice.cpp:31", or "nd::gather"; of a helper, also what it is called from
     std::string name; // of the view or array; of a division, its sign; of arithmetic, the operation, with a placeholder
                       // for each operand
     int rank = 1;
@@ -43,6 +43,7 @@ struct fault_site {
     bool at_group = false;  // the fault is in group-level code, so the item is a group
     bool names_item = true; // false where the items are not those that the user knows
     std::string limit{};    // of arithmetic: the type of its result, or the counts that a shift may have
+    std::string argument{}; // what the launched kernel calls the view, if a helper has another name for it
 
     bool is_arithmetic() const { return kind >= fault_kind::overflow && kind <= fault_kind::conversion; }
     bool is_race() const { return kind >= fault_kind::race_of_items && kind <= fault_kind::race_of_indices; }
@@ -128,13 +129,15 @@ inline bounds_error explain(const fault_site& site, const fault_record& fault) {
                                  " in ", site.where, ": ", fault.index[0], " ", site.name, " ", fault.index[1], at)};
 
     const std::string access = element_text(site, fault);
+    const std::string passed_as =
+        site.argument.empty() ? "" : text("; `", site.name, "` is the kernel's `", site.argument, "`");
     if (site.kind == fault_kind::halo)
         return bounds_error{text("read beyond the halo in ", site.where, ": ", access, " where this device holds ",
-                                 fault.extent[0], " to ", fault.extent[1] - 1, " of the last axis", at,
+                                 fault.extent[0], " to ", fault.extent[1] - 1, " of the last axis", at, passed_as,
                                  "; widen the nd::halo")};
     const char* verb = site.kind == fault_kind::read ? "read" : site.kind == fault_kind::write ? "write" : "access";
     return bounds_error{text("out-of-bounds ", verb, " in ", site.where, ": ", access, " with extent ",
-                             join(fault.extent, site.rank, "x"), at)};
+                             join(fault.extent, site.rank, "x"), at, passed_as)};
 }
 
 } // namespace ndsafe::detail

@@ -22,6 +22,7 @@ inline body lower(const operands& all, const triple& group, bool has_doubles) {
     for (std::size_t k = next_sibling(all, 0); k < all.size(); k = next_sibling(all, k)) {
         parameter = parameter->next;
         arguments.push_back(walk.bind_operand(k, parameter->name, *parameter->of));
+        if (is_users_text(walk.where)) arguments.back().kernels_name = parameter->name;
     }
     walk.call(kernel, arguments);
     return code;

@@ -144,6 +144,14 @@ inline std::string spelled_name(const node& n) {
     return spelled_name(*n.first) + (n.kind == node_kind::access || n.kind == node_kind::subscript ? "[]" : "");
 }
 
+/// Checks a position in a view or a `shared`, which the text at hand knows as `name`.
+inline id check_access(walker& walk, const meaning& target, const std::string& name, const ids& position,
+                       const ids& extent) {
+    const id guard = check_bounds(walk, name, position, extent);
+    if (target.kernels_name != name) walk.code.sites.back().argument = target.kernels_name;
+    return guard;
+}
+
 inline meaning accessed_element(walker& walk, const node& n) {
     const meaning target = walk.evaluate(*n.first);
     meanings given = walk.read_all(n.first->next);
@@ -166,7 +174,7 @@ inline meaning accessed_element(walker& walk, const node& n) {
         return walk.value(walk.branch(is_inside, inside, builder::giving(fallback)));
     }
     if (is_plain || (target.view != no_operand && walk.all[target.view].shape.extent.empty()))
-        return element_at(walk, target, position, check_bounds(walk, spelled_name(*n.first), position, extent));
+        return element_at(walk, target, position, check_access(walk, target, spelled_name(*n.first), position, extent));
     for (std::size_t axis = 0; axis < position.size(); ++axis)
         position[axis] = fold_into(walk, position[axis], extent[axis], n.mode);
     return element_at(walk, target, position);

@@ -37,6 +37,7 @@ public:
     const meaning& operand_meaning(std::size_t position) override { return operands_[position]; }
 
     meaning call(const meaning& callee, const meanings& arguments) override {
+        if (call_depth_ == 0) launched = where;
         if (++call_depth_ > max_call_depth)
             throw limit_error{text(where, " nests calls and expressions more than ", max_call_depth, " deep")};
         if (callee.captured->code->where() == total_check_name) lower_total_check(*this, arguments);
@@ -202,6 +203,7 @@ private:
                                            .of = declared.of,
                                            .operands = is_shared ? ids{} : ids{read(*n.first).data},
                                            .name = std::string{declared.name}}));
+            binding(declared).kernels_name = declared.name;
         } else if (n.first == nullptr) {
             bind(declared, nullptr);
         } else {

@@ -16,6 +16,12 @@ struct frame;
 /// Helpers are inlined, so a short text can ask for an enormous kernel. This is where that is refused.
 inline constexpr index_t max_kernel_operations = 200'000;
 
+/// Whether the text that messages call `where` is a user's, and not one of the library's, such as "nd::gather".
+inline bool is_users_text(std::string_view where) {
+    return where.starts_with("the kernel at ") || where.starts_with("the function at ") ||
+           where.starts_with("the text of ");
+}
+
 /// What an expression stands for while it is lowered. Only data is left in the IR: an index has become its numbers, a
 /// view the elements that are taken from it, and a function its inlined calls.
 struct meaning {
@@ -35,6 +41,8 @@ struct meaning {
     frame* captured = nullptr;
     /// Of the place that an assignment gives: what it has just stored there.
     id stored = id::none;
+    /// Of a view that a user's kernel takes, or a `shared`: its name there, whatever a helper calls it.
+    std::string_view kernels_name{};
 
     /// The `which`-th set of its axes.
     ids numbers(std::ptrdiff_t which = 0) const {
@@ -55,7 +63,8 @@ public:
     walker& operator=(const walker&) = delete;
 
     const operands& all;
-    std::string where; // for messages: whose text is being lowered
+    std::string where;    // for messages: whose text is being lowered
+    std::string launched; // and the kernel or the algorithm that it is a part of
     /// While a part of `c ? a : b` is lowered for one side: the conditional, and that side.
     const node *choice = nullptr, *chosen = nullptr;
     meaning blamed;                // the item or the group that a fault here belongs to
@@ -136,7 +145,7 @@ public:
     id check(id condition, fault_kind kind, std::string name, const ids& index, const ids& extent) {
         instruction made{
             .code = opcode::check, .of = &type_of<bool>, .operands = {condition}, .number = code.sites.size()};
-        code.sites.push_back({kind, where, std::move(name), static_cast<int>(index.size()), blamed.of->count,
+        code.sites.push_back({kind, whereabouts(), std::move(name), static_cast<int>(index.size()), blamed.of->count,
                               blamed.of->kind == type_kind::group});
         for (const ids& shown : {index, blamed.numbers(), extent})
             made.operands.append(shown.begin(), shown.end());
@@ -147,6 +156,12 @@ protected:
     ~walker() = default;
 
 private:
+    /// Where a fault here is. One of the library's texts within another goes by its own name alone.
+    std::string whereabouts() const {
+        const bool names_caller = where != launched && (is_users_text(where) || is_users_text(launched));
+        return names_caller ? text(where, ", called from ", launched) : where;
+    }
+
     void blame_write(id guard) {
         if (guard == id::none) return;
         if (code[guard].code == opcode::binary) blame_write(code[guard].operands[0]); // beside the check of a halo
