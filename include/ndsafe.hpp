@@ -4,7 +4,9 @@
 
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/extent.hpp>
+#include <ndsafe/core/half.hpp>
 #include <ndsafe/core/index.hpp>
+#include <ndsafe/core/lane_wise.hpp>
 #include <ndsafe/core/struct.hpp>
 #include <ndsafe/core/vec.hpp>
 #include <ndsafe/core/version.hpp>

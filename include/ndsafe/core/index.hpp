@@ -12,6 +12,7 @@
 #include <limits>
 #include <ostream>
 #include <type_traits>
+#include <utility>
 
 namespace ndsafe {
 
@@ -82,6 +83,12 @@ public:
         return values_[static_cast<int>(axis)];
     }
 
+    /// For structured bindings.
+    template <std::size_t Axis>
+    constexpr index_t get() const {
+        return values_[int{Axis}];
+    }
+
     /// All axes, whatever the rank.
     constexpr const shape_t& axes() const { return values_; }
 
@@ -128,3 +135,12 @@ template <integer... Integers>
 index(Integers...) -> index<static_cast<int>(sizeof...(Integers))>;
 
 } // namespace ndsafe
+
+/// `auto [x, y] = i` gives the numbers of an index, an extent, an item or a group.
+template <template <int> class Axes, int Rank>
+    requires std::derived_from<Axes<Rank>, ndsafe::detail::per_axis<Rank>>
+struct std::tuple_size<Axes<Rank>> : std::integral_constant<std::size_t, std::size_t{Rank}> {};
+
+template <std::size_t Axis, template <int> class Axes, int Rank>
+    requires std::derived_from<Axes<Rank>, ndsafe::detail::per_axis<Rank>>
+struct std::tuple_element<Axis, Axes<Rank>> : std::type_identity<ndsafe::index_t> {};

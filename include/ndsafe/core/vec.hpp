@@ -16,7 +16,13 @@ namespace ndsafe {
 template <class T>
 concept scalar = (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> || std::same_as<T, double>;
 
+class half;
+
 namespace detail {
+
+/// What arithmetic takes.
+template <class T>
+concept number = scalar<T> || std::same_as<T, half>;
 
 template <class T, int N>
 struct lane_storage {
@@ -37,7 +43,7 @@ struct lane_storage<T, 4> {
 
 /// A scalar that may stand for every lane of a vector of `Lane`: a fraction would be lost in an integer lane.
 template <class T, class Lane>
-concept lane_operand = scalar<T> && (std::floating_point<Lane> || std::integral<T>);
+concept lane_operand = number<T> && (std::floating_point<Lane> || std::integral<T>);
 
 /// Vectors with these lanes combine with each other, and convert to each other without a cast.
 template <class A, class B>
@@ -62,7 +68,7 @@ struct alignas(sizeof(T) * (N == 3 ? 1 : std::size_t{N})) vec : detail::lane_sto
     vec() = default;
 
     /// One value for each lane.
-    template <scalar... Values>
+    template <detail::number... Values>
         requires(sizeof...(Values) == N)
     constexpr vec(Values... values) : detail::lane_storage<T, N>{} {
         int k = 0;
@@ -104,6 +110,12 @@ struct alignas(sizeof(T) * (N == 3 ? 1 : std::size_t{N})) vec : detail::lane_sto
     NDSAFE_DETAIL_UPDATE(-)
     NDSAFE_DETAIL_UPDATE(*)
     NDSAFE_DETAIL_UPDATE(/)
+    NDSAFE_DETAIL_UPDATE(%)
+    NDSAFE_DETAIL_UPDATE(&)
+    NDSAFE_DETAIL_UPDATE(|)
+    NDSAFE_DETAIL_UPDATE(^)
+    NDSAFE_DETAIL_UPDATE(<<)
+    NDSAFE_DETAIL_UPDATE(>>)
 #undef NDSAFE_DETAIL_UPDATE
 
     friend std::ostream& operator<<(std::ostream& out, const vec& v) {
@@ -144,8 +156,13 @@ constexpr vec<detail::computed_lane<T>, N> operator-(const vec<T, N>& a) {
     return result;
 }
 
-#define NDSAFE_DETAIL_LANE_WISE(op)                                                                                    \
-    template <class A, detail::compatible_lanes<A> B, int N>                                                           \
+template <std::integral T, int N>
+constexpr vec<detail::computed_lane<T>, N> operator~(const vec<T, N>& a) {
+    return a ^ static_cast<detail::computed_lane<T>>(-1);
+}
+
+#define NDSAFE_DETAIL_LANE_WISE(op, Lane)                                                                              \
+    template <Lane A, detail::compatible_lanes<A> B, int N>                                                            \
     constexpr vec<detail::computed_lane<A, B>, N> operator op(const vec<A, N>& a, const vec<B, N>& b) {                \
         using lane = detail::computed_lane<A, B>;                                                                      \
         vec<lane, N> result{};                                                                                         \
@@ -153,20 +170,46 @@ constexpr vec<detail::computed_lane<T>, N> operator-(const vec<T, N>& a) {
             result[k] = static_cast<lane>(a[k]) op static_cast<lane>(b[k]);                                            \
         return result;                                                                                                 \
     }                                                                                                                  \
-    template <class T, detail::lane_operand<T> Value, int N>                                                           \
+    template <Lane T, detail::lane_operand<T> Value, int N>                                                            \
     constexpr vec<detail::computed_lane<T, Value>, N> operator op(const vec<T, N>& a, Value b) {                       \
         return a op vec<detail::computed_lane<T, Value>, N>(b);                                                        \
     }                                                                                                                  \
-    template <class T, detail::lane_operand<T> Value, int N>                                                           \
+    template <Lane T, detail::lane_operand<T> Value, int N>                                                            \
     constexpr vec<detail::computed_lane<T, Value>, N> operator op(Value a, const vec<T, N>& b) {                       \
         return vec<detail::computed_lane<T, Value>, N>(a) op b;                                                        \
     }
 
-NDSAFE_DETAIL_LANE_WISE(+)
-NDSAFE_DETAIL_LANE_WISE(-)
-NDSAFE_DETAIL_LANE_WISE(*)
-NDSAFE_DETAIL_LANE_WISE(/)
+NDSAFE_DETAIL_LANE_WISE(+, class)
+NDSAFE_DETAIL_LANE_WISE(-, class)
+NDSAFE_DETAIL_LANE_WISE(*, class)
+NDSAFE_DETAIL_LANE_WISE(/, class)
+NDSAFE_DETAIL_LANE_WISE(%, std::integral)
+NDSAFE_DETAIL_LANE_WISE(&, std::integral)
+NDSAFE_DETAIL_LANE_WISE(|, std::integral)
+NDSAFE_DETAIL_LANE_WISE(^, std::integral)
 #undef NDSAFE_DETAIL_LANE_WISE
+
+// The count of a shift has no say in the type of the result.
+#define NDSAFE_DETAIL_SHIFT(op)                                                                                        \
+    template <std::integral T, std::integral Count, int N>                                                             \
+    constexpr vec<detail::computed_lane<T>, N> operator op(const vec<T, N>& a, const vec<Count, N>& count) {           \
+        vec<detail::computed_lane<T>, N> result{};                                                                     \
+        for (int k = 0; k < N; ++k)                                                                                    \
+            result[k] = a[k] op count[k];                                                                              \
+        return result;                                                                                                 \
+    }                                                                                                                  \
+    template <std::integral T, std::integral Count, int N>                                                             \
+    constexpr vec<detail::computed_lane<T>, N> operator op(const vec<T, N>& a, Count count) {                          \
+        return a op vec<detail::computed_lane<Count>, N>(count);                                                       \
+    }                                                                                                                  \
+    template <std::integral T, std::integral Count, int N>                                                             \
+    constexpr vec<detail::computed_lane<T>, N> operator op(T a, const vec<Count, N>& count) {                          \
+        return vec<detail::computed_lane<T>, N>(a) op count;                                                           \
+    }
+
+NDSAFE_DETAIL_SHIFT(<<)
+NDSAFE_DETAIL_SHIFT(>>)
+#undef NDSAFE_DETAIL_SHIFT
 
 // NOLINTEND(bugprone-signed-char-misuse)
 

@@ -18,12 +18,19 @@ struct accessor_description {
 
 } // namespace detail
 
+template <element T, int Rank = 1>
+    requires valid_rank<Rank>
+struct inout;
+
 /// A view that the kernel only reads.
 template <element T, int Rank = 1>
     requires valid_rank<Rank>
 struct in : detail::element_access<const T, Rank> {
     constexpr in(const T* memory, const detail::layout& shape, int position)
         : in::element_access{memory, shape, detail::type_of<in>, position} {}
+
+    /// A helper that only reads can be given a view that the kernel also writes.
+    constexpr in(const inout<T, Rank>& writable) : in::element_access{writable} {}
 };
 
 template <class T, int Rank>
@@ -41,7 +48,7 @@ template <class T, int Rank>
 struct detail::description<out<T, Rank>> : detail::accessor_description<detail::type_kind::out, T, Rank> {};
 
 /// A view that the kernel reads and writes.
-template <element T, int Rank = 1>
+template <element T, int Rank>
     requires valid_rank<Rank>
 struct inout : detail::element_access<T, Rank> {
     constexpr inout(T* memory, const detail::layout& shape, int position)

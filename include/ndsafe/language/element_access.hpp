@@ -6,6 +6,7 @@
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/host_fault.hpp>
 
+#include <concepts>
 #include <type_traits>
 
 namespace ndsafe::detail {
@@ -23,6 +24,10 @@ public:
         return checked(position.axes());
     }
     constexpr Reference operator[](integer auto x) const { return checked(axes_of(x)); }
+    template <integer Lane, int Given>
+    constexpr Reference operator[](const vec<Lane, Given>& position) const {
+        return checked(axes_of(position));
+    }
     constexpr Reference operator()(const auto&... position) const { return checked(axes_of(position...)); }
 
     /// The element nearest to a position. Only an empty extent makes it a `bounds_error`.
@@ -70,11 +75,27 @@ protected:
     constexpr element_access(T* memory, const layout& shape, const type& described_as, int parameter)
         : memory_{memory}, shape_{shape}, described_as_{&described_as}, parameter_{parameter} {}
 
+    /// The same elements, only to be read.
+    template <std::same_as<value_type> Writable>
+    constexpr explicit element_access(const element_access<Writable, Rank>& writable)
+        : element_access{writable.memory_, writable.shape_, *writable.described_as_, writable.parameter_} {}
+
 private:
+    template <class, int, class>
+    friend class element_access;
+
     // These take any rank, so that the front end alone reports a wrong one, with the name of the view.
     template <int Given>
     static constexpr shape_t axes_of(const index<Given>& position) {
         return position.axes();
+    }
+
+    template <integer Lane, int Given>
+    static constexpr shape_t axes_of(const vec<Lane, Given>& position) {
+        shape_t axes{};
+        for (int axis = 0; axis < Rank && axis < Given; ++axis)
+            axes[axis] = static_cast<index_t>(+position[axis]);
+        return axes;
     }
 
     // An unsigned coordinate that has wrapped below zero becomes negative again, and fails the check as such.

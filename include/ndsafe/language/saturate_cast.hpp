@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/half.hpp>
 #include <ndsafe/core/vec.hpp>
 #include <ndsafe/language/combine.hpp>
 
@@ -26,6 +27,11 @@ constexpr To saturate_cast(From value) {
         if (static_cast<std::uint64_t>(value) > std::uint64_t{highest}) return highest;
     }
     return static_cast<To>(value);
+}
+
+template <scalar To>
+constexpr To saturate_cast(std::same_as<half> auto value) {
+    return saturate_cast<To>(float{value});
 }
 
 /// Converts each lane. `To` is a vector with as many lanes.

@@ -47,6 +47,52 @@ TEST_CASE("integer lanes promote, and convert back") {
     }));
 }
 
+TEST_CASE("integer lanes have remainders, bit operators and shifts") {
+    support::check_agreement(PROBE({
+        const nd::uchar2 bytes{200, byte};
+        const nd::int2 ints{a, b};
+        SAME((ints % 7).y);
+        SAME((1000 % (bytes + 1)).y);
+        SAME((ints & bytes).y);
+        SAME((u | ints).x);
+        SAME((bytes ^ big).y);
+        SAME((~bytes).y);
+        SAME((ints >> 2u).y);
+        SAME((bytes << (bytes & 7)).y);
+        SAME((u >> nd::long2{1, byte % 32}).y);
+        SAME(sizeof(bytes << big % 2) + sizeof(big >> bytes % 8));
+
+        nd::char2 changed{tiny, tiny};
+        SAME((changed >>= 1u).y);
+        SAME((changed <<= bytes % 4).y);
+        SAME((changed ^= a).y);
+        SAME((changed %= nd::int2{3, 300}).y);
+        SAME((changed |= bytes).y);
+        SAME((changed &= b).y);
+    }));
+}
+
+TEST_CASE("functions apply to each lane, and their arguments convert as those of a sum do") {
+    support::check_agreement(PROBE({
+        const nd::float3 any{x, y, f};
+        const nd::uchar2 bytes{200, byte};
+        EXACT(nd::min(any, nd::float3{y, x, 0}).x);
+        EXACT(nd::max(0.1, any).y);
+        EXACT(nd::clamp(any, -1, 2.5).x);
+        EXACT(nd::abs(any).x);
+        EXACT(nd::floor(any).z);
+        EXACT(nd::copysign(2, any).y);
+        CLOSE(nd::pow(nd::abs(any), 0.5f).z);
+        CLOSE(nd::rsqrt(any).x);
+        CLOSE(nd::rsqrt(d));
+        SAME(nd::min(bytes, 300).y);
+        SAME(nd::clamp(bytes * a, 0, 255).y);
+        SAME(nd::abs(nd::char2{tiny, -128}).y);
+        SAME(nd::max(a, big));
+        SAME(sizeof(nd::max(bytes, bytes)) + sizeof(nd::sqrt(nd::double2{})) + sizeof(nd::min(f, 1)));
+    }));
+}
+
 TEST_CASE("a group combines narrow lanes in the type that its phase returns") {
     constexpr auto combine = NDSAFE_LAMBDA([](nd::group<1> g, nd::out<nd::int2> totals, nd::in<nd::uchar2> bytes) {
         const auto narrow = g.sum([&](nd::item<1> i) { return bytes[i]; });

@@ -25,8 +25,8 @@ struct math_function {
     int arity = 1;
 };
 
-/// Every spelling of a `math` node but "bit_cast", which takes a scalar to one of the same size. `hypot` also takes
-/// three arguments. The last entry stands for every other name.
+/// Every spelling of a `math` node but "rsqrt", and "bit_cast", which takes a scalar to one of the same size. `hypot`
+/// also takes three arguments. The last entry stands for every other name.
 inline constexpr math_function math_functions[] = {
     {"min", math_family::selection, 2},
     {"max", math_family::selection, 2},
@@ -109,6 +109,17 @@ constexpr const math_function& find_math_function(word name) {
 constexpr const math_function& find_float_function(word name) {
     const math_function& found = find_math_function(name.without_suffix("f"));
     return found.family <= math_family::scale && found.family != math_family::classify ? found : find_math_function({});
+}
+
+inline constexpr math_function reciprocal_square_root{"rsqrt"};
+
+/// The same for the functions of `nd`, which take vectors too.
+constexpr const math_function& find_lane_wise_function(word name) {
+    const math_function& found = name == "rsqrt" ? reciprocal_square_root : find_math_function(name);
+    return found.family == math_family::floating || found.family == math_family::absolute ||
+                   found.family == math_family::selection
+               ? found
+               : find_math_function({});
 }
 
 } // namespace ndsafe::detail::front_end

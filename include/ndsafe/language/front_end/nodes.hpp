@@ -78,6 +78,10 @@ constexpr node* make_floating(workspace& work, const type& of, word spelling) {
     return made;
 }
 
+constexpr node* negated(workspace& work, node* operand) {
+    return make_operation(work, node_kind::unary, operation::negate, *operand->of, operand);
+}
+
 constexpr node* make_zero(workspace& work, const type& of) {
     if (of.kind == type_kind::floating) return make_floating(work, of, "0.0");
     return of.is_scalar() ? make_integer(work, of, 0) : make(work, node_kind::construct, of);

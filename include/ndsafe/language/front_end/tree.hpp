@@ -17,7 +17,7 @@ enum class node_kind : std::uint8_t {
     floating_literal, // `spelling` is C++'s without suffix or separators, or "inf" or "nan"
     string_literal,   // `spelling` includes the quotes; only in `print`
     name,             // of `declared`
-    convert,          // (value): scalar to scalar, vector to vector, item or group to index, anything to void
+    convert,          // (value): among scalars and half; among vectors; to an index; inout to in; anything to void
     unary,            // (value), promoted; bool for `logical_not`
     binary,           // (left, right), of one type unless a shift. Beside a vector, a scalar has the lanes' type
     logical,          // (left, right), both bool; short-circuits
@@ -34,7 +34,7 @@ enum class node_kind : std::uint8_t {
     size_of,          // (accessor, shared or extent) gives the number of elements
     local_index,      // (item) gives its index within its group
     origin,           // (group) gives the index of its first item
-    math,             // (values...): the std:: function `spelling`, with arguments converted as its overload takes them
+    math,             // (values...): the std:: function `spelling`, with converted arguments; lane-wise for a vector
     saturate,         // (scalar or vector): nd::saturate_cast to `of`
     swap,             // (place, place)
     print,            // (string_literal, promoted values...), which match the format

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/half.hpp>
 #include <ndsafe/ir/passes/lower/arithmetic_checks.hpp>
 #include <ndsafe/ir/passes/lower/meaning.hpp>
 
@@ -29,7 +30,21 @@ id lane_wise(walker& walk, const type& result, Function f) {
     return walk.add({opcode::assemble, &result, std::move(lanes)});
 }
 
+inline id half_to_float(walker& walk, id value) {
+    const id bits = walk.load(walk.add({opcode::member, &type_of<std::uint16_t>, {value}}));
+    return walk.add({.code = opcode::math, .of = &type_of<float>, .operands = {bits}, .spelling = "half_to_float"});
+}
+
+/// `value` is a float or a double.
+inline id to_half(walker& walk, id value) {
+    const id bits =
+        walk.add({.code = opcode::math, .of = &type_of<std::uint16_t>, .operands = {value}, .spelling = "to_half"});
+    return walk.add({opcode::assemble, &type_of<half>, {bits}});
+}
+
 inline id convert_data(walker& walk, id from, const type& to) {
+    if (is_half(walk.type_of_value(from)) != is_half(to))
+        return is_half(to) ? to_half(walk, from) : checked_conversion(walk, half_to_float(walk, from), to);
     if (to.kind != type_kind::vector || same_type(walk.type_of_value(from), to))
         return checked_conversion(walk, from, to);
     return lane_wise(walk, to, [&](int k) { return checked_conversion(walk, lane_of(walk, from, k), *to.element); });
@@ -37,9 +52,14 @@ inline id convert_data(walker& walk, id from, const type& to) {
 
 inline meaning convert(walker& walk, const meaning& from, const type& to) {
     if (to.kind == type_kind::none) return {};
-    if (same_type(*from.of, to)) return from;
-    if (to.has_axes()) return {.of = &to, .axes = from.numbers()};
-    return walk.value(convert_data(walk, from.data, to));
+    // An `inout` stays one where it is taken for an `in`, since the kernel may be writing it.
+    if (same_type(*from.of, to) || to.is_accessor()) return from;
+    if (!to.has_axes()) return walk.value(convert_data(walk, from.data, to));
+    if (from.of->has_axes()) return {.of = &to, .axes = from.numbers()};
+    meaning position{.of = &to};
+    for (int k = 0; k < to.count; ++k)
+        position.axes.push_back(walk.convert(lane_of(walk, from.data, k), type_of<index_t>));
+    return position;
 }
 
 /// The lesser or greater of two scalars, and `a` if they tie or either is NaN, as in std::min and std::max.
@@ -151,8 +171,15 @@ inline id saturate(walker& walk, id x, const type& to) {
     return walk.branch(walk.binary(operation::greater_equal, x, end), builder::giving(high), below_end);
 }
 
-/// A function of the standard library.
+/// A function of the standard library, or the same for each lane.
 inline id library_call(walker& walk, std::string_view name, const type& result, const ids& arguments) {
+    if (result.kind == type_kind::vector)
+        return lane_wise(walk, result, [&](int k) {
+            ids lanes;
+            for (const id argument : arguments)
+                lanes.push_back(lane_of(walk, argument, k));
+            return library_call(walk, name, *result.element, lanes);
+        });
     if (name == "min" || name == "max")
         return extreme(walk, name == "min" ? operation::minimum : operation::maximum, arguments[0], arguments[1]);
     if (name == "clamp")

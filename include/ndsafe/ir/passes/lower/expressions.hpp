@@ -16,10 +16,11 @@ inline meaning lower_conversion(walker& walk, const node& n, bool has_doubles) {
     // `float half = 0.5;` must work on a device without doubles.
     const bool is_negated = n.first->kind == node_kind::unary && n.first->op == operation::negate;
     const node& literal = is_negated ? *n.first->first : *n.first;
-    if (!has_doubles && literal.kind == node_kind::floating_literal && same_type(*n.of, type_of<float>))
-        return walk.value(
-            unary(walk, is_negated ? operation::negate : operation::none, walk.floating(*n.of, literal.spelling)));
-    return convert(walk, walk.read(*n.first), *n.of);
+    if (has_doubles || literal.kind != node_kind::floating_literal ||
+        !(same_type(*n.of, type_of<float>) || is_half(*n.of)))
+        return convert(walk, walk.read(*n.first), *n.of);
+    const id single = walk.floating(type_of<float>, literal.spelling);
+    return walk.value(convert_data(walk, unary(walk, is_negated ? operation::negate : operation::none, single), *n.of));
 }
 
 /// `?:`, of which only the chosen side has its effects.

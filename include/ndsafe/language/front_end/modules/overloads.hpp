@@ -87,7 +87,7 @@ public:
     /// Adds what C++ finds through the type of an argument.
     constexpr void gather_through(const type& of) {
         if (of.kind == type_kind::array || has_elements(of)) gather_through(*of.element);
-        if (of.identity == 0) {
+        if (of.identity == 0 || is_half(of)) {
             has_library_argument_ = has_library_argument_ || !of.is_scalar();
         } else if (const declaration* const declared = declaration_of(work_, of)) {
             gather(*declared->module, no_entry, true, declared->position);

@@ -16,10 +16,7 @@ namespace ndsafe::detail::front_end {
 
 /// How many names a structured binding of this type has.
 constexpr int part_count(const type& of) {
-    return of.kind == type_kind::array || of.kind == type_kind::structure ||
-                   (of.kind == type_kind::vector && of.count <= 4)
-               ? of.count
-               : 0;
+    return has_parts(of) || of.has_axes() || (of.kind == type_kind::vector && of.count <= 4) ? of.count : 0;
 }
 
 /// Declares the variable behind a structured binding, and a reference for each name in the brackets at `opening`.
@@ -38,7 +35,9 @@ constexpr void declare_bindings(workspace& work, node_list& into, const spelled_
                                    : subscript_at(work, make_name(work, whole), count);
             variable* const binding = declare_variable(work, *name)->declared;
             binding->is_binding = true;
-            into.push(declare(work, binding, forwarding_auto, part));
+            into.push(declare(
+                work, binding,
+                {.is_const = whole->is_const, .reference = reference_kind::forwarding, .is_deduced = true}, part));
         }
         ++count;
         if (name[1].kind == token_kind::right_bracket) break;

@@ -9,6 +9,7 @@
 #include <ndsafe/language/front_end/parser/types.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/front_end/scopes.hpp>
+#include <ndsafe/language/front_end/typing/lane_wise.hpp>
 #include <ndsafe/language/front_end/typing/library_constants.hpp>
 #include <ndsafe/language/front_end/typing/math_calls.hpp>
 #include <ndsafe/language/front_end/typing/printing.hpp>
@@ -136,7 +137,10 @@ constexpr node* parse_standard_name(workspace& work, const token& last) {
 }
 
 constexpr node* parse_ndsafe_name(workspace& work, const token& last) {
-    if (work.spelling(last) != "saturate_cast") return or_refuse(work, nullptr, last);
+    const word name = work.spelling(last);
+    if (const math_function& callee = find_lane_wise_function(name); callee.arity > 0)
+        return lane_wise_call(work, last, callee, parse_arguments(work));
+    if (name != "saturate_cast") return or_refuse(work, nullptr, last);
     const type& to = parse_type_argument(work);
     return saturate_call(work, parse_one_argument(work, last), to);
 }

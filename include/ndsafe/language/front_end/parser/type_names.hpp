@@ -98,7 +98,8 @@ constexpr type_kind template_kind(word name) {
 constexpr bool is_library_type(library space, word name) {
     if (space == library::standard)
         return name == "array" || strips_qualifiers(name) || standard_integer(name).kind != type_kind::none;
-    return name == "index_t" || template_kind(name) != type_kind::none || named_vector(name).kind != type_kind::none;
+    return name == "index_t" || name == "half" || template_kind(name) != type_kind::none ||
+           named_vector(name).kind != type_kind::none;
 }
 
 /// The `,` or `>` that ends the template argument at `first`.

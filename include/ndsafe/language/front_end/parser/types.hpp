@@ -112,6 +112,7 @@ constexpr spelled_type parse_library_type(workspace& work, library space, const 
     const word name = work.spelling(last);
     if (space == library::ndsafe) {
         if (name == "index_t") return {&type_of<index_t>};
+        if (name == "half") return {&type_of<half>};
         if (const type_kind kind = template_kind(name); kind != type_kind::none)
             return parse_template(work, last, kind, expected);
         if (const type vector = named_vector(name); vector.kind != type_kind::none) return {&work.keep(vector)};

@@ -132,10 +132,10 @@ private:
 
     constexpr summary walk_access(const node& access) {
         const variation position = read_operands(access, access.first->next).varies;
+        storage_object* const view = walk(*access.first).object;
         const summary place{
-            stronger(position, access.first->of->kind == type_kind::in ? variation::none : variation::perhaps),
-            bindings_[access.first->declared->id].object, true,
-            position == variation::none && !is_vouched_for(access.mode)};
+            stronger(position, view->declared->of->kind == type_kind::in ? variation::none : variation::perhaps), view,
+            true, position == variation::none && !is_vouched_for(access.mode)};
         return access.mode == access_mode::value_or ? read(place, access) : place;
     }
 
@@ -197,7 +197,8 @@ private:
     /// A captured helper is taken to do whatever the type of its parameter allows.
     constexpr void pass_to_helper(summary argument, const field& parameter, const node& where) {
         const type_kind kind = parameter.of->kind;
-        if (kind == type_kind::inout || kind == type_kind::atomic || kind == type_kind::shared)
+        const bool is_inout = parameter.of->is_accessor() && argument.object->declared->of->kind == type_kind::inout;
+        if (is_inout || kind == type_kind::atomic || kind == type_kind::shared)
             argument = {variation::perhaps, argument.object, true};
         const bool is_written =
             parameter.passed == passing::by_reference && (is_plain_value(*parameter.of) || kind == type_kind::shared);

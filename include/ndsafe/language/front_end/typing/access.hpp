@@ -62,6 +62,10 @@ constexpr node_list access_position(workspace& work, const node& elements, node_
         return arguments;
     }
     if (arguments.count == 1 && is_braced_list(*arguments.first)) arguments = items_of(*arguments.first);
+    if (const type& lanes = arguments.count == 1 ? *arguments.first->of : type_of<void>;
+        lanes.kind == type_kind::vector && lanes.element->is_integer())
+        arguments.push(make(work, node_kind::convert, work.keep({.kind = type_kind::index, .count = lanes.count}),
+                            typed_value_of(work, arguments.pop())));
     const bool is_index = arguments.count == 1 && is_position(*arguments.first->of);
     const int rank = is_index ? arguments.first->of->count : arguments.count;
     if (rank != of.count) refuse(work, elements, rule::wrong_rank, numbers(of.count, rank));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/half.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
@@ -38,6 +39,12 @@ constexpr node* value_of(workspace& work, node* used) {
 constexpr node* typed_value_of(workspace& work, node* used) {
     return used->type_is_guessed ? refuse(work, *used, rule::constant_needs_a_cast_to_fix_its_type)
                                  : value_of(work, used);
+}
+
+/// The value of an operand of arithmetic, in which a half is a float.
+constexpr node* number_of(workspace& work, node* used) {
+    node* const value = value_of(work, used);
+    return is_half(*value->of) ? make(work, node_kind::convert, type_of<float>, value) : value;
 }
 
 /// Checks that an expression may be written, and counts it as a modification.
@@ -102,6 +109,12 @@ constexpr node* convert(workspace& work, node* used, const type& to) {
     if (from.is_scalar() && to.is_scalar()) return convert_scalar(work, value, to);
     if (are_compatible_vectors(from, to)) return convert_lanes(work, value, to);
     if (same_type(from, to)) return value;
+    if (is_half(from) && to.is_scalar()) return convert_scalar(work, number_of(work, value), to);
+    if (is_half(to) && from.is_scalar())
+        return make(work, node_kind::convert, to, is_integral(from) ? convert(work, value, type_of<float>) : value);
+    if (to.kind == type_kind::in && from.kind == type_kind::inout && from.count == to.count &&
+        same_type(*from.element, *to.element))
+        return make(work, node_kind::convert, to, value);
     if (to.kind == type_kind::index && is_position(from))
         return from.count == to.count ? make(work, node_kind::convert, to, value)
                                       : refuse(work, *value, rule::wrong_rank, numbers(from.count, to.count));
@@ -133,7 +146,7 @@ constexpr node* cast(workspace& work, node* used, const type& to) {
     // This is how g++ spells DBL_MAX and its relatives.
     if (used->written == written_as::long_double && same_type(to, type_of<double>)) used->written = written_as::plain;
     if (!is_plain_value(to) || to.is_c_array) return refuse(work, *used, rule::type_is_not_allowed_here, given(to));
-    const type& from = *used->of;
+    const type& from = is_half(*used->of) ? type_of<float> : *used->of;
     if (to.kind == type_kind::vector && is_lane_operand(from, to))
         return make(work, node_kind::construct, to, convert(work, used, *to.element));
     const bool are_vectors = to.kind == type_kind::vector && from.kind == type_kind::vector && from.count == to.count;

@@ -21,6 +21,11 @@ constexpr node_list items_of(const node& list) {
     return {.first = list.first, .count = static_cast<int>(list.number)};
 }
 
+/// Whether braces list the parts of such a value. A half is a struct only to the device.
+constexpr bool has_parts(const type& of) {
+    return of.kind == type_kind::array || (of.kind == type_kind::structure && !is_half(of));
+}
+
 /// Whether the host would give a value of this type anything but zeros.
 constexpr bool has_hidden_defaults(const type& of) {
     return of.kind == type_kind::array ? has_hidden_defaults(*of.element) : of.has_initializers;
@@ -96,8 +101,7 @@ constexpr node* take_aggregate(workspace& work, node_list& items, const type& to
             if (named < parts.count) work.fail_at(next.offset, rule::no_such_member, word{next.spelling}, given(to));
             parts.push(named == parts.count ? initialize(work, items.pop()->first, part)
                                             : default_part(work, to, parts.count, offset));
-        } else if ((part.kind == type_kind::array || part.kind == type_kind::structure) && !is_braced_list(next) &&
-                   !same_type(*next.of, part)) {
+        } else if (has_parts(part) && !is_braced_list(next) && !same_type(*next.of, part)) {
             parts.push(take_aggregate(work, items, part, offset));
         } else {
             parts.push(initialize(work, items.pop(), part));
@@ -123,7 +127,7 @@ constexpr node* take_lanes(workspace& work, node_list& items, const type& to, in
 /// Whether one value in braces or parentheses is the whole object, and not its first part.
 constexpr bool is_whole(const node& item, const type& to) {
     if (is_braced_list(item) || item.written == written_as::designator) return false;
-    return (to.kind != type_kind::array && to.kind != type_kind::structure) || same_type(*item.of, to);
+    return !has_parts(to) || same_type(*item.of, to);
 }
 
 /// The value of `T(items...)`.

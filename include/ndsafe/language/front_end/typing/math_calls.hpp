@@ -28,10 +28,14 @@ constexpr node* convert_each(workspace& work, node_list arguments, const type& t
     return converted.first;
 }
 
+/// Only the overload for floats is the best for a half, so the host has chosen that one or none.
 constexpr const type& floating_overload(const node* arguments, int count) {
-    for (; count > 0; --count, arguments = arguments->next)
-        if (arguments->of->kind != type_kind::floating || arguments->of->size != 4) return type_of<double>;
-    return type_of<float>;
+    bool are_floats = true;
+    for (; count > 0; --count, arguments = arguments->next) {
+        if (is_half(*arguments->of)) return type_of<float>;
+        are_floats = are_floats && same_type(*arguments->of, type_of<float>);
+    }
+    return are_floats ? type_of<float> : type_of<double>;
 }
 
 constexpr node* floating_call(workspace& work, const math_function& callee, node_list arguments, bool is_float) {
@@ -49,7 +53,7 @@ constexpr node* floating_call(workspace& work, const math_function& callee, node
 }
 
 constexpr node* absolute_call(workspace& work, node* used) {
-    node* const value = typed_value_of(work, used);
+    node* const value = number_of(work, typed_value_of(work, used));
     if (!value->of->is_scalar() || promoted(*value->of).kind == type_kind::unsigned_integer)
         return refuse(work, *value, rule::type_is_not_allowed_here, given(*value->of));
     return make_math(work, "abs", promoted(*value->of), convert_scalar(work, value, promoted(*value->of)));
@@ -92,31 +96,34 @@ constexpr node* selection_call(workspace& work, const token& name, const math_fu
     else if (!has_count(work, name, arguments, callee.arity))
         return placeholder(work);
     const type& of = stated.kind != type_kind::none ? stated : *arguments.first->of;
-    if (!of.is_scalar()) return refuse(work, name, rule::type_is_not_allowed_here, given(of));
+    if (!of.is_scalar() && !is_half(of)) return refuse(work, name, rule::type_is_not_allowed_here, given(of));
     node_list values;
     while (arguments.count > 0) {
         node* const value =
             stated.kind == type_kind::none ? typed_value_of(work, arguments.pop()) : convert(work, arguments.pop(), of);
         if (!same_type(*value->of, of)) return refuse(work, name, rule::invalid_operands, types(of, *value->of));
-        values.push(value);
+        values.push(number_of(work, value));
     }
-    node* made = callee.arity == 3 ? make_math(work, callee.name, of, values.first) : values.pop();
+    node* made = callee.arity == 3 ? make_math(work, callee.name, *values.first->of, values.first) : values.pop();
     while (callee.arity == 2 && values.count > 0 && !work.has_failed())
         made = select_between(work, callee.name, made, values.pop());
+    if (is_half(of)) made = convert(work, made, of);
     made->category = is_list ? value_category::value : value_category::choice;
     return made;
 }
 
 constexpr node* bit_cast_call(workspace& work, node* used, const type& to) {
     node* const value = typed_value_of(work, used);
-    const type& from = *value->of;
+    const type &from = *value->of, &bits = type_of<std::uint16_t>;
+    if (is_half(from)) return bit_cast_call(work, make(work, node_kind::member, bits, value), to);
+    if (is_half(to)) return make(work, node_kind::construct, to, bit_cast_call(work, value, bits));
     if (!from.is_scalar() || !to.is_scalar() || from.size != to.size || to.kind == type_kind::boolean)
         return refuse(work, *value, rule::no_conversion, types(to, from));
     return make_math(work, "bit_cast", to, value);
 }
 
 constexpr node* saturate_call(workspace& work, node* used, const type& to) {
-    node* const value = typed_value_of(work, used);
+    node* const value = number_of(work, typed_value_of(work, used));
     const type& from = *value->of;
     const bool are_vectors = from.kind == type_kind::vector && to.kind == type_kind::vector && from.count == to.count;
     if (!are_vectors && (!from.is_scalar() || !to.is_scalar()))

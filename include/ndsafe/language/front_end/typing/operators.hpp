@@ -19,10 +19,6 @@ constexpr node* refuse_operands(workspace& work, const token& sign, const node& 
     return refuse(work, sign, rule::invalid_operands, types(*left.of, *right.of));
 }
 
-constexpr node* negated(workspace& work, node* operand) {
-    return make_operation(work, node_kind::unary, operation::negate, *operand->of, operand);
-}
-
 /// The vector in which `vector` is computed with `other`. Integer lanes promote as scalars do; floating ones stay.
 constexpr const type& lane_wise_type(workspace& work, const type& vector, const type& other) {
     if (vector.element->kind == type_kind::floating) return vector;
@@ -37,17 +33,19 @@ constexpr node* unary(workspace& work, const token& sign, node* used) {
         node* const made = make_operation(work, node_kind::unary, operation::logical_not, type_of<bool>, operand);
         return operand->is_constant ? with_constant(made, 1 - operand->constant) : made;
     }
-    node* operand = sign.kind == token_kind::plus ? value_of(work, used) : typed_value_of(work, used);
-    if (operand->of->kind == type_kind::vector && sign.kind == token_kind::minus)
-        return negated(work, convert_lanes(work, operand, lane_wise_type(work, *operand->of, *operand->of)));
-    if (sign.kind == token_kind::tilde ? !is_integral(*operand->of) : !operand->of->is_scalar())
+    node* operand = number_of(work, sign.kind == token_kind::plus ? used : typed_value_of(work, used));
+    const operation op = sign.kind == token_kind::minus ? operation::negate : operation::bit_not;
+    const type& number = sign.kind == token_kind::plus ? *operand->of : lane_type_of(*operand->of);
+    if (sign.kind == token_kind::tilde ? !is_integral(number) : !number.is_scalar())
         return refuse_operands(work, sign, *operand, *operand);
+    if (operand->of->kind == type_kind::vector) {
+        const type& lanes = lane_wise_type(work, *operand->of, *operand->of);
+        return make_operation(work, node_kind::unary, op, lanes, convert_lanes(work, operand, lanes));
+    }
     const type& result = promoted(*operand->of);
     if (sign.kind == token_kind::plus) return operand->type_is_guessed ? operand : cast(work, operand, result);
     operand = convert_scalar(work, operand, result);
-    node* const made =
-        make_operation(work, node_kind::unary, sign.kind == token_kind::minus ? operation::negate : operation::bit_not,
-                       result, operand);
+    node* const made = make_operation(work, node_kind::unary, op, result, operand);
     const auto bits = static_cast<std::uint64_t>(operand->constant);
     return operand->is_constant
                ? with_constant(made, wrapped(sign.kind == token_kind::minus ? 0 - bits : ~bits, result))
@@ -95,7 +93,8 @@ constexpr node* scalar_binary(workspace& work, const token& sign, node* left, no
 
 /// Whether `other` can stand beside a vector in lane-wise arithmetic.
 constexpr bool suits_vector(operation op, const type& vector, const type& other) {
-    return vector.kind == type_kind::vector && op >= operation::add && op <= operation::divide &&
+    if (vector.kind != type_kind::vector || op < operation::add) return false;
+    return op <= (vector.element->is_integer() ? operation::bit_xor : operation::divide) &&
            (are_compatible_vectors(vector, other) || is_lane_operand(other, vector));
 }
 
@@ -104,11 +103,21 @@ constexpr node* beside_vector(workspace& work, node* operand, const type& vector
                                     : convert_lanes(work, operand, vector);
 }
 
+/// An operand of a lane-wise shift, which promotes by itself, as a vector of `lanes`.
+constexpr node* shift_operand(workspace& work, node* operand, int lanes) {
+    return cast(work, operand, work.keep(vector_type(promoted(lane_type_of(*operand->of)), lanes)));
+}
+
 /// Lane-wise arithmetic, or the equality of two vectors.
 constexpr node* vector_binary(workspace& work, operation op, node* left, node* right) {
     const bool has_guess = left->type_is_guessed || right->type_is_guessed;
     if (has_guess && depends_on_guess(op, *left, *right))
         return refuse(work, left->type_is_guessed ? *left : *right, rule::constant_needs_a_cast_to_fix_its_type);
+    if (is_shift(op)) {
+        const int lanes = (left->of->is_scalar() ? right : left)->of->count;
+        left = shift_operand(work, typed_value_of(work, left), lanes);
+        return make_operation(work, node_kind::binary, op, *left->of, link(left, shift_operand(work, right, lanes)));
+    }
     const type& operands = left->of->is_scalar() ? lane_wise_type(work, *right->of, *left->of)
                                                  : lane_wise_type(work, *left->of, *right->of);
     node* const made = make_operation(work, node_kind::binary, op, is_comparison(op) ? type_of<bool> : operands,
@@ -133,8 +142,8 @@ constexpr node* binary(workspace& work, const token& sign, node* left, node* rig
     if (node* const call = work.reader != nullptr ? overloaded(work, sign, left, right) : nullptr) return call;
     if ((left->of->is_scoped || right->of->is_scoped) && !(is_comparison(op) && same_host_type(*left->of, *right->of)))
         return refuse_operands(work, sign, *left, *right);
-    left = value_of(work, left);
-    right = value_of(work, right);
+    left = number_of(work, left);
+    right = number_of(work, right);
     if (op == operation::logical_and || op == operation::logical_or)
         return logical(work, op, to_bool(work, left), to_bool(work, right));
     if (takes_scalars(op, *left->of, *right->of)) return scalar_binary(work, sign, left, right);
@@ -200,15 +209,15 @@ constexpr node* update(workspace& work, node_kind kind, const token& sign, node*
         return atomic_update(work, op, type_of<void>, target, operand);
     if (!claim_for_writing(work, *target)) return placeholder(work);
     readable(work, target);
-    operand = value_of(work, operand);
+    operand = number_of(work, operand);
     if (operand->type_is_guessed && depends_on_guess(op, *target, *operand)) return typed_value_of(work, operand);
     const type* computed_in = nullptr;
-    if (takes_scalars(op, *target->of, *operand->of)) {
-        computed_in = is_shift(op) ? &promoted(*target->of) : &common_type(*target->of, *operand->of);
+    if (const type& old = is_half(*target->of) ? type_of<float> : *target->of; takes_scalars(op, old, *operand->of)) {
+        computed_in = is_shift(op) ? &promoted(old) : &common_type(old, *operand->of);
         operand = convert_scalar(work, operand, is_shift(op) ? promoted(*operand->of) : *computed_in);
     } else if (suits_vector(op, *target->of, *operand->of)) {
-        computed_in = &lane_wise_type(work, *target->of, *operand->of);
-        operand = beside_vector(work, operand, *computed_in);
+        computed_in = &lane_wise_type(work, old, is_shift(op) ? old : *operand->of);
+        operand = is_shift(op) ? shift_operand(work, operand, old.count) : beside_vector(work, operand, *computed_in);
     } else {
         return refuse_operands(work, sign, *target, *operand);
     }

@@ -76,8 +76,6 @@ constexpr node* declare(workspace& work, variable* declared, const spelled_type&
     return declare_value(work, declared, initialize(work, written, *declared->of));
 }
 
-inline constexpr spelled_type forwarding_auto{.reference = reference_kind::forwarding, .is_deduced = true};
-
 /// `for (int counter = 0; counter < count; ++counter) body`, appended to `into`.
 constexpr void append_counted_loop(workspace& work, node_list& into, variable* counter, int count, node* body) {
     const type& of = *counter->of;
