@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/runtime/launch/value_range.hpp>
 #include <ndsafe/runtime/memory/view.hpp>
@@ -27,10 +28,10 @@ struct fill_with {
 
 namespace detail {
 
-/// `Value` is `T`, a vector that converts to it, or a scalar that loses no fraction as `T` or as each of its lanes.
+/// `Value` is `T`, a vector that converts to it, or a number that loses no fraction as `T` or as each of its lanes.
 template <class Value, class T>
 concept fills = std::same_as<Value, T> || compatible_vectors<Value, T> ||
-                (scalar<typename lane_of<T>::type> && lane_operand<Value, typename lane_of<T>::type>);
+                (number<typename lane_of<T>::type> && lane_operand<Value, widened<typename lane_of<T>::type>>);
 
 template <class T, fills<T> Value>
 operands fill_parts(const fill_with<Value>& filler) {

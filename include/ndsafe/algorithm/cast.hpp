@@ -1,6 +1,8 @@
 #pragma once
 
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/numbers.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/language/saturate_cast.hpp>
 
 #include <concepts>
@@ -10,19 +12,24 @@ namespace ndsafe {
 
 namespace detail {
 
-/// Both are scalars, or vectors with as many lanes, or they are one type.
+/// Both are scalars or halves, or vectors with as many lanes, or they are one type.
 template <class From, class To>
-concept castable_to = std::same_as<From, To> || requires(const From& value) { saturate_cast<To>(value); };
+concept castable_to =
+    std::same_as<From, To> || requires(const widened<From>& value) { saturate_cast<widened<To>>(value); };
 
-inline operands converted(const type& result, const operands& source) {
+NDSAFE_DETAIL_ENTRY operands converted(const type& result, const operands& source) {
     if (same_type(result, *source[0].of)) return source;
-    return computed_view({"nd::cast", "[](nd::index<Rank> i) { return nd::saturate_cast<T>(source[i]); }"}, result,
-                         domain_of(source), {{"source", source}});
+    const char* const conversion = is_half(result) ? "[](nd::index<Rank> i) { return static_cast<T>(source[i]); }"
+                                   : is_half(*source[0].of)
+                                       ? "[](nd::index<Rank> i) { return nd::saturate_cast<T>(float(source[i])); }"
+                                       : "[](nd::index<Rank> i) { return nd::saturate_cast<T>(source[i]); }";
+    return computed_view({"nd::cast", conversion}, result, domain_of(source), {{"source", source}});
 }
 
 } // namespace detail
 
 /// Converts each element, or each lane. A cast to an integer truncates and saturates, and NaN gives 0.
+/// A cast to `nd::half` rounds once, to nearest.
 template <element To, expression_like Source>
     requires detail::castable_to<detail::element_of<Source>, To>
 expression<To, detail::rank_of<Source>> cast(Source&& source) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/core/refused.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/runtime/launch/arguments.hpp>
@@ -56,7 +57,7 @@ constexpr auto indices_problem() {
 
 template <class Position, int Rank>
 constexpr auto coordinates_problem() {
-    if constexpr (std::floating_point<typename lane_of<Position>::type>)
+    if constexpr (std::floating_point<typename lane_of<widened<Position>>::type>)
         return lanes_problem<Position, Rank>();
     else
         return problem<refused::coordinates_must_be_floating<Position>>;

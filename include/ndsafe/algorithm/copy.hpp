@@ -1,8 +1,10 @@
 #pragma once
 
+#include <ndsafe/algorithm/cast.hpp>
 #include <ndsafe/algorithm/destination.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/materialise.hpp>
+#include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/algorithm/on_device.hpp>
 #include <ndsafe/algorithm/pipeline.hpp>
 #include <ndsafe/algorithm/repeats.hpp>
@@ -101,7 +103,7 @@ inline constexpr plain_range plain_range_of = host_range<Source>        ? plain_
 
 template <class Source, class Destination>
 using copy_check =
-    destination_check<element_of<Source>,
+    destination_check<stored_type<element_of<Source>, Destination>,
                       plain_range_of<Source, Destination> == plain_range::neither ? rank_of<Source>
                                                                                   : view_type<Destination>::rank,
                       Destination>;
@@ -120,20 +122,21 @@ inline void match_extents(operand& source, operand& destination, plain_range fle
 
 NDSAFE_DETAIL_ENTRY void checked_copy(const queue& q, const operands& source, operand destination,
                                       plain_range flexible) {
-    if (flexible == plain_range::neither) {
+    if (flexible == plain_range::neither && same_type(*source[0].of, *destination.of)) {
         check_equal_extents(source[0], destination);
         return copy_parts(q, source, destination);
     }
     operands matched = source;
     match_extents(matched[0], destination, flexible);
-    copy_parts(q, matched, destination);
+    copy_parts(q, converted(*destination.of, matched), destination);
 }
 
 } // namespace detail
 
 /// Writes the elements of `source` to `destination`, each on the host or the device and with any strides.
-/// The types and extents must agree, but a plain host range needs only the same size. If the two overlap, it is as if
-/// the source were read first. Host memory is free again on return; a copy within the device does not wait.
+/// The types must agree, except that `float` and `nd::half` convert to each other. So must the extents, but a plain
+/// host range needs only the same size. If the two overlap, it is as if the source were read first. Host memory is free
+/// again on return; a copy within the device does not wait.
 template <expression_like Source, viewable Destination>
 void copy(const queue& q, Source&& source, Destination&& destination) {
     if constexpr (detail::copy_check<Source, Destination>::value) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/core/refused.hpp>
 #include <ndsafe/runtime/launch/arguments.hpp>
 
@@ -38,6 +39,10 @@ constexpr auto destination_problem() {
 
 template <class T, int Rank, viewable Destination>
 using destination_check = check<decltype(destination_problem<T, Rank, Destination>())>;
+
+/// What values of type `T` are written as, by an algorithm that converts between floats and halves.
+template <class T, viewable Destination, class Stored = typename view_type<Destination>::value_type>
+using stored_type = std::conditional_t<stored_as<T, Stored>, Stored, T>;
 
 /// A destination as an operand, which must not be kept beyond the call that was given it.
 template <viewable Destination>

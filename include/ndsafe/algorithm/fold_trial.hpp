@@ -89,16 +89,13 @@ public:
     }
 
     bool differs_from(slot first, const fold_try& other, slot second, double magnitude) const {
-        constexpr double roundings = 256;
         bool found = false;
         for_each_scalar(of_, 0, [&](const type& scalar, index_t offset) {
             const char *p = at(first, offset), *q = other.at(second, offset);
-            if (scalar.kind != type_kind::floating) {
+            if (!is_floating_number(scalar)) {
                 found = found || std::memcmp(p, q, to_size(scalar.size)) != 0;
             } else if (double x = 0, y = 0; read_finite(scalar, p, x) && read_finite(scalar, q, y)) {
-                const double rounding =
-                    scalar.size == 4 ? rounding_at<float>(magnitude) : rounding_at<double>(magnitude);
-                found = found || std::abs(x / 2 - y / 2) > roundings / 2 * rounding;
+                found = found || std::abs(x / 2 - y / 2) > tolerance_at(scalar, magnitude) / 2;
             }
         });
         return found;
@@ -120,13 +117,19 @@ private:
         return std::max(magnitude * double{std::numeric_limits<T>::epsilon()}, double{std::numeric_limits<T>::min()});
     }
 
+    /// A function of halves computes in floats, so it rounds to a half just once, and that is coarse enough as it is.
+    static double tolerance_at(const type& scalar, double magnitude) {
+        if (is_half(scalar)) return 4 * rounding_at<half>(magnitude);
+        return 256 * (scalar.size == 4 ? rounding_at<float>(magnitude) : rounding_at<double>(magnitude));
+    }
+
     static bool read_finite(const type& scalar, const char* bytes, double& value) {
         const auto read = [&](auto number) {
             std::memcpy(&number, bytes, sizeof number);
-            if (!is_finite(number)) return false;
             value = double{number};
-            return true;
+            return is_finite(value);
         };
+        if (is_half(scalar)) return read(half{});
         return scalar.kind == type_kind::floating && (scalar.size == 4 ? read(0.0f) : read(0.0));
     }
 
@@ -166,8 +169,9 @@ inline std::string run_tries(const queue& q, const reduction_job& job, const red
 }
 
 /// An accumulator starts with its `value`.
-inline trial_findings judge_tries(const type& accumulator, const type& value, const std::string& bytes, index_t tries) {
+inline trial_findings judge_tries(const type& accumulator, const std::string& bytes, index_t tries) {
     using enum fold_try::slot;
+    const type& value = *accumulator.fields[0].of;
     const auto try_number = [&](index_t n) {
         return fold_try{accumulator, bytes.data() + n * slots * accumulator.size};
     };
@@ -211,8 +215,7 @@ NDSAFE_DETAIL_COLD inline trial_findings try_fold(const queue& q, const reductio
         try {
             const std::string seen = run_tries(q, job, steps, tries, combines);
             // Otherwise the function has faulted, as a / (b / c) may where (a / b) / c does not.
-            return combines ? judge_tries(steps.accumulator(), steps.result(), seen, tries)
-                            : trial_findings{tries, 0, 1};
+            return combines ? judge_tries(steps.accumulator(), seen, tries) : trial_findings{tries, 0, 1};
         } catch (const bounds_error&) { // NOLINT(bugprone-empty-catch): the reduction reports it, with the right item
         }
     }

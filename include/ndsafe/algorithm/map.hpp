@@ -1,8 +1,10 @@
 #pragma once
 
 #include <ndsafe/algorithm/broadcast.hpp>
+#include <ndsafe/algorithm/cast.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/function_parts.hpp>
+#include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/runtime/launch/arguments.hpp>
@@ -54,14 +56,16 @@ template <class From, class To>
 concept widens_to = same_type(type_of<From>, type_of<To>) || (std::integral<From> && std::floating_point<To>) ||
                     (scalar<From> && scalar<To> && !std::same_as<To, bool> &&
                      std::integral<From> == std::integral<To> && sizeof(From) <= sizeof(To)) ||
-                    (compatible_vectors<From, To> && sizeof(From) <= sizeof(To));
+                    (compatible_vectors<From, To> && sizeof(From) <= sizeof(To)) ||
+                    (std::same_as<From, half> && std::floating_point<To>);
 
 template <class Parameter, class Input>
 constexpr auto map_input_problem() {
     using expected = std::remove_cvref_t<Parameter>;
     using given = input_element<Input>;
-    constexpr bool is_converted_on_host = single_value<Input> && ((scalar<expected> && lane_operand<given, expected>) ||
-                                                                  compatible_vectors<given, expected>);
+    constexpr bool is_converted_on_host =
+        single_value<Input> &&
+        ((number<expected> && lane_operand<given, widened<expected>>) || compatible_vectors<given, expected>);
     if constexpr (passing_of<Parameter> == passing::by_reference)
         return problem<refused::function_cannot_change_its_input<Parameter>>;
     else if constexpr (widens_to<given, expected> || is_converted_on_host)
@@ -82,12 +86,14 @@ constexpr auto map_problem(Result (* /*function*/)(Parameters...)) {
 /// A single value takes the type `Value` here, so that a device without doubles never meets a 2.0 given for a `float`.
 template <class Value, pointwise_input Input>
 decltype(auto) input_parts(Input&& input, [[maybe_unused]] std::size_t position) {
-    if constexpr (expression_like<Input>)
+    using given = input_element<Input>;
+    if constexpr (expression_like<Input>) {
         return parts_of(std::forward<Input>(input));
-    else if constexpr (std::floating_point<Value> && std::integral<input_element<Input>>)
+    } else {
+        if constexpr (number<given> || is_vec<given>)
+            if (!fits_in<Value>(input)) refuse_value(position, value_text(input), type_of<Value>);
         return value_parts(static_cast<Value>(input));
-    else
-        return value_parts(convert_argument<Value>(input, position));
+    }
 }
 
 template <class Result, class... Parameters, class... Inputs>

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <ndsafe/algorithm/broadcast.hpp>
+#include <ndsafe/algorithm/cast.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/launch/value_range.hpp>
@@ -21,7 +23,10 @@ template <class X>
 concept own_expression = is_lazy<std::remove_cvref_t<X>> || array_or_view<std::remove_cvref_t<X>>;
 
 template <class X>
-using input_lane = typename lane_of<input_element<X>>::type;
+using input_number = widened<input_element<X>>;
+
+template <class X>
+using input_lane = typename lane_of<input_number<X>>::type;
 
 template <class X>
 concept arithmetic_input = pointwise_input<X> && scalar<input_lane<X>>;
@@ -49,7 +54,7 @@ struct with_lanes<vec<T, N>, Lane> {
 /// can be checked, and so that a device without doubles never meets the 2.0 in `x * 2.0`.
 template <arithmetic Kind, class X, class Other>
 auto operand_value() {
-    using given = input_element<X>;
+    using given = input_number<X>;
     using computed = computed_lane<input_lane<Other>, input_lane<X>>;
     if constexpr (!single_value<X> || !lane_operand<input_lane<X>, input_lane<Other>> ||
                   (is_vec<given> && std::floating_point<computed>))
@@ -105,11 +110,13 @@ NDSAFE_DETAIL_ENTRY operands checked_for_sign(const operands& input) {
 template <arithmetic Kind, class Other, class X>
 decltype(auto) operand_parts([[maybe_unused]] const char* where, X&& input) {
     if constexpr (single_value<X>) {
-        using converted = operand_type<Kind, X, Other>;
-        if (!fits_in<converted>(input)) refuse_operand(where, value_text(input), type_of<converted>);
-        return value_parts(static_cast<converted>(input));
+        using computed = operand_type<Kind, X, Other>;
+        if (!fits_in<computed>(input)) refuse_operand(where, value_text(input), type_of<computed>);
+        return value_parts(static_cast<computed>(input));
     } else if constexpr (Kind == arithmetic::quotient && !single_value<Other> && loses_sign<X, Other>) {
         return checked_for_sign(parts_of(std::forward<X>(input)));
+    } else if constexpr (std::same_as<input_element<X>, half>) {
+        return converted(type_of<float>, parts_of(std::forward<X>(input)));
     } else {
         return parts_of(std::forward<X>(input));
     }
@@ -139,7 +146,7 @@ inline operands negated(const type& result, const operands& source) {
 } // namespace detail
 
 /// Element-wise arithmetic with C++'s promotions, except that a scalar takes the type of floating elements.
-/// A scalar that does not fit in the result's type is an `argument_error`.
+/// A scalar that does not fit in the result's type is an `argument_error`. Halves are computed as `float`s.
 /// The extents must agree, but scalars and one-element arrays broadcast.
 template <class Left, class Right>
     requires detail::arithmetic_inputs<Left, Right>

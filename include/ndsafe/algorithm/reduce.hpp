@@ -52,7 +52,7 @@ NDSAFE_DETAIL_ENTRY void check_not_empty(const reduce_traits& traits, const oper
 
 constexpr bool has_floats(const type& of) {
     bool found = false;
-    for_each_scalar(of, 0, [&](const type& scalar, index_t) { found = found || scalar.kind == type_kind::floating; });
+    for_each_scalar(of, 0, [&](const type& scalar, index_t) { found = found || is_floating_number(scalar); });
     return found;
 }
 
@@ -109,17 +109,24 @@ NDSAFE_DETAIL_ENTRY void reduce_into(const queue& q, const operands& source, con
     if (!is_direct) copy_parts(q, {written}, results);
 }
 
-template <class T, int Rank, class Operation>
+/// `Stored` is the type of the destination's elements.
+template <class Stored, class T, int Rank, class Operation>
 void reduce_into(const queue& q, const expression<T, Rank>& source, const Operation& operation, const tiling& by,
                  const operand& destination) {
     if constexpr (sums_few<Operation, T>)
         if (by.largest_tile(source.extent().axes()) > few_terms<T>)
-            return reduce_into(q, source, long_sum_t{}, by, destination);
+            return reduce_into<Stored>(q, source, long_sum_t{}, by, destination);
     const auto steps = operation.template steps<T>(source.extent());
     typename reduced<Operation, T, Rank>::type of_nothing{};
     if (source.size() == 0 && !Operation::traits.needs_elements)
         of_nothing = conclude<decltype(of_nothing), Operation>(q, steps, {});
-    reduce_into(q, source.parts(), erase_steps(Operation::traits, steps, true), by, destination, &of_nothing);
+    if constexpr (same_type(type_of<decltype(of_nothing)>, type_of<Stored>)) {
+        reduce_into(q, source.parts(), erase_steps(Operation::traits, steps, true), by, destination, &of_nothing);
+    } else {
+        const auto stored_nothing = static_cast<Stored>(of_nothing);
+        reduce_into(q, source.parts(), finishing_as(type_of<Stored>, erase_steps(Operation::traits, steps, true)), by,
+                    destination, &stored_nothing);
+    }
 }
 
 } // namespace detail
@@ -142,12 +149,13 @@ reduce_result<Source, Operation> reduce(const queue& q, Source&& source, const O
 }
 
 /// Reduces all of `source` into the one element of `destination`, without waiting if that is on the device.
+/// Here and below, a `float` result may go to halves, and the reverse.
 template <expression_like Source, reduces<detail::element_of<Source>> Operation, viewable Destination>
 void reduce(const queue& q, Source&& source, const Operation& operation, Destination&& destination) {
-    if constexpr (detail::destination_check<reduce_result<Source, Operation>, view_type<Destination>::rank,
-                                            Destination>::value)
-        detail::reduce_into(q, detail::as_expression(std::forward<Source>(source)), operation, detail::tiling::whole(),
-                            detail::destination_operand(destination));
+    using stored = detail::stored_type<reduce_result<Source, Operation>, Destination>;
+    if constexpr (detail::destination_check<stored, view_type<Destination>::rank, Destination>::value)
+        detail::reduce_into<stored>(q, detail::as_expression(std::forward<Source>(source)), operation,
+                                    detail::tiling::whole(), detail::destination_operand(destination));
 }
 
 /// Reduces each of `nd::tiles{...}`, or along `nd::axis<k>`, into `destination`, without waiting if that is on the
@@ -157,9 +165,10 @@ template <expression_like Source, reduces<detail::element_of<Source>> Operation,
 void reduce(const queue& q, Source&& source, const Operation& operation, const Division& division,
             Destination&& destination) {
     constexpr int rank = Division::result_rank(detail::rank_of<Source>);
-    if constexpr (detail::destination_check<reduce_result<Source, Operation>, rank, Destination>::value)
-        detail::reduce_into(q, detail::as_expression(std::forward<Source>(source)), operation, division.tiling(),
-                            detail::destination_operand(destination));
+    using stored = detail::stored_type<reduce_result<Source, Operation>, Destination>;
+    if constexpr (detail::destination_check<stored, rank, Destination>::value)
+        detail::reduce_into<stored>(q, detail::as_expression(std::forward<Source>(source)), operation,
+                                    division.tiling(), detail::destination_operand(destination));
 }
 
 /// Reduces each of `nd::tiles{...}`, or along `nd::axis<k>`, into a new array, without waiting.

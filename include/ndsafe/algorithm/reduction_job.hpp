@@ -2,6 +2,7 @@
 
 #include <ndsafe/algorithm/operations/checked_total.hpp>
 #include <ndsafe/algorithm/operations/steps.hpp>
+#include <ndsafe/core/half.hpp>
 #include <ndsafe/ir/function_operand.hpp>
 #include <ndsafe/kernels/launch_shape.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -51,6 +52,19 @@ inline reduction unfinished(reduction steps) {
     return steps;
 }
 
+/// The steps whose results are converted to `stored`. They must finish.
+inline reduction finishing_as(const type& stored, reduction steps) {
+    for (operands* const last_step : {&steps.finish, &steps.closing}) {
+        if (last_step->empty()) continue;
+        const capture captures[]{{"finish", *last_step}};
+        operands converting;
+        append_builtin(converting, {"nd::reduce", "[](Total total) -> T { return finish(total); }"},
+                       {stored, steps.accumulator()}, captures);
+        *last_step = converting;
+    }
+    return steps;
+}
+
 /// A fold's steps for a serial loop, which starts from the first value.
 inline reduction from_the_left(reduction steps) {
     steps.identity = steps.opening;
@@ -58,10 +72,10 @@ inline reduction from_the_left(reduction steps) {
     return steps;
 }
 
-/// Calls `visit(scalar, offset)` for each scalar of a data type that lies at `offset`.
+/// Calls `visit(scalar, offset)` for each scalar or half of a data type that lies at `offset`.
 template <class Visit>
 constexpr void for_each_scalar(const type& of, index_t offset, const Visit& visit) {
-    if (of.is_scalar()) return visit(of, offset);
+    if (is_number(of)) return visit(of, offset);
     for (int k = 0; k < of.count; ++k) {
         if (of.kind == type_kind::structure)
             for_each_scalar(*of.fields[k].of, offset + of.fields[k].offset, visit);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/border.hpp>
+#include <ndsafe/algorithm/cast.hpp>
 #include <ndsafe/algorithm/coordinates.hpp>
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/expression.hpp>
@@ -90,6 +91,8 @@ const auto whole_$a = static_cast<Index>(floor_$a);)");
 
 inline operands sampled(const operands& source, const operands& coordinates, const interpolation& method,
                         const outside_rule& outside, const blend_options& options) {
+    if (is_half(*coordinates[0].of))
+        return sampled(source, converted(type_of<float>, coordinates), method, outside, options);
     if (outside.kind > border::wrap)
         throw argument_error{text(static_cast<int>(outside.kind), " is not an nd::border; use clamp, mirror or wrap")};
     if (source[0].shape.size() == 0 && coordinates[0].shape.size() > 0 && !outside.fills())

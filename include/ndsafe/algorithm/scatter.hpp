@@ -1,9 +1,11 @@
 #pragma once
 
+#include <ndsafe/algorithm/cast.hpp>
 #include <ndsafe/algorithm/coordinates.hpp>
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/destination.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/algorithm/operations/extremum.hpp>
 #include <ndsafe/algorithm/operations/sum.hpp>
 #include <ndsafe/algorithm/scatter_job.hpp>
@@ -100,20 +102,34 @@ inline void scatter_parts(const queue& q, const operands& values, const operands
         scatter_floating_sum(q, job);
     else if (rule == collision::add && target.of->kind == type_kind::signed_integer && has_work)
         scatter_signed_sum(q, job);
-    else if (target.of->is_scalar())
+    else if (is_number(*target.of))
         scatter_scalars(q, job, rule);
     else
         scatter_by_claims(q, job);
     if (is_host_view(destination)) copy_to_host(q, target, destination);
 }
 
-template <class Values, class Indices, class Destination>
-void checked_scatter(const queue& q, Values& values, Indices& indices, Destination& destination, collision rule) {
+/// Halves meet in a copy of the destination as floats, so that each is rounded once.
+inline void scatter_as_floats(const queue& q, const operands& values, const operands& indices,
+                              const operand& destination, collision rule) {
+    const operands floats{evaluated(q, converted(type_of<float>, {destination}))};
+    scatter_parts(q, converted(type_of<float>, values), indices, floats[0], rule);
+    copy_parts(q, converted(*destination.of, floats), destination);
+}
+
+template <collision Rule, class Values, class Indices, class Destination>
+void checked_scatter(const queue& q, Values& values, Indices& indices, Destination& destination) {
     constexpr int rank = view_type<Destination>::rank;
     if constexpr (check<decltype(first_problem(destination_problem<element_of<Values>, rank, Destination>(),
-                                               indices_problem<element_of<Indices>, rank>()))>::value)
-        scatter_parts(q, as_expression(values).parts(), as_expression(indices).parts(),
-                      operand_of(view_of(destination)), rule);
+                                               indices_problem<element_of<Indices>, rank>()))>::value) {
+        const auto& from = as_expression(values);
+        const auto& at = as_expression(indices);
+        const operand to = operand_of(view_of(destination));
+        if constexpr (Rule != collision::one_wins && std::same_as<element_of<Values>, half>)
+            scatter_as_floats(q, from.parts(), at.parts(), to, Rule);
+        else
+            scatter_parts(q, from.parts(), at.parts(), to, Rule);
+    }
 }
 
 } // namespace detail
@@ -122,17 +138,17 @@ void checked_scatter(const queue& q, Values& values, Indices& indices, Destinati
 /// An index outside `destination` is a `bounds_error` at the next wait.
 template <expression_like Values, expression_like Indices, viewable Destination>
 void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& destination) {
-    detail::checked_scatter(q, values, indices, destination, detail::collision::one_wins);
+    detail::checked_scatter<detail::collision::one_wins>(q, values, indices, destination);
 }
 
-/// With `nd::sum`, `nd::minimum` or `nd::maximum`, scalars combine with each other and with the old contents.
+/// With `nd::sum`, `nd::minimum` or `nd::maximum`, numbers combine with each other and with the old contents.
 /// A floating sum is as accurate as that of `nd::reduce`, but its order varies, and with it the last bits. A signed
 /// sum that does not fit its element is a `bounds_error` at the next wait.
 template <expression_like Values, expression_like Indices, viewable Destination, class Operation>
     requires(detail::collision_of<Operation> != detail::collision::one_wins &&
-             (integer<detail::element_of<Values>> || std::floating_point<detail::element_of<Values>>))
+             (integer<detail::element_of<Values>> || std::floating_point<detail::widened<detail::element_of<Values>>>))
 void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& destination, Operation /*combine*/) {
-    detail::checked_scatter(q, values, indices, destination, detail::collision_of<Operation>);
+    detail::checked_scatter<detail::collision_of<Operation>>(q, values, indices, destination);
 }
 
 } // namespace ndsafe

@@ -80,6 +80,15 @@ constexpr bool is_half(const type& of) {
     return of.identity == type_of<half>.identity;
 }
 
+/// A scalar or a half. Whatever looks at the values in an element must stop at these, and not go on to a half's bits.
+constexpr bool is_number(const type& of) {
+    return of.is_scalar() || is_half(of);
+}
+
+constexpr bool is_floating_number(const type& of) {
+    return of.kind == type_kind::floating || is_half(of);
+}
+
 } // namespace detail
 
 } // namespace ndsafe

@@ -78,6 +78,7 @@ inline void copy_in_group(const group_state& group, operands source, operand des
             throw argument_error{
                 "a device group copies to an nd::partitioned or to host memory, not to one device's array"};
     });
+    source = converted(*destination.of, source);
     if (slabs_of(destination) != nullptr) return copy_to_slabs(group, source, destination);
     if (is_host_view(source[0])) return copy_on_host(source[0], destination);
     copy_to_every_host(group, source, destination);

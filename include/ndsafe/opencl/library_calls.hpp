@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/opencl/arithmetic.hpp>
+#include <ndsafe/opencl/halves.hpp>
 #include <ndsafe/opencl/kernel_text.hpp>
 
 #include <string>
@@ -38,10 +39,20 @@ inline constexpr library_formula library_formulas[] = {
              "($c > 1) == ($b > $a) ? fmax($b, $a + $c * ($b - $a)) : fmin($b, $a + $c * ($b - $a))"},
 };
 
+/// A conversion of the bits of a half to a float, or of a float or a double to those bits.
+inline c_value half_conversion(kernel_text& kernel, std::string_view name, const type& from, const c_value& value) {
+    kernel.types.require(half_conversions(kernel.device.is_cpu));
+    if (from.size < 8) return {text("nd_", name, "(", value.text, ")")};
+    kernel.types.require_doubles();
+    kernel.types.require(rounding_to_odd);
+    return {text("nd_to_half(nd_odd_float(", value.text, "))")};
+}
+
 /// `first` is the type of the first argument.
 inline c_value library_call(kernel_text& kernel, const ir::instruction& step, const type& first,
                             const c_values& arguments) {
     const std::string_view name = step.spelling;
+    if (name == "half_to_float" || name == "to_half") return half_conversion(kernel, name, first, arguments[0]);
     const bool is_magnitude = name == "abs" && step.of->is_integer(); // the built-in is unsigned, and never overflows
     c_value formula{text(name == "abs" && !is_magnitude ? "fabs" : name, "($a", arguments.size() > 1 ? ", $b" : "",
                          arguments.size() > 2 ? ", $c)" : ")")};

@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/coordinates.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/half.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
@@ -27,18 +28,18 @@ inline void check_blendable(const type& t) {
         check_blendable(*t.fields[k].of);
 }
 
-/// One scalar of an element, and the members and subscripts that lead to it.
+/// One scalar or half of an element, and the members and subscripts that lead to it.
 struct scalar_part {
     const type* of;
     std::string path;
 };
 
 inline void list_scalars(const type& t, const std::string& path, lean_vector<scalar_part>& found) {
-    if (t.is_scalar()) found.push_back({&t, path});
+    if (is_number(t)) found.push_back({&t, path});
     if (found.size() > max_blended_scalars)
         throw limit_error{text("an element of more than ", max_blended_scalars,
                                " scalars cannot be blended; use nd::nearest, or give its lanes an axis of their own")};
-    for (int k = 0; k < t.count; ++k) {
+    for (int k = 0; k < t.count && !is_half(t); ++k) {
         if (t.kind == type_kind::structure)
             list_scalars(*t.fields[k].of, text(path, ".", t.fields[k].name), found);
         else
@@ -54,7 +55,7 @@ inline lean_vector<scalar_part> scalars_of(const type& element) {
 
 /// The type that holds every scalar of `element` exactly, or as nearly as can be: `float` or `double`.
 inline const type& real_for(const type& element) {
-    if (element.is_scalar()) return element.size >= (element.is_integer() ? 4 : 8) ? type_of<double> : type_of<float>;
+    if (is_number(element)) return element.size >= (element.is_integer() ? 4 : 8) ? type_of<double> : type_of<float>;
     if (element.kind != type_kind::structure) return real_for(*element.element);
     const auto is_wide = [](const field& member) { return real_for(*member.of).size == 8; };
     return std::any_of(element.fields, element.fields + element.count, is_wide) ? type_of<double> : type_of<float>;
@@ -75,7 +76,7 @@ struct scalar_texts {
 };
 
 inline scalar_texts texts_for(const type& scalar) {
-    if (scalar.kind == type_kind::floating) return {"Real(value$path)", "result$path = static_cast<$type>($mean);"};
+    if (is_floating_number(scalar)) return {"Real(value$path)", "result$path = static_cast<$type>($mean);"};
     if (scalar.kind == type_kind::boolean) return {"Real(value$path)", "result$path = 2 * $mean >= 1;"};
     if (scalar.size < 8) return {"Real(value$path)", "result$path = nd::saturate_cast<std::$type>(std::rint($mean));"};
     // A double cannot hold these, so it holds their differences from the first tap.
@@ -142,7 +143,7 @@ inline lean_vector<std::string> terms_of(const lean_vector<scalar_part>& scalars
     for (const scalar_part& part : scalars) {
         const std::string value = fill(texts_for(*part.of).widen, {{"path", part.path}});
         // A transparent tap adds nothing, even if it holds an infinity.
-        const char* const guard = part.of->kind == type_kind::floating ? "alpha == 0 ? 0 : " : "";
+        const char* const guard = is_floating_number(*part.of) ? "alpha == 0 ? 0 : " : "";
         const bool is_weighted = texts.weighs_alpha && &part != &scalars.back();
         terms.push_back(is_weighted ? text(guard, "alpha * (", value, ")") : value);
     }
@@ -193,7 +194,7 @@ inline const char* add_tap_text(const lean_vector<scalar_part>& scalars, const b
     excess_$a$k = std::isfinite(next) ? (next - sum_$a$k) - term : 0;
     sum_$a$k = next;
 })";
-    const auto is_floating = [](const scalar_part& part) { return part.of->kind == type_kind::floating; };
+    const auto is_floating = [](const scalar_part& part) { return is_floating_number(*part.of); };
     return std::any_of(scalars.begin(), scalars.end(), is_floating)
                ? "sum_$a$k += weight_$a * (weight_$a == 0 ? 0 : $term);"
                : "sum_$a$k += weight_$a * ($term);";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/runtime/launch/arguments.hpp>
 
@@ -52,7 +53,7 @@ struct blend_options {
 
 template <class T, class... Options>
 constexpr auto options_problem() {
-    if constexpr (scalar<T> && times_given<alpha_weighted_t, Options...> > 0)
+    if constexpr (number<T> && times_given<alpha_weighted_t, Options...> > 0)
         return problem<refused::alpha_weighted_needs_a_vector_or_struct_whose_last_part_is_alpha<T>>;
     else
         return problem<>;

@@ -2,6 +2,7 @@
 
 #include <ndsafe/algorithm/interpolation/axis_map.hpp>
 #include <ndsafe/algorithm/interpolation/resize_cache.hpp>
+#include <ndsafe/core/half.hpp>
 #include <ndsafe/kernels/resize/plan.hpp>
 #include <ndsafe/kernels/resize/policy.hpp>
 #include <ndsafe/kernels/resize/schedule.hpp>
@@ -32,7 +33,7 @@ inline constexpr index_t max_tabled_size = index_t{1} << 26;
 
 /// The one type of an element's scalars, if they are alike, adjacent, and blend as plain floating numbers.
 inline const type* uniform_lane(const type& element) {
-    if (element.kind == type_kind::floating || (element.is_integer() && element.size < 8)) return &element;
+    if (is_floating_number(element) || (element.is_integer() && element.size < 8)) return &element;
     if (element.is_scalar()) return nullptr;
     if (element.kind != type_kind::structure) return uniform_lane(*element.element);
     const type* const lane = uniform_lane(*element.fields[0].of);
@@ -54,8 +55,8 @@ inline std::optional<resize_variant> pixel_formats(const operand& source, const 
         const index_t alignment = bits & -bits;
         const type* const lane = blends ? uniform_lane(*view.of) : &word_type(std::min<index_t>(alignment, 4));
         if (lane == nullptr) return std::nullopt;
-        return pixel_format{lane->kind, lane->size, view.of->size, std::max<index_t>(alignment, lane->size),
-                            view.shape.stride[0] == 1};
+        return pixel_format{is_half(*lane) ? type_kind::floating : lane->kind, lane->size, view.of->size,
+                            std::max<index_t>(alignment, lane->size), view.shape.stride[0] == 1};
     };
     const std::optional<pixel_format> from = format_of(source), to = format_of(destination);
     if (!from || !to) return std::nullopt;

@@ -11,7 +11,7 @@
 namespace ndsafe {
 
 /// What `arg_min` and `arg_max` give. A kernel that reads one from an array sees `index` as an array: `index[0]` is x.
-template <scalar T, int Rank>
+template <detail::number T, int Rank>
 struct extremum {
     T value;
     ndsafe::index<Rank> index;
@@ -49,14 +49,14 @@ struct arg_extremum_operation {
     template <class T, int Rank>
     using result = extremum<T, Rank>;
 
-    template <scalar T, int Rank>
+    template <number T, int Rank>
     static auto steps(const extent<Rank>& elements) {
-        using Best = numbered<T>;
+        using Best = numbered<widened<T>>;
         using Found = stored_extremum<T>;
-        const auto wins = beats<T, Toward>();
+        const auto wins = beats<widened<T>, Toward>();
         const index_t width = elements.axes()[0], height = elements.axes()[1];
         return reduce_steps{
-            Best{least_extreme<T, Toward>(), std::numeric_limits<index_t>::max()},
+            Best{least_extreme<widened<T>, Toward>(), std::numeric_limits<index_t>::max()},
             NDSAFE_LAMBDA([](T x, ndsafe::index_t number) -> Best {
                 return Best{x, number};
             }),

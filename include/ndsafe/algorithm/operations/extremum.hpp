@@ -2,6 +2,7 @@
 
 #include <ndsafe/algorithm/operations/steps.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <limits>
 
@@ -40,6 +41,17 @@ struct extremum_operation : lane_wise_operation<extremum_operation<Toward>> {
         const auto wins = beats<T, Toward>();
         const auto pick = NDSAFE_CLOSURE((wins), (T a, T b)->T { return wins(b, a) ? b : a; });
         return reduce_steps{least_extreme<T, Toward>(), lift_by_cast<T, T>, pick, pick, finish_by_cast<T, T>};
+    }
+
+    /// Halves are compared as floats, and the one that wins is a half again.
+    template <class T, int Rank>
+        requires(number<T> || is_vec<T>)
+    static auto steps(const extent<Rank>& elements) {
+        const auto compared = lane_wise_operation<extremum_operation>::template steps<T>(elements);
+        if constexpr (std::same_as<T, half>)
+            return giving(compared, finish_by_cast<float, T>);
+        else
+            return compared;
     }
 };
 

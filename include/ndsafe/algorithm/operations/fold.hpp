@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/algorithm/operations/steps.hpp>
 #include <ndsafe/core/struct.hpp>
 #include <ndsafe/language/device_function.hpp>
@@ -26,7 +27,7 @@ using folded_type = typename folded<typename Function::signature>::type;
 
 /// Whether a fold over `Total` can take elements of type `T` with no loss.
 template <class T, class Total>
-concept folds_into = std::same_as<T, Total> || (scalar<T> && scalar<Total> && requires(T x) { Total{x}; });
+concept folds_into = std::same_as<T, Total> || (number<T> && scalar<Total> && requires(widened<T> x) { Total{x}; });
 
 /// The fold of some elements, or of none. The flag serves as an identity, so the function needs none of its own.
 template <class T>
@@ -63,8 +64,8 @@ public:
     constexpr fold(const Total& first, const Function& function) : first_{first}, function_{function} {}
 
     /// Throws `argument_error` if `first` does not fit the function's type.
-    template <scalar First>
-        requires scalar<Total>
+    template <detail::number First>
+        requires detail::number<Total>
     constexpr fold(First first, const Function& function) : first_{}, function_{function} {
         if (!detail::fits_in<Total>(first))
             throw argument_error{detail::text("the first value of nd::fold, ", detail::value_text(first),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/core/extent.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/core/vec.hpp>
@@ -103,14 +104,39 @@ auto for_each_lane(const checked_steps<Steps, Fits>& steps) {
                          })};
 }
 
-/// Gives `Operation`, which has `scalar_steps<T>()`, its steps for scalars and for vectors.
+/// The same steps for elements that `convert` turns into those which they take.
+template <class Element, class Steps, class Convert>
+auto taking(const Steps& steps, const Convert& convert) {
+    using Lifted = decltype(steps.lift(convert(Element{}), 0));
+    const auto& lift = steps.lift;
+    return reduce_steps{
+        steps.identity,
+        NDSAFE_CLOSURE((lift, convert),
+                       (Element x, ndsafe::index_t number)->Lifted { return lift(convert(x), number); }),
+        steps.merge, steps.combine, steps.finish};
+}
+
+/// The same steps with their result passed through `convert`.
+template <class Steps, class Convert>
+auto giving(const Steps& steps, const Convert& convert) {
+    using Total = typename Steps::accumulator;
+    using Result = decltype(convert(steps.finish(steps.identity)));
+    const auto& finish = steps.finish;
+    return reduce_steps{steps.identity, steps.lift, steps.merge, steps.combine,
+                        NDSAFE_CLOSURE((finish, convert), (Total total)->Result { return convert(finish(total)); })};
+}
+
+/// Gives `Operation`, which has `scalar_steps<T>()`, its steps for scalars and for vectors. Halves take those of
+/// floats.
 template <class Operation>
 struct lane_wise_operation {
     template <class T, int Rank>
-        requires(scalar<T> || is_vec<T>)
+        requires(number<T> || is_vec<T>)
     static auto steps(const extent<Rank>& /*elements*/) {
         if constexpr (is_vec<T>)
             return for_each_lane<T>(Operation::template scalar_steps<typename T::value_type>());
+        else if constexpr (std::same_as<T, half>)
+            return taking<T>(Operation::template scalar_steps<float>(), finish_by_cast<T, float>);
         else
             return Operation::template scalar_steps<T>();
     }

@@ -91,7 +91,7 @@ struct sum_t : detail::lane_wise_operation<sum_t> {
 
     /// Some thousands of narrow integers add up within 32 bits, which takes a device far fewer instructions.
     template <class T, int Rank>
-        requires(scalar<T> || detail::is_vec<T>)
+        requires(detail::number<T> || detail::is_vec<T>)
     static auto steps(const extent<Rank>& elements) {
         const auto wide = lane_wise_operation::steps<T>(elements);
         if constexpr (std::integral<T> && sizeof(T) <= 2)
@@ -117,6 +117,7 @@ inline constexpr index_t few_terms = index_t{1} << (64 - 8 * sizeof(typename lan
 
 /// Integers add up to a 64-bit integer. A signed sum that does not fit is a `bounds_error`, and an unsigned one wraps.
 /// At any length a `float` sum is within 1e-6 of the sum of the magnitudes, and a `double` sum within 2e-15.
+/// Halves add up to a `float`.
 inline constexpr sum_t sum{};
 
 } // namespace ndsafe

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/half.hpp>
 #include <ndsafe/kernels/parts/interior.hpp>
 #include <ndsafe/kernels/parts/item_writer.hpp>
 #include <ndsafe/kernels/parts/prefetch.hpp>
@@ -104,7 +105,7 @@ private:
             const operand& part = kernel_.all[view];
             if (!found_.views[view].is_used() || is_held(view)) continue;
             is_plain &=
-                can_move_in_bulk(part, found_.views[view]) && std::abs(fixed_stride(part)) == 1 && part.of->is_scalar();
+                can_move_in_bulk(part, found_.views[view]) && std::abs(fixed_stride(part)) == 1 && is_number(*part.of);
             has_gaps |= fixed_stride(part) > 1 && !is_below_word(*part.of);
         }
         if (has_gaps) return "#pragma clang loop vectorize(disable)";

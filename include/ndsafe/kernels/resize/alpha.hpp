@@ -16,6 +16,7 @@ namespace ndsafe::detail {
 
 /// The greatest sum of alpha that is stored as zero or less. The other lanes of such a pixel are stored as zero.
 inline const char* transparent_limit(const resize_variant& variant) {
+    if (variant.to.is_half()) return "(real)0x1p-25f";
     return variant.to.is_floating() ? "(real)0" : "(real)0.5f";
 }
 

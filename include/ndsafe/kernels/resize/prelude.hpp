@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/resize/variant.hpp>
 #include <ndsafe/opencl/generated_kernel.hpp>
+#include <ndsafe/opencl/halves.hpp>
 #include <ndsafe/opencl/names.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
 
@@ -27,6 +28,7 @@ typedef $lane lane;
 typedef $out_lane out_lane;
 typedef $real real;
 typedef $weight weight;
+$half_conversions
 
 #define KERNEL(to, from, local_memory) \
     kernel void $name(const resize_geometry g, global to* restrict destination, global const from* restrict source, \
@@ -34,8 +36,9 @@ typedef $weight weight;
 #define FIRST(a, position) firsts[g.a.firsts_at + (position)]
 )";
 
+/// A half is held as its bits.
 inline std::string lane_name(const pixel_format& format) {
-    return codegen::scalar_name(format.kind, format.lane_bytes);
+    return format.is_half() ? "ushort" : codegen::scalar_name(format.kind, format.lane_bytes);
 }
 
 inline std::string resize_real_name(const resize_variant& variant) {
@@ -49,6 +52,7 @@ inline std::string resize_prelude(const resize_variant& variant) {
     const char* const add_tap = !variant.blends ? "value"
                                 : is_finite     ? "sum + (weight) * (value)"
                                                 : "(weight) == 0 ? sum : sum + (weight) * (value)";
+    const bool has_halves = variant.from.is_half() || variant.to.is_half();
     return fill(resize_prelude_skeleton,
                 {{"name", codegen::generated_kernel_name},
                  {"lanes", variant.lanes},
@@ -63,6 +67,7 @@ inline std::string resize_prelude(const resize_variant& variant) {
                  {"lane", lane_name(variant.from)},
                  {"out_lane", lane_name(variant.to)},
                  {"real", resize_real_name(variant)},
+                 {"half_conversions", has_halves ? codegen::half_conversions(variant.is_cpu()) : ""},
                  {"weight", variant.uses_doubles() ? "double" : "float"}});
 }
 

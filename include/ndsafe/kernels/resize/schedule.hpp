@@ -65,7 +65,7 @@ inline codegen::traits traits_of(const resize_variant& form) {
     const bool columns = form.kernel == column_walk, planes = form.kernel == plane_walk;
     const bool ring = form.kernel == row_ring, row = form.kernel == single_row;
     const bool is_cpu = form.is_cpu(), has_depth = form.taps[2] != 1, has_alpha = form.alpha.any();
-    const bool has_narrow_lanes = form.blends && form.from.lane_bytes < 4;
+    const bool has_narrow_lanes = form.blends && form.from.lane_bytes < 4 && !form.from.is_half();
     return {{"column walk", columns},
             {"column walk that copies", columns && !form.blends},
             {"column walk with alpha", columns && has_alpha},

@@ -33,6 +33,7 @@ struct pixel_format {
     bool is_dense = true; // along x
 
     constexpr bool is_floating() const { return kind == type_kind::floating; }
+    constexpr bool is_half() const { return is_floating() && lane_bytes == 2; }
     constexpr bool operator==(const pixel_format&) const = default;
 };
 

@@ -15,9 +15,28 @@ namespace ndsafe::detail {
 /// The widest vector of OpenCL C.
 inline constexpr index_t widest_vector = 16;
 
+/// The vector of type `result` that has `function` of each lane of `vector`. Compilers join the calls into one.
+inline std::string lane_by_lane(const std::string& result, const char* function, const char* vector, index_t width) {
+    const std::string digits = "0123456789abcdef";
+    std::string lanes;
+    for (index_t lane = 0; lane < width; ++lane)
+        lanes += text(lane == 0 ? "" : ", ", function, "(", vector,
+                      width == 1 ? "" : ".s" + digits.substr(static_cast<std::size_t>(lane), 1), ")");
+    return text("(", result, ")(", lanes, ")");
+}
+
+/// The reals that `lanes` stand for.
+inline std::string vector_widening(const resize_variant& variant, index_t width, const std::string& suffix) {
+    const std::string reals = resize_real_name(variant) + suffix;
+    return variant.from.is_half() ? lane_by_lane(reals, "nd_half_to_float", "lanes", width)
+                                  : text("convert_", reals, "(lanes)");
+}
+
 /// The body of `round`. Adding 1.5 times 2^23, or 2^52, rounds to nearest and leaves the integer in the low bits,
 /// which is several times faster than a saturating conversion.
-inline std::string vector_rounding(const resize_variant& variant, const std::string& suffix) {
+inline std::string vector_rounding(const resize_variant& variant, index_t width, const std::string& suffix) {
+    if (variant.to.is_half())
+        return text("return ", lane_by_lane("ushort" + suffix, "nd_to_half", "value", width), ";");
     if (!variant.blends || variant.to.is_floating()) return "return value;";
     const bool is_signed = variant.to.kind == type_kind::signed_integer;
     const index_t count = index_t{1} << (8 * variant.to.lane_bytes);
@@ -91,7 +110,7 @@ $global_moves
 $local_moves
 $reals alphas_$name($reals value) { return ($reals)($alphas); }
 $reals widen_$name($lanes lanes) {
-    const $reals value = convert_$real$n(lanes), alpha = alphas_$name(value);
+    const $reals value = $widening, alpha = alphas_$name(value);
     return $product;
 }
 $out_lanes round_$name($reals value) {
@@ -115,7 +134,8 @@ $out_lanes narrow_$name($reals value) {
                  {"alphas", alpha_lanes(variant, width)},
                  {"product", variant.alpha.multiplies ? alpha_product(variant) : "value"},
                  {"quotient", variant.alpha.divides ? alpha_quotient(variant) : "value"},
-                 {"rounding", vector_rounding(variant, suffix)}});
+                 {"widening", vector_widening(variant, width, suffix)},
+                 {"rounding", vector_rounding(variant, width, suffix)}});
 }
 
 /// The prelude of the kernels for CPUs, whose tables keep the weights of each output together.

@@ -69,6 +69,7 @@ void write_pixel(global out_pixel* at, const out_pixel* value) {
 /// The body of `widen_lane`. NVIDIA converts a narrow integer at an eighth of the rate at which it multiplies.
 inline const char* lane_widening(const resize_variant& variant) {
     if (variant.from.lane_bytes >= 4) return "return from;";
+    if (variant.from.is_half()) return "return nd_half_to_float(from >> 16 * k);";
     if (variant.reads_subnormals())
         return R"ptx(
 if (WORD_LANES > 1)
@@ -84,11 +85,17 @@ return as_int(from);
     return is_whole ? "return from;" : "return (lane)(from >> 8 * sizeof(lane) * k);";
 }
 
+/// The function that `narrow_lane` calls, if it needs one.
+inline std::string lane_narrowing(const resize_variant& variant) {
+    if (variant.to.is_half()) return "nd_to_half";
+    return variant.blends && !variant.to.is_floating() ? text("convert_", lane_name(variant.to), "_sat_rte") : "";
+}
+
 /// The statements of `narrow_word`. NVIDIA's assembler makes one instruction of each pair of bytes.
 inline std::string word_narrowing(const resize_variant& variant) {
     if (variant.to.lane_bytes >= 4) return "";
     if (!variant.blends) return "EACH(l, 4 / sizeof(out_lane)) bits += values[l] << 8 * sizeof(out_lane) * l;";
-    if (!variant.accepts_ptx)
+    if (!variant.accepts_ptx || variant.to.is_half())
         return R"(
 const uint width = 8 * sizeof(out_lane);
 EACH(l, 32 / width) bits |= (narrow_lane(values[l]) & ((1u << width) - 1)) << width * l;
@@ -111,20 +118,19 @@ $pack
 /// The prelude of the kernels for GPUs.
 inline std::string resize_words(const resize_variant& variant) {
     const char* const ptx_fetch = R"ptx(asm volatile("prefetch.global.L2 [%0];" :: "l"(at));)ptx";
-    const bool is_wide = variant.from.lane_bytes >= 4, rounds = variant.blends && !variant.to.is_floating();
-    return fill(resize_words_skeleton,
-                {{"prelude", resize_prelude(variant)},
-                 {"interleaved", interleaved_entries},
-                 {"word", is_wide ? "lane" : codegen::word_name(variant.word_bytes)},
-                 {"held", is_wide ? "lane" : "uint"},
-                 {"unit", codegen::word_name(variant.from.alignment)},
-                 {"out_unit", codegen::word_name(variant.to.alignment)},
-                 {"nd_prefetch", variant.accepts_ptx ? ptx_fetch : ""},
-                 {"widen", lane_widening(variant)},
-                 {"multiplication", lane_multiplication(variant)},
-                 {"division", lane_division(variant)},
-                 {"narrow_lane", rounds ? text("convert_", lane_name(variant.to), "_sat_rte") : ""},
-                 {"narrow_word", word_narrowing(variant)}});
+    const bool is_wide = variant.from.lane_bytes >= 4;
+    return fill(resize_words_skeleton, {{"prelude", resize_prelude(variant)},
+                                        {"interleaved", interleaved_entries},
+                                        {"word", is_wide ? "lane" : codegen::word_name(variant.word_bytes)},
+                                        {"held", is_wide ? "lane" : "uint"},
+                                        {"unit", codegen::word_name(variant.from.alignment)},
+                                        {"out_unit", codegen::word_name(variant.to.alignment)},
+                                        {"nd_prefetch", variant.accepts_ptx ? ptx_fetch : ""},
+                                        {"widen", lane_widening(variant)},
+                                        {"multiplication", lane_multiplication(variant)},
+                                        {"division", lane_division(variant)},
+                                        {"narrow_lane", lane_narrowing(variant)},
+                                        {"narrow_word", word_narrowing(variant)}});
 }
 
 } // namespace ndsafe::detail
