@@ -2,11 +2,13 @@
 
 // All of ndsafe but MPI, which is in <ndsafe/mpi.hpp>.
 
+#include <ndsafe/core/complex.hpp>
 #include <ndsafe/core/error.hpp>
 #include <ndsafe/core/extent.hpp>
 #include <ndsafe/core/half.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/lane_wise.hpp>
+#include <ndsafe/core/pair.hpp>
 #include <ndsafe/core/struct.hpp>
 #include <ndsafe/core/vec.hpp>
 #include <ndsafe/core/version.hpp>
@@ -18,6 +20,9 @@
 #include <ndsafe/language/group.hpp>
 #include <ndsafe/language/item.hpp>
 #include <ndsafe/language/lambda.hpp>
+#include <ndsafe/language/library/complex.hpp>
+#include <ndsafe/language/library/geometry.hpp>
+#include <ndsafe/language/library/philox.hpp>
 #include <ndsafe/language/module.hpp>
 #include <ndsafe/language/per_item.hpp>
 #include <ndsafe/language/saturate_cast.hpp>

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <ndsafe/core/complex.hpp>
 #include <ndsafe/core/extent.hpp>
 #include <ndsafe/core/index.hpp>
 #include <ndsafe/core/layout.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/host_fault.hpp>
+#include <ndsafe/language/library/sampling.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -49,6 +51,17 @@ public:
             const index_t distance = k < 0 ? -1 - k : k;
             return distance / size % 2 == 0 ? distance % size : size - 1 - distance % size;
         });
+    }
+
+    /// The elements around a floating position, blended linearly and with floating lanes. Element k lies at k, and a
+    /// position outside counts as the nearest one inside.
+    template <class Position>
+        requires(std::is_reference_v<Reference> && (number<value_type> || is_vec<value_type> || is_complex(type_of<T>)))
+    auto sample(const Position& position) const {
+        if constexpr (is_vec<Position>)
+            return sampling::sample_grid(*this, position);
+        else
+            return sampling::sample_row(*this, position);
     }
 
     /// The value at a position, or `fallback` if that is outside the extent.

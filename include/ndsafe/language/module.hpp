@@ -19,17 +19,8 @@ NDSAFE_DETAIL_COLD_END
 /// Defines the namespace `name`, whose constants, types and functions kernels and later modules can use by their full
 /// names. Write it at global scope. Whatever a device cannot run is a compile error that names the rule.
 #define NDSAFE_MODULE(name, ...) NDSAFE_DETAIL_MODULE(name, __VA_ARGS__)
-
-// By this level the user's own macros are expanded, so the front end reads what the host compiles.
 #define NDSAFE_DETAIL_MODULE(space, ...)                                                                               \
-    namespace space {                                                                                                  \
-    __VA_ARGS__                                                                                                        \
-    }                                                                                                                  \
-    template <>                                                                                                        \
-    struct ndsafe::detail::module_text<::ndsafe::detail::front_end::key_of(#space)> {                                  \
-        static constexpr ::ndsafe::detail::front_end::word name = #space;                                              \
-        static constexpr ::ndsafe::detail::front_end::word text = "" #__VA_ARGS__;                                     \
-    };                                                                                                                 \
+    NDSAFE_DETAIL_UNCHECKED_MODULE(space, __VA_ARGS__)                                                                 \
     static_assert(::ndsafe::detail::check_module<::ndsafe::detail::front_end::key_of(#space)>().ndsafe_module());
 
 namespace ndsafe::detail {

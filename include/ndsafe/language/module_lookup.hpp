@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/type.hpp>
+#include <ndsafe/language/front_end/modules/library.hpp>
 #include <ndsafe/language/front_end/modules/outline.hpp>
 #include <ndsafe/language/front_end/word.hpp>
 
@@ -12,6 +13,21 @@
 
 // Finds the modules that a text uses. Each qualifier in the text is hashed to a key, and the compiler is asked whether
 // NDSAFE_MODULE has specialised `module_text` for that key.
+
+/// A module that is not checked where it stands, so it costs nothing until a text is read with it.
+#define NDSAFE_DETAIL_UNCHECKED_MODULE(space, ...)                                                                     \
+    namespace space {                                                                                                  \
+    __VA_ARGS__                                                                                                        \
+    }                                                                                                                  \
+    NDSAFE_DETAIL_MODULE_TEXT(space, __VA_ARGS__)
+
+// By this level the user's own macros are expanded, so the front end reads what the host compiles.
+#define NDSAFE_DETAIL_MODULE_TEXT(space, ...)                                                                          \
+    template <>                                                                                                        \
+    struct ndsafe::detail::module_text<::ndsafe::detail::front_end::key_of(#space)> {                                  \
+        static constexpr ::ndsafe::detail::front_end::word name = #space;                                              \
+        static constexpr ::ndsafe::detail::front_end::word text = "" #__VA_ARGS__;                                     \
+    };
 
 namespace ndsafe::detail {
 
@@ -61,9 +77,13 @@ struct module_keys {
     }
 };
 
-/// The keys that a text in the namespace `inside` could mean, and those of the namespaces around some types.
+/// The keys that a text in the namespace `inside` could mean, those of the namespaces around some types, and
+/// the library's.
 constexpr module_keys keys_in(front_end::word text, front_end::word inside, std::initializer_list<const type*> types) {
     module_keys found;
+    if (front_end::is_library_module(front_end::key_of(inside))) return found;
+    for (const std::uint64_t key : front_end::library_module_keys)
+        found.add(key);
     for (int depth = front_end::depth_of(inside); depth >= 0; --depth)
         found.add_qualifiers(text, front_end::key_of(inside, depth));
     for (const type* of : types)
@@ -95,5 +115,14 @@ constexpr auto find_modules(std::index_sequence<Positions...> /*keys*/) {
 /// The modules whose keys are among `User::keys`.
 template <class User>
 inline constexpr auto modules_among = find_modules<User>(std::make_index_sequence<User::keys.count>{});
+
+template <class User>
+struct library_user {
+    static constexpr module_keys keys = keys_in({}, {}, {});
+};
+
+/// The library's own modules, for a text that is read only at run time. `User` is any type that a template depends on.
+template <class User>
+inline constexpr const auto& library_modules = modules_among<library_user<User>>;
 
 } // namespace ndsafe::detail

@@ -44,7 +44,8 @@ constexpr const char* sentence_for(rule broken) {
     case rule::long_double_is_not_allowed: return "a device has no long double; use double";
     case rule::keyword_is_not_supported: return "$@ is not part of the kernel language";
     case rule::strings_are_only_printf_formats: return "a string can only be the format of std::printf";
-    case rule::generic_lambdas_are_not_allowed: return "a lambda must spell out the types of its parameters";
+    case rule::generic_lambdas_are_not_allowed:
+        return "only a lambda inside a body can be generic, and only through `auto` parameters";
     case rule::mutable_lambdas_are_not_allowed: return "a lambda cannot be mutable; capture by reference";
     case rule::default_arguments_are_not_allowed: return "default arguments are not allowed; pass the value";
     case rule::parameter_type_is_not_supported: return "a device cannot take $@ as it is declared";
@@ -80,6 +81,11 @@ constexpr const char* sentence_for(rule broken) {
         return "the host might find another $@ through an argument's type; put the module's name before it";
     case rule::template_argument_cannot_be_deduced: return "give the template argument $@ in angle brackets";
     case rule::member_function_needs_a_module: return "$@ is not visible on the device; define $> in an NDSAFE_MODULE";
+    case rule::swap_would_call_that_of_the_elements: return "the elements have a swap of their own; call it in a loop";
+    case rule::local_type_needs_a_name_and_a_statement:
+        return "give the type a name, and declare its variables in another statement";
+    case rule::local_type_cannot_use_a_variable:
+        return "a local type sees only the integer constants around it; make $@ a member, or put it in a module";
     case rule::type_differs_from_the_signature: return "the text has $> where the signature has $<";
     case rule::type_is_not_allowed_here: return "a value of type $> is not allowed here";
     case rule::no_conversion: return "$> does not convert to $<";

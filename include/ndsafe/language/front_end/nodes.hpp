@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/limits.hpp>
+#include <ndsafe/language/front_end/modules/library.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/front_end/tree.hpp>
 #include <ndsafe/language/front_end/word.hpp>
@@ -125,6 +126,11 @@ constexpr const function* local_lambda(const node& callee) {
     return callee.defined != nullptr && callee.defined->is_sealed ? nullptr : callee.defined;
 }
 
+constexpr bool is_generic_lambda(const node& callee) {
+    return callee.of->kind == type_kind::function && local_lambda(callee) != nullptr &&
+           local_lambda(callee)->generic != nullptr;
+}
+
 /// Makes a node that runs the functions among its children.
 constexpr node* make_invocation(workspace& work, node_kind kind, const type& of, node* children) {
     node* const made = make(work, kind, of, children);
@@ -159,6 +165,14 @@ constexpr node* refuse(workspace& work, const token& culprit, rule broken, const
 constexpr node* overloaded(workspace& work, const token& sign, node* left, node* right) {
     return work.reader->call_operator(work, work.spelling(sign), sign.offset, left,
                                       {right, right, right != nullptr ? 1 : 0});
+}
+
+/// The call of a function of the library's own `module`, which `place` stands for.
+constexpr node* library_call(workspace& work, std::uint64_t module, const token& place, word name,
+                             const node_list& arguments) {
+    node* const made =
+        work.reader != nullptr ? work.reader->call_library(work, module, place, name, arguments) : nullptr;
+    return made != nullptr ? made : refuse(work, place, rule::no_overload_takes_these_arguments);
 }
 
 /// For a rule that names one type.

@@ -73,6 +73,9 @@ enum class kernel_rule : std::uint8_t {
     template_argument_cannot_be_deduced,
     member_function_needs_a_module,
     captured_function_needs_a_module,
+    swap_would_call_that_of_the_elements,
+    local_type_needs_a_name_and_a_statement,
+    local_type_cannot_use_a_variable,
     // Types.
     type_differs_from_the_signature,
     type_is_not_allowed_here,

@@ -47,11 +47,24 @@ constexpr symbol* declare_in_scope(workspace& work, identifier* name, symbol_kin
     return work.newest_symbol = made;
 }
 
-/// The same for a name that must be new to the scope. After a failure the token need not be a name.
-constexpr symbol* declare_name(workspace& work, const token& name, symbol_kind kind) {
-    if (name.kind != token_kind::name) return work.symbols.make();
+/// Gives a name the meaning that another symbol has.
+constexpr void declare_as(workspace& work, identifier* name, const symbol& meaning) {
+    symbol* const made = declare_in_scope(work, name, meaning.kind);
+    made->declared = meaning.declared;
+    made->aliased = meaning.aliased;
+    made->constant = meaning.constant;
+    made->origin = meaning.origin;
+}
+
+constexpr void require_new_name(workspace& work, const token& name) {
     if (name.name->innermost != nullptr && name.name->innermost->scope == work.scope)
         work.fail_on(name, rule::name_is_already_declared);
+}
+
+/// Like `declare_in_scope`, for a name that must be new to the scope. After a failure the token need not be a name.
+constexpr symbol* declare_name(workspace& work, const token& name, symbol_kind kind) {
+    if (name.kind != token_kind::name) return work.symbols.make();
+    require_new_name(work, name);
     return declare_in_scope(work, name.name, kind);
 }
 
@@ -88,6 +101,7 @@ constexpr variable* captured(workspace& work, const token& name, const symbol& m
 
 /// The expression that a name stands for, unless it names a type. That of a function takes the arguments after it.
 constexpr node* use_name(workspace& work, const token& name, const symbol& meaning, bool is_qualified = false) {
+    if (meaning.kind == symbol_kind::out_of_reach) return refuse(work, name, rule::local_type_cannot_use_a_variable);
     if (meaning.kind >= symbol_kind::function) return work.reader->use(work, name, meaning, is_qualified);
     if (meaning.is_being_initialized) return refuse(work, name, rule::name_is_used_in_its_own_initializer);
     const bool is_constant = meaning.kind == symbol_kind::constant;

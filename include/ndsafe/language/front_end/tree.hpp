@@ -103,6 +103,9 @@ enum class value_category : std::uint8_t { value, place, choice };
 enum class written_as : std::uint8_t { plain, braces, designator, long_double };
 
 struct function;
+namespace front_end {
+struct generic_lambda;
+} // namespace front_end
 struct node;
 
 struct variable {
@@ -167,6 +170,8 @@ struct function {
     bool is_in_module = false;
     /// A module's function that can change nothing of its caller's, so that the caller is checked without its body.
     bool is_sealed = false;
+    bool has_const_result = false;
+    front_end::generic_lambda* generic = nullptr; // if it only stands for the functions that calls make of that
 };
 
 struct tree {

@@ -55,12 +55,14 @@ struct open_function {
     node_list copies{}; // a `declare` for each capture by copy
     const type* result = &type_of<void>;
     bool result_is_stated = false;
+    bool result_is_const = false;
     bool has_returned = false;
     int open_loops = 0;
     int open_switches = 0;
 };
 
-enum class symbol_kind : std::uint8_t { variable, alias, constant, function, member };
+/// A variable around a local struct is `out_of_reach` in there.
+enum class symbol_kind : std::uint8_t { variable, alias, constant, function, member, out_of_reach };
 
 struct declaration;
 
@@ -99,8 +101,8 @@ struct grammar {
 
 struct module_state;
 
-/// How the parser reaches `modules/`. Only a module's outline points here, so a program without one compiles none of
-/// that code. A function that gives a pointer gives null where no module has a say.
+/// How the parser reaches `modules/`. Only a module's outline points here, so a program compiles that code only if a
+/// text is refused without it. A function that gives a pointer gives null where no module has a say.
 struct module_reader {
     void (*open)(workspace&, std::span<const module_outline* const>);
     void (*close)(workspace&);
@@ -118,6 +120,16 @@ struct module_reader {
     node* (*call_operator)(workspace&, word sign, int offset, node* first, node_list others);
     node* (*call_constructor)(workspace&, node_list arguments, const type&, int offset);
     node* (*default_member)(workspace&, const type&, int position, int offset);
+    /// The meaning of `nd::name`.
+    const symbol* (*look_up_in_library)(workspace&, word name);
+    node* (*call_library)(workspace&, std::uint64_t module, const token& place, word name, node_list arguments);
+    /// Whether a type's module has a function called `swap`.
+    bool (*has_own_swap)(workspace&, const type&);
+    /// Reads the declaration of a struct or an enum in a body, up to its semicolon.
+    void (*local_type)(workspace&);
+    node* (*generic_lambda)(workspace&);
+    /// The function that a generic lambda is for some arguments.
+    node* (*lambda_for)(workspace&, node* generic, const node* arguments);
 };
 
 /// All that the front end knows while it reads one text. It owns the tree.

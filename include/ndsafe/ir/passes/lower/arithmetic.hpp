@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/complex.hpp>
 #include <ndsafe/core/half.hpp>
 #include <ndsafe/ir/passes/lower/arithmetic_checks.hpp>
 #include <ndsafe/ir/passes/lower/meaning.hpp>
@@ -21,7 +22,7 @@ inline id lane_of(walker& walk, id whole, int k) {
     return walk.load(walk.add({opcode::lane, made.of->element, {whole, walk.index(k)}}));
 }
 
-/// A vector whose k-th lane is `f(k)`.
+/// A vector or a struct whose k-th part is `f(k)`.
 template <class Function>
 id lane_wise(walker& walk, const type& result, Function f) {
     ids lanes;
@@ -30,8 +31,14 @@ id lane_wise(walker& walk, const type& result, Function f) {
     return walk.add({opcode::assemble, &result, std::move(lanes)});
 }
 
+/// A member of a struct that is a value.
+inline id member_of(walker& walk, id whole, int k) {
+    return walk.load(walk.add(
+        {.code = opcode::member, .of = walk.type_of_value(whole).fields[k].of, .operands = {whole}, .number = k}));
+}
+
 inline id half_to_float(walker& walk, id value) {
-    const id bits = walk.load(walk.add({opcode::member, &type_of<std::uint16_t>, {value}}));
+    const id bits = member_of(walk, value, 0);
     return walk.add({.code = opcode::math, .of = &type_of<float>, .operands = {bits}, .spelling = "half_to_float"});
 }
 
@@ -45,8 +52,9 @@ inline id to_half(walker& walk, id value) {
 inline id convert_data(walker& walk, id from, const type& to) {
     if (is_half(walk.type_of_value(from)) != is_half(to))
         return is_half(to) ? to_half(walk, from) : checked_conversion(walk, half_to_float(walk, from), to);
-    if (to.kind != type_kind::vector || same_type(walk.type_of_value(from), to))
-        return checked_conversion(walk, from, to);
+    if (to.is_scalar() || same_type(walk.type_of_value(from), to)) return checked_conversion(walk, from, to);
+    if (is_complex(to))
+        return lane_wise(walk, to, [&](int k) { return walk.convert(member_of(walk, from, k), *to.fields[k].of); });
     return lane_wise(walk, to, [&](int k) { return checked_conversion(walk, lane_of(walk, from, k), *to.element); });
 }
 

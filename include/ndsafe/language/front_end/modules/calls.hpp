@@ -72,7 +72,8 @@ constexpr node* make_call(workspace& work, instance* callee, const call_site& ca
     }
     node* const made = make_invocation(work, node_kind::call, *signature.element, children.first);
     made->has_effects = made->has_effects || changes_arguments;
-    made->is_read_only = callee->result.is_const;
+    made->is_read_only =
+        callee->result.is_const && (!made->of->is_scalar() || callee->result.reference != reference_kind::none);
     // The tree has a copy of what a function gives by reference.
     if (callee->result.reference != reference_kind::none) made->category = value_category::choice;
     node* const ignored = call.skipped_by(*callee) > 0 ? call.arguments[0] : nullptr;
@@ -100,10 +101,11 @@ constexpr node* parse_member_call(workspace& work, node* object, const token& na
 
 /// Functions of `std` and `nd` that can take a vector, an array, an item or a view, beside those of mathematics.
 inline constexpr word library_functions[] = {
-    "addressof", "apply",  "as_const", "begin",     "cast",   "copy",     "cref",   "cross",  "data",
-    "dot",       "empty",  "end",      "exchange",  "fill",   "forward",  "get",    "invoke", "length",
-    "map",       "minmax", "move",     "normalize", "reduce", "ref",      "rsqrt",  "sample", "saturate_cast",
-    "size",      "ssize",  "sum",      "swap",      "tie",    "to_array", "view_of"};
+    "addressof", "apply",  "as_const", "begin",     "cast",   "copy",     "cref",    "cross",  "data",
+    "dot",       "empty",  "end",      "exchange",  "fill",   "forward",  "get",     "invoke", "length",
+    "map",       "minmax", "move",     "normalize", "reduce", "ref",      "rsqrt",   "sample", "saturate_cast",
+    "size",      "ssize",  "sum",      "swap",      "tie",    "to_array", "view_of", "real",   "imag",
+    "arg",       "norm",   "conj",     "proj",      "polar",  "make_pair"};
 
 constexpr bool is_library_function(word name) {
     for (const word& known : library_functions)
@@ -143,6 +145,18 @@ constexpr node* call_member(workspace& work, node* object, const token& name) {
                : refuse(work, name, rule::no_such_member, given(*object->of));
 }
 
+constexpr node* call_in_library(workspace& work, std::uint64_t key, const call_site& call) {
+    overload_set overloads{work, call};
+    if (loaded_module* const module = find_module(work, key)) overloads.gather(*module, no_entry);
+    return overloads.is_empty() ? nullptr : make_call(work, overloads.choose(), call);
+}
+
+constexpr node* call_library(workspace& work, std::uint64_t key, const token& place, word name, node_list arguments) {
+    call_site call{name, place.offset};
+    call.append(work, arguments);
+    return call_in_library(work, key, call);
+}
+
 constexpr bool is_comparison_sign(word sign) {
     return sign == "==" || sign == "!=" || sign == "<" || sign == ">" || sign == "<=" || sign == ">=";
 }
@@ -154,7 +168,8 @@ constexpr node* try_operator(workspace& work, const call_site& call) {
         overloads.gather(*whole->module, whole->position);
     for (int k = 0; k < call.count; ++k)
         overloads.gather_through(*call.arguments[k]->of);
-    if (overloads.is_empty()) return nullptr;
+    const bool has_complex = is_complex(*call.arguments[0]->of) || is_complex(*call.arguments[call.count - 1]->of);
+    if (overloads.is_empty()) return has_complex ? call_in_library(work, complex_module, call) : nullptr;
     instance* const callee = overloads.choose();
     // For an equality the host also tries the operands the other way round.
     const bool has_unseen_rivals = call.name == "==" || call.name == "!=" || overloads.has_foreign_argument();

@@ -25,6 +25,11 @@ public:
         work.text = place.within->module->outline->text.text;
         work.origin = place.within->module->origin;
         open_scope(work);
+        if (const local_module* const local = place.within->module->local) {
+            reveal(local->symbols, local->outline);
+            reveal(local->outermost, local->outline);
+            work.newest_struct = local->structs;
+        }
     }
 
     excursion(const excursion&) = delete;
@@ -68,6 +73,22 @@ public:
     }
 
 private:
+    /// Declares the names around a local type again, but for those that it hides.
+    constexpr void reveal(const symbol* newest, const module_outline& type) const {
+        for (; newest != nullptr; newest = newest->previous) {
+            if (newest->name->innermost != nullptr || previous_named(type, newest->name->spelling) != no_entry)
+                continue;
+            const variable* const named = newest->kind == symbol_kind::variable ? newest->declared : nullptr;
+            if (named == nullptr || named->initial != nullptr)
+                declare_as(work_, newest->name, *newest);
+            else if (named->is_constant)
+                declare_as(work_, newest->name,
+                           {.kind = symbol_kind::constant, .aliased = {named->of}, .constant = named->constant});
+            else
+                declare_in_scope(work_, newest->name, symbol_kind::out_of_reach);
+        }
+    }
+
     static constexpr void suspend(symbol* newest) {
         for (; newest != nullptr; newest = newest->previous) {
             newest->is_suspended = newest->name->innermost == newest;

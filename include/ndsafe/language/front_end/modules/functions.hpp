@@ -25,6 +25,13 @@ constexpr token* end_of_parameter(token* first) {
     return first;
 }
 
+/// Whether the parameter from `first` up to `end` has a default value.
+constexpr bool has_default(const token* first, const token* end) {
+    while (first != end && first->kind != token_kind::equals)
+        ++first;
+    return first != end;
+}
+
 constexpr void skip_to_parameters(workspace& work, const declaration& declared) {
     while (work.at->kind != token_kind::end && work.at->offset != work.origin + declared.entry->parameters)
         ++work.at;

@@ -6,6 +6,7 @@
 #include <ndsafe/language/front_end/struct_names.hpp>
 
 #include <cstdint>
+#include <initializer_list>
 
 // Finds the declaration that a name or a type has in a module.
 
@@ -61,16 +62,19 @@ constexpr declaration* declaration_of(workspace& work, const type& of) {
     return found;
 }
 
-/// Looks in the enum and the structs around the text being read, and then in its module.
-constexpr declaration* find_unqualified(workspace& work, word name) {
-    const declaration* const within = work.modules->place.within;
+/// Looks in the enum and the structs around a declaration, then in its module, and then around that if it is local.
+constexpr declaration* find_around(workspace& work, const declaration* within, word name) {
     if (within == nullptr) return nullptr;
-    const int horizon = horizon_in(work, *within->module);
-    for (const declaration* scope = within->parent;; scope = scope->parent) {
-        declaration* const found =
-            find_member(work, *within->module, scope != nullptr ? scope->position : no_entry, name, horizon);
-        if (found != nullptr || scope == nullptr) return found;
-    }
+    loaded_module& module = *within->module;
+    const int horizon = horizon_in(work, module);
+    for (const declaration* scope = within->parent; scope != nullptr; scope = scope->parent)
+        if (declaration* const found = find_member(work, module, scope->position, name, horizon)) return found;
+    declaration* const found = find_member(work, module, no_entry, name, horizon);
+    return found != nullptr || module.local == nullptr ? found : find_around(work, module.local->within, name);
+}
+
+constexpr declaration* find_unqualified(workspace& work, word name) {
+    return find_around(work, work.modules->place.within, name);
 }
 
 constexpr bool is_qualifier(const token* name) {
@@ -87,7 +91,7 @@ constexpr bool can_name(const declaration* within, const loaded_module& module) 
 
 /// Finds `module::name`, trying the namespaces around the text from the innermost, and moves `last` to that name.
 constexpr declaration* find_qualified(workspace& work, token*& last, bool is_global) {
-    const declaration* const within = work.modules->place.within;
+    const declaration* const within = outside_local_types(work.modules->place.within);
     const word inside = within != nullptr && !is_global ? within->module->outline->name : word{};
     for (int depth = depth_of(inside); depth >= 0; --depth) {
         std::uint64_t key = key_of(inside, depth);
@@ -120,6 +124,19 @@ constexpr declaration* local_scope(workspace& work, const token* name) {
                                       : find_struct(work, name, name, name->name->spelling).meaning;
     return meaning != nullptr && meaning->kind == symbol_kind::alias ? declaration_of(work, *meaning->aliased.of)
                                                                      : nullptr;
+}
+
+constexpr const symbol* look_up_in_library(workspace& work, word name) {
+    for (const std::uint64_t key : {geometry_module, random_module})
+        if (loaded_module* const module = find_module(work, key); module != nullptr && !work.has_failed())
+            if (declaration* const found = find_member(work, *module, no_entry, name, module->outline->index.count))
+                return &meaning_of(work, *found);
+    return nullptr;
+}
+
+constexpr bool has_own_swap(workspace& work, const type& of) {
+    const declaration* const declared = declaration_of(work, of);
+    return declared != nullptr && previous_named(*declared->module->outline, "swap") != no_entry;
 }
 
 constexpr const symbol* look_up_in_modules(workspace& work, token* first, token*& last) {

@@ -22,12 +22,13 @@ constexpr std::size_t most_entries_in(word text) {
 
 class outliner : token_stream {
 public:
-    /// `entries` must have room for `most_entries_in(source)`.
-    constexpr outliner(word source, module_entry* entries, module_index& index) : entries_{entries}, index_{index} {
+    /// `entries` must have room for `most_entries_in` the source, which starts at the character `first`.
+    constexpr outliner(word source, module_entry* entries, module_index& index, int first = 0)
+        : entries_{entries}, index_{index} {
         text = source.text;
         for (int& newest : index_.newest)
             newest = no_entry;
-        lexer{*this, names_}.run(static_cast<std::size_t>(source.size));
+        lexer{*this, names_}.run(static_cast<std::size_t>(source.size), first);
     }
 
     constexpr rejection run() {
@@ -245,8 +246,7 @@ private:
         entry.is_operator = true;
         const bool is_defaulted_assignment =
             sign.kind == token_kind::equals && after_brackets(at)->kind == token_kind::equals;
-        if (at->kind != token_kind::left_parenthesis || entry.is_template() ||
-            !(can_be_overloaded(sign) || is_defaulted_assignment))
+        if (at->kind != token_kind::left_parenthesis || !(can_be_overloaded(sign) || is_defaulted_assignment))
             return fail_on(sign, rule::operator_cannot_be_overloaded);
         function(entry, sign, false);
     }
@@ -262,7 +262,7 @@ private:
     }
 
     constexpr void function(module_entry entry, const token& name, bool is_constructor) {
-        if (is_constructor && (entry.parent == no_entry || entry.is_template()))
+        if (is_constructor && entry.parent == no_entry)
             return fail_on(name, rule::declaration_is_not_supported_in_a_module);
         if (is_constructor) entries_[entry.parent].is_aggregate = false;
         entry.parameters = at->offset;

@@ -87,9 +87,14 @@ public:
     /// Adds what C++ finds through the type of an argument.
     constexpr void gather_through(const type& of) {
         if (of.kind == type_kind::array || has_elements(of)) gather_through(*of.element);
-        if (of.identity == 0 || is_half(of)) {
+        for (int k = 0; is_pair(of) && k < 2; ++k)
+            gather_through(*of.fields[k].of);
+        if (of.identity == 0 || is_half(of) || is_complex(of) || is_pair(of)) {
             has_library_argument_ = has_library_argument_ || !of.is_scalar();
         } else if (const declaration* const declared = declaration_of(work_, of)) {
+            // A local type leads the host to the namespace around its function.
+            if (const declaration* const around = outside_local_types(declared); around != declared)
+                around != nullptr ? gather(*around->module, no_entry, true) : note_unseen_namespace();
             gather(*declared->module, no_entry, true, declared->position);
             if (declared->parent != nullptr) gather(*declared->module, no_entry, true, declared->parent->position);
         } else {
@@ -128,6 +133,10 @@ private:
         instance* callee = nullptr;
         bool is_later = false; // than the template that calls it, so the host may or may not see it
     };
+
+    constexpr void note_unseen_namespace() {
+        if (is_name_character(call_.name.text[0])) has_foreign_argument_ = true;
+    }
 
     constexpr void add(declaration& declared, bool is_later) {
         for (int k = 0; k < seen_count_; ++k)

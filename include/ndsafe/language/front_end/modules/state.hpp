@@ -1,8 +1,10 @@
 #pragma once
 
+#include <ndsafe/core/pair.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/limits.hpp>
 #include <ndsafe/language/front_end/memory.hpp>
+#include <ndsafe/language/front_end/modules/library.hpp>
 #include <ndsafe/language/front_end/modules/outline.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
@@ -29,6 +31,15 @@ struct declaration {
     instance* newest_instance = nullptr;
 };
 
+/// The outline of a type that a body declares, and the names around it.
+struct local_module {
+    module_outline outline;
+    owned_array<module_entry> entries;
+    const symbol *symbols = nullptr, *outermost = nullptr;
+    known_struct* structs = nullptr;
+    const declaration* within = nullptr;
+};
+
 struct loaded_module {
     struct slot {
         declaration* made = nullptr;
@@ -37,6 +48,7 @@ struct loaded_module {
     const module_outline* outline = nullptr;
     int origin = 0; // the offset of its first character
     owned_array<slot> declarations;
+    const local_module* local = nullptr;
     loaded_module* previous = nullptr;
 };
 
@@ -100,6 +112,13 @@ struct known_type {
     known_type* previous = nullptr;
 };
 
+struct generic_lambda {
+    open_function lambda;
+    symbol* around = nullptr;         // the newest name outside it
+    const symbol* captures = nullptr; // these lead on to `around`
+    text_range text{};                // from its parameters to its end
+};
+
 struct module_state {
     loaded_module* newest_module = nullptr;
     module_place place;
@@ -107,6 +126,7 @@ struct module_state {
     variable* newest_constant = nullptr;
     instance* waiting = nullptr; // sealed functions whose bodies are still to be read
     int searches = 0;
+    int local_count = 0;
 
     const loaded_module* checked = nullptr; // if the analysis is of a part of a module, which starts at `first_checked`
     int first_checked = 0;
@@ -117,7 +137,24 @@ struct module_state {
     pool<instance, 2> instances;
     pool<template_arguments, 1> argument_lists;
     pool<call_edge> calls;
+    pool<local_module, 1> locals;
+    pool<generic_lambda, 1> generic_lambdas;
 };
+
+constexpr loaded_module& add_module(module_state& state, const module_outline& outline, int origin) {
+    loaded_module& made = *state.modules.make();
+    made.outline = &outline;
+    made.origin = origin;
+    made.declarations.allocate(outline.index.count);
+    made.previous = state.newest_module;
+    return *(state.newest_module = &made);
+}
+
+/// The declaration that is being read, or that a local type's is inside. It is null in a lambda's own text.
+constexpr const declaration* outside_local_types(const declaration* within) {
+    return within != nullptr && within->module->local != nullptr ? outside_local_types(within->module->local->within)
+                                                                 : within;
+}
 
 constexpr loaded_module* find_module(const workspace& work, std::uint64_t key) {
     loaded_module* found = work.modules->newest_module;
@@ -149,6 +186,7 @@ constexpr void blame(workspace& work, const declaration& culprit, rule broken) {
 /// The last entry of a module that the text being read can see. A member sees all of its struct.
 constexpr int horizon_in(const workspace& work, const loaded_module& module) {
     const declaration* within = work.modules->place.within;
+    if (module.local == nullptr) within = outside_local_types(within);
     if (within == nullptr || within->module != &module) return module.outline->index.count;
     if (within->entry->kind == entry_kind::enumerator) return within->position - 1;
     while (within->parent != nullptr)
@@ -168,6 +206,8 @@ constexpr int previous_named(const module_outline& outline, word name, int later
 /// Whether C++ has one type for both, down to their elements.
 constexpr bool is_identical(const type& a, const type& b) {
     if (!same_host_type(a, b) || a.is_c_array != b.is_c_array) return false;
+    if (is_pair(a))
+        return is_identical(*a.fields[0].of, *b.fields[0].of) && is_identical(*a.fields[1].of, *b.fields[1].of);
     return (a.kind != type_kind::array && a.kind < type_kind::in) || is_identical(*a.element, *b.element);
 }
 

@@ -109,6 +109,8 @@ private:
         const library space = library_at(work_, first);
         if (space == library::none || first[3].kind != token_kind::less) return true;
         const word name = work_.spelling(first[2]);
+        if (space == library::standard && (name == "complex" || name == "pair"))
+            return (name == "pair" ? is_pair(given) : is_complex(given)) && match_members(first + 4, given);
         const type_kind kind = space == library::ndsafe ? template_kind(name)
                                : name == "array"        ? type_kind::array
                                                         : type_kind::none;
@@ -116,6 +118,13 @@ private:
         // An item and a group derive from an index.
         if (given.is_c_array || (kind == type_kind::index ? !is_position(given) : given.kind != kind)) return false;
         return match_template(first + 4, given);
+    }
+
+    constexpr bool match_members(token* first, const type& given) {
+        token* const comma = after_argument(first);
+        return match_type(first, *given.fields[0].of) &&
+               (!is_pair(given) || comma == nullptr || comma->kind != token_kind::comma ||
+                match_type(comma + 1, *given.fields[1].of));
     }
 
     constexpr bool match_template(token* next, const type& given) {
@@ -167,10 +176,8 @@ constexpr bool deduce(workspace& work, declaration& declared, const template_arg
         work.skip_attributes();
         token* const first = work.at;
         work.at = end_of_parameter(first);
-        const token* equals = first;
-        while (equals != work.at && equals->kind != token_kind::equals)
-            ++equals;
-        if (*given == nullptr ? equals == work.at : !deduction{work, arguments}.match_parameter(first, **given++))
+        if (*given == nullptr ? !has_default(first, work.at)
+                              : !deduction{work, arguments}.match_parameter(first, **given++))
             return false;
     }
     return *given == nullptr && !work.has_failed();

@@ -162,11 +162,8 @@ constexpr const symbol* parse_imported_name(workspace& work, const token& keywor
 constexpr void parse_using_declaration(workspace& work, const token& keyword) {
     const symbol* const imported = parse_imported_name(work, keyword);
     if (imported == nullptr) return;
-    symbol* const made = declare_name(work, work.at[-1], imported->kind);
-    made->declared = imported->declared;
-    made->aliased = imported->aliased;
-    made->constant = imported->constant;
-    made->origin = imported->origin;
+    require_new_name(work, work.at[-1]);
+    declare_as(work, work.at[-1].name, *imported);
 }
 
 /// What follows `using`.
@@ -195,6 +192,10 @@ constexpr void parse_static_assert(workspace& work, const token& keyword) {
     if (condition->is_constant && condition->constant == 0) work.fail_on(keyword, rule::static_assertion_failed);
 }
 
+constexpr bool starts_local_type(word keyword) {
+    return keyword == "struct" || keyword == "class" || keyword == "enum";
+}
+
 /// A declaration, an expression or nothing, with its semicolon.
 constexpr void parse_simple_statement(workspace& work, node_list& into) {
     const token& first = *work.at;
@@ -204,6 +205,8 @@ constexpr void parse_simple_statement(workspace& work, node_list& into) {
         parse_static_assert(work, work.take());
     else if (work.accept(token_kind::typedef_keyword))
         parse_typedef(work);
+    else if (first.kind == token_kind::unsupported && work.reader != nullptr && starts_local_type(work.spelling(first)))
+        work.reader->local_type(work);
     else if (starts_declaration(work))
         parse_variables(work, into);
     else if (first.kind != token_kind::semicolon)

@@ -68,6 +68,12 @@ constexpr void enter_lambda(workspace& work, open_function& lambda) {
     open_scope(work);
 }
 
+constexpr void leave_lambda(workspace& work, const open_function& lambda) {
+    close_scope(work);
+    close_scope(work);
+    work.current = lambda.enclosing;
+}
+
 struct parameter_list {
     variable* first = nullptr;
     variable* last = nullptr;
@@ -86,9 +92,10 @@ constexpr const type& without_bounds(const type& of) {
     return of.is_c_array ? without_bounds(*of.element) : of;
 }
 
-/// `stand_in` is what `auto` means here, or void. With `binds_names`, unknown names come to mean its parts.
+/// `stand_in` is what `auto` means here, or void. With `binds_names`, unknown names come to mean its parts. With
+/// `gets_lvalue`, `&&` makes a reference too.
 constexpr variable* parse_parameter(workspace& work, const type& stand_in, bool binds_names,
-                                    bool allows_default = false) {
+                                    bool allows_default = false, bool gets_lvalue = false) {
     work.skip_attributes();
     const token& first = *work.at;
     spelled_type spelled = parse_type(work, binds_names ? without_bounds(stand_in) : type_of<void>);
@@ -102,7 +109,7 @@ constexpr variable* parse_parameter(workspace& work, const type& stand_in, bool 
     if (refers_to_array) work.expect(token_kind::right_parenthesis);
     parameter->of = &parse_array_bounds(work, *spelled.of);
     parameter->is_const = spelled.is_const;
-    parameter->is_reference = spelled.reference == reference_kind::lvalue;
+    parameter->is_reference = spelled.reference == reference_kind::lvalue || gets_lvalue;
     if (parameter->of->is_c_array && !parameter->is_reference)
         work.fail_at(first.offset, rule::pointers_are_not_allowed, word{parameter->name});
     if (work.at->kind == token_kind::equals && !allows_default)
@@ -121,14 +128,15 @@ constexpr bool starts_parameters(workspace& work) {
     return !work.accept(token_kind::right_parenthesis);
 }
 
-constexpr parameter_list parse_local_parameters(workspace& work, const type& auto_parameter) {
+template <class ParseOne>
+constexpr parameter_list parse_local_parameters(workspace& work, const ParseOne& parse_one) {
     parameter_list parameters;
     if (!starts_parameters(work)) return parameters;
     do {
         if (parameters.count == max_local_lambda_parameters)
             work.fail_on(*work.at, rule::too_many_parameters,
                          numbers(max_local_lambda_parameters, parameters.count + 1));
-        parameters.push(parse_parameter(work, auto_parameter, false));
+        parameters.push(parse_one());
     } while (work.accept(token_kind::comma));
     work.expect(token_kind::right_parenthesis);
     return parameters;
@@ -173,6 +181,7 @@ constexpr void parse_result(workspace& work, open_function& lambda) {
     const token& first = *work.at;
     const spelled_type spelled = parse_type(work, *lambda.result);
     if (spelled.reference != reference_kind::none) work.fail_on(first, rule::result_type_is_not_supported);
+    lambda.result_is_const = spelled.is_const;
     if (spelled.is_deduced) return;
     if (lambda.result_is_stated && !same_type(*spelled.of, *lambda.result))
         work.fail_on(first, rule::type_differs_from_the_signature, types(*lambda.result, *spelled.of));
@@ -187,17 +196,24 @@ constexpr const function* finish_lambda(workspace& work, open_function& lambda, 
     if (stated.kind != type_kind::none && (!is_plain_value(stated) || stated.is_c_array))
         work.fail_on(*work.at, rule::result_type_is_not_supported);
     const node* const body = parse_braced_statements(work);
-    close_scope(work);
-    close_scope(work);
-    work.current = lambda.enclosing;
-    return make_function(work, parameters.first, *lambda.result, body, work.has_failed() ? 0 : work.at[-1].offset);
+    leave_lambda(work, lambda);
+    function* const made =
+        make_function(work, parameters.first, *lambda.result, body, work.has_failed() ? 0 : work.at[-1].offset);
+    made->has_const_result = lambda.result_is_const && !lambda.result->is_scalar();
+    return made;
 }
 
 constexpr node* parse_local_lambda(workspace& work, const type& auto_parameter) {
+    if (work.reader != nullptr && auto_parameter.kind == type_kind::none) {
+        token* const opening = token_stream::after_brackets(work.at);
+        if (opening->kind == token_kind::left_parenthesis && has_auto(opening, token_stream::after_brackets(opening)))
+            return work.reader->generic_lambda(work);
+    }
     const int offset = work.at->offset;
     open_function lambda;
     enter_lambda(work, lambda);
-    const function* const defined = finish_lambda(work, lambda, parse_local_parameters(work, auto_parameter));
+    const function* const defined = finish_lambda(
+        work, lambda, parse_local_parameters(work, [&] { return parse_parameter(work, auto_parameter, false); }));
     node* const made = make_lambda(work, defined, lambda.copies.first);
     made->offset = offset;
     return made;

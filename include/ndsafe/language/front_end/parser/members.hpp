@@ -30,7 +30,8 @@ constexpr node* parse_phase_argument(workspace& work, const type& parameter) {
     node* const phase =
         work.at->kind == token_kind::left_bracket ? work.parse.lambda(work, parameter) : work.parse.assignment(work);
     work.ascend();
-    return phase;
+    return is_generic_lambda(*phase) ? work.reader->lambda_for(work, phase, make(work, node_kind::construct, parameter))
+                                     : phase;
 }
 
 constexpr node* parse_for_each(workspace& work, node* group) {
@@ -107,6 +108,15 @@ constexpr node* parse_axes_member(workspace& work, node* whole, const token& mem
                                        : refuse(work, member, rule::no_such_member, given(of));
 }
 
+constexpr node* parse_sample(workspace& work, node* view, const token& member) {
+    node* const position = parse_one_argument(work, member);
+    const int rank = position->of->kind == type_kind::vector ? position->of->count : 1;
+    if (view->of->kind == type_kind::out) return refuse(work, *view, rule::reading_an_out);
+    if (rank != view->of->count) return refuse(work, *view, rule::wrong_rank, numbers(view->of->count, rank));
+    return library_call(work, sampling_module, member, rank == 1 ? word{"sample_row"} : word{"sample_grid"},
+                        {link(view, position), position, 2});
+}
+
 constexpr node* parse_view_member(workspace& work, node* whole, const token& member) {
     const word name = work.spelling(member);
     if (name == "clamped") return access(work, whole, parse_arguments(work), access_mode::clamped);
@@ -115,6 +125,7 @@ constexpr node* parse_view_member(workspace& work, node* whole, const token& mem
     if (name == "exclusive") return access(work, whole, parse_arguments(work), access_mode::exclusive);
     if (name == "unchecked") return access(work, whole, parse_arguments(work), access_mode::unchecked);
     if (name == "value_or") return access_or(work, whole, parse_arguments(work));
+    if (name == "sample") return parse_sample(work, whole, member);
     if (name == "extent") return parse_extent(work, whole, member);
     if (name == "size") return parse_query(work, node_kind::size_of, whole, member);
     return refuse(work, member, rule::no_such_member, given(*whole->of));
@@ -152,6 +163,17 @@ constexpr node* parse_array_member(workspace& work, node* array, const token& me
                             make_integer(work, type_of<index_t>, name == "front" ? 0 : array->of->count - 1));
 }
 
+/// `real` and `imag`, which give a part or set it.
+constexpr node* parse_complex_member(workspace& work, node* whole, const token& member) {
+    const int position = find_field(*whole->of, work.spelling(member));
+    if (position < 0) return refuse(work, member, rule::no_such_member, given(*whole->of));
+    const node_list arguments = parse_arguments(work);
+    if (arguments.count == 0) return cast(work, member_at(work, whole, position), *whole->of->fields[0].of);
+    whole->next = arguments.first;
+    return library_call(work, complex_module, member, work.spelling(member),
+                        {whole, arguments.last, arguments.count + 1});
+}
+
 constexpr node* parse_struct_member(workspace& work, node* whole, const token& member) {
     const int position = find_field(*whole->of, work.spelling(member));
     if (position >= 0) return member_at(work, whole, position);
@@ -166,6 +188,7 @@ constexpr node* parse_member(workspace& work, node* whole) {
     const token& member = work.expect_name();
     const type& of = *whole->of;
     if (is_atomic_element(*whole)) return parse_atomic_member(work, whole, member);
+    if (is_complex(of)) return parse_complex_member(work, whole, member);
     if (of.has_axes()) return parse_axes_member(work, whole, member);
     if (has_elements(of) && of.kind != type_kind::per_item) return parse_view_member(work, whole, member);
     if (of.kind == type_kind::array && !of.is_c_array) return parse_array_member(work, whole, member);

@@ -115,10 +115,21 @@ constexpr node* parse_swap(workspace& work, const token& name) {
 constexpr node* parse_standard_name(workspace& work, const token& last) {
     const word name = work.spelling(last);
     if (const math_function& callee = find_math_function(name); callee.arity > 0) {
-        if (callee.family != math_family::selection) return math_call(work, last, callee, parse_arguments(work), false);
-        const type& stated = work.at->kind == token_kind::less ? parse_type_argument(work) : type_of<void>;
-        return selection_call(work, last, callee, parse_arguments(work), stated);
+        const bool selects = callee.family == math_family::selection;
+        const type& stated = selects && work.at->kind == token_kind::less ? parse_type_argument(work) : type_of<void>;
+        const node_list arguments = parse_arguments(work);
+        if (selects) return selection_call(work, last, callee, arguments, stated);
+        return arguments.count > 0 && is_complex(*arguments.first->of)
+                   ? library_call(work, complex_module, last, name, arguments)
+                   : math_call(work, last, callee, arguments, false);
     }
+    if (name == "real" || name == "imag") {
+        node* const whole = parse_one_argument(work, last);
+        return library_call(work, complex_module, last, name, {whole, whole, 1});
+    }
+    if (name == "arg" || name == "norm" || name == "conj" || name == "polar")
+        return library_call(work, complex_module, last, name, parse_arguments(work));
+    if (name == "make_pair") return parse_construction(work, deduced_like(type_of<std::pair<int, int>>));
     if (name == "numeric_limits") return parse_numeric_limits(work, last);
     if (name == "numbers") return parse_mathematical_constant(work);
     if (name == "printf") return parse_printf(work);
@@ -140,7 +151,10 @@ constexpr node* parse_ndsafe_name(workspace& work, const token& last) {
     const word name = work.spelling(last);
     if (const math_function& callee = find_lane_wise_function(name); callee.arity > 0)
         return lane_wise_call(work, last, callee, parse_arguments(work));
-    if (name != "saturate_cast") return or_refuse(work, nullptr, last);
+    if (name != "saturate_cast") {
+        const symbol* const meaning = work.reader != nullptr ? work.reader->look_up_in_library(work, name) : nullptr;
+        return or_refuse(work, meaning != nullptr ? use_name(work, last, *meaning, true) : nullptr, last);
+    }
     const type& to = parse_type_argument(work);
     return saturate_call(work, parse_one_argument(work, last), to);
 }

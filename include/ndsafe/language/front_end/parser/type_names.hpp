@@ -97,8 +97,9 @@ constexpr type_kind template_kind(word name) {
 
 constexpr bool is_library_type(library space, word name) {
     if (space == library::standard)
-        return name == "array" || strips_qualifiers(name) || standard_integer(name).kind != type_kind::none;
-    return name == "index_t" || name == "half" || template_kind(name) != type_kind::none ||
+        return name == "array" || name == "complex" || name == "pair" || strips_qualifiers(name) ||
+               standard_integer(name).kind != type_kind::none;
+    return name == "index_t" || name == "half" || name == "philox" || template_kind(name) != type_kind::none ||
            named_vector(name).kind != type_kind::none;
 }
 
@@ -216,6 +217,12 @@ constexpr token* after_type(token* first) {
             return next;
         }
     }
+}
+
+constexpr bool has_auto(const token* first, const token* end) {
+    while (first < end && first->kind != token_kind::auto_keyword)
+        ++first;
+    return first < end;
 }
 
 /// Whether the parenthesis at `opening` holds a type and nothing else.

@@ -11,6 +11,7 @@
 #include <ndsafe/language/front_end/workspace.hpp>
 
 #include <cstdint>
+#include <utility>
 
 // Types. In the outermost lambda's parameters and result, `expected` is the part of the signature at the same position,
 // and a name that is not known yet comes to mean it. Elsewhere `expected` is void.
@@ -106,6 +107,24 @@ constexpr spelled_type parse_template(workspace& work, const token& name, type_k
     return {&work.keep(made)};
 }
 
+/// A template without its arguments, which the initial value gives.
+constexpr spelled_type deduced_like(const type& instance) {
+    return {.of = &instance, .is_deduced = true};
+}
+
+/// What follows `std::complex` or `std::pair`, of which `like` is an instance.
+constexpr spelled_type parse_pair_or_complex(workspace& work, const type& like, const type& expected) {
+    if (!work.accept(token_kind::less)) return deduced_like(like);
+    const auto member = [&](int k) -> const type& {
+        return parse_plain_type(work, expected.identity == like.identity ? *expected.fields[k].of : type_of<void>);
+    };
+    const type& first = member(0);
+    const type& second = is_pair(like) ? (work.expect(token_kind::comma), member(1)) : first;
+    const type& made = instance_like(work, like, first, second);
+    work.expect_closing_angle();
+    return {&made};
+}
+
 constexpr spelled_type parse_library_type(workspace& work, library space, const type& expected) {
     work.at += 2;
     const token& last = work.expect_name();
@@ -116,6 +135,11 @@ constexpr spelled_type parse_library_type(workspace& work, library space, const 
         if (const type_kind kind = template_kind(name); kind != type_kind::none)
             return parse_template(work, last, kind, expected);
         if (const type vector = named_vector(name); vector.kind != type_kind::none) return {&work.keep(vector)};
+        if (name == "philox" && work.reader != nullptr)
+            if (const symbol* const meaning = work.reader->look_up_in_library(work, name)) return meaning->aliased;
+    } else if (name == "complex" || name == "pair") {
+        return parse_pair_or_complex(work, name == "pair" ? type_of<std::pair<int, int>> : complex_type(type_of<float>),
+                                     expected);
     } else if (name == "array") {
         return parse_template(work, last, type_kind::array, expected);
     } else if (const type& integer = standard_integer(name); integer.kind != type_kind::none) {
@@ -254,6 +278,7 @@ constexpr spelled_type parse_decltype(workspace& work) {
 /// `::value_type` after a type.
 constexpr spelled_type parse_member_type(workspace& work, const type& whole, const type& expected) {
     const token& name = work.expect_name();
+    if (work.spelling(name) == "value_type" && is_complex(whole)) return {whole.fields[0].of};
     if (work.spelling(name) == "value_type" &&
         (whole.kind == type_kind::vector || whole.kind == type_kind::array || has_elements(whole)) &&
         !work.has_failed())

@@ -77,11 +77,13 @@ constexpr node* call(workspace& work, node* callee, node_list arguments) {
         children.push(pass_argument(work, arguments.pop(), parameter));
     }
     node* const made = make_invocation(work, node_kind::call, *signature.element, children.first);
+    made->is_read_only = local_lambda(*callee) != nullptr && local_lambda(*callee)->has_const_result;
     return changes_arguments ? with_effects(made) : made;
 }
 
 /// `callee(arguments...)`
 constexpr node* parentheses(workspace& work, node* callee, const node_list& arguments) {
+    if (is_generic_lambda(*callee)) callee = work.reader->lambda_for(work, callee, arguments.first);
     if (callee->of->kind == type_kind::function) return call(work, callee, arguments);
     if (has_elements(*callee->of)) return access(work, callee, arguments, access_mode::checked);
     if (work.reader != nullptr)

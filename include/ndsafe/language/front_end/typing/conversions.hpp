@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/complex.hpp>
 #include <ndsafe/core/half.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
@@ -60,12 +61,18 @@ constexpr bool claim_for_writing(workspace& work, const node& target) {
     return !work.has_failed();
 }
 
+/// Makes an expression a temporary, which is not `const`.
+constexpr node* as_copy(node* value) {
+    value->category = value_category::value;
+    value->is_read_only = false;
+    return value;
+}
+
 /// Converts to a type that a device does not tell from the value's own, such as `long` to `long long`. That needs no
 /// node, but the result is a copy, so a reference that binds to it does not follow the original.
 constexpr node* convert_in_name_only(node* value, const type& to) {
     value->of = &to;
-    value->category = value_category::value;
-    return value;
+    return as_copy(value);
 }
 
 /// Converts a value that is known to be a scalar to another scalar type.
@@ -112,6 +119,9 @@ constexpr node* convert(workspace& work, node* used, const type& to) {
     if (is_half(from) && to.is_scalar()) return convert_scalar(work, number_of(work, value), to);
     if (is_half(to) && from.is_scalar())
         return make(work, node_kind::convert, to, is_integral(from) ? convert(work, value, type_of<float>) : value);
+    if (is_complex(to) && is_complex(from)) return make(work, node_kind::convert, to, value);
+    if (is_complex(to) && (from.is_scalar() || is_half(from)))
+        return make(work, node_kind::construct, to, convert(work, value, *to.fields[0].of));
     if (to.kind == type_kind::in && from.kind == type_kind::inout && from.count == to.count &&
         same_type(*from.element, *to.element))
         return make(work, node_kind::convert, to, value);
@@ -151,8 +161,7 @@ constexpr node* cast(workspace& work, node* used, const type& to) {
         return make(work, node_kind::construct, to, convert(work, used, *to.element));
     const bool are_vectors = to.kind == type_kind::vector && from.kind == type_kind::vector && from.count == to.count;
     node* const value = are_vectors ? convert_lanes(work, value_of(work, used), to) : convert(work, used, to);
-    value->category = value_category::value;
-    return value;
+    return as_copy(value);
 }
 
 constexpr std::int64_t constant_value(workspace& work, const node& expression) {

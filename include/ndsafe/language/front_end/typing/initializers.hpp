@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/pair.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
@@ -8,6 +9,7 @@
 #include <ndsafe/language/front_end/workspace.hpp>
 
 #include <cstdint>
+#include <initializer_list>
 
 // Braces. The parser leaves them as an untyped `construct`, which becomes a value once its type is known.
 
@@ -21,14 +23,9 @@ constexpr node_list items_of(const node& list) {
     return {.first = list.first, .count = static_cast<int>(list.number)};
 }
 
-/// Whether braces list the parts of such a value. A half is a struct only to the device.
+/// Whether braces list the parts of such a value. A half and a complex number are structs only to the device.
 constexpr bool has_parts(const type& of) {
-    return of.kind == type_kind::array || (of.kind == type_kind::structure && !is_half(of));
-}
-
-/// Whether the host would give a value of this type anything but zeros.
-constexpr bool has_hidden_defaults(const type& of) {
-    return of.kind == type_kind::array ? has_hidden_defaults(*of.element) : of.has_initializers;
+    return of.kind == type_kind::array || (of.kind == type_kind::structure && !is_half(of) && !is_complex(of));
 }
 
 constexpr int find_field(const type& structure, word name) {
@@ -49,6 +46,7 @@ constexpr node* default_value(workspace& work, const type& of, int offset);
 /// The value of a part of an array or a struct that its braces leave out.
 constexpr node* default_part(workspace& work, const type& whole, int position, int offset) {
     if (whole.kind == type_kind::array) return default_value(work, *whole.element, offset);
+    if (is_pair(whole)) return default_value(work, *whole.fields[position].of, offset);
     if (!whole.has_initializers) return make_zero(work, *whole.fields[position].of);
     if (work.reader != nullptr)
         if (node* const value = work.reader->default_member(work, whole, position, offset)) return value;
@@ -158,8 +156,12 @@ constexpr node* from_list(workspace& work, const node& list, const type& to) {
     bool orders_call = !to.is_aggregate && items.count > 1;
     for (const node* item = items.first; orders_call && item != nullptr; item = item->next)
         orders_call = item->category != value_category::choice;
+    // That of a pair takes references, and so reads any variable only then.
+    bool is_ordered = true;
+    for (const node* item = items.first; is_pair(to) && item != nullptr; item = item->next)
+        is_ordered = is_ordered && item->category == value_category::value;
     node* const made = construct(work, items, to, list.offset);
-    if (made->kind == node_kind::construct || orders_call) made->written = written_as::braces;
+    if ((made->kind == node_kind::construct && is_ordered) || orders_call) made->written = written_as::braces;
     return made;
 }
 
@@ -175,9 +177,32 @@ constexpr const type& make_array_type(workspace& work, const type& element, std:
     return work.has_failed() ? type_of<int[1]> : work.keep(array_type(element, static_cast<int>(count), is_c_array));
 }
 
-/// The type that `nd::index{x, y}`, `nd::extent{w, h}` or `std::array{a, b}` has. `pattern` gives only the kind.
+/// A pair or a complex number, as `like` is, with these members.
+constexpr const type& instance_like(workspace& work, const type& like, const type& first, const type& second) {
+    for (const type* member : {&first, &second})
+        if (is_pair(like) ? !member->is_data() || member->is_c_array : member->kind != type_kind::floating)
+            work.fail_at(work.at->offset, rule::type_is_not_allowed_here, "this type", given(*member));
+    if (is_pair(like) && first.size + second.size > max_array_bytes)
+        work.fail_on(*work.at, rule::array_size_is_out_of_range, numbers(max_array_bytes, first.size + second.size));
+    if (work.has_failed()) return like;
+    if (is_complex(like)) return complex_type(first);
+    field* const members = work.parameter_lists.make()->allocate(2);
+    members[0] = {"first", &first};
+    members[1] = second_of_pair(first, second);
+    return work.keep(pair_type(members));
+}
+
+/// The type that `nd::index{x, y}`, `std::array{a, b}` or `std::pair{a, b}` has. `pattern` gives only the template.
 constexpr const type& deduce_from(workspace& work, const node_list& items, const type& pattern) {
-    if (items.count == 1 && items.first->of->kind == pattern.kind) return *items.first->of;
+    if (items.count == 1 && items.first->of->kind == pattern.kind && items.first->of->identity == pattern.identity)
+        return *items.first->of;
+    if (pattern.kind == type_kind::structure) {
+        if (items.count == 0 || (items.count == 1 && is_pair(pattern)))
+            work.fail_on(*work.at, rule::expected_an_initializer);
+        if (work.has_failed()) return pattern;
+        node* const second = items.count > 1 ? items.first->next : items.first;
+        return instance_like(work, pattern, *typed_value_of(work, items.first)->of, *typed_value_of(work, second)->of);
+    }
     if (pattern.kind == type_kind::array) {
         if (items.count > 0) typed_value_of(work, items.first);
         return make_array_type(work, items.count > 0 ? *items.first->of : type_of<int>, items.count, false);

@@ -131,7 +131,18 @@ constexpr node* saturate_call(workspace& work, node* used, const type& to) {
     return make(work, node_kind::saturate, to, value);
 }
 
+/// Whether the host's `std::swap` would call a module's for the parts of such a value.
+constexpr bool swaps_parts_itself(workspace& work, const type& of) {
+    if (work.reader == nullptr || (of.kind != type_kind::array && !is_pair(of))) return false;
+    for (int k = 0; k < (is_pair(of) ? 2 : 1); ++k)
+        if (const type& part = is_pair(of) ? *of.fields[k].of : *of.element;
+            work.reader->has_own_swap(work, part) || swaps_parts_itself(work, part))
+            return true;
+    return false;
+}
+
 constexpr node* swap_call(workspace& work, const token& name, node* left, node* right) {
+    if (swaps_parts_itself(work, *left->of)) return refuse(work, name, rule::swap_would_call_that_of_the_elements);
     if (!same_type(*left->of, *right->of))
         return refuse(work, name, rule::invalid_operands, types(*left->of, *right->of));
     if (!claim_for_writing(work, *left) || !claim_for_writing(work, *right)) return placeholder(work);

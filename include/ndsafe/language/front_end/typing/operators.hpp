@@ -174,6 +174,7 @@ constexpr node* conditional(workspace& work, const token& sign, node* condition,
     no = convert(work, no, result);
     node* const made = make(work, node_kind::conditional, result, link(condition, yes, no));
     if (is_choice) made->category = value_category::choice;
+    made->is_read_only = (is_choice || !result.is_scalar()) && (yes->is_read_only || no->is_read_only);
     made->type_is_guessed = has_guess && lane_type_of(result).is_integer();
     const node& taken = condition->constant != 0 ? *yes : *no;
     return condition->is_constant && taken.is_constant ? with_constant(made, taken.constant) : made;
@@ -186,6 +187,7 @@ constexpr node* comma(workspace& work, node* left, node* right) {
         return refuse(work, *right, rule::type_is_not_allowed_here, given(*right->of));
     node* const made = make(work, node_kind::comma, *right->of, link(discarded(work, left), right));
     if (is_choice) made->category = value_category::choice;
+    made->is_read_only = right->is_read_only;
     return made;
 }
 

@@ -42,6 +42,7 @@ constexpr node* declare_reference(workspace& work, variable* declared, const spe
     written = referent(written, of);
     if (written->category == value_category::choice && same_host_type(*written->of, of))
         return refuse(work, *written, rule::reference_may_dangle_or_alias);
+    declared->is_const = spelled.is_const || (spelled.is_deduced && written->is_read_only);
     if (!binds_directly(*written, of, can_copy)) {
         if (!can_copy && !is_atomic_element(*written))
             return refuse(work, *written, same_type(*written->of, of) ? rule::not_assignable : rule::no_conversion,
@@ -50,7 +51,6 @@ constexpr node* declare_reference(workspace& work, variable* declared, const spe
                              of.is_c_array && same_type(*written->of, of) ? written : initialize(work, written, of));
     }
     declared->is_reference = true;
-    declared->is_const = spelled.is_const || (spelled.is_deduced && written->is_read_only);
     declared->is_write_only = written->is_write_only;
     if (of.kind == type_kind::function) declared->defined = local_lambda(*written);
     if (!declared->is_const && is_plain_value(of)) claim_for_writing(work, *written);
