@@ -32,6 +32,7 @@ enum class operand_kind : std::uint8_t {
 /// inlines every function and computed view into one kernel, which is all that fusion amounts to.
 struct operand {
     operand_kind kind = operand_kind::value;
+    bool is_constant = false; // of a value: it is compiled into the kernel, and is no argument
     const type* of = nullptr; // of the value or the elements
     int rank = 0;
     int descendants = 0; // how many of the operands that follow are part of this one

@@ -10,42 +10,38 @@
 
 #include <array>
 #include <cstddef>
-#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 namespace ndsafe::detail {
 
-/// What the macros record about a lambda. A captureless lambda, called `Source` below, returns it.
 struct lambda_source {
-    // As an aggregate, this crashes g++ 16 when a macro is used in a template.
-    constexpr lambda_source(front_end::word code, const char* path, std::initializer_list<front_end::word> names)
-        : text{code}, file{path} {
-        for (int next = 0; const front_end::word& name : names)
-            capture_names[next++] = name;
-    }
-
     front_end::word text;
     const char* file;
-    front_end::word capture_names[64]{};
     std::span<const front_end::module_outline* const> modules{};
 };
 
-/// Whether a list of captures has no `a::b` and no `a.b`, of which a compiler's own errors do not name the cause.
-constexpr bool are_plain_names(const char* list) {
-    while (*list != '\0' && *list != ':' && *list != '.')
-        ++list;
-    return *list == '\0';
+/// What the macros record about a lambda. A captureless lambda, called `Source` below, returns it.
+template <std::size_t CaptureCount>
+struct recorded_source : lambda_source {
+    named_type captures[CaptureCount + 1]; // one more than needed, because an array cannot be empty
+};
+
+template <class... Names>
+constexpr recorded_source<sizeof...(Names)> record_source(front_end::word text, const char* file, Names... captures) {
+    return {{text, file}, {captures...}};
 }
 
 template <class... Captures>
-constexpr std::array<named_type, sizeof...(Captures)> named_captures([[maybe_unused]] const lambda_source& source) {
-    [[maybe_unused]] int next = 0;
-    return {named_type{source.capture_names[next++].view(), &type_of<Captures>}...};
+constexpr std::array<named_type, sizeof...(Captures)>
+named_captures([[maybe_unused]] recorded_source<sizeof...(Captures)> source) {
+    [[maybe_unused]] named_type* next = source.captures;
+    return {(next->of = &type_of<Captures>, *next++)...};
 }
 
 /// The result is never freed, so that the destructor of a static object can still launch.
@@ -88,12 +84,19 @@ public:
 
     constexpr const std::tuple<Captures...>& captures() const { return captures_; }
 
+    /// Whether the capture at `position` had its value at compile time.
+    bool captures_constant(std::size_t position) const {
+        static constexpr auto source = Source{}();
+        return is_constant_ || source.captures[position].constant_as != constancy::none;
+    }
+
     /// The macros call this. The type of a refused lambda lacks it, and so the compiler prints that type.
     constexpr compiled_lambda ndsafe_kernel() const { return *this; }
 
 private:
     Host host_;
     std::tuple<Captures...> captures_;
+    bool is_constant_ = std::is_constant_evaluated();
 };
 
 } // namespace ndsafe::detail

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ndsafe/core/error.hpp>
-#include <ndsafe/core/for_each_macro.hpp>
 #include <ndsafe/core/type.hpp>
+#include <ndsafe/language/capture_list.hpp>
 #include <ndsafe/language/definition.hpp>
 #include <ndsafe/language/device_function.hpp>
 #include <ndsafe/language/lambda_check.hpp>
@@ -13,35 +13,6 @@
 #include <string>
 #include <tuple>
 #include <utility>
-
-/// Makes a kernel, or a function for kernels and algorithms, from a lambda that captures nothing. The host can call it
-/// too. Whatever a device cannot run is a compile error that names the rule.
-#define NDSAFE_LAMBDA ::ndsafe::detail::check_lambda<__LINE__> NDSAFE_DETAIL_LAMBDA
-
-/// The same for a lambda that captures values, tables and other device functions by copy, as in
-/// `NDSAFE_CLOSURE((gain, square), (float x) { return gain * square(x); })`. The values reach the device as arguments.
-#define NDSAFE_CLOSURE ::ndsafe::detail::check_lambda<__LINE__> NDSAFE_DETAIL_CLOSURE
-
-// Those two leave their arguments to these, because in a macro with arguments clang's __LINE__ is the last line.
-#define NDSAFE_DETAIL_LAMBDA(...)                                                                                      \
-    (NDSAFE_DETAIL_SOURCE("", (), __VA_ARGS__), NDSAFE_DETAIL_STRUCT_FINDER, __VA_ARGS__).ndsafe_kernel()
-#define NDSAFE_DETAIL_CLOSURE(names, ...)                                                                              \
-    (NDSAFE_DETAIL_SOURCE("[]", names, __VA_ARGS__), NDSAFE_DETAIL_STRUCT_FINDER,                                      \
-     [NDSAFE_DETAIL_COPIES names] __VA_ARGS__, ::std::make_tuple names)                                                \
-        .ndsafe_kernel()
-
-// By this level the user's own macros are expanded, so the front end reads what the host compiles.
-#define NDSAFE_DETAIL_SOURCE(prefix, names, ...)                                                                       \
-    [] {                                                                                                               \
-        static_assert(::ndsafe::detail::are_plain_names(#names),                                                       \
-                      "a capture is a plain name; put a qualified constant in an NDSAFE_MODULE, or capture a copy");   \
-        return ::ndsafe::detail::lambda_source{prefix #__VA_ARGS__, __FILE__, {NDSAFE_DETAIL_NAMES names}};            \
-    }
-
-#define NDSAFE_DETAIL_NAMES(...) NDSAFE_DETAIL_FOR_EACH(NDSAFE_DETAIL_NAME, , __VA_ARGS__)
-#define NDSAFE_DETAIL_NAME(unused, name) #name
-#define NDSAFE_DETAIL_COPIES(...) NDSAFE_DETAIL_FOR_EACH(NDSAFE_DETAIL_COPY, , __VA_ARGS__)
-#define NDSAFE_DETAIL_COPY(unused, name) name = name
 
 namespace ndsafe {
 
@@ -80,3 +51,34 @@ private:
 };
 
 } // namespace ndsafe
+
+// With this g++ reports a refusal at the user's line, and adds no notes on the macros below. It still warns about the
+// lambdas that they are given.
+#pragma GCC system_header
+
+/// Makes a kernel, or a function for kernels and algorithms, from a lambda that captures nothing. The host can call it
+/// too. Whatever a device cannot run is a compile error that names the rule.
+#define NDSAFE_LAMBDA ::ndsafe::detail::check_lambda<__LINE__> NDSAFE_DETAIL_LAMBDA
+
+/// The same for a lambda that captures values, tables and other device functions by copy, as in
+/// `NDSAFE_CLOSURE((gain, square), (float x) { return gain * square(x); })`. The values reach the device as arguments,
+/// unless the closure is made at compile time. An entry such as `constexpr N` or `constexpr physics::dt` brings in a
+/// template's parameter or a constant as a constant.
+#define NDSAFE_CLOSURE ::ndsafe::detail::check_lambda<__LINE__> NDSAFE_DETAIL_CLOSURE
+
+// Those two leave their arguments to these, because in a macro with arguments clang's __LINE__ is the last line.
+#define NDSAFE_DETAIL_LAMBDA(...)                                                                                      \
+    (NDSAFE_DETAIL_SOURCE("", (), __VA_ARGS__), NDSAFE_DETAIL_STRUCT_FINDER, __VA_ARGS__).ndsafe_kernel()
+#define NDSAFE_DETAIL_CLOSURE(names, ...)                                                                              \
+    (NDSAFE_DETAIL_SOURCE("[]", names, __VA_ARGS__), NDSAFE_DETAIL_STRUCT_FINDER,                                      \
+     [NDSAFE_DETAIL_COPIES names] __VA_ARGS__, ::std::make_tuple(NDSAFE_DETAIL_VALUES names))                          \
+        .ndsafe_kernel()
+
+// By this level the user's own macros are expanded, so the front end reads what the host compiles.
+#define NDSAFE_DETAIL_SOURCE(prefix, names, ...)                                                                       \
+    [] {                                                                                                               \
+        static_assert(                                                                                                 \
+            ::ndsafe::detail::are_plain_names(#names),                                                                 \
+            "a capture is a plain name; write `constexpr` before a qualified constant, or capture a local copy");      \
+        return ::ndsafe::detail::record_source(prefix #__VA_ARGS__, __FILE__ NDSAFE_DETAIL_NAMES names);               \
+    }

@@ -8,6 +8,7 @@
 #include <ndsafe/language/module_lookup.hpp>
 #include <ndsafe/language/namesakes.hpp>
 #include <ndsafe/language/signature.hpp>
+#include <ndsafe/language/statement_around.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -37,6 +38,8 @@ struct in;
 template <kernel_rule Broken, class... Details>
 struct kernel {};
 
+struct capture_marked_constexpr_is_not_a_constant {};
+
 } // namespace ndsafe::refused
 
 namespace ndsafe::detail {
@@ -52,24 +55,6 @@ struct verdict {
 };
 
 inline constexpr int piece_size = 32;
-
-/// The statement that `offset` is in, or the part of a long one around that offset.
-constexpr front_end::word statement_around(front_end::word text, int offset) {
-    constexpr int reach = 2 * piece_size;
-    // A space follows the brace of a block, and seldom that of a list of values.
-    const auto starts_statement = [&](int at) {
-        const char before = text.text[at - 1];
-        return text.text[at] == ' ' && (before == ';' || before == '{' || before == '}');
-    };
-    int first = offset;
-    while (first > 0 && offset - first < reach && !starts_statement(first))
-        --first;
-    if (first < offset && text.text[first] == ' ') ++first;
-    int end = offset;
-    while (end < text.size && end - offset < reach && (end == offset || text.text[end - 1] != ';'))
-        ++end;
-    return {text.text + first, end - first};
-}
 
 constexpr verdict verdict_of(const front_end::rejection& failure, front_end::word text) {
     if (failure.broken == kernel_rule::none) return {};
@@ -93,8 +78,8 @@ template <class Source, class... Types>
 struct source_with_modules {
     static constexpr module_keys keys = keys_in(Source{}().text, {}, {&type_of<Types>...});
 
-    constexpr lambda_source operator()() const {
-        lambda_source source = Source{}();
+    constexpr auto operator()() const {
+        auto source = Source{}();
         source.modules = modules_among<source_with_modules>;
         return source;
     }
@@ -183,6 +168,8 @@ constexpr auto check_text(const Host& host, const std::tuple<Captures...>& captu
     constexpr kernel_rule broken = decltype(broken_rule<text>(0))::value;
     if constexpr (broken == kernel_rule::none)
         return compiled_lambda<Signature, Line, Source, Host, Captures...>{host, captures};
+    else if constexpr (!requires { typename std::integral_constant<int, Source{}().text.size>; })
+        return refused::capture_marked_constexpr_is_not_a_constant{};
     else if constexpr (lacks_modules<Source, Signature, Captures...>())
         return check_text<Line, source_with_modules<Source, Signature, Captures...>, Finder, Signature>(host, captures);
     else if constexpr (broken == kernel_rule::text_exceeds_the_compilers_constexpr_limit)

@@ -2,15 +2,25 @@
 
 #include <ndsafe/core/type.hpp>
 
+#include <cstdint>
 #include <string_view>
 #include <type_traits>
 
 namespace ndsafe::detail {
 
+/// How a name that is captured with `constexpr` was declared.
+enum class constancy : std::uint8_t {
+    none,
+    variable,
+    value, // a template's parameter or an enumerator
+};
+
 /// A capture or a type alias that a kernel's text may name. Both parts must outlive whatever is made from the text.
 struct named_type {
     std::string_view name;
     const type* of = nullptr;
+    constancy constant_as = constancy::none;
+    std::int64_t constant = 0; // if it is a constant integer
 };
 
 template <class Parameter>

@@ -98,17 +98,30 @@ private:
             visit(nullptr, *next->initial);
     }
 
+    constexpr variable* declare_capture(const named_type& capture) {
+        identifier* const name = work_.names.intern(word{capture.name});
+        variable* const made = make_variable(work_, name->spelling, *capture.of);
+        made->is_const = true;
+        made->is_constant = capture.constant_as != constancy::none &&
+                            (capture.of->is_integer() || capture.of->kind == type_kind::boolean);
+        made->constant = capture.constant;
+        if (made->is_constant && capture.constant_as == constancy::value) {
+            symbol* const number = declare_outermost(work_, name, symbol_kind::constant);
+            number->aliased.of = capture.of;
+            number->constant = capture.constant;
+        } else {
+            declare_outermost(work_, name, symbol_kind::variable)->declared = made;
+        }
+        return made;
+    }
+
     constexpr void declare_surroundings(const type& signature, std::span<const named_type> captures,
                                         std::span<const named_type> aliases) {
         for (const named_type& alias : aliases)
             declare_outermost(work_, work_.names.intern(word{alias.name}), symbol_kind::alias)->aliased.of = alias.of;
         parameter_list captured;
-        for (const named_type& capture : captures) {
-            identifier* const name = work_.names.intern(word{capture.name});
-            captured.push(make_variable(work_, name->spelling, *capture.of));
-            captured.last->is_const = true;
-            declare_outermost(work_, name, symbol_kind::variable)->declared = captured.last;
-        }
+        for (const named_type& capture : captures)
+            captured.push(declare_capture(capture));
         tree_.captures = captured.first;
         const auto make_known = [this](const type& of) { declare_struct(work_, of); };
         for_each_struct_in(signature, make_known);

@@ -11,12 +11,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <list>
 #include <memory>
+#include <string>
 
 namespace ndsafe::detail {
 
-/// All that a kernel's text depends on, of one operand.
+/// All that a kernel's text depends on, of one operand, but for the value of a constant.
 struct operand_structure {
     const void* identity; // of a function's definition, or else of the type
     std::uint64_t traits;
@@ -24,6 +26,7 @@ struct operand_structure {
     explicit operand_structure(const operand& part)
         : identity{part.code ? static_cast<const void*>(part.code.get()) : part.of},
           traits{static_cast<std::uint64_t>(part.kind)} {
+        if (part.is_constant) traits += 4;
         if (!part.has_shape()) return;
         const index_t of_view = 4 * part.rank + (part.is_slab ? 16 : 0) + (part.shape.extent.empty() ? 32 : 0);
         traits += static_cast<std::uint64_t>(of_view + 64 * fixed_stride(part));
@@ -32,6 +35,18 @@ struct operand_structure {
     bool operator==(const operand_structure&) const = default;
 };
 
+/// Whether two values of one type have the same bits, apart from any padding.
+inline bool have_same_bits(const type& of, const char* a, const char* b) {
+    if (std::memcmp(a, b, to_size(of.has_axes() ? of.count * type_of<index_t>.size : of.size)) == 0) return true;
+    if (of.is_scalar() || of.has_axes()) return false;
+    for (int k = 0; k < of.count; ++k) {
+        const bool is_member = of.kind == type_kind::structure;
+        const index_t offset = is_member ? of.fields[k].offset : k * of.element->size;
+        if (!have_same_bits(is_member ? *of.fields[k].of : *of.element, a + offset, b + offset)) return false;
+    }
+    return true;
+}
+
 /// The kernels that one queue has made from operands of one structure.
 class kernel_family {
 public:
@@ -39,7 +54,7 @@ public:
                                      const launch_shape& shape, const operands& all)
         : plan{made_by}, lowered{made_by.lower(all, shape, device)}, device_{device}, group_{shape.range.group} {
         for (const operand& part : all)
-            parts_.push_back({operand_structure{part}, part.code});
+            parts_.push_back({operand_structure{part}, part.code, part.is_constant ? part.bytes : ""});
     }
 
     const codegen::schedule& plan;
@@ -51,8 +66,11 @@ public:
     bool serves(const codegen::schedule& wanted, const launch_shape& shape, const operands& all) const {
         if (&wanted != &plan || all.size() != parts_.size() || (plan.depends_on_group && shape.range.group != group_))
             return false;
-        for (std::size_t k = 0; k < all.size(); ++k)
+        for (std::size_t k = 0; k < all.size(); ++k) {
             if (operand_structure{all[k]} != parts_[k].structure) return false;
+            if (all[k].is_constant && !have_same_bits(*all[k].of, all[k].bytes.data(), parts_[k].constant.data()))
+                return false;
+        }
         return true;
     }
 
@@ -82,6 +100,7 @@ private:
     struct known_part {
         operand_structure structure;
         std::shared_ptr<const definition> pinned; // so that no other definition takes its address
+        std::string constant;
     };
 
     codegen::target device_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/ir/passes/lower/constants.hpp>
 #include <ndsafe/ir/passes/lower/expressions.hpp>
 #include <ndsafe/ir/passes/lower/meaning.hpp>
 
@@ -79,7 +80,7 @@ public:
         case node_kind::assign:
         case node_kind::update:
         case node_kind::post_update: return lower_assignment(*this, n);
-        case node_kind::member: return lower_part(*this, n, lower_member);
+        case node_kind::member: return known_member(lower_part(*this, n, lower_member));
         case node_kind::subscript: return lower_part(*this, n, lower_subscript);
         case node_kind::construct: return lower_construction(*this, n);
         case node_kind::access: return lower_access(*this, n);
@@ -147,6 +148,15 @@ private:
         return binding(declared).data != id::none ? binding(declared) : read(*declared.initial);
     }
 
+    /// A member of a struct that was assembled from values is that value, so a constant stays one.
+    meaning known_member(const meaning& member) const {
+        const instruction& place = code[member.data];
+        if (!member.is_place || place.code != opcode::member) return member;
+        const instruction& whole = code[place.operands[0]];
+        const bool is_known = whole.code == opcode::assemble && place.number < std::ssize(whole.operands);
+        return is_known ? value(whole.operands[to_size(place.axis())]) : member;
+    }
+
     meaning bind_function(std::size_t position) {
         const definition& text = *all[position].code;
         frame& fresh = frames_.emplace_back(frame{&text, meanings(to_size(text.parsed().variable_count))});
@@ -166,6 +176,11 @@ private:
     meaning bind_value(std::size_t position, std::string_view name) {
         const type& of = *all[position].of;
         const auto given = [&](const type& part, std::string label, int axis) {
+            if (all[position].is_constant) {
+                const id made = constant_from(*this, part, all[position].bytes.data() + axis * part.size);
+                code[made].name = std::move(label);
+                return made;
+            }
             return add({.code = opcode::argument,
                         .of = &part,
                         .name = std::move(label),
