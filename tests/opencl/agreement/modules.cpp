@@ -197,7 +197,7 @@ TEST_CASE("a module's functions take items and views, and their accesses are che
     CHECK(to.to_vector() == std::vector{2, 4, 6});
     CHECK(support::message_of<nd::bounds_error>([&] {
               nd::launch(q, nd::nd_range<1>{3}, doubled, to, from, 1).wait();
-          }).ends_with("[3] with extent 3, at item 2"));
+          }).ends_with("[3] with extent 3, at item 2; `to` is the kernel's `result`"));
 }
 
 TEST_CASE("a module does not see one that comes after it") {
