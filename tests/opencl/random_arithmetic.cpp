@@ -131,6 +131,9 @@ bool compare(const exact::function_writer& written, const function& f, const inp
     } catch (const nd::bounds_error& error) {
         std::string message = error.what();
         if (const std::size_t sign = message.find("-nan"); sign != std::string::npos) message.erase(sign, 1);
+        const std::size_t caller = message.find(", called from ");
+        REQUIRE(caller != std::string::npos);
+        message.erase(caller, message.find(": ", caller) - caller);
         CAPTURE(message);
         REQUIRE(std::count(expected.messages.begin(), expected.messages.end(), message) > 0);
     }
