@@ -46,6 +46,7 @@ add_example(stencil ARGUMENTS 33)
 add_example(matrix_product ARGUMENTS 50)
 add_example(histogram ARGUMENTS 100003)
 add_example(mandelbrot ARGUMENTS 256)
+add_example(path_tracer NEEDS_STB ARGUMENTS 64)
 
 add_example(conjugate_gradient ARGUMENTS 40)
 add_example(ct_projection NEEDS_STB ARGUMENTS 64)
