@@ -122,6 +122,18 @@ public:
         return index{detail::shape_t{axes[0], Rank > 1 ? axes[1] : 0, Rank > 2 ? axes[2] : 0}, nullptr};
     }
 
+    // As templates, these take an item or a group but convert no integer to an index.
+    template <int Given>
+        requires(Given == Rank)
+    constexpr index& operator+=(const index<Given>& step) {
+        return *this = *this + step;
+    }
+    template <int Given>
+        requires(Given == Rank)
+    constexpr index& operator-=(const index<Given>& step) {
+        return *this = *this - step;
+    }
+
     friend constexpr bool operator==(const index& a, const index& b) { return a.axes() == b.axes(); }
     friend std::ostream& operator<<(std::ostream& out, const index& position) {
         return out << '(' << detail::join(position.axes(), Rank, ", ") << ')';
@@ -133,6 +145,22 @@ private:
 
 template <integer... Integers>
 index(Integers...) -> index<static_cast<int>(sizeof...(Integers))>;
+
+template <int Rank>
+constexpr index<Rank> operator+(const index<Rank>& a, const index<Rank>& b) {
+    detail::shape_t sum = a.axes();
+    for (int axis = 0; axis < Rank; ++axis)
+        sum[axis] += b[axis];
+    return index<Rank>::from_axes(sum);
+}
+
+template <int Rank>
+constexpr index<Rank> operator-(const index<Rank>& a, const index<Rank>& b) {
+    detail::shape_t difference = a.axes();
+    for (int axis = 0; axis < Rank; ++axis)
+        difference[axis] -= b[axis];
+    return index<Rank>::from_axes(difference);
+}
 
 } // namespace ndsafe
 

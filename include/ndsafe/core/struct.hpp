@@ -42,23 +42,29 @@ struct tag {};
 
 } // namespace names
 
-template <class T, std::size_t Count>
+template <class Member, std::size_t Offset>
+struct typed_field : field {};
+
+/// `Fields` are in the order of the macro's list, and `fields` in that of the struct.
+template <class T, class... Fields>
 struct struct_members {
     using owner = T;
 
     std::string_view name;
-    std::array<field, Count> fields;
+    std::array<field, sizeof...(Fields)> fields;
 };
 
+template <class T>
+concept struct_member = described<T> && type_of<T>.can_be_member();
+
 template <class Member, std::size_t Offset, std::size_t StructAlignment>
-constexpr field describe_field(std::string_view name) {
-    constexpr bool is_data = element<std::remove_all_extents_t<Member>>;
-    static_assert(is_data,
-                  "a member of an NDSAFE_STRUCT must be a scalar, an nd::vec, another such struct or an array of them");
-    constexpr const type& of = type_of<std::conditional_t<is_data, Member, char>>;
+constexpr typed_field<Member, Offset> describe_field(std::string_view name) {
+    static_assert(struct_member<Member>, "a member of an NDSAFE_STRUCT must be a scalar, an nd::vec, another such "
+                                         "struct or an array of them; or a kernel's view");
+    constexpr const type& of = type_of<std::conditional_t<struct_member<Member>, Member, char>>;
     static_assert(index_t{Offset} % of.alignment == 0 && index_t{StructAlignment} >= of.alignment,
                   "devices cannot read a packed struct: each member of an NDSAFE_STRUCT must be aligned to its type");
-    return {name, &of, index_t{Offset}};
+    return {{name, &of, index_t{Offset}}};
 }
 
 struct any_member {
@@ -72,13 +78,13 @@ constexpr bool takes_initializers(std::index_sequence<Members...>) {
 }
 
 template <class T, class... Fields>
-constexpr struct_members<T, sizeof...(Fields)> describe_struct(std::string_view name, Fields... fields) {
+constexpr struct_members<T, Fields...> describe_struct(std::string_view name, Fields... fields) {
     static_assert(std::is_trivially_copyable_v<T> && std::is_standard_layout_v<T>,
                   "an NDSAFE_STRUCT must be trivially copyable and have standard layout");
     static_assert(!std::is_aggregate_v<T> || !takes_initializers<T>(std::make_index_sequence<sizeof...(Fields) + 1>{}),
                   "NDSAFE_STRUCT must list every member of the struct");
-    struct_members<T, sizeof...(Fields)> result{name, {}};
-    for (const field& member : {fields...}) {
+    struct_members<T, Fields...> result{name, {}};
+    for (const field& member : {field{fields}...}) {
         const auto place = (std::size_t{0} + ... + (fields.offset < member.offset ? 1U : 0U));
         result.fields[place] = member;
     }
@@ -91,6 +97,12 @@ constexpr std::uint64_t struct_identity(std::string_view name, std::span<const f
     for (const field& member : fields)
         hash = hash_of_name(member.name, hash);
     return hash;
+}
+
+constexpr bool has_views_among(std::span<const field> fields) {
+    for (const field& member : fields)
+        if (!member.of->is_data()) return true;
+    return false;
 }
 
 template <class T>
@@ -107,7 +119,8 @@ struct description<T> {
                                 .scope = scope_of(full_name<T>()),
                                 .identity = struct_identity(full_name<T>(), members.fields),
                                 .is_aggregate = std::is_aggregate_v<T>,
-                                .has_initializers = !std::is_trivially_default_constructible_v<T>};
+                                .has_initializers = !std::is_trivially_default_constructible_v<T>,
+                                .holds_views = has_views_among(members.fields)};
 };
 
 } // namespace ndsafe::detail

@@ -77,26 +77,33 @@ struct type {
     bool is_c_array = false;       // so it decays to a pointer, where a std::array is copied
     integer_family family = integer_family::plain;
     bool is_scoped = false; // an `enum class`
+    /// A struct with views among its members is no data: it only groups its members, and its layout has no meaning.
+    bool holds_views = false;
+    bool has_const_result = false; // a function
 
     constexpr bool is_enum() const { return identity != 0 && kind != type_kind::structure; }
     constexpr bool is_integer() const {
         return kind == type_kind::signed_integer || kind == type_kind::unsigned_integer;
     }
     constexpr bool is_scalar() const { return kind >= type_kind::boolean && kind <= type_kind::floating; }
-    constexpr bool is_data() const { return kind >= type_kind::boolean && kind <= type_kind::structure; }
+    constexpr bool is_data() const {
+        return kind >= type_kind::boolean && kind <= type_kind::structure && !holds_views;
+    }
     constexpr bool has_axes() const { return kind >= type_kind::index && kind <= type_kind::group; }
     /// Whether this is one of the four kinds of parameter that take a view.
     constexpr bool is_accessor() const { return kind >= type_kind::in && kind <= type_kind::atomic; }
+    constexpr bool can_be_member() const { return is_data() || is_accessor() || holds_views; }
 };
 
 /// Whether one type can stand for the other on a device, as `long` can for `long long`.
 constexpr bool same_type(const type& a, const type& b) {
-    if (a.kind != b.kind || a.size != b.size || a.count != b.count) return false;
+    if (a.kind != b.kind || (a.size != b.size && !a.holds_views) || a.count != b.count) return false;
     if (a.kind == type_kind::none || a.is_scalar() || a.has_axes()) return true;
     if (a.kind == type_kind::structure || a.kind == type_kind::function) {
         for (int k = 0; k < a.count; ++k) {
             const field &p = a.fields[k], &q = b.fields[k];
-            if (p.offset != q.offset || p.passed != q.passed || !same_type(*p.of, *q.of)) return false;
+            if ((p.offset != q.offset && !a.holds_views) || p.passed != q.passed || !same_type(*p.of, *q.of))
+                return false;
         }
     }
     return a.kind == type_kind::structure ? a.identity == b.identity

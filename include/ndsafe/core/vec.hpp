@@ -18,6 +18,10 @@ concept scalar = (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> 
 
 class half;
 
+namespace refused {
+struct lanes_differ_so_convert_the_vector_first;
+} // namespace refused
+
 namespace detail {
 
 /// What arithmetic takes.
@@ -188,6 +192,31 @@ NDSAFE_DETAIL_LANE_WISE(&, std::integral)
 NDSAFE_DETAIL_LANE_WISE(|, std::integral)
 NDSAFE_DETAIL_LANE_WISE(^, std::integral)
 #undef NDSAFE_DETAIL_LANE_WISE
+
+namespace detail {
+
+/// Whether arithmetic is refused because a vector's lanes do not suit the other operand.
+template <class Vector, class Other>
+inline constexpr bool mismatched_lanes = false;
+template <class T, int N, number Value>
+inline constexpr bool mismatched_lanes<vec<T, N>, Value> = !lane_operand<Value, T>;
+template <class A, class B, int N>
+inline constexpr bool mismatched_lanes<vec<A, N>, vec<B, N>> = !compatible_lanes<A, B>;
+
+} // namespace detail
+
+// Nothing can call these, as their result is incomplete. Its name gives the cause, where a compiler would otherwise
+// list every operator that it has tried.
+#define NDSAFE_DETAIL_MISMATCH(op)                                                                                     \
+    template <class A, class B>                                                                                        \
+        requires detail::mismatched_lanes<A, B> || detail::mismatched_lanes<B, A>                                      \
+    refused::lanes_differ_so_convert_the_vector_first operator op(const A&, const B&);
+
+NDSAFE_DETAIL_MISMATCH(+)
+NDSAFE_DETAIL_MISMATCH(-)
+NDSAFE_DETAIL_MISMATCH(*)
+NDSAFE_DETAIL_MISMATCH(/)
+#undef NDSAFE_DETAIL_MISMATCH
 
 // The count of a shift has no say in the type of the result.
 #define NDSAFE_DETAIL_SHIFT(op)                                                                                        \

@@ -6,6 +6,7 @@
 #include <ndsafe/language/definition.hpp>
 #include <ndsafe/language/device_function.hpp>
 #include <ndsafe/language/lambda_check.hpp>
+#include <ndsafe/language/module_lookup.hpp>
 #include <ndsafe/language/namesakes.hpp>
 #include <ndsafe/language/signature.hpp>
 
@@ -29,7 +30,8 @@ public:
 
     /// Throws a `source_error` that points at the place if `text` is not a valid lambda with this signature.
     explicit lambda(std::string text)
-        : definition_{detail::define(std::move(text), "the text of an nd::lambda", detail::type_of<signature>)} {}
+        : definition_{detail::define(std::move(text), "the text of an nd::lambda", detail::type_of<signature>, {}, {},
+                                     detail::library_modules<lambda>)} {}
 
     // There is no move, which would leave a lambda without a definition.
     lambda(const lambda&) = default;

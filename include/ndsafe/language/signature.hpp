@@ -40,7 +40,8 @@ struct description<Result(Parameters...)> {
     static constexpr type value{.kind = type_kind::function,
                                 .element = &type_of<Result>,
                                 .count = static_cast<int>(sizeof...(Parameters)),
-                                .fields = parameters};
+                                .fields = parameters,
+                                .has_const_result = std::is_const_v<Result>};
 };
 
 } // namespace ndsafe::detail

@@ -8,6 +8,20 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::ir {
 
+/// Binds a kernel's parameter to the operand at `next`, or a struct of views to one for each member, and moves on.
+inline meaning bind_parameter(lowering& walk, std::size_t& next, const std::string& name, const type& of) {
+    if (of.holds_views) {
+        meanings members;
+        for (int k = 0; k < of.count; ++k)
+            members.push_back(bind_parameter(walk, next, text(name, ".", of.fields[k].name), *of.fields[k].of));
+        return walk.struct_of_views(of, std::move(members));
+    }
+    const std::size_t position = std::exchange(next, next_sibling(walk.all, next));
+    meaning bound = walk.bind_operand(position, name, of);
+    if (is_users_text(walk.where)) bound.kernels_name = walk.code.view_names[position];
+    return bound;
+}
+
 /// The body of the kernel at position 0, whose arguments follow it. `group` is the size of a group kernel's groups.
 ///
 /// Every function and every computed view is inlined, which is all that fusion amounts to, and every access is checked.
@@ -19,10 +33,9 @@ inline body lower(const operands& all, const triple& group, bool has_doubles) {
     const variable* parameter = kernel.callee->parameters;
     if (parameter->of->kind == type_kind::group) code.group = group;
     meanings arguments{walk.blamed = current_position(walk, parameter->of->kind, parameter->of->count)};
-    for (std::size_t k = next_sibling(all, 0); k < all.size(); k = next_sibling(all, k)) {
+    for (std::size_t k = next_sibling(all, 0); k < all.size();) {
         parameter = parameter->next;
-        arguments.push_back(walk.bind_operand(k, parameter->name, *parameter->of));
-        if (is_users_text(walk.where)) arguments.back().kernels_name = parameter->name;
+        arguments.push_back(bind_parameter(walk, k, std::string{parameter->name}, *parameter->of));
     }
     walk.call(kernel, arguments);
     return code;

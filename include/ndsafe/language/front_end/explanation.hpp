@@ -82,6 +82,10 @@ constexpr const char* sentence_for(rule broken) {
     case rule::template_argument_cannot_be_deduced: return "give the template argument $@ in angle brackets";
     case rule::member_function_needs_a_module: return "$@ is not visible on the device; define $> in an NDSAFE_MODULE";
     case rule::swap_would_call_that_of_the_elements: return "the elements have a swap of their own; call it in a loop";
+    case rule::struct_of_views_cannot_have_constructors:
+        return "$@ holds views, so braces must list its members; make them public, and drop the constructors";
+    case rule::struct_of_views_cannot_change:
+        return "$@ holds views, so its members stay as they are; take a copy of one, or a const reference";
     case rule::local_type_needs_a_name_and_a_statement:
         return "give the type a name, and declare its variables in another statement";
     case rule::local_type_cannot_use_a_variable:

@@ -74,6 +74,8 @@ enum class kernel_rule : std::uint8_t {
     member_function_needs_a_module,
     captured_function_needs_a_module,
     swap_would_call_that_of_the_elements,
+    struct_of_views_cannot_have_constructors,
+    struct_of_views_cannot_change,
     local_type_needs_a_name_and_a_statement,
     local_type_cannot_use_a_variable,
     // Types.

@@ -80,8 +80,8 @@ NDSAFE_DETAIL_MODULE_TEXT(ndsafe::detail::complex_numbers,
         const std::complex<T> quotient = plain_quotient(a, b);
         if (!is_lost(quotient)) return quotient;
         if (b == T(0)) return a * std::copysign(infinity, b.real());
-        if (!(is_infinite(a) && is_finite(b)) && !(is_finite(a) && is_infinite(b))) return quotient;
-        return plain_product(tamed(a), std::conj(tamed(b))) * (is_infinite(a) ? infinity : T(0));
+        if (is_infinite(a) && is_finite(b)) return plain_product(tamed(a), std::conj(b)) * infinity;
+        return is_finite(a) && is_infinite(b) ? plain_product(a / T(2), std::conj(tamed(b))) * T(0) : quotient;
     }
     template <class T> std::complex<T> operator/(T a, std::complex<T> b) { return std::complex<T>{a} / b; }
 

@@ -6,6 +6,7 @@
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/accessor.hpp>
+#include <ndsafe/runtime/launch/struct_of_views.hpp>
 #include <ndsafe/runtime/launch/value_range.hpp>
 #include <ndsafe/runtime/memory/view_of.hpp>
 
@@ -49,6 +50,8 @@ template <class Argument, class Parameter, class Given>
 struct floating_value_would_be_narrowed;
 template <class Argument, class Parameter, class Given>
 struct wrong_value_type;
+template <class Argument, class Parameter, class Given>
+struct struct_of_views_needs_a_tuple_of_its_members;
 
 } // namespace ndsafe::refused
 
@@ -118,20 +121,28 @@ constexpr auto value_problem() {
     }
 }
 
-template <runs_on Where, std::size_t Position, class Parameter, class Argument>
-constexpr auto argument_problem() {
-    if constexpr (accessor_parameter<Parameter>)
-        return view_problem<Where, refused::argument<Position>, Parameter, Argument>();
-    else
-        return value_problem<refused::argument<Position>, Parameter, std::remove_cv_t<Argument>>();
-}
-
 template <class First = void, class... Rest>
 constexpr auto first_problem(First* /*first*/ = nullptr, Rest*... rest) {
     if constexpr (std::is_void_v<First> && sizeof...(Rest) > 0)
         return first_problem(rest...);
     else
         return problem<First>;
+}
+
+template <runs_on Where, std::size_t Position, class Parameter, class Argument>
+constexpr auto argument_problem() {
+    if constexpr (accessor_parameter<Parameter>)
+        return view_problem<Where, refused::argument<Position>, Parameter, Argument>();
+    else if constexpr (!struct_of_views<Parameter>)
+        return value_problem<refused::argument<Position>, Parameter, std::remove_cv_t<Argument>>();
+    else if constexpr (!tuple_for<std::remove_cv_t<Argument>, Parameter>)
+        return problem<
+            refused::struct_of_views_needs_a_tuple_of_its_members<refused::argument<Position>, Parameter, Argument>>;
+    else
+        return []<std::size_t... K>(std::index_sequence<K...>) {
+            return first_problem(
+                argument_problem<Where, Position, member_type<Parameter, K>, member_argument<Argument, K>>()...);
+        }(each_member<Parameter>);
 }
 
 /// `Parameters` are those that take arguments, so they exclude the item or group.

@@ -46,6 +46,10 @@ Parameter host_argument(Argument& argument, std::size_t position) {
         const auto elements = ndsafe::view_of(argument);
         void* const memory = host_pointer(*elements.memory(), position);
         return {static_cast<typename Parameter::value_type*>(memory), elements.shape(), static_cast<int>(position)};
+    } else if constexpr (struct_of_views<Parameter>) {
+        return [&]<std::size_t... K>(std::index_sequence<K...>) {
+            return Parameter{host_argument<member_type<Parameter, K>>(std::get<K>(argument), position)...};
+        }(each_member<Parameter>);
     } else {
         return convert_argument<Parameter>(argument, position);
     }

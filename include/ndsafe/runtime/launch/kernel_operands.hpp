@@ -13,7 +13,11 @@ namespace ndsafe::detail {
 
 template <class Parameter, class Argument>
 void append_argument(operands& all, Argument& argument, std::size_t position) {
-    if constexpr (!accessor_parameter<Parameter>)
+    if constexpr (struct_of_views<Parameter>)
+        [&]<std::size_t... K>(std::index_sequence<K...>) {
+            (append_argument<member_type<Parameter, K>>(all, std::get<K>(argument), position), ...);
+        }(each_member<Parameter>);
+    else if constexpr (!accessor_parameter<Parameter>)
         append_value(all, convert_argument<Parameter>(argument, position));
     else if constexpr (lazy_argument<Argument>)
         append_parts(all, argument.parts());

@@ -119,9 +119,18 @@ inline id unary(walker& walk, operation op, id value) {
     return walk.binary(operation::subtract, walk.zero(of), value);
 }
 
-inline id binary(walker& walk, operation op, const meaning& a, const meaning& b) {
+/// The sum or the difference of two indices.
+inline meaning index_arithmetic(walker& walk, operation op, const meaning& a, const meaning& b) {
+    meaning result{.of = a.of};
+    for (std::size_t axis = 0; axis < to_size(a.of->count); ++axis)
+        result.axes.push_back(arithmetic(walk, op, a.axes[axis], b.axes[axis]));
+    return result;
+}
+
+inline meaning binary(walker& walk, operation op, const meaning& a, const meaning& b) {
     const bool compares = op == operation::equal || op == operation::not_equal;
-    if (!compares || (a.of->is_scalar() && b.of->is_scalar())) return arithmetic(walk, op, a.data, b.data);
+    if (!compares && a.of->has_axes()) return index_arithmetic(walk, op, a, b);
+    if (!compares || (a.of->is_scalar() && b.of->is_scalar())) return walk.value(arithmetic(walk, op, a.data, b.data));
     id all = id::none;
     for (int k = 0; k < a.of->count; ++k) {
         const auto part = [&](const meaning& m) {
@@ -130,7 +139,7 @@ inline id binary(walker& walk, operation op, const meaning& a, const meaning& b)
         const id first = part(a);
         all = walk.both(all, walk.binary(operation::equal, first, part(b)));
     }
-    return op == operation::equal ? all : walk.unary(operation::logical_not, all);
+    return walk.value(op == operation::equal ? all : walk.unary(operation::logical_not, all));
 }
 
 inline id product_of(walker& walk, const ids& sizes) {

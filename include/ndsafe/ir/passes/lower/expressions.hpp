@@ -91,8 +91,8 @@ inline meaning lower_assignment(walker& walk, const node& n) {
         throw source_error{text(walk.where, " assigns to ", spelled_name(*n.first), ", which is fixed on a device")};
     if (n.kind == node_kind::assign) return walk.store(place, right), place;
     const meaning old = walk.load(place);
-    const id changed = binary(walk, n.op, convert(walk, old, *n.computed_in), right);
-    walk.store(place, walk.value(convert_data(walk, changed, *place.of)));
+    const meaning changed = binary(walk, n.op, convert(walk, old, *n.computed_in), right);
+    walk.store(place, convert(walk, changed, *place.of));
     return n.kind == node_kind::post_update ? old : place;
 }
 
@@ -104,6 +104,7 @@ inline ids data_of(const meanings& values) {
 }
 
 inline meaning lower_construction(walker& walk, const node& n) {
+    if (n.of->holds_views) return walk.struct_of_views(*n.of, walk.read_all(n.first));
     ids parts = data_of(walk.read_all(n.first));
     if (n.of->is_scalar()) return walk.value(parts.empty() ? walk.zero(*n.of) : convert_data(walk, parts[0], *n.of));
     if (n.of->has_axes()) {
@@ -139,8 +140,13 @@ inline meaning lower_local_index(walker& walk, const node& n) {
 }
 
 inline meaning lower_member(walker& walk, const node& n) {
-    const id whole = walk.evaluate(*n.first).data;
-    return {n.of, walk.add({.code = opcode::member, .of = n.of, .operands = {whole}, .number = n.number}), true};
+    const meaning whole = walk.evaluate(*n.first);
+    if (whole.members != nullptr) return (*whole.members)[to_size(n.number)];
+    // A member of a struct that was assembled from values is that value, so a constant stays one.
+    const instruction& made = walk.code[whole.data];
+    if (made.code == opcode::assemble && n.number < std::ssize(made.operands))
+        return walk.value(made.operands[to_size(n.number)]);
+    return {n.of, walk.add({.code = opcode::member, .of = n.of, .operands = {whole.data}, .number = n.number}), true};
 }
 
 inline void lower_swap(walker& walk, const node& n) {

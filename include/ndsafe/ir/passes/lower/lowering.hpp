@@ -72,7 +72,7 @@ public:
         case node_kind::unary: return value(ir::unary(*this, n.op, first().data));
         case node_kind::binary: {
             const meanings sides = read_all(n.first);
-            return value(ir::binary(*this, n.op, sides[0], sides[1]));
+            return ir::binary(*this, n.op, sides[0], sides[1]);
         }
         case node_kind::logical: return value(lower_logical(*this, n));
         case node_kind::conditional: return lower_conditional(*this, n);
@@ -80,7 +80,7 @@ public:
         case node_kind::assign:
         case node_kind::update:
         case node_kind::post_update: return lower_assignment(*this, n);
-        case node_kind::member: return known_member(lower_part(*this, n, lower_member));
+        case node_kind::member: return lower_part(*this, n, lower_member);
         case node_kind::subscript: return lower_part(*this, n, lower_subscript);
         case node_kind::construct: return lower_construction(*this, n);
         case node_kind::access: return lower_access(*this, n);
@@ -146,15 +146,6 @@ private:
     meaning constant(const variable& declared) {
         if (declared.is_constant) return value(integer(*declared.of, declared.constant));
         return binding(declared).data != id::none ? binding(declared) : read(*declared.initial);
-    }
-
-    /// A member of a struct that was assembled from values is that value, so a constant stays one.
-    meaning known_member(const meaning& member) const {
-        const instruction& place = code[member.data];
-        if (!member.is_place || place.code != opcode::member) return member;
-        const instruction& whole = code[place.operands[0]];
-        const bool is_known = whole.code == opcode::assemble && place.number < std::ssize(whole.operands);
-        return is_known ? value(whole.operands[to_size(place.axis())]) : member;
     }
 
     meaning bind_function(std::size_t position) {

@@ -6,6 +6,7 @@
 #include <ndsafe/ir/operand.hpp>
 #include <ndsafe/language/definition.hpp>
 
+#include <list>
 #include <string>
 
 NDSAFE_DETAIL_COLD_BEGIN
@@ -43,6 +44,8 @@ struct meaning {
     id stored = id::none;
     /// Of a view that a user's kernel takes, or a `shared`: its name there, whatever a helper calls it.
     std::string_view kernels_name{};
+    /// Of a struct that holds views: its members, which never change.
+    const lean_vector<meaning>* members = nullptr;
 
     /// The `which`-th set of its axes.
     ids numbers(std::ptrdiff_t which = 0) const {
@@ -80,6 +83,10 @@ public:
     virtual const meaning& operand_meaning(std::size_t position) = 0;
 
     meaning value(id data) const { return {&type_of_value(data), data}; }
+
+    meaning struct_of_views(const type& of, meanings members) {
+        return {.of = &of, .members = &member_lists_.emplace_back(std::move(members))};
+    }
 
     id load(id place) { return add({opcode::load, &type_of_value(place), {place}}); }
 
@@ -169,6 +176,8 @@ private:
         fault_kind& kind = code.sites[static_cast<std::size_t>(code[guard].number)].kind;
         if (kind == fault_kind::read) kind = fault_kind::write;
     }
+
+    std::list<meanings> member_lists_;
 };
 
 } // namespace ndsafe::detail::ir

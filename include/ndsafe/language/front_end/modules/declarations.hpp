@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -139,7 +140,8 @@ constexpr const type& read_field_type(workspace& work, declaration& member) {
     inside.go_to(member.entry->head);
     const spelled_type spelled = parse_type(work);
     inside.expect_end();
-    if (!spelled.of->is_data() || spelled.is_deduced || spelled.is_const || spelled.reference != reference_kind::none)
+    if (!spelled.of->can_be_member() || spelled.is_deduced || spelled.is_const ||
+        spelled.reference != reference_kind::none)
         blame(work, member, rule::declaration_is_not_supported_in_a_module);
     inside.go_to(member.entry->body);
     work.take();
@@ -171,7 +173,11 @@ constexpr void read_structure(workspace& work, declaration& whole) {
     }
     if (made.count == 0) blame(work, whole, rule::struct_needs_a_data_member);
     made.size = aligned(made.size, made.alignment);
-    made.identity = struct_identity(name, {fields, static_cast<std::size_t>(made.count)});
+    const std::span<const field> members{fields, static_cast<std::size_t>(made.count)};
+    made.identity = struct_identity(name, members);
+    made.holds_views = has_views_among(members);
+    made.has_initializers = made.has_initializers || made.holds_views;
+    if (made.holds_views && !made.is_aggregate) blame(work, whole, rule::struct_of_views_cannot_have_constructors);
     whole.meaning = {.kind = symbol_kind::alias, .aliased = {&work.keep(made)}};
 }
 

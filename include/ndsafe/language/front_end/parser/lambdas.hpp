@@ -199,7 +199,7 @@ constexpr const function* finish_lambda(workspace& work, open_function& lambda, 
     leave_lambda(work, lambda);
     function* const made =
         make_function(work, parameters.first, *lambda.result, body, work.has_failed() ? 0 : work.at[-1].offset);
-    made->has_const_result = lambda.result_is_const && !lambda.result->is_scalar();
+    made->has_const_result = lambda.result_is_const;
     return made;
 }
 

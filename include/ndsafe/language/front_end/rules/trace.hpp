@@ -47,6 +47,7 @@ private:
         storage_object* object = nullptr; // that a place is in, or that a name of a view stands for
         bool is_element = false;
         bool is_common = false; // an element that is the same for all items, and for which the author does not vouch
+        const summary* members = nullptr; // of a struct that holds views
     };
 
     static constexpr variation stronger(variation a, variation b) { return a < b ? b : a; }
@@ -83,8 +84,23 @@ private:
         if (place.is_element && open_operands_ > 0) emit({effect_kind::element_is_changed, place.object, where.offset});
     }
 
+    /// The members of a struct of views that comes from outside the text.
+    constexpr const summary* unknown_members(const type& whole) {
+        summary* const members = member_lists_.make()->allocate(whole.count);
+        for (int k = 0; k < whole.count; ++k) {
+            const field& member = whole.fields[k];
+            if (member.of->holds_views) members[k].members = unknown_members(*member.of);
+            if (!member.of->is_accessor()) continue;
+            const variable* const view = &(*member_views_.make() = {member.name, member.of});
+            members[k].object = &(*objects_.make() = {view, effects_.object_count++, phase_});
+        }
+        return members;
+    }
+
     constexpr void bind_value(const variable& declared, summary value) {
-        if (value.object == nullptr || is_plain_value(*declared.of)) {
+        if (declared.of->holds_views) {
+            if (value.members == nullptr) value.members = unknown_members(*declared.of);
+        } else if (value.object == nullptr || is_plain_value(*declared.of)) {
             value.object = &(*objects_.make() = {&declared, effects_.object_count++, phase_});
             // The flow of values is not followed, so a variable that changes may hold anything, unless it only counts.
             if (declared.modifications > (declared.is_counter ? 1 : 0)) value.varies = variation::perhaps;
@@ -112,7 +128,7 @@ private:
         emit({kind});
     }
 
-    /// Reads `first` and its siblings. If there is room for them in `arguments`, those of a call are kept there.
+    /// Reads `first` and its siblings. If there is room for them in `arguments`, they are kept there.
     constexpr summary read_operands(const node& parent, const node* first, summary* arguments = nullptr) {
         const bool is_marked =
             parent.has_effects && first != nullptr && first->next != nullptr && has_open_order(parent);
@@ -120,7 +136,7 @@ private:
         int position = 0;
         for (const node* child = first; child != nullptr; child = child->next, ++position) {
             if (is_marked) mark_operand(position == 0 ? effect_kind::first_operand : effect_kind::next_operand);
-            const bool is_bound = arguments != nullptr && child->category == value_category::place &&
+            const bool is_bound = parent.kind == node_kind::call && child->category == value_category::place &&
                                   parent.first->of->fields[position].passed != passing::by_value;
             const summary one = is_bound ? walk(*child) : read(walk(*child), *child);
             all.varies = stronger(all.varies, one.varies);
@@ -141,6 +157,10 @@ private:
 
     constexpr summary walk_part(const node& part) {
         summary whole = walk(*part.first);
+        if (part.first->of->holds_views) {
+            const summary member = whole.members[part.number];
+            return part.of->is_accessor() ? bindings_[part.root->id] = member : member;
+        }
         if (part.first->of->has_axes()) whole = read(whole, part);
         const node* const position = part.first->next;
         // The host indexes what a function gave by reference, and a device an earlier copy.
@@ -197,6 +217,8 @@ private:
     /// A captured helper is taken to do whatever the type of its parameter allows.
     constexpr void pass_to_helper(summary argument, const field& parameter, const node& where) {
         const type_kind kind = parameter.of->kind;
+        for (int k = 0; parameter.of->holds_views && k < parameter.of->count; ++k)
+            pass_to_helper(argument.members[k], parameter.of->fields[k], where);
         const bool is_inout = parameter.of->is_accessor() && argument.object->declared->of->kind == type_kind::inout;
         if (is_inout || kind == type_kind::atomic || kind == type_kind::shared)
             argument = {variation::perhaps, argument.object, true};
@@ -295,6 +317,13 @@ private:
         return element;
     }
 
+    constexpr summary walk_construct(const node& made) {
+        summary* const members = made.of->holds_views ? member_lists_.make()->allocate(made.of->count) : nullptr;
+        summary all = read_operands(made, made.first, members);
+        all.members = members;
+        return all;
+    }
+
     constexpr summary walk_jump(const node& jump) {
         read_operands(jump, jump.first);
         has_diverged_ = has_diverged_ || varying_conditions_ > 0;
@@ -311,6 +340,7 @@ private:
         case node_kind::access: return walk_access(walked);
         case node_kind::subscript:
         case node_kind::member: return walk_part(walked);
+        case node_kind::construct: return walk_construct(walked);
         case node_kind::declare: return walk_declare(walked);
         case node_kind::assign:
         case node_kind::update:
@@ -338,6 +368,8 @@ private:
 
     owned_array<summary> bindings_; // by variable; no lambda can call itself, so one each is enough
     pool<storage_object, 16> objects_;
+    pool<owned_array<summary>, 1> member_lists_;
+    pool<variable, 1> member_views_;
     pool<effect, 16> effect_pool_;
     effect_list effects_;
     effect* newest_ = nullptr;

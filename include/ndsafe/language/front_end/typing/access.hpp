@@ -15,7 +15,11 @@ namespace ndsafe::detail::front_end {
 constexpr node* member_at(workspace& work, node* structure, int position) {
     node* const made = make(work, node_kind::member, *structure->of->fields[position].of, structure);
     made->number = position;
-    return as_part_of(*structure, made);
+    as_part_of(*structure, made);
+    // The elements of a view are no part of the struct that holds it.
+    if (made->of->is_accessor())
+        made->root = make_variable(work, word{structure->of->fields[position].name}, *made->of);
+    return made;
 }
 
 /// An element of an array or a vector, or an axis of an index, an extent, an item or a group.

@@ -15,7 +15,7 @@ constexpr bool is_integral(const type& of) {
 
 /// Whether a variable of this type holds a value of its own, and not an item, a view, local memory or a function.
 constexpr bool is_plain_value(const type& of) {
-    return of.kind >= type_kind::boolean && of.kind <= type_kind::extent;
+    return of.kind >= type_kind::boolean && of.kind <= type_kind::extent && !of.holds_views;
 }
 
 constexpr bool is_group_storage(const type& of) {

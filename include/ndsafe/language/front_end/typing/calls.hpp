@@ -35,7 +35,11 @@ constexpr const type& signature_of(workspace& work, const function* defined) {
     for (const variable* next = defined->parameters; next != nullptr && count < max_local_lambda_parameters;
          next = next->next)
         fields[count++] = {next->name, next->of, 0, passing_for(*next)};
-    return work.keep({.kind = type_kind::function, .element = defined->result, .count = count, .fields = fields});
+    return work.keep({.kind = type_kind::function,
+                      .element = defined->result,
+                      .count = count,
+                      .fields = fields,
+                      .has_const_result = defined->has_const_result});
 }
 
 constexpr node* make_lambda(workspace& work, const function* defined, node* copies) {
@@ -58,7 +62,10 @@ constexpr node* pass_argument(workspace& work, node* written, const field& param
                   types(to, *written->of));
 }
 
+/// Also a struct that holds one.
 constexpr bool is_writable_view(const type& of) {
+    for (int k = 0; of.holds_views && k < of.count; ++k)
+        if (is_writable_view(*of.fields[k].of)) return true;
     return of.is_accessor() && of.kind != type_kind::in;
 }
 
@@ -77,7 +84,7 @@ constexpr node* call(workspace& work, node* callee, node_list arguments) {
         children.push(pass_argument(work, arguments.pop(), parameter));
     }
     node* const made = make_invocation(work, node_kind::call, *signature.element, children.first);
-    made->is_read_only = local_lambda(*callee) != nullptr && local_lambda(*callee)->has_const_result;
+    made->is_read_only = signature.has_const_result && !made->of->is_scalar();
     return changes_arguments ? with_effects(made) : made;
 }
 

@@ -56,6 +56,8 @@ constexpr bool claim_for_writing(workspace& work, const node& target) {
         refuse(work, target, rule::atomic_needs_load_or_fetch);
     else if (target.is_read_only)
         refuse(work, target, target.root->of->kind == type_kind::in ? rule::writing_an_in : rule::writing_a_constant);
+    else if (target.root->of->holds_views)
+        refuse(work, target, rule::struct_of_views_cannot_change);
     else if (!target.root->of->is_accessor())
         ++target.root->modifications;
     return !work.has_failed();
@@ -155,7 +157,8 @@ constexpr node* cast(workspace& work, node* used, const type& to) {
     if (to.kind == type_kind::none) return make(work, node_kind::convert, to, discarded(work, used));
     // This is how g++ spells DBL_MAX and its relatives.
     if (used->written == written_as::long_double && same_type(to, type_of<double>)) used->written = written_as::plain;
-    if (!is_plain_value(to) || to.is_c_array) return refuse(work, *used, rule::type_is_not_allowed_here, given(to));
+    if ((!is_plain_value(to) && !to.holds_views) || to.is_c_array)
+        return refuse(work, *used, rule::type_is_not_allowed_here, given(to));
     const type& from = is_half(*used->of) ? type_of<float> : *used->of;
     if (to.kind == type_kind::vector && is_lane_operand(from, to))
         return make(work, node_kind::construct, to, convert(work, used, *to.element));

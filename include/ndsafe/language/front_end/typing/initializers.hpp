@@ -74,6 +74,7 @@ constexpr node* call_constructor(workspace& work, const node_list& arguments, co
 
 /// The value of `T{}`.
 constexpr node* default_value(workspace& work, const type& of, int offset) {
+    if (of.is_accessor()) work.fail_at(offset, rule::expected_an_initializer, "this view");
     if (!has_hidden_defaults(of)) return make_zero(work, of);
     work.descend();
     node* const made =
@@ -131,7 +132,7 @@ constexpr bool is_whole(const node& item, const type& to) {
 /// The value of `T(items...)`.
 constexpr node* construct(workspace& work, node_list items, const type& to, int offset) {
     if (items.count == 1 && is_whole(*items.first, to)) return cast(work, items.pop(), to);
-    if (!is_plain_value(to)) {
+    if (!is_plain_value(to) && !to.holds_views) {
         work.fail_at(offset, rule::type_is_not_allowed_here, "this value", given(to));
         return placeholder(work);
     }

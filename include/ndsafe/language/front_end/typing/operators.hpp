@@ -130,6 +130,10 @@ constexpr node* as_index(workspace& work, node* position) {
     return convert(work, position, work.keep({.kind = type_kind::index, .count = position->of->count}));
 }
 
+constexpr bool moves_index(operation op, const type& left) {
+    return left.kind == type_kind::index && (op == operation::add || op == operation::subtract);
+}
+
 constexpr node* logical(workspace& work, operation op, node* left, node* right) {
     node* const made = make_operation(work, node_kind::logical, op, type_of<bool>, link(left, right));
     if (!left->is_constant) return made;
@@ -155,9 +159,9 @@ constexpr node* binary(workspace& work, const token& sign, node* left, node* rig
         left = as_index(work, left);
         right = as_index(work, right);
     }
-    if (!is_equality || !left->of->has_axes() || !same_type(*left->of, *right->of))
+    if (!(is_equality ? left->of->has_axes() : moves_index(op, *left->of)) || !same_type(*left->of, *right->of))
         return refuse_operands(work, sign, *left, *right);
-    return make_operation(work, node_kind::binary, op, type_of<bool>, link(left, right));
+    return make_operation(work, node_kind::binary, op, is_equality ? type_of<bool> : *left->of, link(left, right));
 }
 
 constexpr node* conditional(workspace& work, const token& sign, node* condition, node* yes, node* no) {
@@ -220,6 +224,9 @@ constexpr node* update(workspace& work, node_kind kind, const token& sign, node*
     } else if (suits_vector(op, *target->of, *operand->of)) {
         computed_in = &lane_wise_type(work, old, is_shift(op) ? old : *operand->of);
         operand = is_shift(op) ? shift_operand(work, operand, old.count) : beside_vector(work, operand, *computed_in);
+    } else if (moves_index(op, old) && is_position(*operand->of)) {
+        computed_in = &old;
+        operand = convert(work, operand, old);
     } else {
         return refuse_operands(work, sign, *target, *operand);
     }
