@@ -125,3 +125,15 @@ void mapped_namesake(nd::array<rgb::pixel>& a) {
 void copied_namesake(nd::queue& q, nd::array<rgb::pixel>& from, nd::array<rgb::pixel>& to) {
     nd::copy(q, from, to);
 }
+
+// Change: `std::tie(a, b)` to `a`
+// Error: struct_of_views_needs_a_tuple_of_its_members<.*argument<1>
+struct two_views {
+    nd::out<float> to;
+    nd::in<float> from;
+};
+NDSAFE_STRUCT(two_views, to, from)
+void with_struct(nd::queue& q, nd::array<float>& a, [[maybe_unused]] nd::array<float>& b) {
+    constexpr auto copy = NDSAFE_LAMBDA([](nd::item<1> i, two_views both) { both.to[i] = both.from[i]; });
+    nd::launch(q, nd::nd_range<1>{8}, copy, std::tie(a, b));
+}

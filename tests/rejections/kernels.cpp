@@ -198,3 +198,7 @@ inline float captures_a_namesake(::rgb::pixel tint) {
     return NDSAFE_CLOSURE((tint), () { return tint.r + pixel{1, 2, 3}.r; })();
 }
 } // namespace rgb
+
+// Change: `nd::float4(pixel)` to `pixel`
+// Error: lanes_differ_so_convert_the_vector_first
+constexpr auto dimmed = NDSAFE_LAMBDA([](nd::uchar4 pixel) -> nd::float4 { return nd::float4(pixel) * 0.5f; });

@@ -5,6 +5,7 @@
 #include <ndsafe/language/definition.hpp>
 #include <ndsafe/language/group.hpp>
 #include <ndsafe/language/item.hpp>
+#include <ndsafe/language/lambda.hpp>
 #include <ndsafe/language/signature.hpp>
 
 #include <array>
@@ -66,7 +67,13 @@ kernel_text function_text(std::string_view text) {
 }
 
 inline ndsafe::detail::front_end::analysis analyze(const kernel_text& kernel) {
-    return {kernel.text.c_str(), kernel.text.size(), *kernel.signature, sample_captures, {}};
+    return {kernel.text.c_str(),
+            kernel.text.size(),
+            *kernel.signature,
+            sample_captures,
+            {},
+            {},
+            ndsafe::detail::library_modules<kernel_text>};
 }
 
 } // namespace support

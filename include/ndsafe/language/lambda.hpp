@@ -6,7 +6,10 @@
 #include <ndsafe/language/definition.hpp>
 #include <ndsafe/language/device_function.hpp>
 #include <ndsafe/language/lambda_check.hpp>
-#include <ndsafe/language/module_lookup.hpp>
+#include <ndsafe/language/library/complex.hpp>
+#include <ndsafe/language/library/geometry.hpp>
+#include <ndsafe/language/library/philox.hpp>
+#include <ndsafe/language/module.hpp>
 #include <ndsafe/language/namesakes.hpp>
 #include <ndsafe/language/signature.hpp>
 

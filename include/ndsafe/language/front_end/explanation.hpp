@@ -19,11 +19,17 @@ constexpr const char* sentence_for(rule broken) {
     case rule::text_exceeds_the_compilers_constexpr_limit: break; // never at run time
     case rule::text_is_too_long: return "the text has $> characters and the limit is $<; move parts into helpers";
     case rule::too_many_tokens: return "the text has more than $< tokens; move parts into helpers";
-    case rule::nesting_is_too_deep: return "brackets and statements nest more than $< deep; name the inner parts";
+    case rule::nesting_is_too_deep:
+        return "brackets, statements and declarations that use one another nest more than $< deep; name the inner "
+               "parts";
     case rule::chain_is_too_long: return "a chain of operators, else-ifs or calls is more than $< deep; split it";
     case rule::too_large_once_lambdas_are_inlined:
         return "the kernel has more than $< operations once its lambdas are inlined; use a loop";
     case rule::too_many_parameters: return "a local lambda takes at most $< parameters; capture the others";
+    case rule::templates_are_used_too_often:
+        return "the uses of templates and generic lambdas come to more than $< tokens; use a loop";
+    case rule::struct_is_too_large:
+        return "$@ has more than $< members at all levels, or more than 2^30 bytes; use an array, or a view";
     case rule::array_size_is_out_of_range: return "a size of $> is outside the range 1 to $<";
     case rule::invalid_character: return "$@ cannot appear here";
     case rule::invalid_literal: return "$@ is not a literal that kernels accept";

@@ -27,4 +27,11 @@ inline constexpr int max_overloads = 32;
 /// Of one local array or `nd::shared`. It keeps every size in range; a device's own limit is checked at launch.
 inline constexpr int max_array_bytes = 1 << 30;
 
+/// Of a struct or a pair, with the members of its members. Types that double would make each walk over them
+/// exponential.
+inline constexpr int max_members = 4'096;
+
+/// Templates and generic lambdas are read again for each use, also where the result is thrown away.
+inline constexpr int max_tokens_read = 1'000'000;
+
 } // namespace ndsafe::detail::front_end

@@ -17,7 +17,9 @@ enum class kernel_rule : std::uint8_t {
     nesting_is_too_deep,
     chain_is_too_long,
     too_large_once_lambdas_are_inlined,
+    templates_are_used_too_often,
     too_many_parameters,
+    struct_is_too_large,
     array_size_is_out_of_range,
     // Syntax.
     invalid_character,

@@ -26,6 +26,7 @@ struct token_stream {
     token* end = nullptr;
     rejection failure;
     int nesting = 0;
+    int tokens_read = 0;
 
     constexpr bool has_failed() const { return failure.broken != rule::none; }
     constexpr word spelling(const token& of) const { return {text + (of.offset - origin), of.size}; }

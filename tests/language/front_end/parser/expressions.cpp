@@ -34,7 +34,7 @@ TEST_CASE("what a device cannot run is refused by name") {
             {long_double_is_not_allowed, "x = x * 1.0L;", "x = x * 1.0;"},
             {long_double_is_not_allowed, "x = float(1.5L);", "x = double(1.5L);"},
             {keyword_is_not_supported, "volatile int k = 0;", "int k = 0;"},
-            {keyword_is_not_supported, "struct s {};", ""},
+            {keyword_is_not_supported, "union s { int a; };", "struct s { int a; };"},
             {keyword_is_not_supported, "using namespace std;", "using s = int;"},
             {strings_are_only_printf_formats, R"(auto s = "a";)", "auto s = 'a';"},
         });

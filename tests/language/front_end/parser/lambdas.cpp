@@ -10,8 +10,6 @@ TEST_CASE("local lambdas are plain functions") {
     support::check_rules(
         support::item_kernel,
         {
-            {generic_lambdas_are_not_allowed, "auto f = [](auto k) { return k; };",
-             "auto f = [](int k) { return k; };"},
             {generic_lambdas_are_not_allowed, "auto f = []<class T>() {};", "auto f = []() {};"},
             {mutable_lambdas_are_not_allowed, "auto f = [n]() mutable { return n; };", "auto f = [n]() { return n; };"},
             {default_arguments_are_not_allowed, "auto f = [](int k = 1) { return k; };",

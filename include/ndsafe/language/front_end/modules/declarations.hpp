@@ -169,7 +169,6 @@ constexpr void read_structure(workspace& work, declaration& whole) {
         made.size = fields[made.count++].offset + of.size;
         made.alignment = of.alignment > made.alignment ? of.alignment : made.alignment;
         made.has_initializers = made.has_initializers || member->entry->has_value || has_hidden_defaults(of);
-        if (made.size > max_array_bytes) blame(work, *member, rule::declaration_is_not_supported_in_a_module);
     }
     if (made.count == 0) blame(work, whole, rule::struct_needs_a_data_member);
     made.size = aligned(made.size, made.alignment);
@@ -178,7 +177,8 @@ constexpr void read_structure(workspace& work, declaration& whole) {
     made.holds_views = has_views_among(members);
     made.has_initializers = made.has_initializers || made.holds_views;
     if (made.holds_views && !made.is_aggregate) blame(work, whole, rule::struct_of_views_cannot_have_constructors);
-    whole.meaning = {.kind = symbol_kind::alias, .aliased = {&work.keep(made)}};
+    whole.meaning = {.kind = symbol_kind::alias,
+                     .aliased = {&keep_struct(work, made, whole.module->origin + whole.entry->name.first)}};
 }
 
 /// What a name means once anything has failed.

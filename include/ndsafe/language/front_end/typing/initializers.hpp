@@ -10,6 +10,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <utility>
 
 // Braces. The parser leaves them as an untyped `construct`, which becomes a value once its type is known.
 
@@ -57,7 +58,8 @@ constexpr node* default_part(workspace& work, const type& whole, int position, i
 /// Makes an array or a struct of its first parts, and of the default values of the others.
 constexpr node* complete_aggregate(workspace& work, node_list parts, const type& of, int offset) {
     if (has_hidden_defaults(of))
-        while (parts.count < of.count && !work.has_failed())
+        for (int weight = 0; parts.count < of.count && weight <= max_nodes && !work.has_failed();
+             weight += parts.last->weight)
             parts.push(default_part(work, of, parts.count, offset));
     return make(work, node_kind::construct, of, parts.first);
 }
@@ -178,19 +180,31 @@ constexpr const type& make_array_type(workspace& work, const type& element, std:
     return work.has_failed() ? type_of<int[1]> : work.keep(array_type(element, static_cast<int>(count), is_c_array));
 }
 
+/// What is left of `room` after the members of a type at all levels, or a negative number. An array counts once.
+constexpr int room_after_members(const type& of, int room) {
+    if (of.kind == type_kind::array) return room_after_members(*of.element, room);
+    for (int k = 0; of.kind == type_kind::structure && k < of.count && room >= 0; ++k)
+        room = room_after_members(*of.fields[k].of, room - 1);
+    return room;
+}
+
+constexpr const type& keep_struct(workspace& work, const type& made, int offset) {
+    if (made.size > max_array_bytes || room_after_members(made, max_members) < 0)
+        work.fail_at(offset, rule::struct_is_too_large, word{made.name}, numbers(max_members, 0));
+    return work.has_failed() ? type_of<std::pair<int, int>> : work.keep(made);
+}
+
 /// A pair or a complex number, as `like` is, with these members.
 constexpr const type& instance_like(workspace& work, const type& like, const type& first, const type& second) {
     for (const type* member : {&first, &second})
         if (is_pair(like) ? !member->is_data() || member->is_c_array : member->kind != type_kind::floating)
             work.fail_at(work.at->offset, rule::type_is_not_allowed_here, "this type", given(*member));
-    if (is_pair(like) && first.size + second.size > max_array_bytes)
-        work.fail_on(*work.at, rule::array_size_is_out_of_range, numbers(max_array_bytes, first.size + second.size));
     if (work.has_failed()) return like;
     if (is_complex(like)) return complex_type(first);
     field* const members = work.parameter_lists.make()->allocate(2);
     members[0] = {"first", &first};
     members[1] = second_of_pair(first, second);
-    return work.keep(pair_type(members));
+    return keep_struct(work, pair_type(members), work.at->offset);
 }
 
 /// The type that `nd::index{x, y}`, `std::array{a, b}` or `std::pair{a, b}` has. `pattern` gives only the template.
