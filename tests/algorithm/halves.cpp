@@ -186,6 +186,17 @@ struct reading {
 };
 NDSAFE_STRUCT(reading, levels, count)
 
+TEST_CASE("pixels of halves are weighted by their alpha") {
+    using pixel = std::array<nd::half, 2>;
+    std::vector<pixel> source;
+    for (int k = 0; k < 64 * 32; ++k) // the colour of a transparent pixel counts for nothing
+        source.insert(source.end(), {{-3, 0.5}, {infinity, 0}});
+    const nd::array<pixel, 2> image(support::small_device(), {64, 64}, source);
+    const auto means =
+        nd::evaluate(support::small_device(), nd::interpolate(image, {32, 32}, nd::area, nd::alpha_weighted));
+    CHECK(means.to_vector() == std::vector<pixel>(32 * 32, {-3, 0.25}));
+}
+
 TEST_CASE("a struct's halves are blended as numbers, beside integers of their size") {
     const nd::queue& q = support::queue();
     const std::vector<reading> source{{{-1, 1000}, 10}, {{4, 0.5}, 20}};

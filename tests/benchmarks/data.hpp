@@ -2,6 +2,7 @@
 
 #include <ndsafe.hpp>
 
+#include <complex>
 #include <cstdint>
 
 namespace bench {
@@ -22,6 +23,14 @@ nd::array<T, Rank> noisy(const nd::queue& q, const nd::extent<Rank>& extent) {
                elements.reshape(nd::extent{extent.size()}));
     return elements;
 }
+
+// Elements that stand for a number, and that add up as it does.
+inline constexpr auto as_half = NDSAFE_LAMBDA([](float x) -> nd::half { return x; });
+inline constexpr auto as_float2 = NDSAFE_LAMBDA([](float x) { return nd::float2{x, -x}; });
+template <class T>
+inline constexpr auto as_complex = NDSAFE_LAMBDA([](T x) {
+    return std::complex<T>{x, -x};
+});
 
 /// Whether `expected(k)` is the k-th element of `array`, x fastest, at both ends and at some places between.
 template <class T, int Rank, class Expected>

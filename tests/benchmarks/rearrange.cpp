@@ -44,6 +44,20 @@ void transpose(session& s, const std::string& type, int width, int height) {
                  }}}});
 }
 
+/// The same for elements that OpenCL C has no name for. `make` gives the one for a small whole number.
+template <class Make>
+void transpose_of(session& s, const std::string& type, int width, int height, const Make& make) {
+    const std::string name = nd::detail::text("transpose ", width, "x", height, " ", type);
+    if (!s.wants(name)) return;
+    const auto from = nd::evaluate(s.q, nd::map(make, noisy<float>(s.q, nd::extent{width, height})));
+    nd::array<decltype(make(0)), 2> to(s.q, {height, width});
+    const auto expected = [&](index_t k) { return make(static_cast<float>(noise(k / height + k % height * width))); };
+    s.measure({name, 2.0 * sizeof(make(0)) * width * height, s.finished([&] {
+                   nd::copy(s.q, from.permute({1, 0}), to);
+               }),
+               [&] { return has_elements(to, expected); }});
+}
+
 void strided_copies(session& s) {
     const nd::array<float, 3> volume = noisy<float>(s.q, nd::extent{300, 300, 301});
     nd::array<float, 3> inner(s.q, {298, 298, 299}), mirrored(s.q, volume.extent());
@@ -114,6 +128,9 @@ void run(session& s) {
     transpose<std::uint8_t>(s, "uchar", 8192, 16384);
     transpose<std::uint8_t>(s, "uchar", 8191, 16387);
     transpose<std::int16_t>(s, "short", 10'000, 6000);
+    transpose_of(s, "halves", 10'000, 6000, as_half);
+    transpose_of(s, "float2s", 4096, 4096, as_float2);
+    transpose_of(s, "complex floats", 4096, 4096, as_complex<float>);
     transpose<float>(s, "float", 3, 1'000'000);
     scatters(s);
     samples(s);

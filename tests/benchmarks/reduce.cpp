@@ -3,6 +3,7 @@
 #include "peers.hpp"
 
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <string>
 
@@ -44,6 +45,20 @@ void whole(session& s, index_t count, const std::string& size, bool has_extremes
                [&] { position = nd::reduce(q, terms, nd::arg_max).index.x(); },
                [&] { return position == count / 3; },
                {{"Boost", [&] { with_boost::position_of_maximum(q.native(), terms.buffer(), n); }}}});
+}
+
+/// `make` gives the element for a small whole number, and `value` takes the sum back to a number.
+template <class Make, class Value>
+void sum_of(session& s, const std::string& type, const Make& make, Value value) {
+    const std::string name = "sum, 256 MiB of " + type;
+    if (!s.wants(name)) return;
+    constexpr index_t bytes = 1 << 28, count = bytes / sizeof(make(0));
+    const auto terms = nd::evaluate(s.q, nd::map(make, noisy<float>(s.q, nd::extent{count})));
+    double exact = 0, result = 0;
+    for (index_t k = 0; k < count; ++k)
+        exact += noise(k);
+    s.measure({name, bytes, [&] { result = value(nd::reduce(s.q, terms)); },
+               [&] { return std::abs(result - exact) <= 1e-6 * exact; }});
 }
 
 void folds(session& s, index_t count, const std::string& size) {
@@ -140,6 +155,10 @@ void run(session& s) {
     whole(s, index_t{1} << 20, "2^20", false);
     whole(s, index_t{1} << 24, "2^24", true);
     whole(s, index_t{1} << 28, "2^28", true);
+    sum_of(s, "halves", as_half, [](float sum) { return sum; });
+    sum_of(s, "float2s", as_float2, [](nd::float2 sum) { return (sum.x - sum.y) / 2; });
+    sum_of(s, "complex floats", as_complex<float>,
+           [](std::complex<float> sum) { return (sum.real() - sum.imag()) / 2; });
     folds(s, 1024, "1,024 ints");
     folds(s, index_t{1} << 24, "2^24");
     tiles(s);

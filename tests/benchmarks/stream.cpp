@@ -3,6 +3,7 @@
 #include "peers.hpp"
 
 #include <algorithm>
+#include <complex>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -112,6 +113,31 @@ void division(session& s) {
                [&] { return has_elements(thirds, [](index_t k) { return noise(k) / 3; }); }});
 }
 
+/// A copy and a sum of 200 MB arrays. `make` gives the element for a small whole number.
+template <class T, class Make>
+void elements(session& s, const std::string& type, const Make& make) {
+    const std::string copy = "copy 200 MB of " + type, sum = "c = a + b, 200 MB of " + type;
+    if (!s.wants(copy) && !s.wants(sum)) return;
+    const nd::array<T> a = nd::evaluate(s.q, nd::map(make, noisy<float>(s.q, nd::extent{200'000'000 / sizeof(T)})));
+    nd::array<T> b(s.q, a.extent()), c(s.q, a.extent());
+    const auto times = [&](int factor) {
+        return [=](index_t k) { return make(static_cast<float>(factor * noise(k))); };
+    };
+    s.measure({copy, 400e6, s.finished([&] { nd::copy(s.q, a, b); }), [&] { return has_elements(b, times(1)); }});
+    nd::copy(s.q, a, b);
+    s.measure({sum, 600e6, s.finished([&] { nd::copy(s.q, a + b, c); }), [&] { return has_elements(c, times(2)); }});
+}
+
+void complex_products(session& s) {
+    const std::string name = "c = a * b, 200 MB of complex floats";
+    if (!s.wants(name)) return;
+    const auto a = nd::evaluate(s.q, nd::map(as_complex<float>, noisy<float>(s.q, nd::extent{25'000'000})));
+    const auto b = nd::evaluate(s.q, a);
+    nd::array<std::complex<float>> c(s.q, a.extent());
+    const auto product = [](index_t k) { return std::complex{0.0F, static_cast<float>(-2 * noise(k) * noise(k))}; };
+    s.measure({name, 600e6, s.finished([&] { nd::copy(s.q, a * b, c); }), [&] { return has_elements(c, product); }});
+}
+
 void copies(session& s) {
     const nd::queue& q = s.q;
     constexpr std::size_t count = std::size_t{300} * 300 * 301;
@@ -148,6 +174,11 @@ void run(session& s) {
     additions(s, "c = a + b, prime length", 100'000'007, 1);
     gathers(s);
     division(s);
+    elements<nd::half>(s, "halves", as_half);
+    elements<nd::float2>(s, "float2s", as_float2);
+    elements<std::complex<float>>(s, "complex floats", as_complex<float>);
+    elements<std::complex<double>>(s, "complex doubles", as_complex<double>);
+    complex_products(s);
     copies(s);
 }
 

@@ -6,6 +6,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -269,6 +270,16 @@ TEST_CASE("an input that is used twice is right on every device") {
         term = (term + 1) * (term + 1);
     CHECK(v.to_vector() == squares);
     CHECK(nd::reduce(devices(), next * next) == std::accumulate(squares.begin(), squares.end(), index_t{0}));
+}
+
+TEST_CASE("halves and complex numbers are copied and summed across devices") {
+    nd::partitioned<nd::half, 2> halves(devices(), {6, 100});
+    nd::copy(devices(), sequence<float>(600), halves);
+    std::vector<float> back(600);
+    nd::copy(devices(), halves, back);
+    CHECK(back == sequence<float>(600));
+    constexpr float total = 599 * 600 / 2;
+    CHECK(nd::reduce(devices(), nd::cast<std::complex<float>>(halves)) == std::complex{total, 0.0F});
 }
 
 } // namespace group_tests

@@ -46,7 +46,9 @@ std::vector<To> on_device(const nd::queue& q, const Kernel& kernel, const std::v
 
 template <class To, class From>
 void check_everywhere(const std::vector<From>& from) {
-    CHECK(mistakes(from, std::vector<To>(from.begin(), from.end())) == 0);
+    std::vector<To> to(from.size());
+    nd::launch(nd::host, nd::nd_range<1>{from.size()}, convert<From, To>, to, from);
+    CHECK(mistakes(from, to) == 0);
     for (const bool is_cpu : {true, false})
         CHECK(mistakes(from, on_device<To>(support::queue_with_schedule(is_cpu), convert<From, To>, from)) == 0);
 }

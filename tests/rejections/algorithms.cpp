@@ -92,3 +92,27 @@ void on_devices(nd::device_group& devices, nd::partitioned<float, 1>& field) {
 auto packed(const char* source) {
     return nd::opencl_kernel<nd::in<nd::float4>>{source, "shade"};
 }
+
+// Change: `nd::sum` to `nd::maximum`
+// Error: complex_numbers_have_no_order_so_map_them_to_real_ones<std::complex<float>
+auto complex_maximum(nd::queue& q, nd::array<std::complex<float>>& values) {
+    return nd::reduce(q, values, nd::sum);
+}
+
+// Change: `nd::sum` to `nd::minimum`
+// Error: complex_numbers_have_no_order_so_map_them_to_real_ones<std::complex<float>
+void complex_scatter(nd::queue& q, nd::array<std::complex<float>>& values, nd::array<int>& at) {
+    nd::scatter(q, values, at, values, nd::sum);
+}
+
+// Change: `<std::complex<double>>` to `<double>`
+// Error: complex_numbers_do_not_cast_to_real_ones_so_map_them_to_a_part<std::complex<float>, double>
+auto real_parts(nd::array<std::complex<float>>& values) {
+    return nd::cast<std::complex<double>>(values);
+}
+
+// Change: `<nd::float2>` to `<std::complex<float>>`
+// Error: alpha_weighted_needs_a_vector_or_struct_whose_last_part_is_alpha<std::complex<float>
+void imaginary_alpha(nd::array<nd::float2>& from) {
+    nd::interpolate(from, {9}, nd::linear, nd::alpha_weighted);
+}

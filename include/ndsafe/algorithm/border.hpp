@@ -30,7 +30,7 @@ namespace detail {
 
 /// `Value` is `T`, a vector that converts to it, or a number that loses no fraction as `T` or as each of its lanes.
 template <class Value, class T>
-concept fills = std::same_as<Value, T> || compatible_vectors<Value, T> ||
+concept fills = std::same_as<Value, T> || compatible_vectors<Value, T> || converts_to_complex<Value, T> ||
                 (number<typename lane_of<T>::type> && lane_operand<Value, widened<typename lane_of<T>::type>>);
 
 template <class T, fills<T> Value>
@@ -42,7 +42,7 @@ operands fill_parts(const fill_with<Value>& filler) {
         if (!fits_in<converted>(filler.value))
             throw argument_error{text("nd::fill_with(", value_text(filler.value), ") does not fit in elements of type ",
                                       name_of(type_of<T>), "; choose another value, or nd::cast the source")};
-        return value_parts(T(static_cast<converted>(filler.value)));
+        return value_parts(T(value_as<converted>(filler.value)));
     }
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <ndsafe/algorithm/broadcast.hpp>
-#include <ndsafe/algorithm/cast.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/function_parts.hpp>
 #include <ndsafe/algorithm/numbers.hpp>
@@ -59,16 +58,20 @@ concept widens_to = same_type(type_of<From>, type_of<To>) || (std::integral<From
                     (compatible_vectors<From, To> && sizeof(From) <= sizeof(To)) ||
                     (std::same_as<From, half> && std::floating_point<To>);
 
+template <class From, class To>
+concept widens_to_complex = complex_number<To> && (complex_number<From> ? sizeof(From) <= sizeof(To)
+                                                                        : widens_to<From, typename To::value_type>);
+
 template <class Parameter, class Input>
 constexpr auto map_input_problem() {
     using expected = std::remove_cvref_t<Parameter>;
     using given = input_element<Input>;
     constexpr bool is_converted_on_host =
-        single_value<Input> &&
-        ((number<expected> && lane_operand<given, widened<expected>>) || compatible_vectors<given, expected>);
+        single_value<Input> && ((number<expected> && lane_operand<given, widened<expected>>) ||
+                                compatible_vectors<given, expected> || converts_to_complex<given, expected>);
     if constexpr (passing_of<Parameter> == passing::by_reference)
         return problem<refused::function_cannot_change_its_input<Parameter>>;
-    else if constexpr (widens_to<given, expected> || is_converted_on_host)
+    else if constexpr (widens_to<given, expected> || widens_to_complex<given, expected> || is_converted_on_host)
         return problem<>;
     else
         return problem<refused::function_cannot_take_these_elements_so_use_nd_cast<expected, given>>;
@@ -90,9 +93,9 @@ decltype(auto) input_parts(Input&& input, [[maybe_unused]] std::size_t position)
     if constexpr (expression_like<Input>) {
         return parts_of(std::forward<Input>(input));
     } else {
-        if constexpr (number<given> || is_vec<given>)
+        if constexpr (number<given> || is_vec<given> || complex_number<given>)
             if (!fits_in<Value>(input)) refuse_value(position, value_text(input), type_of<Value>);
-        return value_parts(static_cast<Value>(input));
+        return value_parts(value_as<Value>(input));
     }
 }
 

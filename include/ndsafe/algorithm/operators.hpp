@@ -2,14 +2,18 @@
 
 #include <ndsafe/algorithm/broadcast.hpp>
 #include <ndsafe/algorithm/cast.hpp>
+#include <ndsafe/algorithm/complex_arithmetic.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/function_parts.hpp>
 #include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/runtime/launch/value_range.hpp>
 
+#include <complex>
 #include <concepts>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -25,8 +29,14 @@ concept own_expression = is_lazy<std::remove_cvref_t<X>> || array_or_view<std::r
 template <class X>
 using input_number = widened<input_element<X>>;
 
+/// For the type that an operation computes in, the two parts of a complex number count as lanes.
+template <class T>
+struct part_of : lane_of<T> {};
+template <class T>
+struct part_of<std::complex<T>> : lane_of<T> {};
+
 template <class X>
-using input_lane = typename lane_of<input_number<X>>::type;
+using input_lane = typename part_of<input_number<X>>::type;
 
 template <class X>
 concept arithmetic_input = pointwise_input<X> && scalar<input_lane<X>>;
@@ -40,7 +50,7 @@ template <class X, class Other>
 concept loses_sign =
     std::signed_integral<input_lane<X>> && std::is_unsigned_v<computed_lane<input_lane<X>, input_lane<Other>>>;
 
-/// `T`, a scalar or a vector, with lanes of another type.
+/// `T`, a scalar, a vector or a complex number, with lanes of another type.
 template <class T, class Lane>
 struct with_lanes {
     using type = Lane;
@@ -48,6 +58,10 @@ struct with_lanes {
 template <class T, int N, class Lane>
 struct with_lanes<vec<T, N>, Lane> {
     using type = vec<Lane, N>;
+};
+template <class T, class Lane>
+struct with_lanes<std::complex<T>, Lane> {
+    using type = std::complex<Lane>;
 };
 
 /// A value of the type in which `X` enters an operation with `Other`. A single value is converted on the host, where it
@@ -68,9 +82,22 @@ auto operand_value() {
 template <arithmetic Kind, class X, class Other>
 using operand_type = decltype(operand_value<Kind, X, Other>());
 
+/// The type of a sum. C++ refuses complex numbers beside any other precision; here their parts promote as scalars do.
+template <class A, class B>
+struct sum_type {};
+template <class A, class B>
+    requires(!complex_number<A> && !complex_number<B> && requires(A a, B b) { a + b; })
+struct sum_type<A, B> {
+    using type = decltype(A{} + B{});
+};
+template <class A, class B>
+    requires converts_to_complex<A, B> || converts_to_complex<B, A>
+struct sum_type<A, B> {
+    using type = std::complex<std::common_type_t<typename part_of<A>::type, typename part_of<B>::type>>;
+};
+
 template <class Left, class Right, arithmetic Kind = arithmetic::wrapping>
-using arithmetic_result =
-    decltype(std::declval<operand_type<Kind, Left, Right>>() + std::declval<operand_type<Kind, Right, Left>>());
+using arithmetic_result = typename sum_type<operand_type<Kind, Left, Right>, operand_type<Kind, Right, Left>>::type;
 
 template <class Left, class Right>
 concept arithmetic_inputs = (own_expression<Left> || own_expression<Right>)&&arithmetic_input<Left> &&
@@ -122,51 +149,72 @@ decltype(auto) operand_parts([[maybe_unused]] const char* where, X&& input) {
     }
 }
 
+/// The text of `operation` names `left` and `right`, and `function` if there is one.
 NDSAFE_DETAIL_ENTRY operands combined(const builtin& operation, const type& result, const operands& left,
-                                      const operands& right) {
+                                      const operands& right, const operands& function = {}) {
     const domain over = domain_of(decisive(left, right));
-    if (domain_of(left) != over) return combined(operation, result, broadcast(operation.where(), over, left), right);
-    if (domain_of(right) != over) return combined(operation, result, left, broadcast(operation.where(), over, right));
-    return computed_view(operation, result, over, {{"left", left}, {"right", right}});
+    if (domain_of(left) != over)
+        return combined(operation, result, broadcast(operation.where(), over, left), right, function);
+    if (domain_of(right) != over)
+        return combined(operation, result, left, broadcast(operation.where(), over, right), function);
+    const capture captures[]{{"left", left}, {"right", right}, {"function", function}};
+    return computed_view(operation, result, over, std::span{captures, function.empty() ? 2U : 3U});
 }
 
-template <arithmetic Kind = arithmetic::wrapping, class Left, class Right>
+/// `operation` is the text of the operator with this `Sign`.
+template <char Sign, arithmetic Kind = arithmetic::wrapping, class Left, class Right>
 arithmetic_expression<Left, Right, Kind> combined(const builtin& operation, Left&& left, Right&& right) {
-    return arithmetic_expression<Left, Right, Kind>{
-        combined(operation, type_of<arithmetic_result<Left, Right, Kind>>,
-                 operand_parts<Kind, Right>(operation.where(), std::forward<Left>(left)),
-                 operand_parts<Kind, Left>(operation.where(), std::forward<Right>(right)))};
+    using result = arithmetic_result<Left, Right, Kind>;
+    const operands& first = operand_parts<Kind, Right>(operation.where(), std::forward<Left>(left));
+    const operands& second = operand_parts<Kind, Left>(operation.where(), std::forward<Right>(right));
+    if constexpr (complex_number<result>) {
+        using part = typename result::value_type;
+        const auto function = complex_operator<Sign, typename with_lanes<input_number<Left>, part>::type,
+                                               typename with_lanes<input_number<Right>, part>::type>();
+        return arithmetic_expression<Left, Right, Kind>{
+            combined({operation.where(), "[](nd::index<Rank> i) { return function(left[i], right[i]); }"},
+                     type_of<result>, first, second, function_parts(function))};
+    } else {
+        return arithmetic_expression<Left, Right, Kind>{combined(operation, type_of<result>, first, second)};
+    }
 }
 
-inline operands negated(const type& result, const operands& source) {
-    return computed_view({"operator-", "[](nd::index<Rank> i) { return -source[i]; }"}, result, domain_of(source),
-                         {{"source", source}});
+template <class Result>
+operands negated(const operands& source) {
+    if constexpr (complex_number<Result>)
+        return computed_view({"operator-", "[](nd::index<Rank> i) { return function(source[i]); }"}, type_of<Result>,
+                             domain_of(source),
+                             {{"source", source}, {"function", function_parts(complex_negation<Result>())}});
+    else
+        return computed_view({"operator-", "[](nd::index<Rank> i) { return -source[i]; }"}, type_of<Result>,
+                             domain_of(source), {{"source", source}});
 }
 
 } // namespace detail
 
 /// Element-wise arithmetic with C++'s promotions, except that a scalar takes the type of floating elements.
-/// A scalar that does not fit in the result's type is an `argument_error`. Halves are computed as `float`s.
+/// A scalar that does not fit in the result's type is an `argument_error`. Halves are computed as `float`s, and
+/// complex numbers combine with each other and with real ones.
 /// The extents must agree, but scalars and one-element arrays broadcast.
 template <class Left, class Right>
     requires detail::arithmetic_inputs<Left, Right>
 detail::arithmetic_expression<Left, Right> operator+(Left&& left, Right&& right) {
-    return detail::combined({"operator+", "[](nd::index<Rank> i) { return left[i] + right[i]; }"},
-                            std::forward<Left>(left), std::forward<Right>(right));
+    return detail::combined<'+'>({"operator+", "[](nd::index<Rank> i) { return left[i] + right[i]; }"},
+                                 std::forward<Left>(left), std::forward<Right>(right));
 }
 
 template <class Left, class Right>
     requires detail::arithmetic_inputs<Left, Right>
 detail::arithmetic_expression<Left, Right> operator-(Left&& left, Right&& right) {
-    return detail::combined({"operator-", "[](nd::index<Rank> i) { return left[i] - right[i]; }"},
-                            std::forward<Left>(left), std::forward<Right>(right));
+    return detail::combined<'-'>({"operator-", "[](nd::index<Rank> i) { return left[i] - right[i]; }"},
+                                 std::forward<Left>(left), std::forward<Right>(right));
 }
 
 template <class Left, class Right>
     requires detail::arithmetic_inputs<Left, Right>
 detail::arithmetic_expression<Left, Right> operator*(Left&& left, Right&& right) {
-    return detail::combined({"operator*", "[](nd::index<Rank> i) { return left[i] * right[i]; }"},
-                            std::forward<Left>(left), std::forward<Right>(right));
+    return detail::combined<'*'>({"operator*", "[](nd::index<Rank> i) { return left[i] * right[i]; }"},
+                                 std::forward<Left>(left), std::forward<Right>(right));
 }
 
 /// An unsigned scalar does not make signed elements unsigned: it becomes signed itself.
@@ -174,7 +222,7 @@ detail::arithmetic_expression<Left, Right> operator*(Left&& left, Right&& right)
 template <class Left, class Right>
     requires detail::arithmetic_inputs<Left, Right>
 detail::arithmetic_expression<Left, Right, detail::arithmetic::quotient> operator/(Left&& left, Right&& right) {
-    return detail::combined<detail::arithmetic::quotient>(
+    return detail::combined<'/', detail::arithmetic::quotient>(
         {"operator/", "[](nd::index<Rank> i) { return left[i] / right[i]; }"}, std::forward<Left>(left),
         std::forward<Right>(right));
 }
@@ -182,8 +230,8 @@ detail::arithmetic_expression<Left, Right, detail::arithmetic::quotient> operato
 template <detail::own_expression Source>
     requires detail::arithmetic_input<Source>
 detail::arithmetic_expression<Source, Source> operator-(Source&& source) {
-    return detail::arithmetic_expression<Source, Source>{detail::negated(
-        detail::type_of<detail::arithmetic_result<Source, Source>>, detail::parts_of(std::forward<Source>(source)))};
+    return detail::arithmetic_expression<Source, Source>{
+        detail::negated<detail::arithmetic_result<Source, Source>>(detail::parts_of(std::forward<Source>(source)))};
 }
 
 } // namespace ndsafe

@@ -184,4 +184,15 @@ reduce(const queue& q, Source&& source, const Operation& operation, const Divisi
     return results;
 }
 
+/// Names the cause where none of those takes complex numbers, on a queue or a device group.
+template <class Devices, expression_like Source, detail::one_of<minimum_t, maximum_t, arg_min_t, arg_max_t> Operation,
+          class... Rest>
+    requires detail::complex_number<detail::element_of<Source>>
+detail::element_of<Source> reduce(const Devices& /*devices*/, Source&& /*source*/, const Operation& /*operation*/,
+                                  Rest&&... /*rest*/) {
+    using problem = refused::complex_numbers_have_no_order_so_map_them_to_real_ones<detail::element_of<Source>>;
+    static_cast<void>(detail::check<problem*>::value);
+    return {};
+}
+
 } // namespace ndsafe

@@ -5,6 +5,7 @@
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/destination.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/lane_view.hpp>
 #include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/algorithm/operations/extremum.hpp>
 #include <ndsafe/algorithm/operations/sum.hpp>
@@ -117,16 +118,41 @@ inline void scatter_as_floats(const queue& q, const operands& values, const oper
     copy_parts(q, converted(*destination.of, floats), destination);
 }
 
+/// A complex sum is two real ones. The first must not change what the second reads.
+inline void scatter_complex_sum(const queue& q, const operands& values, const operands& indices,
+                                const operand& destination) {
+    const type& part = *destination.of->fields[0].of;
+    const operand target = is_host_view(destination) ? uploaded(q, destination) : destination;
+    const operands terms = apart_from(q, target, values), places = apart_from(q, target, indices);
+    constexpr const char* texts[]{"[](nd::index<Rank> i) { return values[i].real(); }",
+                                  "[](nd::index<Rank> i) { return values[i].imag(); }"};
+    for (int k = 0; k < 2; ++k)
+        scatter_parts(q, computed_view({"nd::scatter", texts[k]}, part, domain_of(terms), {{"values", terms}}), places,
+                      lane_view(target, part, k), collision::add);
+    if (is_host_view(destination)) copy_to_host(q, target, destination);
+}
+
+template <collision Rule, class T>
+constexpr auto collision_problem() {
+    if constexpr (complex_number<T> && (Rule == collision::minimum || Rule == collision::maximum))
+        return problem<refused::complex_numbers_have_no_order_so_map_them_to_real_ones<T>>;
+    else
+        return problem<>;
+}
+
 template <collision Rule, class Values, class Indices, class Destination>
 void checked_scatter(const queue& q, Values& values, Indices& indices, Destination& destination) {
     constexpr int rank = view_type<Destination>::rank;
     if constexpr (check<decltype(first_problem(destination_problem<element_of<Values>, rank, Destination>(),
-                                               indices_problem<element_of<Indices>, rank>()))>::value) {
+                                               indices_problem<element_of<Indices>, rank>(),
+                                               collision_problem<Rule, element_of<Values>>()))>::value) {
         const auto& from = as_expression(values);
         const auto& at = as_expression(indices);
         const operand to = operand_of(view_of(destination));
         if constexpr (Rule != collision::one_wins && std::same_as<element_of<Values>, half>)
             scatter_as_floats(q, from.parts(), at.parts(), to, Rule);
+        else if constexpr (Rule == collision::add && complex_number<element_of<Values>>)
+            scatter_complex_sum(q, from.parts(), at.parts(), to);
         else
             scatter_parts(q, from.parts(), at.parts(), to, Rule);
     }
@@ -146,7 +172,8 @@ void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& d
 /// sum that does not fit its element is a `bounds_error` at the next wait.
 template <expression_like Values, expression_like Indices, viewable Destination, class Operation>
     requires(detail::collision_of<Operation> != detail::collision::one_wins &&
-             (integer<detail::element_of<Values>> || std::floating_point<detail::widened<detail::element_of<Values>>>))
+             (integer<detail::element_of<Values>> || detail::complex_number<detail::element_of<Values>> ||
+              std::floating_point<detail::widened<detail::element_of<Values>>>))
 void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& destination, Operation /*combine*/) {
     detail::checked_scatter<detail::collision_of<Operation>>(q, values, indices, destination);
 }

@@ -52,11 +52,12 @@ private:
     front_end::analysis analysis_; // points into `text_`
 };
 
-/// Checks `text`, whose body may name the `captures` as constants and the `aliases` as types.
-NDSAFE_DETAIL_ENTRY std::shared_ptr<const definition> define(std::string text, std::string where, const type& signature,
-                                                             std::initializer_list<named_type> captures = {},
-                                                             std::initializer_list<named_type> aliases = {}) {
-    return share(new definition{std::move(text), std::move(where), signature, captures, aliases});
+/// Checks `text`, whose body may name the `captures` as constants and the `aliases` as types. Only a caller that gives
+/// `modules` makes a program compile their reader.
+NDSAFE_DETAIL_ENTRY std::shared_ptr<const definition>
+define(std::string text, std::string where, const type& signature, std::initializer_list<named_type> captures = {},
+       std::initializer_list<named_type> aliases = {}, std::span<const front_end::module_outline* const> modules = {}) {
+    return share(new definition{std::move(text), std::move(where), signature, captures, aliases, modules});
 }
 
 } // namespace ndsafe::detail

@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/coordinates.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/core/complex.hpp>
 #include <ndsafe/core/half.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/core/type.hpp>
@@ -32,14 +33,22 @@ inline void check_blendable(const type& t) {
 struct scalar_part {
     const type* of;
     std::string path;
+    std::string assignment; // the statement that makes `$value` this scalar of `result`
 };
 
 inline void list_scalars(const type& t, const std::string& path, lean_vector<scalar_part>& found) {
-    if (is_number(t)) found.push_back({&t, path});
+    if (is_number(t)) found.push_back({&t, path, text("result", path, " = $value;")});
+    if (is_complex(t)) { // whose parts can be read one by one, but not assigned
+        found.push_back(
+            {t.fields[0].of, path + ".real()", text("result", path, " = {$value, result", path, ".imag()};")});
+        found.push_back(
+            {t.fields[1].of, path + ".imag()", text("result", path, " = {result", path, ".real(), $value};")});
+    }
     if (found.size() > max_blended_scalars)
         throw limit_error{text("an element of more than ", max_blended_scalars,
                                " scalars cannot be blended; use nd::nearest, or give its lanes an axis of their own")};
-    for (int k = 0; k < t.count && !is_half(t); ++k) {
+    if (is_half(t) || is_complex(t)) return;
+    for (int k = 0; k < t.count; ++k) {
         if (t.kind == type_kind::structure)
             list_scalars(*t.fields[k].of, text(path, ".", t.fields[k].name), found);
         else
@@ -72,11 +81,13 @@ NDSAFE_DETAIL_COLD_BEGIN
 /// How a scalar enters the sums, and how its mean comes back.
 struct scalar_texts {
     const char* widen;
-    const char* narrow;
+    std::string narrow;
 };
 
-inline scalar_texts texts_for(const type& scalar) {
-    if (is_floating_number(scalar)) return {"Real(value$path)", "result$path = static_cast<$type>($mean);"};
+inline scalar_texts texts_for(const scalar_part& part) {
+    const type& scalar = *part.of;
+    if (is_floating_number(scalar))
+        return {"Real(value$path)", fill(part.assignment, {{"value", "static_cast<$type>($mean)"}})};
     if (scalar.kind == type_kind::boolean) return {"Real(value$path)", "result$path = 2 * $mean >= 1;"};
     if (scalar.size < 8) return {"Real(value$path)", "result$path = nd::saturate_cast<std::$type>(std::rint($mean));"};
     // A double cannot hold these, so it holds their differences from the first tap.
@@ -141,7 +152,7 @@ inline std::string inside_text(int rank) {
 inline lean_vector<std::string> terms_of(const lean_vector<scalar_part>& scalars, const blend_texts& texts) {
     lean_vector<std::string> terms;
     for (const scalar_part& part : scalars) {
-        const std::string value = fill(texts_for(*part.of).widen, {{"path", part.path}});
+        const std::string value = fill(texts_for(part).widen, {{"path", part.path}});
         // A transparent tap adds nothing, even if it holds an infinity.
         const char* const guard = is_floating_number(*part.of) ? "alpha == 0 ? 0 : " : "";
         const bool is_weighted = texts.weighs_alpha && &part != &scalars.back();
@@ -243,14 +254,14 @@ inline std::string means_text(const lean_vector<scalar_part>& scalars, int rank,
     const std::string by_weights = texts.sums_to_one ? "" : text(" / ", sum(terms_of(scalars, texts).size() - 1));
     const auto narrow = [&](std::size_t k, const std::string& divisor) {
         const scalar_part& part = scalars[k];
-        return fill(texts_for(*part.of).narrow,
+        return fill(texts_for(part).narrow,
                     {{"path", part.path}, {"type", name_of(*part.of)}, {"mean", text(sum(k), divisor)}}) +
                "\n";
     };
     std::string others, zeros;
     for (std::size_t k = 0; k + 1 < count; ++k) {
         others += narrow(k, texts.weighs_alpha ? text(" / ", sum(count)) : by_weights);
-        zeros += text("result", scalars[k].path, " = blank", scalars[k].path, ";\n");
+        zeros += fill(scalars[k].assignment, {{"value", "blank" + scalars[k].path}}) + "\n";
     }
     const std::string last = narrow(count - 1, by_weights);
     if (!texts.weighs_alpha) return others + last;

@@ -5,6 +5,7 @@
 #include <ndsafe/algorithm/interpolation/fused_resize.hpp>
 #include <ndsafe/algorithm/interpolation/slab_resize.hpp>
 #include <ndsafe/algorithm/interpolation/tabled_resize.hpp>
+#include <ndsafe/algorithm/lane_view.hpp>
 #include <ndsafe/algorithm/pipeline.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
@@ -20,16 +21,6 @@
 // The ways to write a resize straight to a destination that are faster than its fused form.
 
 namespace ndsafe::detail {
-
-/// One lane of each of a view's elements.
-inline operand lane_view(operand view, const type& lane, index_t which) {
-    const index_t lanes = view.of->size / lane.size;
-    view.of = &lane;
-    view.shape.offset = view.shape.offset * lanes + which;
-    for (index_t& stride : view.shape.stride.values)
-        stride *= lanes;
-    return view;
-}
 
 inline operands rounded_to(const type& lane, const operands& source) {
     if (!lane.is_integer()) return converted(lane, source);

@@ -51,9 +51,15 @@ struct blend_options {
     bool weighs_alpha = false;
 };
 
+/// Whether the last scalar of an element is an imaginary part.
+constexpr bool ends_in_complex(const type& of) {
+    if (of.kind == type_kind::array) return ends_in_complex(*of.element);
+    return is_complex(of) || (of.kind == type_kind::structure && ends_in_complex(*of.fields[of.count - 1].of));
+}
+
 template <class T, class... Options>
 constexpr auto options_problem() {
-    if constexpr (number<T> && times_given<alpha_weighted_t, Options...> > 0)
+    if constexpr ((number<T> || ends_in_complex(type_of<T>)) && times_given<alpha_weighted_t, Options...> > 0)
         return problem<refused::alpha_weighted_needs_a_vector_or_struct_whose_last_part_is_alpha<T>>;
     else
         return problem<>;

@@ -68,7 +68,7 @@ struct arg_extremum_operation {
             NDSAFE_CLOSURE((wins),
                            (Best a, Best b)->Best {
                                const bool takes_b =
-                                   b.number < a.number ? !wins(a.value, b.value) : wins(b.value, a.value);
+                                   a.number > b.number ? !wins(a.value, b.value) : wins(b.value, a.value);
                                return Best{takes_b ? b.value : a.value, takes_b ? b.number : a.number};
                            }),
             NDSAFE_CLOSURE((width, height), (Best best)->Found {

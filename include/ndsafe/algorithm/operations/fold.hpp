@@ -6,6 +6,7 @@
 #include <ndsafe/language/device_function.hpp>
 #include <ndsafe/runtime/launch/value_range.hpp>
 
+#include <complex>
 #include <concepts>
 #include <type_traits>
 
@@ -27,7 +28,8 @@ using folded_type = typename folded<typename Function::signature>::type;
 
 /// Whether a fold over `Total` can take elements of type `T` with no loss.
 template <class T, class Total>
-concept folds_into = std::same_as<T, Total> || (number<T> && scalar<Total> && requires(widened<T> x) { Total{x}; });
+concept folds_into = std::same_as<T, Total> || (number<T> && scalar<Total> && requires(widened<T> x) { Total{x}; }) ||
+                     (complex_number<T> && std::same_as<Total, std::complex<double>>);
 
 /// The fold of some elements, or of none. The flag serves as an identity, so the function needs none of its own.
 template <class T>
@@ -49,7 +51,7 @@ struct fold_steps : Steps {
 
 } // namespace detail
 
-/// Reduces with your own function, which takes and returns the elements' type, or a wider scalar. The result is that of
+/// Reduces with your own function, which takes and returns the elements' type, or a wider number. The result is that of
 /// `total = function(total, element)` from `first` on, x fastest. It is fastest if the function is associative and
 /// commutative. Unless it is as plain as `a | b`, a trial on some of the elements decides whether it is, so a call that
 /// leaves its result on the device may wait too.

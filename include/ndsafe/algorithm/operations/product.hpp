@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/algorithm/complex_arithmetic.hpp>
 #include <ndsafe/algorithm/operations/steps.hpp>
 #include <ndsafe/algorithm/operations/sum.hpp>
 
@@ -55,10 +56,18 @@ struct product_t : detail::lane_wise_operation<product_t> {
         return detail::reduce_steps{Total{1}, detail::lift_by_cast<T, Total>, multiply, multiply,
                                     detail::finish_by_cast<Total, Result>};
     }
+
+    using lane_wise_operation::steps;
+
+    template <detail::complex_number T, int Rank>
+    static auto steps(const extent<Rank>& /*elements*/) {
+        const auto multiply = detail::complex_operator<'*', T, T>();
+        return detail::reduce_steps{T{1}, detail::lift_by_cast<T, T>, multiply, multiply, detail::finish_by_cast<T, T>};
+    }
 };
 
 /// Integers multiply to a 64-bit integer. A signed product that does not fit is a `bounds_error`, and an unsigned one
-/// wraps. An empty product is 1.
+/// wraps. Halves multiply to a `float`. An empty product is 1.
 inline constexpr product_t product{};
 
 } // namespace ndsafe

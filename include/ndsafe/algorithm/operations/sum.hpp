@@ -72,6 +72,19 @@ auto compensated_sum() {
                         })};
 }
 
+/// The two parts of a complex sum add up as the lanes of a vector do.
+template <class Complex>
+auto complex_sum() {
+    using Parts = vec<typename Complex::value_type, 2>;
+    const auto lanes = for_each_lane<Parts>(compensated_sum<typename Complex::value_type>());
+    return giving(taking<Complex>(lanes, NDSAFE_LAMBDA([](Complex z) -> Parts {
+                                      return Parts{z.real(), z.imag()};
+                                  })),
+                  NDSAFE_LAMBDA([](Parts parts) -> Complex {
+                      return Complex{parts.x, parts.y};
+                  }));
+}
+
 } // namespace detail
 
 struct sum_t : detail::lane_wise_operation<sum_t> {
@@ -100,6 +113,11 @@ struct sum_t : detail::lane_wise_operation<sum_t> {
         else
             return wide;
     }
+
+    template <detail::complex_number T, int Rank>
+    static auto steps(const extent<Rank>& /*elements*/) {
+        return detail::complex_sum<T>();
+    }
 };
 
 namespace detail {
@@ -117,7 +135,7 @@ inline constexpr index_t few_terms = index_t{1} << (64 - 8 * sizeof(typename lan
 
 /// Integers add up to a 64-bit integer. A signed sum that does not fit is a `bounds_error`, and an unsigned one wraps.
 /// At any length a `float` sum is within 1e-6 of the sum of the magnitudes, and a `double` sum within 2e-15.
-/// Halves add up to a `float`.
+/// Halves add up to a `float`. Each part of a complex sum is as accurate as a real one.
 inline constexpr sum_t sum{};
 
 } // namespace ndsafe

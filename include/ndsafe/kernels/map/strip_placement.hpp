@@ -65,6 +65,7 @@ inline strip_form place_strips(const situation& s, const map_policy& policy, str
         !form.is_spread && is_light(s.found, tuning::strip_operations) && items.product() >= policy.strip_least_items;
     form.strip.is_preloaded = is_worth_strips && may_load_first(s);
     if (is_worth_strips) {
+        form.strip.has_aligned_memory = s.alignment >= tuning::load_bytes;
         const bool has_long_rows = items[0] >= 4 * tuning::load_bytes;
         const index_t starts = result.provable.first[0] | (has_long_rows ? 0 : items[0]);
         const bool may_widen = form.strip.is_preloaded && is_light(s.found);

@@ -137,7 +137,8 @@ inline std::string add_aligned_moves(kernel_text& kernel, std::size_t view, cons
                                      const strip_shape& strip, const std::string& address, strip_moves& moves) {
     const type& element = *kernel.all[view].of;
     const index_t bytes = strip.lanes * element.size;
-    const index_t word = word_bytes(strip.lanes > 1 ? bytes : element.alignment, tuning::load_bytes);
+    const index_t word =
+        word_bytes(strip.lanes > 1 || strip.has_aligned_memory ? bytes : element.alignment, tuning::load_bytes);
     const std::string name = kernel.fresh(usage.name + "_strip");
     moves.declarations += text(pack_type(kernel, element, strip.lanes, word), " ", name, "[", strip.repeats, "];\n");
     std::string stores;

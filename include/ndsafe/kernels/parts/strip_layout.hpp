@@ -9,6 +9,9 @@ struct strip_layout {
     int axis = 0;
     bool is_preloaded = false; // the strip's own elements are loaded before its items run, and stored after
     bool is_unaligned = false; // the lanes of a view that is only read need not be aligned, adjacent or in order
+    /// Every view's memory is aligned for the widest load, so even a single struct can move in wider words than its
+    /// members.
+    bool has_aligned_memory = false;
 
     bool operator==(const strip_layout&) const = default;
 };

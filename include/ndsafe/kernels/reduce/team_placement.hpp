@@ -127,6 +127,7 @@ private:
                               : can_move_all_in_bulk(s_, roles_.results) ? policy_.single_items
                                                                          : policy_.gathered_items;
         strip_.is_preloaded = true;
+        strip_.has_aligned_memory = s_.alignment >= tuning::load_bytes;
         strip_.repeats =
             static_cast<int>(power_of_two_below(std::min(items, policy_.batch_bytes / widest_) / strip_.lanes));
     }
