@@ -38,6 +38,7 @@ TEST_CASE("complex numbers are made, converted and changed as on the host") {
         both[0] -= any;
         both[1] *= 0.1;
         both[1] /= 8;
+        both[1] += std::complex{d, 0.1};
         both[flag].imag(b);
         EXACT(both[0].real() + both[0].imag());
         EXACT(both[1].real() + both[1].imag());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/core/pair.hpp>
 #include <ndsafe/core/text.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/modules/outline.hpp>
@@ -29,7 +30,8 @@ constexpr const char* sentence_for(rule broken) {
     case rule::templates_are_used_too_often:
         return "the uses of templates and generic lambdas come to more than $< tokens; use a loop";
     case rule::struct_is_too_large:
-        return "$@ has more than $< members at all levels, or more than 2^30 bytes; use an array, or a view";
+        return "$@ has more than $< members at all levels, more than 44 levels or more than 2^30 bytes; use an array, "
+               "or a view";
     case rule::array_size_is_out_of_range: return "a size of $> is outside the range 1 to $<";
     case rule::invalid_character: return "$@ cannot appear here";
     case rule::invalid_literal: return "$@ is not a literal that kernels accept";
@@ -116,7 +118,9 @@ constexpr const char* sentence_for(rule broken) {
     case rule::atomic_needs_load_or_fetch:
         return "$@ is atomic; use load, store, exchange, += or a member such as fetch_add";
     case rule::writing_a_constant: return "$@ is constant and cannot be changed";
-    case rule::not_assignable: return "only a variable, or a part or an element of one, can be changed";
+    case rule::not_assignable:
+        return "only a variable, or a part or an element of one, can be changed, and not what a function gives by "
+               "reference";
     case rule::reference_may_dangle_or_alias: return "a reference cannot bind to a choice of values; take a copy";
     case rule::order_of_evaluation_is_unspecified:
         return "$@ is changed and used in an order that C++ leaves open; use two statements";
@@ -165,7 +169,9 @@ inline std::string fill_hole(char hole, const rejection& failure) {
     if (details.holds == mismatch::form::types) {
         const type& of = hole == '<' ? *details.allowed_type : *details.given_type;
         const type& other = hole == '<' ? *details.given_type : *details.allowed_type;
-        return text(of.name == other.name && of.scope != other.scope ? of.scope : "", name_of(of));
+        if (is_pair(of)) return text("std::pair<", name_of(*of.fields[0].of), ", ", name_of(*of.fields[1].of), ">");
+        return text(of.name == other.name && of.scope != other.scope ? of.scope : "",
+                    of.is_enum() ? std::string{of.name} : name_of(of));
     }
     return text(hole == '<' ? details.allowed : details.given);
 }

@@ -82,7 +82,8 @@ public:
             else
                 first[count++] = next_token();
         if (position_ < size_) fail(position_, rule::too_many_tokens, numbers(max_tokens, max_tokens + 1));
-        if (!stream_.has_failed() && (stream_.tokens_read += count + token_stream::lookahead) > max_tokens_read)
+        if (!stream_.has_failed()) stream_.tokens_read += count + token_stream::lookahead;
+        if (stream_.tokens_read > max_tokens_read)
             fail(start, rule::templates_are_used_too_often, numbers(max_tokens_read, stream_.tokens_read));
         if (is_too_long)
             fail(0, rule::text_is_too_long, numbers(max_characters, static_cast<std::int64_t>(characters)));

@@ -43,24 +43,22 @@ NDSAFE_DETAIL_MODULE_TEXT(ndsafe::detail::complex_numbers,
     template <class T> std::complex<T> operator-(T a, std::complex<T> b) { return -b + a; }
     template <class T> std::complex<T> operator*(T a, std::complex<T> b) { return b * a; }
 
-    template <class T> bool is_infinite(std::complex<T> z) { return std::isinf(z.real()) || std::isinf(z.imag()); }
-    template <class T> bool is_lost(std::complex<T> z) { return std::isnan(z.real()) && std::isnan(z.imag()); }
+    // Comparisons, `|` and `&` stand for calls and branches here, so that a CPU's loops of products vectorise.
+    template <class T> bool is_infinite(T x) { return (x < 0 ? -x : x) == std::numeric_limits<T>::infinity(); }
+    template <class T> bool is_lost(T real, T imag) { return (real != real) & (imag != imag); }
 
-    /// The direction of an infinite number. Any other stays as it is, but for 0 in place of NaN.
-    template <class T> std::complex<T> tamed(std::complex<T> z) {
-        const auto part = [&](T x) { return is_infinite(z) || std::isnan(x) ? std::copysign(T(std::isinf(x)), x) : x; };
-        return {part(z.real()), part(z.imag())};
-    }
-
-    template <class T> std::complex<T> plain_product(std::complex<T> a, std::complex<T> b) {
-        return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
-    }
-
+    /// A product whose parts are both NaN is infinite if any of its four terms is.
     template <class T> std::complex<T> operator*(std::complex<T> a, std::complex<T> b) {
-        const std::complex<T> product = plain_product(a, b);
-        if (!is_lost(product)) return product;
-        const bool is_large = is_infinite(a) || is_infinite(b) || is_infinite(a * b.real()) || is_infinite(a * b.imag());
-        return is_large ? plain_product(tamed(a), tamed(b)) * std::numeric_limits<T>::infinity() : product;
+        const auto term = [](T p, T q) { return p * q == p * q ? p * q : T(0); };
+        T real = a.real() * b.real() - a.imag() * b.imag(), imag = a.real() * b.imag() + a.imag() * b.real();
+        if (is_lost(real, imag)) {
+            const T x = term(a.real(), b.real()) - term(a.imag(), b.imag());
+            const T y = term(a.real(), b.imag()) + term(a.imag(), b.real());
+            const bool is_large = is_infinite(x) | is_infinite(y);
+            real = is_large ? x : real;
+            imag = is_large ? y : imag;
+        }
+        return {real, imag};
     }
 
     /// Smith's method, which squares nothing. Halving the largest numbers keeps its sums finite.
@@ -75,25 +73,35 @@ NDSAFE_DETAIL_MODULE_TEXT(ndsafe::detail::complex_numbers,
     }
 
     template <class T> std::complex<T> operator/(std::complex<T> a, std::complex<T> b) {
-        const T infinity = std::numeric_limits<T>::infinity();
         const auto is_finite = [](std::complex<T> z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); };
+        const auto is_large = [](std::complex<T> z) { return is_infinite(z.real()) || is_infinite(z.imag()); };
         const std::complex<T> quotient = plain_quotient(a, b);
-        if (!is_lost(quotient)) return quotient;
-        if (b == T(0)) return a * std::copysign(infinity, b.real());
-        if (is_infinite(a) && is_finite(b)) return plain_product(tamed(a), std::conj(b)) * infinity;
-        return is_finite(a) && is_infinite(b) ? plain_product(a / T(2), std::conj(tamed(b))) * T(0) : quotient;
+        if (!is_lost(quotient.real(), quotient.imag())) return quotient;
+        if (b == T(0)) return a * std::copysign(std::numeric_limits<T>::infinity(), b.real());
+        if (is_finite(a) && is_large(b)) return {};
+        return is_large(a) && is_finite(b) ? a * std::conj(b) : quotient;
     }
     template <class T> std::complex<T> operator/(T a, std::complex<T> b) { return std::complex<T>{a} / b; }
 
-    /// A compound assignment converts a scalar to the type of the parts.
-    template <class T, class U> auto operand(U b) {
-        if constexpr (std::is_arithmetic_v<U> || std::is_same_v<U, ndsafe::half>) return T(b);
-        else return b;
+    /// An operand of a compound assignment to a `std::complex<T>`, beside one of type `Other`. A scalar becomes a `T`,
+    /// and two complex numbers meet in the wider type.
+    template <class T, class Other, class U> auto operand(U x) {
+        if constexpr (std::is_arithmetic_v<U> || std::is_same_v<U, ndsafe::half>) return T(x);
+        else if constexpr (sizeof(Other) > sizeof(U)) return Other(x);
+        else return x;
     }
-    template <class T, class U> std::complex<T>& operator+=(std::complex<T>& a, U b) { return a = a + operand<T>(b); }
-    template <class T, class U> std::complex<T>& operator-=(std::complex<T>& a, U b) { return a = a - operand<T>(b); }
-    template <class T, class U> std::complex<T>& operator*=(std::complex<T>& a, U b) { return a = a * operand<T>(b); }
-    template <class T, class U> std::complex<T>& operator/=(std::complex<T>& a, U b) { return a = a / operand<T>(b); }
+    template <class T, class U> std::complex<T>& operator+=(std::complex<T>& a, U b) {
+        return a = std::complex<T>(operand<T, U>(a) + operand<T, std::complex<T>>(b));
+    }
+    template <class T, class U> std::complex<T>& operator-=(std::complex<T>& a, U b) {
+        return a = std::complex<T>(operand<T, U>(a) - operand<T, std::complex<T>>(b));
+    }
+    template <class T, class U> std::complex<T>& operator*=(std::complex<T>& a, U b) {
+        return a = std::complex<T>(operand<T, U>(a) * operand<T, std::complex<T>>(b));
+    }
+    template <class T, class U> std::complex<T>& operator/=(std::complex<T>& a, U b) {
+        return a = std::complex<T>(operand<T, U>(a) / operand<T, std::complex<T>>(b));
+    }
 
     template <class T> std::complex<T> exp(std::complex<T> z) {
         const T x = z.real(), y = z.imag();

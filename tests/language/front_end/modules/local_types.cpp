@@ -30,6 +30,12 @@ TEST_CASE("what a local type cannot be or do") {
         });
 }
 
+TEST_CASE("a group compares enums, but does not add them") {
+    support::check_rules(support::group_kernel,
+                         {{type_is_not_allowed_here, "enum class e { a }; g.sum([](auto) { return e::a; });",
+                           "enum class e { a }; g.max([](auto) { return e::a; });"}});
+}
+
 TEST_CASE("a short text cannot ask for endless work") {
     const auto chain = [](std::string text, const std::string& link, int count) {
         for (int k = 1; k <= count; ++k)
@@ -39,6 +45,7 @@ TEST_CASE("a short text cannot ask for endless work") {
     };
     support::check_verdict(chain("int p0;", "auto p@ = std::make_pair(p#, p#);", 60), struct_is_too_large);
     support::check_verdict(chain("using s0 = int;", "struct s@ { s# a, b; };", 60), struct_is_too_large);
+    support::check_verdict(chain("using s0 = int;", "struct s@ { s# a; };", 60), struct_is_too_large);
     support::check_verdict(chain("using s0 = int;", "struct s@ { s# a, b; };", 10), none);
     support::check_verdict(chain("struct s { int a = 1; }; s v[9000][9000];", "", 0),
                            too_large_once_lambdas_are_inlined);

@@ -140,8 +140,10 @@ constexpr const type& read_field_type(workspace& work, declaration& member) {
     inside.go_to(member.entry->head);
     const spelled_type spelled = parse_type(work);
     inside.expect_end();
-    if (!spelled.of->can_be_member() || spelled.is_deduced || spelled.is_const ||
-        spelled.reference != reference_kind::none)
+    if (!spelled.of->can_be_member() && !spelled.is_deduced)
+        work.fail_at(work.origin + member.entry->name.first, rule::type_is_not_allowed_here, name_of(member),
+                     given(*spelled.of));
+    if (spelled.is_deduced || spelled.is_const || spelled.reference != reference_kind::none)
         blame(work, member, rule::declaration_is_not_supported_in_a_module);
     inside.go_to(member.entry->body);
     work.take();

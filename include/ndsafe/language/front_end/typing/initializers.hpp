@@ -180,11 +180,13 @@ constexpr const type& make_array_type(workspace& work, const type& element, std:
     return work.has_failed() ? type_of<int[1]> : work.keep(array_type(element, static_cast<int>(count), is_c_array));
 }
 
-/// What is left of `room` after the members of a type at all levels, or a negative number. An array counts once.
-constexpr int room_after_members(const type& of, int room) {
-    if (of.kind == type_kind::array) return room_after_members(*of.element, room);
+/// What is left of `room` after the members of a type at all levels, or a negative number, as also if they nest
+/// too deep. An array counts once.
+constexpr int room_after_members(const type& of, int room, int depth = 0) {
+    if (depth > max_nesting) return -1;
+    if (of.kind == type_kind::array) return room_after_members(*of.element, room, depth + 1);
     for (int k = 0; of.kind == type_kind::structure && k < of.count && room >= 0; ++k)
-        room = room_after_members(*of.fields[k].of, room - 1);
+        room = room_after_members(*of.fields[k].of, room - 1, depth + 1);
     return room;
 }
 

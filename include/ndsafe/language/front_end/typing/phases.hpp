@@ -55,7 +55,8 @@ constexpr node* for_each_index(workspace& work, node* group, node* extent, node*
 constexpr node* group_reduce(workspace& work, operation op, node* group, node* phase) {
     if (!takes(work, *phase, item_of(work, *group), 1)) return placeholder(work);
     const type& result = *phase->of->element;
-    if (!can_be_summed(result)) return refuse(work, *phase, rule::type_is_not_allowed_here, given(result));
+    if (!can_be_summed(result) || (result.is_enum() && op == operation::add))
+        return refuse(work, *phase, rule::type_is_not_allowed_here, given(result));
     node* const made = make_phase(work, node_kind::group_reduce, result, link(group, phase));
     made->op = op;
     return made;
@@ -73,7 +74,7 @@ constexpr node* group_fold(workspace& work, node* group, node* identity, node* c
 }
 
 constexpr node* group_scan(workspace& work, node* group, node* tile) {
-    if (tile->of->kind != type_kind::shared || !can_be_summed(*tile->of->element))
+    if (tile->of->kind != type_kind::shared || !can_be_summed(*tile->of->element) || tile->of->element->is_enum())
         return refuse(work, *tile, rule::type_is_not_allowed_here, given(*tile->of));
     ++tile->root->modifications;
     return make_phase(work, node_kind::group_scan, type_of<void>, link(group, tile));
