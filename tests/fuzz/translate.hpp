@@ -1,5 +1,7 @@
 #pragma once
 
+#include "leading_module.hpp"
+
 #include <support/kernel_text.hpp>
 
 #include <ndsafe/ir/operand.hpp>
@@ -17,7 +19,19 @@ namespace fuzz {
 
 namespace detail = ndsafe::detail;
 
-/// An input that starts with `i` or `g` is the body of an item or a group kernel. Any other is a whole lambda.
+/// An input is a kernel, or the text of the module `m`, an `@` and a kernel.
+struct input_parts {
+    std::string_view module;
+    std::string_view kernel;
+};
+
+inline input_parts parts_of(std::string_view input) {
+    const std::size_t divide = input.find('@');
+    if (divide == std::string_view::npos) return {"", input};
+    return {input.substr(0, divide), input.substr(divide + 1)};
+}
+
+/// A kernel that starts with `i` or `g` is the body of an item or a group kernel. Any other is a whole lambda.
 inline support::kernel_text text_of(std::string_view input) {
     if (input.starts_with('i')) return support::item_kernel(input.substr(1));
     if (input.starts_with('g')) return support::group_kernel(input.substr(1));
@@ -49,26 +63,32 @@ inline detail::operands operands_for(const std::shared_ptr<const detail::definit
     return all;
 }
 
-/// Null if the front end refuses the input.
-inline std::shared_ptr<const detail::definition> accepted(std::string_view input) {
+/// Throws `source_error` if the front end refuses the module or the kernel. The result points into the module.
+inline std::shared_ptr<const detail::definition> defined(leading_module& module, std::string_view input) {
+    module.check();
     const support::kernel_text kernel = text_of(input);
-    try {
-        return std::make_shared<const detail::definition>(kernel.text, "the input", *kernel.signature,
-                                                          support::sample_captures,
-                                                          std::span<const detail::named_type>{});
-    } catch (const ndsafe::source_error&) {
-        return nullptr;
-    }
+    return std::make_shared<const detail::definition>(kernel.text, "the input", *kernel.signature,
+                                                      support::sample_captures, std::span<const detail::named_type>{},
+                                                      module.modules());
+}
+
+/// Null if the front end refuses the module or the kernel.
+inline std::shared_ptr<const detail::definition> accepted(leading_module& module, std::string_view input) try {
+    return defined(module, input);
+} catch (const ndsafe::source_error&) {
+    return nullptr;
 }
 
 /// The OpenCL C for a CPU and for a GPU, or nothing if the input is refused or is past a stated limit.
 /// Any exception is a fault: what the front end accepts, the code generator must be able to write.
 inline std::vector<std::string> translate(std::string_view input) {
     namespace codegen = detail::codegen;
-    const auto kernel = accepted(input);
+    const input_parts parts = parts_of(input);
+    leading_module module{parts.module};
+    const auto kernel = accepted(module, parts.kernel);
     if (kernel == nullptr) return {};
     const detail::operands all = operands_for(kernel);
-    const bool has_groups = input.starts_with('g');
+    const bool has_groups = parts.kernel.starts_with('g');
     const codegen::schedule& plan = has_groups ? codegen::group_schedule : codegen::item_schedule;
     const detail::launch_shape shape{{2, {8, 8, 1}, {4, 2, 1}}};
     const auto source_for = [&](const codegen::target& device) {
