@@ -1,5 +1,7 @@
 #pragma once
 
+#include "patterns.hpp"
+
 #include <support/random.hpp>
 
 #include <ndsafe/core/text.hpp>
@@ -59,6 +61,11 @@ struct scope {
     std::vector<indexable> writable{};
     std::vector<std::string> functions{};  // int(int64_t), without effects
     std::vector<std::string> procedures{}; // void(int&, int)
+    patterns value_patterns{};
+    patterns changes{};                 // statements that change an object
+    std::vector<std::string> digests{}; // an int for each object, which shows its state
+    std::vector<object_kind> object_kinds{};
+    bool has_source = false;
     bool is_in_loop = false;
 };
 
@@ -76,10 +83,12 @@ public:
 
     expression value(int depth) {
         if (depth == 0) return random.one_in(2) || visible.values.empty() ? small(0) : any_of(visible.values);
+        if (!visible.value_patterns.empty() && random.one_in(3)) return {filled(any_of(visible.value_patterns), 0)};
         switch (random.between(0, 9)) {
-        case 0: return cast(value(depth - 1), any_type());
+        case 0: return random_cast(value(depth - 1));
         case 1: return {element_of(any_of(visible.readable), depth - 1)};
         case 2:
+            if (!visible.has_source) return small(depth);
             return {
                 in_order({"source.", random.one_of({"clamped(", "value_or(7, "}), list({small(1), small(1)}), ")"})};
         case 3: return {text("int(", condition(depth - 1), ")"), int_type, 1};
@@ -91,7 +100,7 @@ public:
     /// Made only of what the code generator can find bounds for.
     expression small(int depth) {
         if (depth > 0)
-            return random.one_in(6) ? cast(small(depth - 1), any_type()) : combine([&] { return small(depth - 1); });
+            return random.one_in(6) ? random_cast(small(depth - 1)) : combine([&] { return small(depth - 1); });
         return random.one_in(3) ? expression{text(random.between(0, 5)), int_type, 5} : any_of(visible.small_values);
     }
 
@@ -107,6 +116,25 @@ public:
         for (const std::string& size : whole.sizes)
             code += text(code == whole.opening ? "" : ", ", coordinate(size, depth));
         return code + whole.closing;
+    }
+
+    /// The pattern with random code in its holes, whose integers are values of that depth.
+    std::string filled(const std::string& pattern, int depth, int sort_depth = 2) {
+        std::string code;
+        for (std::size_t k = 0; k < pattern.size(); ++k)
+            code += pattern[k] == '$' ? hole(pattern[++k], depth, sort_depth) : pattern.substr(k, 1);
+        return code;
+    }
+
+    std::string fresh(const char* stem) { return text(stem, ++names_); }
+
+    /// Whatever `write` declares is out of scope afterwards.
+    template <class Write>
+    std::string nested(Write write) {
+        const scope outer = visible;
+        std::string code = write();
+        visible = outer;
+        return code;
     }
 
     /// What may be stored in a variable or an element of that type.
@@ -129,6 +157,20 @@ public:
     static std::string joined(std::initializer_list<std::string> pieces) { return text("(", in_order(pieces), ")"); }
 
 private:
+    std::string hole(char letter, int depth, int sort_depth) {
+        switch (letter) {
+        case 'i': return text("int(", bounded(value(depth)).code, ")");
+        case 's': return text("int(", value(depth).code, " % 8)");
+        case 'b': return condition(0);
+        case 'k': return text(random.between(1, 5));
+        case 't': return any_type().name;
+        default: {
+            const patterns& choices = sorts.at(letter);
+            return filled(sort_depth <= 0 || random.one_in(4) ? choices.front() : any_of(choices), 0, sort_depth - 1);
+        }
+        }
+    }
+
     static std::string list(std::initializer_list<expression> pair) {
         return text(pair.begin()[0].code, ", ", pair.begin()[1].code);
     }
@@ -144,6 +186,8 @@ private:
         const bool keeps_value = (to.is_signed || !from.type.is_signed) && from.reach < to.reach();
         return {text("static_cast<", to.name, ">(", from.code, ")"), to, keeps_value ? from.reach : to.reach()};
     }
+
+    expression random_cast(const expression& from) { return cast(from, any_type()); }
 
     expression call(int depth) {
         const std::string callee = any_of(visible.functions);
@@ -189,6 +233,8 @@ private:
         default: return text("std::clamp<std::int64_t>(", raw, ", 0, ", last, ")");
         }
     }
+
+    int names_ = 0;
 };
 
 } // namespace random_kernels
