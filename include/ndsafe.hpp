@@ -45,6 +45,7 @@
 #include <ndsafe/algorithm/gather.hpp>
 #include <ndsafe/algorithm/generate.hpp>
 #include <ndsafe/algorithm/interpolate.hpp>
+#include <ndsafe/algorithm/lazy_reduce.hpp>
 #include <ndsafe/algorithm/map.hpp>
 #include <ndsafe/algorithm/operators.hpp>
 #include <ndsafe/algorithm/reduce.hpp>

@@ -53,6 +53,10 @@ NDSAFE_DETAIL_COLD inline void copy_materialising(const queue& q, const operands
 }
 
 NDSAFE_DETAIL_ENTRY void compute_into(const queue& q, const operands& source, const operand& destination) {
+    if (const deferred_storage* const deferred = first_deferred(source)) {
+        if (!deferred->write_directly(q, source, destination)) compute_into(q, resolved(q, source), destination);
+        return;
+    }
     if (has_shortcut(source[0]) && !has_slabs(source)) {
         operands input = shortcut_input(source, 0);
         return source[0].faster->write(q, input, destination);
@@ -84,7 +88,8 @@ NDSAFE_DETAIL_ENTRY void copy_parts(const queue& q, const operands& source, cons
     if (is_host_view(root))
         return is_host_view(destination) ? copy_on_host(root, destination) : copy_to_device(q, root, destination);
     if (!is_host_view(destination)) return compute_into(q, source, destination);
-    copy_to_host(q, root.kind == operand_kind::view ? root : evaluated(q, source), destination);
+    const bool is_stored = root.kind == operand_kind::view && !is_off_device(root);
+    copy_to_host(q, is_stored ? root : evaluated(q, source), destination);
 }
 
 /// Gives a plain host range the extent of the other side, if their sizes agree.

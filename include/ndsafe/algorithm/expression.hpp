@@ -86,7 +86,7 @@ struct expression_for {
 template <class X>
     requires is_lazy<std::remove_cvref_t<X>>
 struct expression_for<X> {
-    using type = std::remove_cvref_t<X>;
+    using type = expression<typename std::remove_cvref_t<X>::value_type, std::remove_cvref_t<X>::rank>;
 };
 
 template <expression_like X>

@@ -3,9 +3,11 @@
 #include <ndsafe/algorithm/repeats.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/ir/operand.hpp>
+#include <ndsafe/runtime/memory/deferred.hpp>
 #include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace ndsafe::detail {
 
@@ -20,9 +22,15 @@ inline operand uploaded(const queue& q, const operand& host) {
     return copy;
 }
 
-/// The same tree with each host view replaced by a copy on the device, so that `dispatch` can take it. Equal views
-/// share one copy.
+/// Whether `dispatch` cannot take this part as it is.
+inline bool is_off_device(const operand& part) {
+    return is_host_view(part) || deferred_of(part) != nullptr;
+}
+
+/// The same tree with its deferred memory computed and each host view replaced by a copy on the device, so that
+/// `dispatch` can take it. Equal views share one copy.
 NDSAFE_DETAIL_ENTRY operands on_device(const queue& q, operands parts) {
+    if (first_deferred(parts) != nullptr) parts = resolved(q, std::move(parts));
     for (const operand& part : parts) {
         if (!is_host_view(part)) continue;
         const operand host = part, copy = uploaded(q, host);

@@ -20,6 +20,7 @@
 #include <cstddef>
 #include <cstring>
 #include <string>
+#include <type_traits>
 
 namespace ndsafe {
 
@@ -90,21 +91,43 @@ Result conclude(const queue& q, const Steps& steps, const std::string& bytes) {
     return std::bit_cast<Result>(result);
 }
 
-/// `of_nothing` is the result for a tile with no elements.
-NDSAFE_DETAIL_ENTRY void reduce_into(const queue& q, const operands& source, const reduction& steps, const tiling& by,
-                                     const operand& destination, const void* of_nothing) {
+/// A reduction whose results go to memory.
+struct stored_reduction {
+    reduction steps;     // they finish
+    operands of_nothing; // the result for a tile with no elements, if the source is empty
+};
+
+/// The same for results of the type `Stored`.
+template <class Stored, class T, int Rank, class Operation>
+stored_reduction stored_reduction_of(const expression<T, Rank>& source, const Operation& operation, const tiling& by) {
+    if constexpr (sums_few<Operation, T>)
+        if (by.largest_tile(source.extent().axes()) > few_terms<T>)
+            return stored_reduction_of<Stored>(source, long_sum_t{}, by);
+    using result = typename reduced<Operation, T, Rank>::type;
+    const auto steps = operation.template steps<T>(source.extent());
+    stored_reduction work{erase_steps(Operation::traits, steps, true), {}};
+    if constexpr (!same_type(type_of<result>, type_of<Stored>)) work.steps = finishing_as(type_of<Stored>, work.steps);
+    if (source.size() == 0 && !Operation::traits.needs_elements) {
+        using converted_to = std::conditional_t<same_type(type_of<result>, type_of<Stored>), result, Stored>;
+        append_value(work.of_nothing, static_cast<converted_to>(std::bit_cast<result>(steps.finish(steps.identity))));
+    }
+    return work;
+}
+
+NDSAFE_DETAIL_ENTRY void reduce_into(const queue& q, const operands& source, const stored_reduction& work,
+                                     const tiling& by, const operand& destination) {
     const operand results = by.results_in(destination, source[0]);
     if (results.shape.size() == 0) return;
-    check_not_empty(steps.traits, source[0]);
+    check_not_empty(work.steps.traits, source[0]);
     if (source[0].shape.size() == 0) {
         operand repeated = results;
-        repeated.shape = {0, results.shape.extent, {0, 0, 0}};
-        repeated.memory = wrap_host(of_nothing, results.of->size);
+        repeated.shape = {0, results.shape.extent, shape_t::all(0)};
+        repeated.memory = wrap_host(work.of_nothing[0].bytes.data(), results.of->size);
         return copy_parts(q, {repeated}, results);
     }
     const bool is_direct = !is_host_view(results) && !is_overwritten_by(source, results);
     const operand written = is_direct ? results : temporary_like(q, results);
-    run_reduction(q, {on_device(q, source), by.tile, written}, steps,
+    run_reduction(q, {on_device(q, source), by.tile, written}, work.steps,
                   is_host_view(results) ? waiting::anyway : waiting::avoided);
     if (!is_direct) copy_parts(q, {written}, results);
 }
@@ -113,20 +136,7 @@ NDSAFE_DETAIL_ENTRY void reduce_into(const queue& q, const operands& source, con
 template <class Stored, class T, int Rank, class Operation>
 void reduce_into(const queue& q, const expression<T, Rank>& source, const Operation& operation, const tiling& by,
                  const operand& destination) {
-    if constexpr (sums_few<Operation, T>)
-        if (by.largest_tile(source.extent().axes()) > few_terms<T>)
-            return reduce_into<Stored>(q, source, long_sum_t{}, by, destination);
-    const auto steps = operation.template steps<T>(source.extent());
-    typename reduced<Operation, T, Rank>::type of_nothing{};
-    if (source.size() == 0 && !Operation::traits.needs_elements)
-        of_nothing = conclude<decltype(of_nothing), Operation>(q, steps, {});
-    if constexpr (same_type(type_of<decltype(of_nothing)>, type_of<Stored>)) {
-        reduce_into(q, source.parts(), erase_steps(Operation::traits, steps, true), by, destination, &of_nothing);
-    } else {
-        const auto stored_nothing = static_cast<Stored>(of_nothing);
-        reduce_into(q, source.parts(), finishing_as(type_of<Stored>, erase_steps(Operation::traits, steps, true)), by,
-                    destination, &stored_nothing);
-    }
+    reduce_into(q, source.parts(), stored_reduction_of<Stored>(source, operation, by), by, destination);
 }
 
 } // namespace detail

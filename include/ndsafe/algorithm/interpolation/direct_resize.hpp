@@ -119,6 +119,7 @@ inline bool should_evaluate(const operands& input, const operand& destination, c
 NDSAFE_DETAIL_ENTRY void resize_directly(const queue& q, operands& input, const operand& destination,
                                          const resize_request& request) {
     if (destination.shape.size() == 0) return;
+    if (first_deferred(input) != nullptr) input = resolved(q, std::move(input));
     if (should_evaluate(input, destination, request, q.limits())) input = {evaluated(q, input)};
     if (has_nested_filters(input)) input = unnested(q, input, request.extent.product());
 

@@ -21,6 +21,7 @@ enum class storage_kind : std::uint8_t {
     svm,
     host,
     partitioned, // a stand-in, which a device group replaces by its slabs
+    deferred,    // a stand-in for memory that is computed when an expression runs
 };
 
 /// The memory behind arrays and views. Layouts count their elements from its start.

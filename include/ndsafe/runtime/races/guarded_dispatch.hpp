@@ -20,6 +20,7 @@ std::string unproved_view(const queue& q, const launch_shape& shape, const opera
 
 #else
 
+#include <ndsafe/runtime/memory/deferred.hpp>
 #include <ndsafe/runtime/races/race_guard.hpp>
 
 namespace ndsafe::detail {
@@ -39,6 +40,7 @@ inline event guarded_dispatch_fused(const queue& q, const launch_shape& shape, c
 
 /// `dispatch`, with a `race_error` for any race.
 NDSAFE_DETAIL_ENTRY event guarded_dispatch(const queue& q, const launch_shape& shape, const operands& all) {
+    if (first_deferred(all) != nullptr) return guarded_dispatch(q, shape, resolved(q, all));
     if (!has_nested_filters(all)) return guarded_dispatch_fused(q, shape, all);
     return guarded_dispatch_fused(q, shape, unnested(q, all, shape.range.extent.product()));
 }
