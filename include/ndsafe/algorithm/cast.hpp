@@ -31,7 +31,9 @@ NDSAFE_DETAIL_ENTRY operands converted(const type& result, const operands& sourc
         is_half(result) || is_complex(result) ? "[](nd::index<Rank> i) { return static_cast<T>(source[i]); }"
         : is_half(*source[0].of) ? "[](nd::index<Rank> i) { return nd::saturate_cast<T>(float(source[i])); }"
                                  : "[](nd::index<Rank> i) { return nd::saturate_cast<T>(source[i]); }";
-    return computed_view({"nd::cast", conversion}, result, domain_of(source), {{"source", source}});
+    operands parts = computed_view({"nd::cast", conversion}, result, domain_of(source), {{"source", source}});
+    parts[0].element_wise_cost = 0;
+    return parts;
 }
 
 } // namespace detail

@@ -7,8 +7,10 @@ namespace ndsafe {
 namespace detail {
 
 inline operands repeated_value(const domain& over, const operands& value) {
-    return computed_view({"nd::constant", "[](nd::index<Rank>) { return value; }"}, *value[0].of, over,
-                         {{"value", value}});
+    operands parts = computed_view({"nd::constant", "[](nd::index<Rank>) { return value; }"}, *value[0].of, over,
+                                   {{"value", value}});
+    parts[0].element_wise_cost = 0;
+    return parts;
 }
 
 } // namespace detail

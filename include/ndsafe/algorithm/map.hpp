@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/algorithm/broadcast.hpp>
+#include <ndsafe/algorithm/element_wise.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/function_parts.hpp>
 #include <ndsafe/algorithm/numbers.hpp>
@@ -28,14 +28,7 @@ struct function_cannot_change_its_input;
 
 namespace detail {
 
-NDSAFE_DETAIL_ENTRY operands mapped(const operands& function, std::span<operands> inputs) {
-    const operands* largest = inputs.data();
-    for (const operands& input : inputs)
-        largest = &decisive(*largest, input);
-    const domain over = domain_of(*largest);
-    for (operands& input : inputs)
-        if (domain_of(input) != over) input = broadcast("nd::map", over, input);
-
+NDSAFE_DETAIL_ENTRY operands mapped(const operands& function, std::span<const operands> inputs) {
     lean_vector<capture> captures;
     captures.reserve(1 + inputs.size());
     captures.push_back({"function", function});
@@ -47,7 +40,7 @@ NDSAFE_DETAIL_ENTRY operands mapped(const operands& function, std::span<operands
             arguments += text(k == 1 ? "" : ", ", "input", k, "[i]");
         return text("[](nd::index<Rank> i) { return function(", arguments, "); }");
     };
-    return computed_view({"nd::map", source}, *function[0].of->element, over, captures);
+    return element_wise({"nd::map", source}, *function[0].of->element, unknown_cost, captures);
 }
 
 /// The conversion drops neither a fraction nor high bits.
@@ -102,13 +95,13 @@ decltype(auto) input_parts(Input&& input, [[maybe_unused]] std::size_t position)
 template <class Result, class... Parameters, class... Inputs>
 operands mapped(Result (* /*signature*/)(Parameters...), const operands& function, Inputs&&... inputs) {
     std::size_t position = 0;
-    operands parts[]{input_parts<std::remove_cvref_t<Parameters>>(std::forward<Inputs>(inputs), ++position)...};
+    const operands parts[]{input_parts<std::remove_cvref_t<Parameters>>(std::forward<Inputs>(inputs), ++position)...};
     return mapped(function, parts);
 }
 
 } // namespace detail
 
-/// `function(a[i], b[i], ...)` at each index. The extents must agree, but scalars and one-element arrays broadcast.
+/// `function(a[i], b[i], ...)` at each index. Scalars, one-element arrays and axes of length 1 broadcast.
 template <detail::element_function Function, detail::pointwise_input... Inputs>
     requires(expression_like<Inputs> || ...)
 expression<detail::result_of<Function>, detail::broadcast_rank<Inputs...>> map(const Function& function,

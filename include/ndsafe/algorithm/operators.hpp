@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ndsafe/algorithm/broadcast.hpp>
 #include <ndsafe/algorithm/cast.hpp>
 #include <ndsafe/algorithm/complex_arithmetic.hpp>
+#include <ndsafe/algorithm/element_wise.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/function_parts.hpp>
 #include <ndsafe/algorithm/numbers.hpp>
@@ -13,7 +13,6 @@
 #include <complex>
 #include <concepts>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -21,10 +20,6 @@
 namespace ndsafe {
 
 namespace detail {
-
-/// An expression, array or view. The operators need one, so that they never claim two `std::vector`s.
-template <class X>
-concept own_expression = is_lazy<std::remove_cvref_t<X>> || array_or_view<std::remove_cvref_t<X>>;
 
 template <class X>
 using input_number = widened<input_element<X>>;
@@ -130,8 +125,8 @@ NDSAFE_DETAIL_ENTRY operands checked_for_sign(const operands& input) {
                                    : text("for (int k = 0; k < ", of.count, "; ++k) value[k] /= value[k] >= 0;"),
                     " return value; }");
     };
-    return computed_view({"operator/, which refuses a negative one-element array beside unsigned elements", source}, of,
-                         domain_of(input), {{"single", input}});
+    return element_wise({"operator/, which refuses a negative one-element array beside unsigned elements", source}, of,
+                        operator_cost, {{"single", input}});
 }
 
 template <arithmetic Kind, class Other, class X>
@@ -149,18 +144,6 @@ decltype(auto) operand_parts([[maybe_unused]] const char* where, X&& input) {
     }
 }
 
-/// The text of `operation` names `left` and `right`, and `function` if there is one.
-NDSAFE_DETAIL_ENTRY operands combined(const builtin& operation, const type& result, const operands& left,
-                                      const operands& right, const operands& function = {}) {
-    const domain over = domain_of(decisive(left, right));
-    if (domain_of(left) != over)
-        return combined(operation, result, broadcast(operation.where(), over, left), right, function);
-    if (domain_of(right) != over)
-        return combined(operation, result, left, broadcast(operation.where(), over, right), function);
-    const capture captures[]{{"left", left}, {"right", right}, {"function", function}};
-    return computed_view(operation, result, over, std::span{captures, function.empty() ? 2U : 3U});
-}
-
 /// `operation` is the text of the operator with this `Sign`.
 template <char Sign, arithmetic Kind = arithmetic::wrapping, class Left, class Right>
 arithmetic_expression<Left, Right, Kind> combined(const builtin& operation, Left&& left, Right&& right) {
@@ -171,23 +154,24 @@ arithmetic_expression<Left, Right, Kind> combined(const builtin& operation, Left
         using part = typename result::value_type;
         const auto function = complex_operator<Sign, typename with_lanes<input_number<Left>, part>::type,
                                                typename with_lanes<input_number<Right>, part>::type>();
-        return arithmetic_expression<Left, Right, Kind>{
-            combined({operation.where(), "[](nd::index<Rank> i) { return function(left[i], right[i]); }"},
-                     type_of<result>, first, second, function_parts(function))};
+        return arithmetic_expression<Left, Right, Kind>{element_wise(
+            {operation.where(), "[](nd::index<Rank> i) { return function(left[i], right[i]); }"}, type_of<result>,
+            maths_cost, {{"left", first}, {"right", second}, {"function", function_parts(function)}})};
     } else {
-        return arithmetic_expression<Left, Right, Kind>{combined(operation, type_of<result>, first, second)};
+        return arithmetic_expression<Left, Right, Kind>{
+            element_wise(operation, type_of<result>, operator_cost, {{"left", first}, {"right", second}})};
     }
 }
 
 template <class Result>
 operands negated(const operands& source) {
     if constexpr (complex_number<Result>)
-        return computed_view({"operator-", "[](nd::index<Rank> i) { return function(source[i]); }"}, type_of<Result>,
-                             domain_of(source),
-                             {{"source", source}, {"function", function_parts(complex_negation<Result>())}});
+        return element_wise({"operator-", "[](nd::index<Rank> i) { return function(source[i]); }"}, type_of<Result>,
+                            operator_cost,
+                            {{"source", source}, {"function", function_parts(complex_negation<Result>())}});
     else
-        return computed_view({"operator-", "[](nd::index<Rank> i) { return -source[i]; }"}, type_of<Result>,
-                             domain_of(source), {{"source", source}});
+        return element_wise({"operator-", "[](nd::index<Rank> i) { return -source[i]; }"}, type_of<Result>,
+                            operator_cost, {{"source", source}});
 }
 
 } // namespace detail
@@ -195,7 +179,7 @@ operands negated(const operands& source) {
 /// Element-wise arithmetic with C++'s promotions, except that a scalar takes the type of floating elements.
 /// A scalar that does not fit in the result's type is an `argument_error`. Halves are computed as `float`s, and
 /// complex numbers combine with each other and with real ones.
-/// The extents must agree, but scalars and one-element arrays broadcast.
+/// Scalars, one-element arrays and axes of length 1 broadcast.
 template <class Left, class Right>
     requires detail::arithmetic_inputs<Left, Right>
 detail::arithmetic_expression<Left, Right> operator+(Left&& left, Right&& right) {

@@ -40,6 +40,15 @@ struct layout {
         return true;
     }
 
+    /// Whether one element stands for several along an axis, as in a view that is broadcast.
+    constexpr bool repeats_along(int axis) const { return extent[axis] > 1 && stride[axis] == 0; }
+
+    constexpr bool repeats() const {
+        for (int axis = 0; axis < max_rank; ++axis)
+            if (repeats_along(axis)) return true;
+        return false;
+    }
+
     /// How far apart neighbours along an axis are. Those that do not exist count as the furthest.
     constexpr index_t pitch(int axis) const {
         return extent[axis] == 1 ? INT64_MAX : stride[axis] < 0 ? -stride[axis] : stride[axis];

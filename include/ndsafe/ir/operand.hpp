@@ -33,6 +33,9 @@ enum class operand_kind : std::uint8_t {
 struct operand {
     operand_kind kind = operand_kind::value;
     bool is_constant = false; // of a value: it is compiled into the kernel, and is no argument
+    /// Of a computed view that only combines its inputs' elements at its own index: roughly how many operations that
+    /// takes, and 0 if it is next to free and cannot fail. It is negative for any other, and for a user's function.
+    std::int8_t element_wise_cost = -1;
     const type* of = nullptr; // of the value or the elements
     int rank = 0;
     int descendants = 0; // how many of the operands that follow are part of this one
@@ -68,6 +71,20 @@ inline std::size_t next_sibling(const operands& all, std::size_t position) {
 inline index_t fixed_stride(const operand& view) {
     const index_t stride = view.shape.extent[0] <= 1 ? 1 : view.shape.stride[0];
     return stride >= -1 && stride <= 4 ? stride : 0;
+}
+
+/// Whether a view has one element for each row. Kernels are specialised on that too.
+inline bool repeats_along_x(const operand& view) {
+    return view.shape.repeats_along(0);
+}
+
+/// A view whose axes of length 1 repeat their element, so that it has this rank and extent.
+inline operand stretched_view(operand view, int rank, const shape_t& extent) {
+    for (int axis = 0; axis < max_rank; ++axis)
+        if (view.shape.extent[axis] != extent[axis]) view.shape.stride[axis] = 0;
+    view.shape.extent = extent;
+    view.rank = rank;
+    return view;
 }
 
 /// The layers from `begin` up to `end` along `axis` of a view or a slab, or of a computed view whose views are all cut

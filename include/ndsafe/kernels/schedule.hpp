@@ -23,9 +23,10 @@ namespace ndsafe::detail::codegen {
 /// What every form starts with: how its kernel numbers items, and whether its views may overlap.
 struct base_form {
     int rank = 1;
-    bool is_flat = false;     // the range and the views indexed by the item are treated as one row
-    bool is_narrow = false;   // positions and offsets fit in 32 bits, which is all that a GPU computes with natively
-    bool has_aliases = false; // a written view is also another argument
+    bool is_flat = false;       // the range and the views indexed by the item are treated as one row
+    bool is_narrow = false;     // positions and offsets fit in 32 bits, which is all that a GPU computes with natively
+    bool has_aliases = false;   // a written view is also another argument
+    bool has_broadcast = false; // a view has one element for each row, which neighbours along x share
 
     /// The number of axes that the kernel's loops have.
     int axes() const { return is_flat ? 1 : rank; }
@@ -83,6 +84,10 @@ inline bool can_narrow(const situation& s) {
     };
     return s.may_narrow && !s.limits.is_cpu && s.shape.full_extent().product() < most &&
            std::all_of(s.all.begin(), s.all.end(), is_small);
+}
+
+inline bool has_broadcast_along_x(const situation& s) {
+    return std::any_of(s.all.begin(), s.all.end(), repeats_along_x);
 }
 
 /// Whether the items can be numbered along one axis: the kernel must not notice, and its views must be dense.

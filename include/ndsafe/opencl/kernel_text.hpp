@@ -118,13 +118,14 @@ public:
         const auto term = [&](const c_value& number) { return form.is_narrow ? number.as_int() : number.operand(); };
         std::string sum = form.is_narrow ? term({offset_of(view)}) : "";
         for (int axis = 0; axis < std::ssize(position); ++axis) {
+            if (axis == 0 && repeats_along_x(all[view])) continue;
             sum += text(sum.empty() ? "" : " + ", term(position[to_size(axis)]));
             const index_t step = fixed_stride(all[view]);
             const index_t known = axis == 0 ? step : axis == 1 ? form.packed_row * std::abs(step) : 0;
             if (known != 0 && known != 1) sum += text(" * ", known);
             if (known == 0) sum += " * " + term({stride_of(view, axis)});
         }
-        return sum;
+        return sum.empty() ? "0" : sum;
     }
 
     /// Where skeletons keep the item, or the group: in the variables `nd_x`, `nd_y` and `nd_z`.

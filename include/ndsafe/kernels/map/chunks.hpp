@@ -48,6 +48,7 @@ inline traits traits_of(const chunk_form& form) {
             {"chunks as one row", form.is_flat},
             {"chunks in place", form.has_aliases},
             {"chunks past the cache", form.streamed != no_operand},
+            {"chunks with a broadcast", form.has_broadcast},
             {"chunks of short rows", form.row_width > 0},
             {"chunks of channels", form.channels > 1}};
 }

@@ -37,7 +37,8 @@ inline placement place_items(const situation& s) {
     const base_form base{.rank = range.rank,
                          .is_flat = !range.has_group_size() && can_flatten(s),
                          .is_narrow = can_narrow(s),
-                         .has_aliases = s.has_aliases};
+                         .has_aliases = s.has_aliases,
+                         .has_broadcast = has_broadcast_along_x(s)};
     placement result{.work_items = range};
     result.work_items.rank = base.axes();
     result.work_items.exact = false;

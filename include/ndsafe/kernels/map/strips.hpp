@@ -119,6 +119,7 @@ inline traits traits_of(const strip_form& form) {
             {"strips loaded first", strip.is_preloaded},
             {"strips of aligned lanes", strip.lanes > 1 && !strip.is_unaligned},
             {"strips of unaligned lanes", strip.is_unaligned},
+            {"strips of lanes that share an element", form.has_broadcast && strip.lanes > 1},
             {"strips shifted to the output", form.realigned != no_operand},
             {"strips repeated along x", strip.repeats > 1 && strip.axis == 0},
             {"strips repeated across rows", strip.repeats > 1 && strip.axis > 0}};

@@ -103,7 +103,7 @@ private:
         bool is_plain = is_light(found_), has_gaps = false;
         for (std::size_t view = 0; view < kernel_.all.size(); ++view) {
             const operand& part = kernel_.all[view];
-            if (!found_.views[view].is_used() || is_held(view)) continue;
+            if (!found_.views[view].is_used() || is_held(view) || repeats_along_x(part)) continue;
             is_plain &=
                 can_move_in_bulk(part, found_.views[view]) && std::abs(fixed_stride(part)) == 1 && is_number(*part.of);
             has_gaps |= fixed_stride(part) > 1 && !is_below_word(*part.of);

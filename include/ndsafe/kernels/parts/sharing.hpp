@@ -97,7 +97,7 @@ inline lane_choice choose_lanes(const situation& s, std::size_t end, bool is_fla
                       std::max<index_t>(unaligned_bytes / widest, 1)};
     for (std::size_t k = 0; k < end; ++k) {
         const operand& view = s.all[k];
-        if (!s.found.views[k].is_used()) continue;
+        if (!s.found.views[k].is_used() || repeats_along_x(view)) continue;
         while (lanes.aligned > 1 && !can_load_lanes(view, lanes.aligned, s.alignment, is_flat))
             lanes.aligned /= 2;
         const index_t pitch = std::abs(fixed_stride(view)) * view.of->size;

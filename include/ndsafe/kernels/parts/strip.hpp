@@ -157,6 +157,15 @@ inline std::string add_aligned_moves(kernel_text& kernel, std::size_t view, cons
     return name + "[nd_repeat].s[nd_lane]";
 }
 
+/// The same for a view with one element for each row, which all lanes share.
+inline std::string add_shared_move(kernel_text& kernel, std::size_t view, const view_usage& usage,
+                                   const strip_shape& strip, const std::string& address, strip_moves& moves) {
+    const std::string name = kernel.fresh(usage.name + "_strip");
+    moves.declarations += text(kernel.types.name(*kernel.all[view].of), " ", name, "[", strip.repeats, "];\n");
+    moves.loads += text(name, "[nd_repeat] = *(", address, ");\n");
+    return name + "[nd_repeat]";
+}
+
 /// The same for a view that is only read, whose lanes may be unaligned, reversed or a few elements apart.
 inline std::string add_unaligned_moves(kernel_text& kernel, std::size_t view, const view_usage& usage,
                                        const strip_shape& strip, const std::string& address, strip_moves& moves) {
@@ -199,7 +208,9 @@ inline strip_moves moves_of_strip(kernel_text& kernel, const strip_shape& strip,
     for (std::size_t view = 0; strip.is_preloaded && view < kernel.all.size(); ++view) {
         const view_usage& usage = kernel.found.views[view];
         if (!can_move_in_bulk(kernel.all[view], usage) || !kernel.stand_ins[view].empty()) continue;
-        const auto add_moves = strip.is_unaligned && !usage.is_written ? add_unaligned_moves : add_aligned_moves;
+        const auto add_moves = repeats_along_x(kernel.all[view])         ? add_shared_move
+                               : strip.is_unaligned && !usage.is_written ? add_unaligned_moves
+                                                                         : add_aligned_moves;
         kernel.stand_ins[view] = add_moves(kernel, view, usage, strip, own_address(kernel, view), moves);
     }
     moves.body = write_item();

@@ -40,7 +40,7 @@ inline index_t cell_lanes(const situation& s, const cell_form& form) {
     const reduction_roles roles{s.all};
     // A gather is faster unvectorised, and so are steps over all but narrow elements.
     const auto has_gaps = [](const operand& part) {
-        return std::abs(fixed_stride(part)) != 1 && !is_below_word(*part.of);
+        return std::abs(fixed_stride(part)) != 1 && !repeats_along_x(part) && !is_below_word(*part.of);
     };
     if (!form.is_sequential || std::any_of(s.all.data(), s.all.data() + roles.results, has_gaps)) return 1;
     const index_t per_line = tuning::cache_line / std::max(widest_element(s, roles.results), s.all[0].of->size);
@@ -87,7 +87,7 @@ inline cell_form place_cells(const situation& s, const cell_policy& policy, cell
                              const triple& tile, placement& result) {
     const reduction_roles roles{s.all};
     const type& accumulator = *s.all[roles.identity].of;
-    const auto is_scattered = [](const operand& part) { return fixed_stride(part) == 0; };
+    const auto is_scattered = [](const operand& part) { return fixed_stride(part) == 0 && !repeats_along_x(part); };
     form.is_sequential = can_move_all_in_bulk(s, roles.results) &&
                          std::none_of(s.all.data(), s.all.data() + roles.results, is_scattered);
     form.lanes = static_cast<int>(cell_lanes(s, form));

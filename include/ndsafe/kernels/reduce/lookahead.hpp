@@ -32,7 +32,7 @@ public:
         : kernel_{kernel}, form_{form} {
         for (std::size_t view = 0; view < end && form.is_sequential; ++view) {
             const operand& source = kernel.all[view];
-            if (!can_move_in_bulk(source, known.views[view])) continue;
+            if (!can_move_in_bulk(source, known.views[view]) || repeats_along_x(source)) continue;
             views_.push_back(view);
             pitch_ = std::max(pitch_, source.of->size * std::abs(fixed_stride(source)));
             kernel.types.require(fill(lookahead_distance, {{"band", band_bytes}, {"least", tuning::prefetch_bytes}}));

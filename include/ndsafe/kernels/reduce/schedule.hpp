@@ -44,6 +44,7 @@ inline placement place_reduction(const situation& s) {
     const reduce_policy policy = reduce_policy_for(s.limits);
     reduction_form form{{.rank = range.rank, .is_flat = s.shape.tile == range.extent && !is_shuffled && can_flatten(s)},
                         is_shuffled};
+    form.has_broadcast = has_broadcast_along_x(s);
     placement result;
     triple extent = extent_of(items_of(s.shape, form.is_flat));
     triple tile = form.is_flat ? extent : s.shape.tile;

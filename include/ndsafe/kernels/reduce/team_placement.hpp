@@ -184,7 +184,7 @@ private:
     /// The axis along which some view of the source is dense, if that is not x and a tile is long along it, or else 0.
     int crossed_axis(const triple& extent, const triple& tile) const {
         for (std::size_t k = 0; k < roles_.results; ++k) {
-            if (!can_move_in_bulk(s_.all[k], s_.found.views[k])) continue;
+            if (!can_move_in_bulk(s_.all[k], s_.found.views[k]) || s_.all[k].shape.repeats()) continue;
             const int axis = layout{0, to_shape(extent), s_.all[k].shape.stride}.order()[0];
             if (axis > 0 && std::min(tile[0], tile[axis]) >= 4 * policy_.crossed_side) return axis;
         }

@@ -99,8 +99,8 @@ private:
     /// Whether a narrow element can hold the identity. That of a sum is zero, but a wider fold's may not fit.
     bool is_identity_a_narrow_element() const {
         const operand& source = kernel_.all[roles_.source];
-        return source.kind == operand_kind::view && source.of->is_integer() && is_below_word(*source.of) &&
-               (same_type(*source.of, accumulator_) || has_narrow_sums());
+        return source.kind == operand_kind::view && !repeats_along_x(source) && source.of->is_integer() &&
+               is_below_word(*source.of) && (same_type(*source.of, accumulator_) || has_narrow_sums());
     }
 
     /// Adds a strip as one batch, so that its loads are in flight together.
@@ -232,6 +232,7 @@ inline traits traits_of(const team_form& form) {
             {"teams of one work-item", form.team.product() == 1},
             {"teams of aligned lanes", form.strip.lanes > 1 && !form.strip.is_unaligned},
             {"teams of unaligned lanes", form.strip.is_unaligned},
+            {"teams of lanes that share an element", form.has_broadcast && form.strip.lanes > 1},
             {"teams of partial strips", form.has_partial_strips},
             {"teams of several tiles in a strip", form.tile_width > 0},
             {"teams of channels", form.channels > 1},

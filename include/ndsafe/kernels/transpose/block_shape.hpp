@@ -22,7 +22,7 @@ inline axis_order crossing_order(const operand& view, const triple& items, index
     const shape_t extent = to_shape(items);
     const axis_order order = layout{0, extent, view.shape.stride}.order(), own = layout::dense(extent).order();
     const bool has_long_rows = order[0] == own[0] && items[own[0]] * view.of->size >= long_row_bytes;
-    return order == own || has_long_rows ? item_order : order;
+    return order == own || has_long_rows || view.shape.repeats() ? item_order : order;
 }
 
 /// Marks the views that cross as the first such view does. Returns the bytes that they hold for one item.

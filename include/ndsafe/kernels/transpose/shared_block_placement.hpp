@@ -31,7 +31,7 @@ private:
     void choose_rows() {
         const bool has_strips = all_straight([](const operand& view, const view_usage& usage) {
             return can_move_in_bulk(view, usage) &&
-                   (usage.is_written ? fixed_stride(view) == 1 : fixed_stride(view) != 0);
+                   (usage.is_written ? fixed_stride(view) == 1 : fixed_stride(view) != 0 || repeats_along_x(view));
         });
         const index_t widest = widest_element(s_, s_.all.size());
         if (has_strips) {
@@ -79,7 +79,7 @@ private:
         if (needs_shift) block_.realigned = written_;
         form_.strip.is_unaligned =
             block_.realigned != no_operand || !all_straight([&](const operand& view, const view_usage& /*usage*/) {
-                return has_aligned_items(view, word_of(view));
+                return repeats_along_x(view) || has_aligned_items(view, word_of(view));
             });
         return true;
     }

@@ -280,6 +280,7 @@ inline traits traits_of(const shared_block_form& form) {
             {"shared blocks of joined crossing rows", block.crossed_axes > 1},
             {"shared blocks of aligned lanes", form.strip.lanes > 1 && !form.strip.is_unaligned},
             {"shared blocks of unaligned lanes", form.strip.is_unaligned},
+            {"shared blocks of lanes that share an element", form.has_broadcast && form.strip.lanes > 1},
             {"shared blocks shifted to the output", block.realigned != no_operand},
             {"shared blocks walked across the rows", block.walk[0] != 0},
             {"shared blocks that overlap", block.period > 0}};

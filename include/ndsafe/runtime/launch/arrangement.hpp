@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <tuple>
 #include <utility>
 
 // Work that never looks at positions means the same along any axes. It runs fastest on few and long ones, in the order
@@ -95,7 +96,9 @@ private:
 /// scattered stores cost more than scattered loads.
 inline std::size_t leading_view(const survey& found, const operands& all) {
     std::size_t lead = no_operand;
-    const auto claim = [&](std::size_t k) { return std::pair{found.views[k].is_written, all[k].of->size}; };
+    const auto claim = [&](std::size_t k) {
+        return std::tuple{found.views[k].is_written, !all[k].shape.repeats(), all[k].of->size};
+    };
     for (const auto& [k, within] : found.extent_rules)
         if (within == the_range && all[k].kind == operand_kind::view && (lead == no_operand || claim(k) > claim(lead)))
             lead = k;

@@ -10,7 +10,8 @@
 
 // A filter, such as a resize or a sample, reads several elements of its input for each of its own. If filters are fused
 // one within another, those numbers multiply, and the time grows exponentially with the depth. So an input that holds
-// another filter is evaluated into a temporary first, each time that the expression runs.
+// another filter is evaluated into a temporary first, each time that the expression runs. So is a costly input that is
+// broadcast, which would otherwise be computed again for each element that it stands for.
 
 namespace ndsafe::detail {
 
@@ -20,6 +21,10 @@ inline constexpr double max_nested_reads = 256;
 
 inline bool is_filter(const operand& part) {
     return part.faster != nullptr && part.faster->input_reads > 1;
+}
+
+inline bool is_costly_broadcast(const operand& part) {
+    return part.faster != nullptr && part.faster->is_broadcast;
 }
 
 /// How often one element of the operand at `position` reads the view that it reads most, through all of its filters.
@@ -51,7 +56,7 @@ inline bool repays_evaluating(const operands& input, double taps, index_t output
 
 inline bool has_nested_filters(const operands& all) {
     for (std::size_t k = 0; k < all.size(); ++k)
-        if (is_filter(all[k]) && fused_reads(all, input_position(k)) > 1) return true;
+        if (is_costly_broadcast(all[k]) || (is_filter(all[k]) && fused_reads(all, input_position(k)) > 1)) return true;
     return false;
 }
 
@@ -64,8 +69,14 @@ operands with_nested_inputs_replaced(const operands& all, index_t items, const d
     operands result;
     for (std::size_t k = 0; k < all.size();) {
         const operand& part = all[k];
-        const operands input = is_filter(part) ? shortcut_input(all, k) : operands{};
-        const bool is_replaced = !input.empty() && items > 0 && fused_reads(input, 0) > 1 && !has_slabs(input) &&
+        const operands input = is_filter(part) || is_costly_broadcast(part) ? shortcut_input(all, k) : operands{};
+        if (is_costly_broadcast(part) && !has_slabs(input) && repays_evaluating(input, 1, items, limits)) {
+            append_in_place_of(result, part,
+                               stretched_view(replace(*part.faster, input), part.rank, part.shape.extent));
+            k = next_sibling(all, k);
+            continue;
+        }
+        const bool is_replaced = is_filter(part) && items > 0 && fused_reads(input, 0) > 1 && !has_slabs(input) &&
                                  repays_evaluating(input, part.faster->input_reads, items, limits);
         for (const std::size_t end = is_replaced ? input_position(k) : k + 1; k < end; ++k)
             result.push_back(all[k]);

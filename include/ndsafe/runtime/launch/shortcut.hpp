@@ -19,6 +19,8 @@ struct shortcut {
     std::function<void(const queue&, operands& input, const operand& destination)> write{};
     index_t fused_cost = 0; // in operations for each element
 
+    bool is_broadcast = false; // the view only repeats its input, which is worth evaluating first
+
     static constexpr index_t slab_grain = 16;
 };
 
