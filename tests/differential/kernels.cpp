@@ -76,6 +76,10 @@ private:
             views_[view] = {q,    random_,       random_.one_in(4) ? any_element_type(random_) : usual,
                             rank, state_.extent, is_huge && how == arrangement::any ? arrangement::slice : how};
         }
+        if (random_.one_in(4)) {
+            views_[random_.one_of({first_in, second_in})].stretch(random_);
+            features.insert("a broadcast");
+        }
         views_[table] = {q, random_, {"int", "int", &type_of<int>}, 1, {value_count, 1, 1}, any_arrangement(random_)};
         if (random_.one_in(4)) {
             views_[first_in] = views_[first_out];

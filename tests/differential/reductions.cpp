@@ -81,6 +81,7 @@ private:
         first_ = {q, random_, element_type_of<T>(name), 3, extent_, any_arrangement(random_)};
         second_ = {q, random_, first_.element, 3, extent_, any_arrangement(random_)};
         is_difference_ = random_.one_in(5);
+        if (random_.one_in(is_difference_ ? 2 : 12)) (is_difference_ ? second_ : first_).stretch(random_);
         if (is_difference_) return choose_operation(first_.typed<T>() - second_.typed<T>());
         if (random_.one_in(4))
             return choose_operation(nd::gather(first_.typed<T>(), neighbours(), nd::fill_with{T{0}}));

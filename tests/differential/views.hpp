@@ -102,6 +102,12 @@ public:
     int rank = 1;
     nd::detail::layout shape{};
 
+    /// Makes one element stand for all along some axes, as a broadcast does. Such a view can only be read.
+    void stretch(random_source& random) {
+        for (int axis = 0; axis < rank; ++axis)
+            if (random.one_in(2)) shape.stride[axis] = 0;
+    }
+
     /// Gives the array and the model the same random numbers.
     void fill(const nd::queue& q, random_source& random) const {
         std::vector<std::uint8_t>& model = array_->model;
