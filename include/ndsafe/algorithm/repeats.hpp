@@ -17,7 +17,7 @@ namespace ndsafe::detail {
 inline bool is_same_operand(const operand& a, const operand& b) {
     return a.descendants == b.descendants && a.code == b.code && a.memory == b.memory && a.kind == b.kind &&
            a.of == b.of && a.rank == b.rank && a.shape == b.shape && a.bytes == b.bytes && a.is_slab == b.is_slab &&
-           a.held_first == b.held_first && a.held_end == b.held_end;
+           a.held_first == b.held_first && a.held_end == b.held_end && a.variable == b.variable;
 }
 
 /// The input of a filter is passed over: it is read at other indices, and may be evaluated by itself.

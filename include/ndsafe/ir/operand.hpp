@@ -36,6 +36,8 @@ struct operand {
     /// Of a computed view that only combines its inputs' elements at its own index: roughly how many operations that
     /// takes, and 0 if it is next to free and cannot fail. It is negative for any other, and for a user's function.
     std::int8_t element_wise_cost = -1;
+    /// Of a view that has no memory, as one stage of a kernel leaves it in a variable for the next: which, from 1.
+    std::uint8_t variable = 0;
     const type* of = nullptr; // of the value or the elements
     int rank = 0;
     int descendants = 0; // how many of the operands that follow are part of this one

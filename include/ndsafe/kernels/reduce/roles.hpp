@@ -11,11 +11,12 @@ namespace ndsafe::detail::codegen {
 
 /// The positions of a reduction's operands. A value in place of `lift` or `finish` means that there is none.
 struct reduction_roles {
-    std::size_t source = 0, results, partials, identity, lift, merge, combine, finish;
+    std::size_t source, results, partials, identity, lift, merge, combine, finish;
 
-    explicit reduction_roles(const operands& all)
-        : results{next_sibling(all, 0)}, partials{results + 1}, identity{partials + 1}, lift{identity + 1},
-          merge{next_sibling(all, lift)}, combine{next_sibling(all, merge)}, finish{next_sibling(all, combine)} {}
+    explicit reduction_roles(const operands& all, std::size_t first = 0)
+        : source{first}, results{next_sibling(all, first)}, partials{results + 1}, identity{partials + 1},
+          lift{identity + 1}, merge{next_sibling(all, lift)}, combine{next_sibling(all, merge)},
+          finish{next_sibling(all, combine)} {}
 
     /// What elements are lifted to: an accumulator, or a narrower sum.
     const type& lifted(const operands& all) const {

@@ -25,8 +25,10 @@ enum class reduction_step : std::uint8_t {
     finish,             // (an accumulator): its result
 };
 
-inline ir::body lower_step(const operands& all, int rank, bool has_doubles, reduction_step which) {
-    const reduction_roles roles{all};
+/// The reduction's operands begin at `first`.
+inline ir::body lower_step(const operands& all, int rank, bool has_doubles, reduction_step which,
+                           std::size_t first = 0) {
+    const reduction_roles roles{all, first};
     const type &accumulator = *all[roles.identity].of, &lifted = roles.lifted(all);
     const type source{.kind = type_kind::in, .element = all[roles.source].of, .count = rank};
     ir::body code;

@@ -28,6 +28,7 @@ struct operand_structure {
           traits{static_cast<std::uint64_t>(part.kind)} {
         if (part.is_constant) traits += 4;
         if (!part.has_shape()) return;
+        traits += std::uint64_t{part.variable} << 48U;
         const index_t of_view = 4 * part.rank + (part.is_slab ? 16 : 0) + (part.shape.extent.empty() ? 32 : 0);
         const index_t step = repeats_along_x(part) ? -2 : fixed_stride(part); // which is never -2
         traits += static_cast<std::uint64_t>(of_view + 64 * step);
