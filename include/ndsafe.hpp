@@ -38,19 +38,25 @@
 #include <ndsafe/runtime/queue/queue.hpp>
 #include <ndsafe/runtime/raw_kernel/opencl_kernel.hpp>
 
+#include <ndsafe/algorithm/bit_operators.hpp>
 #include <ndsafe/algorithm/cast.hpp>
+#include <ndsafe/algorithm/comparisons.hpp>
+#include <ndsafe/algorithm/complex_maths.hpp>
 #include <ndsafe/algorithm/constant.hpp>
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/fill.hpp>
 #include <ndsafe/algorithm/gather.hpp>
 #include <ndsafe/algorithm/generate.hpp>
 #include <ndsafe/algorithm/interpolate.hpp>
 #include <ndsafe/algorithm/lazy_reduce.hpp>
 #include <ndsafe/algorithm/map.hpp>
+#include <ndsafe/algorithm/maths.hpp>
 #include <ndsafe/algorithm/operators.hpp>
 #include <ndsafe/algorithm/reduce.hpp>
 #include <ndsafe/algorithm/sample.hpp>
 #include <ndsafe/algorithm/scatter.hpp>
+#include <ndsafe/algorithm/where.hpp>
 
 #include <ndsafe/distributed/copy.hpp>
 #include <ndsafe/distributed/device_group.hpp>

@@ -282,4 +282,42 @@ TEST_CASE("halves and complex numbers are copied and summed across devices") {
     CHECK(nd::reduce(devices(), nd::cast<std::complex<float>>(halves)) == std::complex{total, 0.0F});
 }
 
+TEST_CASE("operators, maths and broadcasts are cut along the last axis") {
+    const nd::extent size{4, 9};
+    nd::partitioned<int, 2> u(devices(), size), column(devices(), {1, 9}), row(devices(), {4, 1});
+    nd::copy(devices(), sequence(36), u);
+    nd::copy(devices(), sequence(9), column);
+    const std::vector<int> weights{-1, 2, -3, 4}, table = sequence(9, 100);
+    const auto on_host = nd::view_of(weights, nd::extent{4, 1});
+    std::vector<int> expected(36);
+    for (std::size_t k = 0; k < 36; ++k)
+        expected[k] = static_cast<int>(k - k / 4) * weights[k % 4];
+    nd::copy(devices(), (u - column) * on_host, u);
+    CHECK(u.to_vector() == expected);
+    CHECK(nd::reduce(devices(), nd::abs(u) > column) == 35); // all but the first
+
+    // Each device evaluates its own layers of a costly input.
+    for (std::size_t k = 0; k < 36; ++k)
+        expected[k] += table[k / 4];
+    nd::copy(devices(), u + nd::gather(table, column), u);
+    CHECK(u.to_vector() == expected);
+
+    CHECK_THROWS_WITH_AS(nd::copy(devices(), u * row, u), Contains("in host memory"), nd::argument_error);
+    CHECK(u.to_vector() == expected);
+}
+
+TEST_CASE("a lane of a partitioned array is read, written and filled") {
+    nd::partitioned<nd::int2, 2> pairs(devices(), {3, 8}, nd::halo{1});
+    nd::fill(devices(), pairs, 5);
+    nd::copy(devices(), sequence(24), pairs.lane(1));
+    constexpr auto add_above = NDSAFE_LAMBDA(
+        [](nd::item<2> i, nd::inout<int, 2> to, nd::in<int, 2> from) { to[i] += from.clamped(i.x(), i.y() - 1); });
+    nd::launch(devices(), nd::nd_range{pairs.extent()}, add_above, pairs.lane(0), pairs.lane(1));
+    std::vector<nd::int2> expected;
+    for (int k = 0; k < 24; ++k)
+        expected.emplace_back(5 + (k < 3 ? k : k - 3), k);
+    CHECK(pairs.to_vector() == expected);
+    CHECK(nd::reduce(devices(), pairs.lane(1)) == 23 * 12);
+}
+
 } // namespace group_tests

@@ -33,17 +33,24 @@ template <class Value, class T>
 concept fills = std::same_as<Value, T> || compatible_vectors<Value, T> || converts_to_complex<Value, T> ||
                 (number<typename lane_of<T>::type> && lane_operand<Value, widened<typename lane_of<T>::type>>);
 
+/// `value` as a `T`. If it does not fit, the error calls it `what`, and ends with any further `advice`.
 template <class T, fills<T> Value>
-operands fill_parts(const fill_with<Value>& filler) {
+operands element_parts([[maybe_unused]] const char* what, const Value& value,
+                       [[maybe_unused]] const char* advice = "") {
     if constexpr (std::same_as<Value, T>) {
-        return value_parts(filler.value);
+        return value_parts(value);
     } else {
         using converted = std::conditional_t<is_vec<Value>, T, typename lane_of<T>::type>;
-        if (!fits_in<converted>(filler.value))
-            throw argument_error{text("nd::fill_with(", value_text(filler.value), ") does not fit in elements of type ",
-                                      name_of(type_of<T>), "; choose another value, or nd::cast the source")};
-        return value_parts(T(value_as<converted>(filler.value)));
+        if (!fits_in<converted>(value))
+            throw argument_error{text(what, "(", value_text(value), ") does not fit in elements of type ",
+                                      name_of(type_of<T>), "; choose another value", advice)};
+        return value_parts(T(value_as<converted>(value)));
     }
+}
+
+template <class T, fills<T> Value>
+operands fill_parts(const fill_with<Value>& filler) {
+    return element_parts<T>("nd::fill_with", filler.value, ", or nd::cast the source");
 }
 
 } // namespace detail

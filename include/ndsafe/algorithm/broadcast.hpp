@@ -60,8 +60,7 @@ inline operands repeated_elements(const domain& over, const operands& source) {
 inline void append_stretched(operands& result, const operands& all, std::size_t position, const domain& over) {
     const auto tree_at = [&](std::size_t k) { return operands{all.begin() + k, all.begin() + next_sibling(all, k)}; };
     const operand& root = all[position];
-    if (root.kind == operand_kind::view && !(root.memory && root.memory->is_on_host()))
-        return append_parts(result, stretched_view(root, over.rank, over.extent));
+    if (root.kind == operand_kind::view) return append_parts(result, stretched_view(root, over.rank, over.extent));
     if (root.element_wise_cost < 0) return append_parts(result, repeated_elements(over, tree_at(position)));
 
     const std::size_t start = result.size();

@@ -9,7 +9,7 @@
 
 namespace ndsafe::detail {
 
-/// At least one side is complex, and both have the same precision.
+/// At least one side is complex, and both have the same precision. `Sign` is the first character of the operator.
 template <char Sign, class Left, class Right>
 auto complex_operator() {
     if constexpr (Sign == '+')
@@ -18,8 +18,12 @@ auto complex_operator() {
         return NDSAFE_LAMBDA([](Left a, Right b) { return a - b; });
     else if constexpr (Sign == '*')
         return NDSAFE_LAMBDA([](Left a, Right b) { return a * b; });
-    else
+    else if constexpr (Sign == '/')
         return NDSAFE_LAMBDA([](Left a, Right b) { return a / b; });
+    else if constexpr (Sign == '=')
+        return NDSAFE_LAMBDA([](Left a, Right b) { return a == b; });
+    else
+        return NDSAFE_LAMBDA([](Left a, Right b) { return !(a == b); });
 }
 
 template <class Complex>

@@ -6,9 +6,11 @@
 #include <ndsafe/core/lean_vector.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
+#include <string>
 #include <type_traits>
 
 // What all element-wise operations share: their inputs, and the step from those to one computed view.
@@ -48,11 +50,19 @@ template <pointwise_input... Inputs>
 inline constexpr int broadcast_rank = std::max({input_traits<Inputs>::rank...});
 
 /// An expression of `T`s with the rank that these inputs broadcast to.
-template <class T, class... Inputs>
+template <class T, pointwise_input... Inputs>
 using expression_over = expression<T, broadcast_rank<Inputs...>>;
 
 /// Values of `operand::element_wise_cost`.
 inline constexpr std::int8_t unknown_cost = -1, no_cost = 0, operator_cost = 1, maths_cost = 16;
+
+/// "input1[i], input2[i]" and so on.
+inline std::string numbered_inputs_text(std::size_t count) {
+    std::string elements;
+    for (std::size_t k = 1; k <= count; ++k)
+        elements += text(k == 1 ? "" : ", ", "input", k, "[i]");
+    return elements;
+}
 
 /// The domain that all captures but the functions broadcast to.
 inline domain common_domain(const char* where, std::span<const capture> captures) {

@@ -2,16 +2,14 @@
 
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/ir/operand.hpp>
+#include <ndsafe/runtime/memory/element_parts.hpp>
 
 namespace ndsafe::detail {
 
 /// One lane of each of a view's elements, which consist of nothing but such lanes.
 inline operand lane_view(operand view, const type& lane, index_t which) {
-    const index_t lanes = view.of->size / lane.size;
+    view.shape = lane_layout(view.shape, *view.of, lane, which);
     view.of = &lane;
-    view.shape.offset = view.shape.offset * lanes + which;
-    for (index_t& stride : view.shape.stride.values)
-        stride *= lanes;
     return view;
 }
 

@@ -11,7 +11,6 @@
 #include <concepts>
 #include <cstddef>
 #include <span>
-#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -35,10 +34,7 @@ NDSAFE_DETAIL_ENTRY operands mapped(const operands& function, std::span<const op
     for (const operands& input : inputs)
         captures.push_back({"input", input, static_cast<int>(captures.size())});
     const auto source = [&] {
-        std::string arguments;
-        for (std::size_t k = 1; k <= inputs.size(); ++k)
-            arguments += text(k == 1 ? "" : ", ", "input", k, "[i]");
-        return text("[](nd::index<Rank> i) { return function(", arguments, "); }");
+        return text("[](nd::index<Rank> i) { return function(", numbered_inputs_text(inputs.size()), "); }");
     };
     return element_wise({"nd::map", source}, *function[0].of->element, unknown_cost, captures);
 }

@@ -15,11 +15,14 @@ inline bool is_host_view(const operand& part) {
     return part.kind == operand_kind::view && part.memory->is_on_host();
 }
 
-/// A dense copy of a host view.
+/// A copy of a host view. It is dense, except that what is broadcast crosses only once, and is stretched again.
 inline operand uploaded(const queue& q, const operand& host) {
-    operand copy = temporary_like(q, host);
-    copy_to_device(q, host, copy);
-    return copy;
+    operand distinct = host;
+    for (int axis = 0; axis < max_rank; ++axis)
+        if (host.shape.repeats_along(axis) && host.shape.size() > 0) distinct.shape.extent[axis] = 1;
+    const operand copy = temporary_like(q, distinct);
+    copy_to_device(q, distinct, copy);
+    return stretched_view(copy, host.rank, host.shape.extent);
 }
 
 /// Whether `dispatch` cannot take this part as it is.

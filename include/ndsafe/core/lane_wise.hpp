@@ -12,6 +12,17 @@
 // The functions of <cmath>, and `min`, `max` and `clamp`, for vectors and scalars alike. Their arguments convert as the
 // operands of `+` do, so a scalar stands for every lane.
 
+// clang-format off
+/// The name and arity of each function of <cmath> that takes and gives floating numbers.
+#define NDSAFE_DETAIL_FLOATING_FUNCTIONS(ROW)                                                                          \
+    ROW(sqrt, 1) ROW(cbrt, 1) ROW(fabs, 1) ROW(floor, 1) ROW(ceil, 1) ROW(trunc, 1) ROW(round, 1) ROW(rint, 1)         \
+    ROW(nearbyint, 1) ROW(exp, 1) ROW(exp2, 1) ROW(expm1, 1) ROW(log, 1) ROW(log2, 1) ROW(log10, 1) ROW(log1p, 1)      \
+    ROW(logb, 1) ROW(lgamma, 1) ROW(sin, 1) ROW(cos, 1) ROW(tan, 1) ROW(asin, 1) ROW(acos, 1) ROW(atan, 1)             \
+    ROW(sinh, 1) ROW(cosh, 1) ROW(tanh, 1) ROW(asinh, 1) ROW(acosh, 1) ROW(atanh, 1) ROW(erf, 1) ROW(erfc, 1)          \
+    ROW(tgamma, 1) ROW(pow, 2) ROW(atan2, 2) ROW(hypot, 2) ROW(fmod, 2) ROW(remainder, 2) ROW(fmin, 2)                 \
+    ROW(fmax, 2) ROW(fdim, 2) ROW(copysign, 2) ROW(nextafter, 2) ROW(fma, 3) ROW(lerp, 3)
+// clang-format on
+
 namespace ndsafe {
 
 namespace detail {
@@ -65,51 +76,7 @@ NDSAFE_DETAIL_LANE_WISE(clamp, 3, scalar, std::clamp(x...))
 NDSAFE_DETAIL_LANE_WISE(abs, 1, detail::signed_lane, std::abs(x...))
 NDSAFE_DETAIL_LANE_WISE(rsqrt, 1, std::floating_point, 1 / std::sqrt(x...))
 
-NDSAFE_DETAIL_FLOATING(sqrt, 1)
-NDSAFE_DETAIL_FLOATING(cbrt, 1)
-NDSAFE_DETAIL_FLOATING(fabs, 1)
-NDSAFE_DETAIL_FLOATING(floor, 1)
-NDSAFE_DETAIL_FLOATING(ceil, 1)
-NDSAFE_DETAIL_FLOATING(trunc, 1)
-NDSAFE_DETAIL_FLOATING(round, 1)
-NDSAFE_DETAIL_FLOATING(rint, 1)
-NDSAFE_DETAIL_FLOATING(nearbyint, 1)
-NDSAFE_DETAIL_FLOATING(exp, 1)
-NDSAFE_DETAIL_FLOATING(exp2, 1)
-NDSAFE_DETAIL_FLOATING(expm1, 1)
-NDSAFE_DETAIL_FLOATING(log, 1)
-NDSAFE_DETAIL_FLOATING(log2, 1)
-NDSAFE_DETAIL_FLOATING(log10, 1)
-NDSAFE_DETAIL_FLOATING(log1p, 1)
-NDSAFE_DETAIL_FLOATING(logb, 1)
-NDSAFE_DETAIL_FLOATING(lgamma, 1)
-NDSAFE_DETAIL_FLOATING(sin, 1)
-NDSAFE_DETAIL_FLOATING(cos, 1)
-NDSAFE_DETAIL_FLOATING(tan, 1)
-NDSAFE_DETAIL_FLOATING(asin, 1)
-NDSAFE_DETAIL_FLOATING(acos, 1)
-NDSAFE_DETAIL_FLOATING(atan, 1)
-NDSAFE_DETAIL_FLOATING(sinh, 1)
-NDSAFE_DETAIL_FLOATING(cosh, 1)
-NDSAFE_DETAIL_FLOATING(tanh, 1)
-NDSAFE_DETAIL_FLOATING(asinh, 1)
-NDSAFE_DETAIL_FLOATING(acosh, 1)
-NDSAFE_DETAIL_FLOATING(atanh, 1)
-NDSAFE_DETAIL_FLOATING(erf, 1)
-NDSAFE_DETAIL_FLOATING(erfc, 1)
-NDSAFE_DETAIL_FLOATING(tgamma, 1)
-NDSAFE_DETAIL_FLOATING(pow, 2)
-NDSAFE_DETAIL_FLOATING(atan2, 2)
-NDSAFE_DETAIL_FLOATING(hypot, 2)
-NDSAFE_DETAIL_FLOATING(fmod, 2)
-NDSAFE_DETAIL_FLOATING(remainder, 2)
-NDSAFE_DETAIL_FLOATING(fmin, 2)
-NDSAFE_DETAIL_FLOATING(fmax, 2)
-NDSAFE_DETAIL_FLOATING(fdim, 2)
-NDSAFE_DETAIL_FLOATING(copysign, 2)
-NDSAFE_DETAIL_FLOATING(nextafter, 2)
-NDSAFE_DETAIL_FLOATING(fma, 3)
-NDSAFE_DETAIL_FLOATING(lerp, 3)
+NDSAFE_DETAIL_FLOATING_FUNCTIONS(NDSAFE_DETAIL_FLOATING)
 
 #undef NDSAFE_DETAIL_FLOATING
 #undef NDSAFE_DETAIL_LANE_WISE

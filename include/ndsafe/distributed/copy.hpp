@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/copy.hpp>
+#include <ndsafe/algorithm/fill.hpp>
 #include <ndsafe/distributed/device_group.hpp>
 #include <ndsafe/distributed/dispatch.hpp>
 #include <ndsafe/distributed/piece_sources.hpp>
@@ -17,7 +18,7 @@ inline void copy_to_slabs(const group_state& group, const operands& source, cons
     slab_storage& array = *slabs_of(destination);
     piece_sources pieces{group, source, destination, "nd::copy"};
     const auto place_of = [&](const piece_source& local) {
-        return array.view_of_layers(array.owner_of(local.covered.first), local.covered);
+        return trimmed(array.view_from(array.owner_of(local.covered.first), destination), local.covered);
     };
     const auto is_destination = [&](const operand& part) { return slabs_of(part) == &array; };
     const bool reads_around_itself =
@@ -93,6 +94,12 @@ void copy(const device_group& devices, Source&& source, Destination&& destinatio
     if constexpr (detail::copy_check<Source, Destination>::value)
         detail::copy_in_group(*devices.state(), detail::as_expression(source).parts(),
                               detail::operand_of(view_of(destination)), detail::plain_range_of<Source, Destination>);
+}
+
+/// Like `fill` on one queue, for an `nd::partitioned`, or a member or lane of one.
+template <viewable Destination, element Value = detail::element_of<Destination>>
+void fill(const device_group& devices, Destination&& destination, const Value& value) {
+    ndsafe::copy(devices, detail::constant_like(destination, value), destination);
 }
 
 } // namespace ndsafe

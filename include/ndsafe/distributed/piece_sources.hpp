@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/distributed/pieces.hpp>
@@ -57,6 +58,11 @@ public:
             }
         });
         refresh_halos(all, found);
+        if (all_.size() > 1 && std::any_of(source.begin(), source.end(), is_costly_broadcast))
+            group.together({"the inputs that are broadcast"}, [&] {
+                for (piece_source& local : local_)
+                    local.parts = with_broadcasts_evaluated(local, found, first);
+            });
     }
 
     const lean_vector<piece>& all() const { return all_; }
@@ -70,6 +76,35 @@ private:
         for (std::size_t k = 0; k < all.size(); ++k)
             if (all[k].has_shape() && !(found.is_at_item(k) && found.views[k].is_only_at_item)) return false;
         return !found.reads_coordinates;
+    }
+
+    /// One queue cannot evaluate all of a costly input that reads partitioned arrays. But if it is broadcast only
+    /// within its layers, the piece's own layers are enough. The piece is a `window`, and `found` has its source at
+    /// `first`.
+    static operands with_broadcasts_evaluated(const piece_source& local, const survey& found, std::size_t first) {
+        const operands& all = local.parts;
+        const std::size_t source = input_position(0);
+        operands result;
+        for (std::size_t k = 0; k < all.size();) {
+            const operand& part = all[k];
+            const operands input = is_costly_broadcast(part) ? shortcut_input(all, k) : operands{};
+            const int last = part.rank - 1;
+            if (!has_slabs(input) || !found.is_at_item(first + k - source) ||
+                !found.views[first + k - source].is_only_at_item ||
+                input[0].shape.extent[last] != part.shape.extent[last]) {
+                result.push_back(all[k++]);
+                continue;
+            }
+            operand slab = evaluated(local.on, window(input, local.covered));
+            slab.shape.offset = -local.covered.first * slab.shape.stride[last];
+            slab.shape.extent[last] = part.shape.extent[last];
+            slab.is_slab = true;
+            slab.held_first = local.covered.first;
+            slab.held_end = local.covered.end;
+            append_in_place_of(result, part, stretched_view(slab, part.rank, part.shape.extent));
+            k = next_sibling(all, k);
+        }
+        return result;
     }
 
     void add(const queue& on, const layers& covered, operands parts) {

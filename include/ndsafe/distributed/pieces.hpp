@@ -27,12 +27,15 @@ inline void check_partitioned(const group_state& group, const operand& part, con
     if (array.group.get() != &group)
         throw argument_error{
             text(where, " was given an nd::partitioned of another device group; use the one it was made on")};
-    if (part.shape != layout::dense(array.extent) || part.rank != array.rank || !same_type(*part.of, *array.element))
-        throw argument_error{text(where, " was given a slice or another view of an nd::partitioned; pass it whole")};
+    if (!array.is_shown_whole_by(part))
+        throw argument_error{text(
+            where, " was given a slice or another view of an nd::partitioned; pass it whole, or a member or lane")};
     if (array.depth() != range.extent[range.rank - 1])
-        throw argument_error{text(where, " runs over extent ", join(range.extent, range.rank, "x"),
-                                  " but was given an nd::partitioned of extent ", join(array.extent, array.rank, "x"),
-                                  "; their last axes must agree")};
+        throw argument_error{
+            text(where, " runs over extent ", join(range.extent, range.rank, "x"),
+                 " but was given an nd::partitioned of extent ", join(array.extent, array.rank, "x"),
+                 "; their last axes must agree",
+                 array.depth() == 1 ? ", so keep what is broadcast along that axis in host memory" : "")};
 }
 
 /// The largest piece that starts at `layer`.
@@ -92,7 +95,7 @@ inline local_piece localize(const group_state& group, const piece& part, const r
         if (array->slabs.empty())
             each.memory = no_storage();
         else
-            each = array->view_from(array->owner_of(part.covered.first));
+            each = array->view_from(array->owner_of(part.covered.first), each);
     }
     return local;
 }

@@ -54,9 +54,24 @@ struct slab_storage : storage {
         return {.kind = operand_kind::view, .of = element, .rank = rank, .shape = shape, .memory = holder.memory};
     }
 
-    /// The whole array as the device of a local slab sees it.
-    operand view_from(const slab& holder) const {
-        operand whole = view_of_layers(holder, {0, depth()});
+    /// Whether a view has every element in its place, or the same member of each. It may be broadcast.
+    bool is_shown_whole_by(const operand& view) const {
+        const layout dense = layout::dense(extent);
+        bool is_whole = view.rank == rank;
+        for (int axis = 0; axis < max_rank; ++axis) {
+            const index_t size = view.shape.extent[axis], bytes = view.shape.stride[axis] * view.of->size;
+            is_whole &= extent[axis] == 1
+                            ? size == 1 || bytes == 0
+                            : size == extent[axis] && (extent.empty() || bytes == dense.stride[axis] * element->size);
+        }
+        return is_whole;
+    }
+
+    /// Such a view as the device of a local slab sees it.
+    operand view_from(const slab& holder, operand whole) const {
+        const index_t layer_bytes = layout::dense(extent).stride[rank - 1] * element->size;
+        whole.shape.offset -= holder.held.first * (layer_bytes / whole.of->size);
+        whole.memory = holder.memory;
         whole.is_slab = holder.held != layers{0, depth()};
         whole.held_first = holder.held.first;
         whole.held_end = holder.held.end;

@@ -3,6 +3,7 @@
 #include <ndsafe/core/extent.hpp>
 #include <ndsafe/core/layout.hpp>
 #include <ndsafe/core/type.hpp>
+#include <ndsafe/runtime/memory/element_parts.hpp>
 #include <ndsafe/runtime/memory/layout_operations.hpp>
 #include <ndsafe/runtime/memory/storage.hpp>
 #include <ndsafe/runtime/transfer/read_back.hpp>
@@ -98,6 +99,29 @@ public:
     template <regroups<T> U>
     view<with_constness_of<ConstT, U>, Rank> as() const {
         return whole().template as<U>();
+    }
+
+    /// One member of each struct, as in `member(&particle::mass)`. Further pointers lead on to a member of that one.
+    template <class... Path, element Member = member_in<value_type, Path...>>
+    view<with_constness_of<T, Member>, Rank> member(Path... path) {
+        static_assert(sizeof(T) % sizeof(Member) == 0,
+                      "a view of a member needs the struct's size to be a multiple of the member's; pad the struct, or "
+                      "view the member's own members, as in member(&particle::position, &nd::float3::x)");
+        return {memory_, member_layout(shape_, type_of<T>, type_of<Member>, member_offset<value_type>(path...))};
+    }
+    template <class... Path, element Member = member_in<value_type, Path...>>
+    view<with_constness_of<ConstT, Member>, Rank> member(Path... path) const {
+        return whole().member(path...);
+    }
+
+    /// One lane of each vector or `std::array`. Of complex numbers, lane 0 is the real part and lane 1 the imaginary.
+    template <class Whole = value_type, class Lane = lane_in<Whole>>
+    view<with_constness_of<T, Lane>, Rank> lane(index_t which) {
+        return {memory_, lane_layout(shape_, type_of<T>, type_of<Lane>, which)};
+    }
+    template <class Whole = value_type, class Lane = lane_in<Whole>>
+    view<with_constness_of<ConstT, Lane>, Rank> lane(index_t which) const {
+        return whole().lane(which);
     }
 
     /// Waits, throws any fault, and gives the elements with x fastest.
