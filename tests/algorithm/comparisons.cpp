@@ -86,8 +86,8 @@ bool operator==(const nd::array<int>& a, const nd::array<int>& b) {
 }
 
 TEST_CASE("a program's own comparison of arrays keeps its meaning") {
-    nd::array<int> a(support::queue(), {2}), b(support::queue(), {3});
-    const bool is_same = a == a, differs = a != b;
+    nd::array<int> a(support::queue(), {2}), b(support::queue(), {3}), c(support::queue(), {2});
+    const bool is_same = a == c, differs = a != b;
     CHECK((is_same && differs));
 }
 

@@ -36,7 +36,7 @@ TEST_CASE("where chooses among arrays, broadcasts and scalars") {
     std::vector<float> values, expected;
     for (int k = 0; k < width * height; ++k) {
         values.push_back(static_cast<float>(k % 11 - 5));
-        expected.push_back(values.back() > 0 ? values.back() * 2 : values[static_cast<std::size_t>(k / width * width)]);
+        expected.push_back(values.back() > 0 ? values.back() * 2 : values.data()[k - k % width]);
     }
     for (const bool is_cpu : {true, false}) {
         const nd::queue& q = support::queue_with_schedule(is_cpu);

@@ -31,7 +31,7 @@ using member_in = std::remove_cvref_t<decltype((std::declval<T&>().*....*std::de
 /// How many bytes into a `T` that is.
 template <class T, class... Path>
 index_t member_offset(Path... path) {
-    if (((path == nullptr) || ...)) throw argument_error{"a view of a member cannot be made from a null pointer"};
+    if ((!path || ...)) throw argument_error{"a view of a member cannot be made from a null pointer"};
     const auto whole = std::bit_cast<T>(std::array<std::byte, sizeof(T)>{});
     return reinterpret_cast<const std::byte*>(&(whole.*....*path)) - reinterpret_cast<const std::byte*>(&whole);
 }
