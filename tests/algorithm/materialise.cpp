@@ -84,7 +84,7 @@ void check_chains(support::random_source& random, const nd::extent<Rank>& from, 
                           return r.exact.data()[k] + static_cast<double>(index_t{k / layer});
                       })) < 1e-5);
 
-    nd::detail::shape_t tile{1, 1, 1};
+    auto tile = nd::detail::shape_t::all(1);
     for (int axis = 0; axis < Rank; ++axis)
         tile[axis] = random.one_of({random.between(2, 9), index_t{8}, to[axis]});
     const nd::tiles<Rank> tiles{nd::extent<Rank>::from_axes(tile)};

@@ -57,7 +57,7 @@ private:
 
     template <int Rank>
     nd::extent<Rank> read_extent() {
-        nd::detail::shape_t axes{1, 1, 1};
+        auto axes = nd::detail::shape_t::all(1);
         std::generate_n(axes.values, Rank, [&] { return read<nd::index_t>(); });
         return nd::extent<Rank>::from_axes(axes);
     }

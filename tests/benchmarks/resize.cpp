@@ -147,7 +147,7 @@ void run(session& s) {
 template <class T, int Rank>
 void resize_at_random(session& s, const char* kind, support::random_source& random) {
     const double side = std::pow(random.real(64e6, 256e6) / sizeof(T), 1.0 / Rank);
-    shape_t large{1, 1, 1}, small{1, 1, 1};
+    shape_t large = shape_t::all(1), small = large;
     for (int axis = 0; axis < Rank; ++axis) {
         large[axis] = std::llround(side * random.real(0.7, 1.4));
         small[axis] = std::llround(static_cast<double>(large[axis]) / random.real(1, 6));

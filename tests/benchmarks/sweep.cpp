@@ -33,7 +33,7 @@ public:
         case 2: return gather(whole, text(type, " ", extent.size()));
         case 3: return reduce(source, source.extent(), "sum of " + name);
         case 4: {
-            shape_t line{1, 1, 1};
+            shape_t line = shape_t::all(1);
             const int axis = static_cast<int>(random_.between(0, 2));
             line[axis] = source.extent(axis);
             return reduce(source, nd::extent<3>::from_axes(line),
@@ -95,7 +95,7 @@ private:
         index_t sectors = 0;
         for (index_t row = 0, next = 0; row < sampled; ++row) {
             const auto at = [&](index_t x) {
-                return shape.offset_of({x, row % shape.extent[1], row / shape.extent[1]}) / sector;
+                return shape.offset_of(shape_t::position(x, row % shape.extent[1], row / shape.extent[1])) / sector;
             };
             const index_t first = std::max(next, std::min(at(0), at(shape.extent[0] - 1)));
             next = std::max(at(0), at(shape.extent[0] - 1)) + 1;
@@ -108,7 +108,7 @@ private:
     template <class T>
     static index_t element(const nd::view<const T, 3>& source, index_t k) {
         const index_t width = source.extent(0), height = source.extent(1);
-        return noise(source.shape().offset_of({k % width, k / width % height, k / width / height}));
+        return noise(source.shape().offset_of(shape_t::position(k % width, k / width % height, k / width / height)));
     }
 
     template <class T>

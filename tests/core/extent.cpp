@@ -10,7 +10,7 @@ namespace nd = ndsafe;
 
 static_assert(nd::extent{300, 300, 301}.size() == 27'090'000);
 static_assert(nd::extent<2>{}.size() == 0 && nd::extent{4, 0, 4}.size() == 0);
-static_assert(nd::extent{7}.axes() == nd::detail::shape_t{7, 1, 1});
+static_assert(nd::extent{7}.axes() == nd::detail::shape_t{7, 1, 1, 1, 1, 1});
 static_assert(nd::extent<2>::from_axes({4, 5, 6}) == nd::extent{4, 5});
 
 TEST_CASE("an extent refuses a negative size") {

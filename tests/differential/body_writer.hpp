@@ -132,9 +132,8 @@ private:
 
     expression looked_up() {
         const expression key = own_element(first_in);
-        return {text("unsigned(table[", key.code, "])"), [key](item_state& s) {
-                    return s.views[table].get({key.value(s), 0, 0});
-                }};
+        return {text("unsigned(table[", key.code, "])"),
+                [key](item_state& s) { return s.views[table].get(shape_t::position(key.value(s))); }};
     }
 
     expression leaf() {

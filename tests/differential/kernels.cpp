@@ -26,7 +26,7 @@ public:
                   .has_second_output = random.one_in(4),
                   .is_plain = random.one_in(2)};
         style_.reads_neighbours = style_.reads_coordinates && random.one_in(3);
-        choose_views();
+        choose_views(has_groups);
         state_.n = random.one_in(6) ? INT32_MAX : static_cast<int>(random.between(0, 5));
 
         body_writer writer{random, views_, style_};
@@ -51,8 +51,9 @@ public:
             view.fill(q, random_);
             views += view.description() + "\n";
         }
-        INFO(all_[0].code->source(), "\nover ", nd::detail::join(state_.extent, 3, "x"), " with n = ", state_.n,
-             q.limits().is_cpu ? ", on a CPU's schedule:\n" : ", on a GPU's schedule:\n", views);
+        INFO(all_[0].code->source(), "\nover ", nd::detail::join(state_.extent, shape_.range.rank, "x"),
+             " with n = ", state_.n, q.limits().is_cpu ? ", on a CPU's schedule:\n" : ", on a GPU's schedule:\n",
+             views);
         nd::detail::dispatch(q, shape_, all_);
         run_on_host_();
         for (const modelled_view& view : views_)
@@ -61,14 +62,16 @@ public:
     }
 
 private:
-    void choose_views() {
-        const int rank = random_.one_of({1, 2, 2, 3, 3});
+    void choose_views(bool has_groups) {
+        const int rank =
+            !has_groups && random_.one_in(3) ? random_.one_of({4, 4, 5, 6}) : random_.one_of({1, 2, 2, 3, 3});
+        if (rank > 3) features.insert("more than three axes");
         const element_type& usual = any_element_type(random_);
         // Only a CPU treats the largest outputs differently, and the host would take long over narrow ones.
         const bool is_huge = q.limits().is_cpu && style_.is_plain && usual.of->size >= 8 && random_.one_in(3);
         const index_t size = is_huge ? (17 << 20) / usual.of->size : random_.one_of({9, 3000, 20'000, 70'000});
         state_.extent = any_extent(random_, rank, size);
-        shape_ = {{rank, to_grid(state_.extent)}};
+        shape_ = {{rank, state_.extent}};
 
         const arrangement most = any_arrangement(random_);
         for (int view = 0; view < table; ++view) {
@@ -80,7 +83,8 @@ private:
             views_[random_.one_of({first_in, second_in})].stretch(random_);
             features.insert("a broadcast");
         }
-        views_[table] = {q, random_, {"int", "int", &type_of<int>}, 1, {value_count, 1, 1}, any_arrangement(random_)};
+        views_[table] = {
+            q, random_, {"int", "int", &type_of<int>}, 1, shape_t::sizes(value_count), any_arrangement(random_)};
         if (random_.one_in(4)) {
             views_[first_in] = views_[first_out];
             features.insert("an alias");
@@ -100,14 +104,14 @@ private:
     }
 
     std::string item_body(body_writer& writer) {
-        if (random_.one_in(12)) choose_group();
+        if (shape_.range.rank <= 3 && random_.one_in(12)) choose_group();
         const statement body = writer.body();
-        run_on_host_ = [this, body] { run_items({0, 0, 0}, state_.extent, body); };
+        run_on_host_ = [this, body] { run_items({}, state_.extent, body); };
         return body.code;
     }
 
     void choose_group() {
-        shape_.range.group = {1, 1, 1};
+        shape_.range.group = shape_t::all(1);
         for (int axis = 0; axis < shape_.range.rank; ++axis) {
             const index_t room = std::min<index_t>(q.limits().max_group_size, 256) / shape_.range.group.product();
             shape_.range.group[axis] = std::min<index_t>(random_.one_of({1, 3, 8, 16, 64, 256}),
@@ -123,11 +127,11 @@ private:
         const std::size_t total = sums ? writer.add_variable("total") : 0;
         const statement phase = writer.body();
         run_on_host_ = [=, this] {
-            const shape_t group = to_shape(shape_.range.group);
-            for_each_position({0, 0, 0}, nd::detail::count_groups(state_.extent, group), [&](const shape_t& g) {
+            const shape_t group = shape_.range.group;
+            for_each_position({}, nd::detail::count_groups(state_.extent, group), [&](const shape_t& g) {
                 if (returns && g[0] % 3 == 1) return;
                 shape_t first{}, end{};
-                for (int axis = 0; axis < 3; ++axis) {
+                for (int axis = 0; axis < max_rank; ++axis) {
                     first[axis] = g[axis] * group[axis];
                     end[axis] = std::min(first[axis] + group[axis], state_.extent[axis]);
                 }

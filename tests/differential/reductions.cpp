@@ -5,6 +5,7 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -16,12 +17,14 @@ element_type element_type_of(const char* name) {
     return {name, name, &nd::detail::type_of<T>};
 }
 
+/// Its views all have the highest rank, and the library leaves out their axes of length 1.
 class random_reduction {
 public:
     explicit random_reduction(random_source& random) : q{fresh_queue(random)}, random_{random} {
-        extent_ = any_extent(random, random.one_of({1, 2, 2, 3, 3}), random.one_of({30, 3000, 70'000, 300'000}));
+        extent_ = any_extent(random, random.one_of({1, 2, 2, 2, 3, 3, 3, 4, 5, 6}),
+                             random.one_of({30, 3000, 70'000, 300'000}));
         const bool is_whole = random.one_in(6);
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < max_rank; ++axis)
             tile_[axis] = is_whole ? extent_[axis]
                                    : std::min(extent_[axis], random.one_of({index_t{1}, random.between(2, 9),
                                                                             random.between(8, 99), extent_[axis]}));
@@ -48,13 +51,14 @@ public:
     void compare() {
         for (const modelled_view* view : {&first_, &second_, &results_})
             view->fill(q, random_);
-        INFO(steps_.traits.name, " of ", nd::detail::join(extent_, 3, "x"), " by ", nd::detail::join(tile_, 3, "x"),
+        INFO(steps_.traits.name, " of ", nd::detail::join(extent_, max_rank, "x"), " by ",
+             nd::detail::join(tile_, max_rank, "x"),
              q.limits().is_cpu ? ", on a CPU's schedule:\n" : ", on a GPU's schedule:\n", first_.description(), "\n",
              is_difference_ ? second_.description() : "alone", "\nto ", results_.description());
         run_on_device_();
-        for_each_position({0, 0, 0}, results_.shape.extent, [&](const shape_t& result) {
+        for_each_position({}, results_.shape.extent, [&](const shape_t& result) {
             shape_t first{}, end{};
-            for (int axis = 0; axis < 3; ++axis) {
+            for (int axis = 0; axis < max_rank; ++axis) {
                 first[axis] = result[axis] * tile_[axis];
                 end[axis] = std::min(first[axis] + tile_[axis], extent_[axis]);
             }
@@ -70,6 +74,8 @@ public:
     }
 
 private:
+    using position = std::array<int, max_rank>;
+
     struct tile_summary {
         index_t sum = 0;
         index_t most = INT64_MIN;
@@ -78,13 +84,13 @@ private:
 
     template <class T>
     void choose(const char* name) {
-        first_ = {q, random_, element_type_of<T>(name), 3, extent_, any_arrangement(random_)};
-        second_ = {q, random_, first_.element, 3, extent_, any_arrangement(random_)};
+        first_ = {q, random_, element_type_of<T>(name), max_rank, extent_, any_arrangement(random_)};
+        second_ = {q, random_, first_.element, max_rank, extent_, any_arrangement(random_)};
         is_difference_ = random_.one_in(5);
         if (random_.one_in(is_difference_ ? 2 : 12)) (is_difference_ ? second_ : first_).stretch(random_);
-        if (is_difference_) return choose_operation(first_.typed<T>() - second_.typed<T>());
+        if (is_difference_) return choose_operation(first_.typed<T, max_rank>() - second_.typed<T, max_rank>());
         if (random_.one_in(4))
-            return choose_operation(nd::gather(first_.typed<T>(), neighbours(), nd::fill_with{T{0}}));
+            return choose_operation(nd::gather(first_.typed<T, max_rank>(), neighbours(), nd::fill_with{T{0}}));
         // A loop makes the source too heavy for the variants that unroll it.
         constexpr auto count_up_to = NDSAFE_LAMBDA([](T x) {
             T count = 0;
@@ -92,25 +98,27 @@ private:
                 ++count;
             return count;
         });
-        if (random_.one_in(5)) return choose_operation(nd::map(count_up_to, first_.typed<T>()));
-        choose_operation(nd::detail::as_expression(first_.typed<T>()));
+        if (random_.one_in(5)) return choose_operation(nd::map(count_up_to, first_.typed<T, max_rank>()));
+        choose_operation(nd::detail::as_expression(first_.typed<T, max_rank>()));
     }
 
     /// The position of a neighbour of each element. Near a side there is none, so the reduction has an interior and an
     /// edge.
-    nd::expression<nd::int3, 3> neighbours() {
-        for (index_t& step : shift_.values)
-            step = random_.one_of({0, 0, -1, 1, -3, 9});
-        const index_t dx = shift_[0], dy = shift_[1], dz = shift_[2];
-        const auto shifted = NDSAFE_CLOSURE((dx, dy, dz), (nd::index<3> i) {
-            return nd::int3{static_cast<int>(i.x() + dx), static_cast<int>(i.y() + dy), static_cast<int>(i.z() + dz)};
+    nd::expression<position, max_rank> neighbours() {
+        position shift{};
+        for (int axis = 0; axis < max_rank; ++axis)
+            if (extent_[axis] > 1)
+                shift_[axis] = shift.data()[axis] = random_.one_of({0, 0, -1, 1, axis < 3 ? -3 : 0, axis < 3 ? 9 : 0});
+        const auto shifted = NDSAFE_CLOSURE((shift), (nd::index<6> i) {
+            const auto at = [&](int axis) { return static_cast<int>(i[axis] + shift[static_cast<std::size_t>(axis)]); };
+            return std::array<int, 6>{at(0), at(1), at(2), at(3), at(4), at(5)};
         });
-        return nd::generate(nd::extent<3>::from_axes(extent_), shifted);
+        return nd::generate(nd::extent<max_rank>::from_axes(extent_), shifted);
     }
 
     /// The neighbour of the first view's element, or 0 if it has none.
     index_t first_beside(shape_t at) const {
-        for (int axis = 0; axis < 3; ++axis) {
+        for (int axis = 0; axis < max_rank; ++axis) {
             at[axis] += shift_[axis];
             if (at[axis] < 0 || at[axis] >= extent_[axis]) return 0;
         }
@@ -119,11 +127,11 @@ private:
 
     /// A sum of floats could be rounded, so those only have their maximum found.
     template <class T>
-    void choose_operation(const nd::expression<T, 3>& source) {
+    void choose_operation(const nd::expression<T, max_rank>& source) {
         if (random_.one_in(3))
             return use(source, nd::arg_max, [](const tile_summary& found, auto& result) {
                 result.value = static_cast<T>(found.most);
-                result.index = nd::index<3>::from_axes(found.where);
+                result.index = nd::index<max_rank>::from_axes(found.where);
             });
         if constexpr (std::integral<T>)
             if (!random_.one_in(3))
@@ -134,18 +142,19 @@ private:
     }
 
     template <class T, class Operation, class Expect>
-    void use(const nd::expression<T, 3>& source, const Operation& operation, Expect expect) {
+    void use(const nd::expression<T, max_rank>& source, const Operation& operation, Expect expect) {
         using result_type = decltype(nd::reduce(q, source, operation));
         results_ = {q,
                     random_,
                     element_type_of<result_type>("results"),
-                    3,
+                    max_rank,
                     nd::detail::count_groups(extent_, tile_),
                     any_arrangement(random_)};
         source_ = source.parts();
         steps_ = nd::detail::erase_steps(Operation::traits, operation.template steps<T>(source.extent()), true);
         run_on_device_ = [=, this] {
-            nd::reduce(q, source, operation, nd::tiles{nd::extent<3>::from_axes(tile_)}, results_.typed<result_type>());
+            nd::reduce(q, source, operation, nd::tiles{nd::extent<max_rank>::from_axes(tile_)},
+                       results_.typed<result_type, max_rank>());
         };
         expect_ = [=, this](const shape_t& at, const tile_summary& found) {
             result_type result{};

@@ -116,12 +116,12 @@ public:
 private:
     nd::view<std::uint8_t, 1> whole() const {
         const auto memory = view.operand().memory;
-        return {memory, nd::detail::layout::dense({memory->bytes, 1, 1})};
+        return {memory, nd::detail::layout::dense(shape_t::sizes(memory->bytes))};
     }
 
     template <class Visit>
     void for_each_lane(Visit visit) const {
-        for_each_position({0, 0, 0}, view.shape.extent, [&](const shape_t& at) {
+        for_each_position({}, view.shape.extent, [&](const shape_t& at) {
             for (index_t lane = 0; lane < pixel.lanes; ++lane)
                 visit(view.shape.offset_of(at) * pixel.of->size + lane * pixel.lane_bytes());
         });
@@ -192,7 +192,7 @@ private:
 
     void choose_extents() {
         const bool is_volume = random_.one_in(3);
-        const shape_t most = is_volume ? shape_t{90, 30, 20} : shape_t{700, 90, 1};
+        const shape_t most = is_volume ? shape_t::sizes(90, 30, 20) : shape_t::sizes(700, 90);
         for (int axis = 0; axis < 3; ++axis) {
             const index_t longer = random_.between(std::min<index_t>(4, most[axis]), most[axis]);
             const index_t shorter = random_.one_of({random_.between(1, longer), (longer + 3) / 4, (longer + 9) / 10});
@@ -207,7 +207,7 @@ private:
         const index_t bytes = type_.pixel.of->size;
         to_[0] = nd::detail::tuning::streamed_row_bytes / bytes + random_.between(1, 99);
         to_[1] = nd::detail::tuning::streamed_bytes / (to_[0] * bytes) + 1;
-        from_ = {random_.between(20, 200), random_.between(20, 200), 1};
+        from_ = shape_t::sizes(random_.between(20, 200), random_.between(20, 200), 1);
     }
 
     /// Values that the source holds exactly. Half of the images that have alpha are mostly opaque.
@@ -262,7 +262,7 @@ private:
     bool aligns_corners_ = false;
     nd::detail::alpha_steps alpha_;
     image_type type_{};
-    shape_t from_{1, 1, 1}, to_{1, 1, 1};
+    shape_t from_ = shape_t::all(1), to_ = from_;
     image source_, destination_;
 };
 

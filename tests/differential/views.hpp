@@ -16,6 +16,7 @@ namespace differential {
 
 namespace nd = ndsafe;
 using nd::index_t;
+using nd::detail::max_rank;
 using nd::detail::shape_t;
 using nd::detail::text;
 using nd::detail::type;
@@ -77,21 +78,22 @@ public:
                   arrangement how)
         : element{of}, rank{axes} {
         using enum arrangement;
-        shape_t order{0, 1, 2}; // the axes, fastest first
+        shape_t order{0, 1, 2, 3, 4, 5}; // the axes, fastest first
         for (int place = 1; place < rank && how >= transposed; ++place)
             std::swap(order[place], order[static_cast<int>(random.between(0, place - (how == any ? 0 : 1)))]);
 
         const bool has_margins = how == slice || how == aligned_slice || (how == any && random.one_in(2));
         const index_t lead = how == slice || how == any ? random.between(1, 67) : 64;
-        shape = {lead, extent, {extent.product(), extent.product(), extent.product()}};
+        shape = {lead, extent, shape_t::all(extent.product())};
         index_t pitch = 1;
         for (int place = 0; place < rank; ++place) {
             const auto axis = static_cast<int>(order[place]);
-            const index_t step = how == any && random.one_in(3) ? random.between(2, 5) : 1;
+            const index_t step = how == any && random.one_in(rank > 3 ? 9 : 3) ? random.between(2, 5) : 1;
             const bool is_flipped = how == any && random.one_in(3);
             shape.stride[axis] = is_flipped ? -step * pitch : step * pitch;
             if (is_flipped) shape.offset += (extent[axis] - 1) * step * pitch;
-            const index_t length = extent[axis] * step + (has_margins ? random.between(1, 5) : 0);
+            const index_t length =
+                extent[axis] * step + (has_margins ? random.between(rank > 3 ? 0 : 1, rank > 3 ? 1 : 5) : 0);
             pitch *= how == aligned_slice && place == 0 ? (length + 15) / 16 * 16 : length;
         }
         array_ = std::make_shared<whole_array>(
@@ -158,8 +160,8 @@ public:
                 .memory = array_->device.memory()};
     }
 
-    template <class T>
-    nd::view<T, 3> typed() const {
+    template <class T, int Rank>
+    nd::view<T, Rank> typed() const {
         return {array_->device.memory(), shape};
     }
 
@@ -170,8 +172,9 @@ private:
     };
 
     std::uint8_t* address(const shape_t& at, int lane) const {
-        const index_t number =
-            shape.offset + at[0] * shape.stride[0] + at[1] * shape.stride[1] + at[2] * shape.stride[2];
+        index_t number = shape.offset;
+        for (int axis = 0; axis < rank; ++axis)
+            number += at[axis] * shape.stride[axis];
         return array_->model.data() + number * element.of->size + lane * element.lane().size;
     }
 
@@ -187,11 +190,14 @@ private:
 
 /// About `size` items, along axes that are long, short, odd or round.
 inline shape_t any_extent(random_source& random, int rank, index_t size) {
-    shape_t extent{1, 1, 1};
+    shape_t extent = shape_t::all(1);
     for (int axis = 1; axis < rank; ++axis) {
         const index_t wanted = random.one_of({index_t{1}, random.between(2, 4), random.between(2, 40),
                                               random.between(30, 500), 16 * random.between(1, 16)});
-        extent[axis] = std::min(wanted, size / extent.product());
+        // Many axes share the size, so that the last is not always left with nothing.
+        const index_t room = size / extent.product();
+        extent[axis] =
+            std::min(wanted, rank > 3 ? std::max(room >> 2 * (rank - axis), std::min<index_t>(room, 2)) : room);
     }
     extent[0] = size / extent.product() + random.between(0, 9);
     if (random.one_in(3)) extent[0] = (extent[0] + 15) / 16 * 16;
@@ -199,13 +205,16 @@ inline shape_t any_extent(random_source& random, int rank, index_t size) {
     return extent;
 }
 
-/// Calls `visit` with each position from `first` up to `end`, x fastest.
+/// Calls `visit` with each position from `first` up to `end`, x fastest. There is at least one.
 template <class Visit>
 void for_each_position(const shape_t& first, const shape_t& end, Visit visit) {
-    for (index_t z = first[2]; z < end[2]; ++z)
-        for (index_t y = first[1]; y < end[1]; ++y)
-            for (index_t x = first[0]; x < end[0]; ++x)
-                visit(shape_t{x, y, z});
+    for (shape_t at = first;;) {
+        visit(at);
+        int axis = 0;
+        for (; axis < max_rank && ++at[axis] == end[axis]; ++axis)
+            at[axis] = first[axis];
+        if (axis == max_rank) return;
+    }
 }
 
 } // namespace differential

@@ -90,7 +90,7 @@ inline std::vector<std::string> translate(std::string_view input) {
     const detail::operands all = operands_for(kernel);
     const bool has_groups = parts.kernel.starts_with('g');
     const codegen::schedule& plan = has_groups ? codegen::group_schedule : codegen::item_schedule;
-    const detail::launch_shape shape{{2, {8, 8, 1}, {4, 2, 1}}};
+    const detail::launch_shape shape{{2, detail::shape_t::sizes(8, 8), detail::shape_t::sizes(4, 2)}};
     const auto source_for = [&](const codegen::target& device) {
         const detail::ir::program lowered = plan.lower(all, shape, device);
         detail::ir::proof terms;

@@ -14,6 +14,7 @@ namespace reduce_schedule_tests {
 
 namespace nd = ndsafe;
 using nd::index_t;
+using nd::detail::shape_t;
 
 /// How the first pass of a reduction by tiles is placed.
 template <class T, int Rank, class Operation>
@@ -56,7 +57,7 @@ TEST_CASE("a CPU takes several short rows at once along z") {
 nd::detail::box interior_of(const nd::queue& q, const nd::expression<int>& source) {
     using namespace nd::detail;
     const reduction steps = erase_steps(nd::sum_t::traits, nd::sum.steps<int>(source.extent()), false);
-    const reduction_job job{source.parts(), source.extent().axes(), dense_view(steps.result(), 1, {1, 1, 1})};
+    const reduction_job job{source.parts(), source.extent().axes(), dense_view(steps.result(), 1, shape_t::all(1))};
     const operands all = pass_operands(job, steps, true);
     pending_launch launch{q, codegen::reduce_schedule, job.shape(), all};
     const codegen::placement& placed = launch.prepare();
@@ -77,9 +78,9 @@ TEST_CASE("a reduction of a shifted view has an interior without checks, and its
         CAPTURE(is_cpu);
         const nd::queue& q = support::queue_with_schedule(is_cpu);
         const nd::array<int> elements(q, terms);
-        CHECK(interior_of(q, shifted(elements, 0)) == nd::detail::box{{0, 0, 0}, {size, 1, 1}});
-        CHECK(interior_of(q, shifted(elements, -2)) == nd::detail::box{{2, 0, 0}, {size, 1, 1}});
-        CHECK(interior_of(q, shifted(elements, 1)) == nd::detail::box{{0, 0, 0}, {size - 1, 1, 1}});
+        CHECK(interior_of(q, shifted(elements, 0)) == nd::detail::box{shape_t::position(0), shape_t::sizes(size)});
+        CHECK(interior_of(q, shifted(elements, -2)) == nd::detail::box{shape_t::position(2), shape_t::sizes(size)});
+        CHECK(interior_of(q, shifted(elements, 1)) == nd::detail::box{shape_t::position(0), shape_t::sizes(size - 1)});
 
         CHECK(nd::reduce(q, shifted(elements, 0)) == nd::reduce(q, elements));
         for (const index_t shift : {-1, 1}) {

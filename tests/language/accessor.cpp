@@ -14,6 +14,7 @@ namespace accessor_tests {
 
 namespace nd = ndsafe;
 using nd::detail::layout;
+using nd::detail::shape_t;
 
 static_assert(std::is_same_v<decltype(std::declval<nd::in<float>>()[0]), const float&>);
 static_assert(std::is_same_v<decltype(std::declval<const nd::inout<float, 2>>()(0, 0)), float&>);
@@ -22,7 +23,7 @@ static_assert(nd::detail::type_of<nd::atomic<double, 2>>.count == 2);
 static_assert(nd::atomic_element<unsigned> && !nd::atomic_element<short> && !nd::atomic_element<nd::int2>);
 
 constexpr std::array<int, 6> values{10, 11, 12, 20, 21, 22};
-constexpr nd::in<int, 2> table{values.data(), layout::dense({3, 2, 1}), 1};
+constexpr nd::in<int, 2> table{values.data(), layout::dense(shape_t::sizes(3, 2)), 1};
 
 TEST_CASE("an accessor takes coordinates, an index or an item") {
     CHECK(table(2, 1U) == 22);
@@ -48,14 +49,14 @@ TEST_CASE("clamped and value_or accept any position") {
     CHECK(table.value_or(-1, 3, 0) == -1);
     CHECK(table.value_or(-1, nd::index{2, 0}) == 12);
 
-    const nd::in<int> empty{nullptr, layout::dense({0, 1, 1}), 1};
+    const nd::in<int> empty{nullptr, layout::dense(shape_t::sizes(0)), 1};
     CHECK(empty.value_or(7, 0) == 7);
     CHECK_THROWS_AS(empty.clamped(0), nd::bounds_error);
 }
 
 TEST_CASE("writes follow the layout") {
     std::array<int, 5> memory{};
-    const nd::out<int> backwards{memory.data(), {4, {3, 1, 1}, {-2, 0, 0}}, 1};
+    const nd::out<int> backwards{memory.data(), {4, shape_t::sizes(3), shape_t::position(-2)}, 1};
     for (int k = 0; k < 3; ++k)
         backwards[k] = k + 1;
     CHECK(memory == std::array{3, 0, 2, 0, 1});

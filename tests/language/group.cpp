@@ -18,7 +18,7 @@ namespace nd = ndsafe;
 constexpr nd::group<2> corner{{1, 1}, {4, 3}, {6, 5}};
 
 static_assert(corner.origin() == nd::index{4, 3} && corner.extent() == nd::extent{2, 2} && corner.y() == 1);
-static_assert(nd::detail::type_of<nd::shared<float, 18, 4>>.shape == nd::detail::shape_t{18, 4, 1});
+static_assert(nd::detail::type_of<nd::shared<float, 18, 4>>.shape == nd::detail::triple{18, 4, 1});
 static_assert(nd::detail::type_of<nd::shared_atomic<int, 256>>.count == 1);
 static_assert(!std::is_copy_constructible_v<nd::shared<int, 4>> && !std::is_copy_constructible_v<nd::per_item<int>>);
 

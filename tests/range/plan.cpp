@@ -14,8 +14,8 @@ namespace plan_tests {
 
 namespace nd = ndsafe;
 using nd::index_t;
+using nd::detail::grid_shape;
 using nd::detail::range_plan;
-using nd::detail::range_shape;
 using nd::detail::triple;
 
 constexpr nd::device_limits nvidia{.max_local_size = {1024, 1024, 64}};
@@ -80,8 +80,8 @@ nd::device_limits random_limits(support::random_source& random) {
     return limits;
 }
 
-range_shape random_range(support::random_source& random, index_t longest) {
-    range_shape range{.rank = static_cast<int>(random.between(1, 3)), .extent = {1, 1, 1}};
+grid_shape random_range(support::random_source& random, index_t longest) {
+    grid_shape range{.rank = static_cast<int>(random.between(1, 3)), .extent = {1, 1, 1}};
     const bool states_group = random.one_in(2);
     if (states_group) range.group = {1, 1, 1};
     range.exact = states_group && random.one_in(4);
@@ -136,7 +136,7 @@ std::vector<int> visits(const range_plan& plan, const triple& extent) {
 }
 
 /// The refusal must offer, as in "; 16x16 would fit", a group that is legal and keeps the range exact.
-void check_refusal(const range_shape& range, const nd::device_limits& limits) {
+void check_refusal(const grid_shape& range, const nd::device_limits& limits) {
     std::string message;
     try {
         nd::detail::make_plan(range, limits, "the test");
@@ -159,7 +159,7 @@ TEST_CASE("any range under any limits is planned legally and visited once, or ju
         CAPTURE(trial);
         const bool is_huge = random.one_in(2);
         const nd::device_limits limits = random_limits(random);
-        const range_shape range = random_range(random, is_huge ? 2'000'000 : 24);
+        const grid_shape range = random_range(random, is_huge ? 2'000'000 : 24);
         if (range.has_group_size() && !is_legal_group(range.group, limits)) {
             check_refusal(range, limits);
             continue;

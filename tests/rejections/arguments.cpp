@@ -137,3 +137,25 @@ void with_struct(nd::queue& q, nd::array<float>& a, [[maybe_unused]] nd::array<f
     constexpr auto copy = NDSAFE_LAMBDA([](nd::item<1> i, two_views both) { both.to[i] = both.from[i]; });
     nd::launch(q, nd::nd_range<1>{8}, copy, std::tie(a, b));
 }
+
+// Change: `nd::item` to `nd::group`
+// Error: group_kernel_has_rank_1_to_3<.*given<4>
+void four_axes(nd::queue& q) {
+    nd::launch(q, nd::nd_range<4>{{2, 2, 2, 2}}, NDSAFE_LAMBDA([](nd::item<4>) {}));
+}
+
+// Change: `2, 2, 2` to `2, 2, 2, 2`
+// Error: an OpenCL C kernel takes a range of rank 1 to 3
+void raw_axes(nd::queue& q, const nd::opencl_kernel<nd::out<float, 5>>& kernel, nd::array<float, 5>& a) {
+    nd::launch(q, nd::nd_range{nd::extent{2, 2, 2}}, kernel, a);
+}
+
+// Change: `<3>` to `<4>`
+// Error: layer_needs_an_axis_to_drop_and_one_to_keep<.*given<4>
+void missing_layer(nd::array<float, 4>& a) {
+    a.layer<3>(0);
+}
+
+// Change: `, 6>` to `, 7>`
+// Error: a rank is at most 6
+void seven_axes(nd::array<float, 6>&);

@@ -45,3 +45,19 @@ const nd::nd_range overflowing{nd::global<4294967296, 2>, nd::local<4, 1>};
 // Change: `nd::local<4>, nd::exact` to `nd::exact`
 // Error: range_option_needs_a_group_size<.*exact
 const nd::nd_range exact_alone{nd::extent{8}, nd::local<4>, nd::exact};
+
+// Change: `, 7}` to `, 7, 8}`
+// Error: a rank is at most 6
+const nd::extent many_sizes{2, 3, 4, 5, 6, 7};
+
+// Change: `6` to `7`
+// Error: a rank is at most 6
+void many_axes(nd::in<float, 6>);
+
+// Change: `}};` to `}, nd::local<2, 2, 2, 2>};`
+// Error: group_size_has_rank_1_to_3_so_leave_it_out<.*given<4>
+const nd::nd_range of_four_axes{nd::extent{9, 9, 9, 9}};
+
+// Change: `}};` to `}, {2, 2, 2, 2}};`
+// Error: a group size has rank 1 to 3
+const nd::nd_range<4> stated_later{{9, 9, 9, 9}};

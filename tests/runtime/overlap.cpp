@@ -25,8 +25,9 @@ bool overlap(const A& a, const B& b) {
 
 layout random_layout(support::random_source& random) {
     layout shape;
-    for (int axis = 0; axis < 3; ++axis) {
-        shape.extent[axis] = random.between(1, 4);
+    const int rank = random.one_of({3, 3, 6});
+    for (int axis = 0; axis < rank; ++axis) {
+        shape.extent[axis] = random.between(1, rank == 3 ? 4 : 2);
         shape.stride[axis] = random.between(-30, 30);
     }
     shape.offset = random.between(0, 40) - shape.lowest();
@@ -35,11 +36,10 @@ layout random_layout(support::random_source& random) {
 
 std::vector<index_t> bytes_of(const layout& shape, index_t element_size) {
     std::vector<index_t> bytes;
-    for (index_t z = 0; z < shape.extent[2]; ++z)
-        for (index_t y = 0; y < shape.extent[1]; ++y)
-            for (index_t x = 0; x < shape.extent[0]; ++x)
-                for (index_t byte = 0; byte < element_size; ++byte)
-                    bytes.push_back(shape.offset_of({x, y, z}) * element_size + byte);
+    nd::detail::for_each_position(shape.extent, [&](const nd::detail::shape_t& at) {
+        for (index_t byte = 0; byte < element_size; ++byte)
+            bytes.push_back(shape.offset_of(at) * element_size + byte);
+    });
     return bytes;
 }
 
@@ -61,7 +61,8 @@ TEST_CASE("overlap agrees with listing every byte") {
 }
 
 TEST_CASE("interleaved slices of a huge volume are told apart at once") {
-    const nd::view<float, 3> volume{nd::detail::no_storage(), layout::dense({1'000'001, 1'000'000, 1'000'000})};
+    const nd::view<float, 3> volume{nd::detail::no_storage(),
+                                    layout::dense(nd::detail::shape_t::sizes(1'000'001, 1'000'000, 1'000'000))};
     const nd::extent<3> most{999'999, 999'999, 999'999};
     const auto even = volume.slice({0, 0, 0}, most).step({2, 2, 2});
     CHECK(!overlap(even, volume.slice({1, 0, 0}, most).step({2, 2, 2})));

@@ -32,13 +32,14 @@ public:
     guarded_view(const ndsafe::queue& q, random_source& random, const ndsafe::extent<Rank>& extent,
                  MakeElement make_element) {
         const bool is_plain = random.one_in(3); // so that the paths for aligned, dense rows get their turn
-        shape_t order{0, 1, 2}, steps{1, 1, 1}, origin{0, 0, 0}, span{1, 1, 1}, whole{1, 1, 1};
+        shape_t order{0, 1, 2, 3, 4, 5}, origin{}, steps = shape_t::all(1), span = steps, whole = steps;
         for (int axis = 1; axis < Rank && !is_plain; ++axis)
             std::swap(order[axis], order[static_cast<int>(random.between(0, axis))]);
         for (int axis = 0; axis < Rank; ++axis) {
             const int stored = static_cast<int>(order[axis]);
             steps[stored] = !is_plain && random.one_in(4) ? random.between(2, 3) : 1;
             origin[stored] = is_plain ? (stored == 0 ? 16 : 1) : random.between(1, 3);
+            if (Rank > 3 && stored > 0) origin[stored] = origin[stored] / 3; // or the margins would be nearly all
             span[stored] = extent[axis] * steps[stored];
             whole[stored] = span[stored] + 2 * origin[stored];
         }
@@ -49,7 +50,7 @@ public:
                    .step(position(steps))
                    .permute(position(order));
 
-        bool is_flipped[3]{};
+        bool is_flipped[std::size_t{Rank}]{};
         for (int axis = 0; axis < Rank; ++axis) {
             is_flipped[axis] = !is_plain && random.one_in(4);
             if (is_flipped[axis]) view = view.flip(axis);
@@ -61,7 +62,10 @@ public:
                 const ndsafe::index_t along = rest % extent[axis];
                 at[stored] += steps[stored] * (is_flipped[axis] ? extent[axis] - 1 - along : along);
             }
-            places_.push_back(static_cast<std::size_t>(at[0] + whole[0] * (at[1] + whole[1] * at[2])));
+            ndsafe::index_t place = 0;
+            for (int axis = Rank - 1; axis >= 0; --axis)
+                place = place * whole[axis] + at[axis];
+            places_.push_back(static_cast<std::size_t>(place));
         }
     }
 
@@ -100,8 +104,10 @@ private:
 
 template <int Rank>
 ndsafe::extent<Rank> random_extent(random_source& random, ndsafe::index_t least, ndsafe::index_t most) {
-    return ndsafe::extent<Rank>::from_axes(
-        {random.between(least, most), random.between(least, most), random.between(least, most)});
+    ndsafe::detail::shape_t sizes;
+    for (int axis = 0; axis < std::max(Rank, 3); ++axis)
+        sizes[axis] = random.between(least, most);
+    return ndsafe::extent<Rank>::from_axes(sizes);
 }
 
 } // namespace support

@@ -19,6 +19,10 @@ namespace support {
 
 namespace ir = ndsafe::detail::ir;
 
+constexpr ndsafe::detail::box items_between(ndsafe::index_t first, ndsafe::index_t end) {
+    return {ndsafe::detail::shape_t::position(first), ndsafe::detail::shape_t::sizes(end)};
+}
+
 class lowered_kernel {
 public:
     /// It is a kernel for groups of 32 if its statements name `g`.
@@ -35,9 +39,9 @@ public:
             all.push_back({.kind = detail::operand_kind::view,
                            .of = &type_of<int>,
                            .rank = 1,
-                           .shape = detail::layout::dense({100, 1, 1})});
+                           .shape = detail::layout::dense(detail::shape_t::sizes(100))});
         detail::append_value(all, 0);
-        code = ir::lower(all, {32, 1, 1}, true);
+        code = ir::lower(all, detail::shape_t::sizes(32), true);
     }
 
     ndsafe::detail::operands all;
@@ -65,7 +69,7 @@ public:
         return terms.doubts(items, {all, {}}) == 0;
     }
 
-    static constexpr ndsafe::detail::box items{{0, 0, 0}, {100, 1, 1}};
+    static constexpr ndsafe::detail::box items = items_between(0, 100);
 };
 
 /// The text of a body that the verifier accepts, starting on a line of its own.

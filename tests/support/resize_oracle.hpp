@@ -58,7 +58,8 @@ inline std::vector<std::pair<index_t, double>> resize_taps(const std::string& me
 inline std::vector<double> resized(std::vector<double> values, index_t lanes, const ndsafe::detail::shape_t& from,
                                    const ndsafe::detail::shape_t& to, const std::string& method, bool corners = false) {
     index_t inner = lanes;
-    for (int axis = 0; axis < 3; inner *= to[axis++]) {
+    for (int axis = 0; axis < ndsafe::detail::max_rank; inner *= to[axis++]) {
+        if (from[axis] == 1 && to[axis] == 1) continue;
         const index_t outer = std::ssize(values) / inner / from[axis];
         std::vector<double> next(static_cast<std::size_t>(inner * to[axis] * outer));
         for (index_t d = 0; d < to[axis]; ++d) {

@@ -5,10 +5,13 @@
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/runtime/launch/arguments.hpp>
 
+#include <array>
+#include <cstddef>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
-// Positions as elements: a scalar for rank 1, and otherwise a vector with a lane for each axis.
+// Positions as elements: a scalar for rank 1, and otherwise a vector or a `std::array` with a lane for each axis.
 
 namespace ndsafe {
 
@@ -25,22 +28,37 @@ struct position_needs_one_lane_for_each_axis;
 
 namespace detail {
 
+constexpr bool has_lanes(const type& position) {
+    return position.kind == type_kind::vector || (position.kind == type_kind::array && position.count > 1);
+}
+
+constexpr int lanes_in(const type& position) {
+    return has_lanes(position) ? position.count : 1;
+}
+
+template <class Position>
+struct coordinate_in : lane_of<Position> {};
+template <class T, std::size_t N>
+    requires(N > 1)
+struct coordinate_in<std::array<T, N>> : std::type_identity<T> {};
+
 /// Lane `axis` of the position `name`, in the kernel language.
-inline std::string coordinate_text(std::string_view name, int rank, int axis) {
-    return rank == 1 ? text(name) : text(name, ".", axis_names[axis]);
+inline std::string coordinate_text(std::string_view name, const type& position, int axis) {
+    if (!has_lanes(position)) return text(name);
+    return position.kind == type_kind::vector ? text(name, ".", axis_names[axis]) : text(name, "[", axis, "]");
 }
 
 /// All of its lanes, as a list of arguments.
-inline std::string coordinates_text(std::string_view name, int rank) {
-    std::string list = coordinate_text(name, rank, 0);
-    for (int axis = 1; axis < rank; ++axis)
-        list += text(", ", coordinate_text(name, rank, axis));
+inline std::string coordinates_text(std::string_view name, const type& position) {
+    std::string list = coordinate_text(name, position, 0);
+    for (int axis = 1; axis < lanes_in(position); ++axis)
+        list += text(", ", coordinate_text(name, position, axis));
     return list;
 }
 
 template <class Position, int Rank>
 constexpr auto lanes_problem() {
-    constexpr int lanes = is_vec<Position> ? type_of<Position>.count : 1;
+    constexpr int lanes = lanes_in(type_of<Position>);
     if constexpr (lanes == Rank)
         return problem<>;
     else
@@ -49,7 +67,7 @@ constexpr auto lanes_problem() {
 
 template <class Position, int Rank>
 constexpr auto indices_problem() {
-    if constexpr (integer<typename lane_of<Position>::type>)
+    if constexpr (integer<typename coordinate_in<Position>::type>)
         return lanes_problem<Position, Rank>();
     else
         return problem<refused::indices_must_be_integers<Position>>;
@@ -57,7 +75,7 @@ constexpr auto indices_problem() {
 
 template <class Position, int Rank>
 constexpr auto coordinates_problem() {
-    if constexpr (std::floating_point<typename lane_of<widened<Position>>::type>)
+    if constexpr (std::floating_point<typename coordinate_in<widened<Position>>::type>)
         return lanes_problem<Position, Rank>();
     else
         return problem<refused::coordinates_must_be_floating<Position>>;

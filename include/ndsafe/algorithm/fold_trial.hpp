@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/on_device.hpp>
+#include <ndsafe/algorithm/position_text.hpp>
 #include <ndsafe/algorithm/reduction_job.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/ir/builtin.hpp>
@@ -9,7 +10,6 @@
 #include <ndsafe/runtime/transfer/strided_copy.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -41,10 +41,10 @@ inline constexpr const char* fold_trial_text = R"(
         state = (state ^ (state >> 32)) * 6364136223846793005u + 1442695040888963407u;
         return static_cast<nd::index_t>((state ^ (state >> 32)) % static_cast<std::uint64_t>(bound));
     };
-    nd::index_t first[3] = {0, 0, 0};
+    nd::index_t first[$rank] = {};
     for (int axis = 0; axis < $rank; ++axis)
         first[axis] = below(source.extent(axis) / tile[axis]) * tile[axis];
-    const nd::index_t count = tile[0] * tile[1] * tile[2];
+    const nd::index_t count = tile.size();
     const nd::index_t at_b = below(count), at_c = (at_b + 1 + below(count - 1)) % count;
     const bool opens = n % 2 == 1 || count == 2;
     nd::index_t at_a = below(count);
@@ -141,18 +141,19 @@ private:
 inline std::string run_tries(const queue& q, const reduction_job& job, const reduction& steps, index_t tries,
                              bool combines) {
     std::string bytes(to_size(tries * fold_try::slots * steps.accumulator().size), '\0');
-    const operand on_host = host_operand(steps.accumulator(), 2, {fold_try::slots, tries, 1}, bytes.data());
+    const operand on_host = host_operand(steps.accumulator(), 2, shape_t::sizes(fold_try::slots, tries), bytes.data());
     const operand seen = temporary_like(q, on_host);
 
     const auto write = [&] {
-        constexpr const char* positions[]{
-            "first[0] + k", "first[0] + k % tile[0], first[1] + k / tile[0]",
-            "first[0] + k % tile[0], first[1] + k / tile[0] % tile[1], first[2] + k / tile[0] / tile[1]"};
         const int rank = job.source[0].rank;
-        return fill(fold_trial_text, {{"rank", rank}, {"position", positions[rank - 1]}});
+        std::string position;
+        for (int axis = 0; axis < rank; ++axis)
+            position +=
+                text(axis == 0 ? "" : ", ", "first[", axis, "] + ", numbered_coordinate("k", "tile[$n]", rank, axis));
+        return fill(fold_trial_text, {{"rank", rank}, {"position", position}});
     };
     const shape_t tile = job.largest_tile();
-    const operands flag = value_parts(combines), sizes = value_parts(std::array{tile[0], tile[1], tile[2]});
+    const operands flag = value_parts(combines), sizes = extent_parts(tile, job.source[0].rank);
     const capture captures[]{{"opening", steps.opening},
                              {"lift", steps.lift},
                              {"combine", steps.combine},
@@ -163,7 +164,7 @@ inline std::string run_tries(const queue& q, const reduction_job& job, const red
     const builtin_argument arguments[]{{type_kind::out, seen}, {type_kind::in, source}};
     operands all;
     append_builtin(all, {{"nd::fold", write}, signature, arguments, captures});
-    dispatch(q, {{1, {tries, 1, 1}}}, all);
+    dispatch(q, {{1, shape_t::sizes(tries)}}, all);
     copy_to_host(q, seen, on_host);
     return bytes;
 }

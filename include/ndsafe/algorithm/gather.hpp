@@ -15,7 +15,7 @@ namespace detail {
 NDSAFE_DETAIL_ENTRY operands gathered(const operands& source, const operands& indices) {
     const auto lookup = [&] {
         return text("[](nd::index<Rank> i) { const auto at = indices[i]; return source(",
-                    coordinates_text("at", source[0].rank), "); }");
+                    coordinates_text("at", *indices[0].of), "); }");
     };
     return computed_view({"nd::gather", lookup}, *source[0].of, domain_of(indices),
                          {{"source", source}, {"indices", indices}});
@@ -24,7 +24,7 @@ NDSAFE_DETAIL_ENTRY operands gathered(const operands& source, const operands& in
 NDSAFE_DETAIL_ENTRY operands gathered(const operands& source, const operands& indices, const operands& filler) {
     const auto lookup = [&] {
         return text("[](nd::index<Rank> i) { const auto at = indices[i]; return source.value_or(filler, ",
-                    coordinates_text("at", source[0].rank), "); }");
+                    coordinates_text("at", *indices[0].of), "); }");
     };
     return computed_view({"nd::gather", lookup}, *source[0].of, domain_of(indices),
                          {{"source", source}, {"indices", indices}, {"filler", filler}});
@@ -42,8 +42,8 @@ gather_expression<Source, Indices> checked_gather(Source&& source, Indices&& ind
 
 } // namespace detail
 
-/// `source[indices[i]]` at each index i of `indices`. They are integers, or vectors of them for rank 2 and 3.
-/// One that is outside `source` is a `bounds_error` when the expression runs.
+/// `source[indices[i]]` at each index i of `indices`. They are integers, or a vector or a `std::array` with one for
+/// each axis. One that is outside `source` is a `bounds_error` when the expression runs.
 template <expression_like Source, expression_like Indices>
 detail::gather_expression<Source, Indices> gather(Source&& source, Indices&& indices) {
     return detail::checked_gather(std::forward<Source>(source), std::forward<Indices>(indices));

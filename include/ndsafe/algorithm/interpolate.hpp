@@ -31,6 +31,12 @@ NDSAFE_DETAIL_ENTRY resize_request checked_resize(const operand& source, const s
     for (int axis = 0; axis < max_rank; ++axis)
         if (std::max(source.shape.extent[axis], extent[axis]) > max_interpolated_size)
             throw limit_error{refusal("no axis may be longer than 2^56")};
+    int changed = 0;
+    for (int axis = 0; axis < source.rank; ++axis)
+        changed += source.shape.extent[axis] != extent[axis] ? 1 : 0;
+    if (changed > grid_rank)
+        throw argument_error{
+            refusal(text(changed, " axes change, and one resize changes at most 3; take two in turn"))};
     if (method.covers != footprint::nearest) check_blendable(*source.of);
     const bool weighs_alpha = options.weighs_alpha && method.covers != footprint::nearest;
     return {source.shape.extent, extent, method, options.aligns_corners, {weighs_alpha, weighs_alpha}};
@@ -66,6 +72,7 @@ NDSAFE_DETAIL_ENTRY void resize_into(const queue& q, operands source, const oper
 } // namespace detail
 
 /// `source` resized to `sizes`. Each lane or member is blended apart; integers round to nearest and saturate.
+/// At most three axes change, and the others are a batch.
 /// `nd::align_corners` and `nd::alpha_weighted` may follow the method.
 template <expression_like Source, class... Options>
     requires detail::interpolate_options<Options...>

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <ndsafe/algorithm/pipeline.hpp>
+#include <ndsafe/algorithm/position_text.hpp>
 #include <ndsafe/algorithm/reduction_job.hpp>
 #include <ndsafe/ir/builtin.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
 #include <ndsafe/runtime/transfer/strided_copy.hpp>
 
-#include <array>
 #include <cstdint>
 #include <list>
 #include <string>
@@ -25,25 +25,21 @@ enum class ordering : std::uint8_t {
 // Each item takes one of the `runs` of a tile, which are `length` elements long.
 inline constexpr const char* run_in_order_text = R"(
 [](nd::item<Rank> i, nd::out<Result, Rank> results, nd::in<T, Rank> source) {
-    nd::index_t first[3] = {0, 0, 0}, size[3] = {1, 1, 1};
-    for (int axis = 0; axis < $rank; ++axis) {
-        first[axis] = (axis == 0 ? i.x() / runs : i[axis]) * tile[axis];
-        size[axis] = std::min(tile[axis], source.extent(axis) - first[axis]);
-    }
+    $bounds
     const nd::index_t begin = i.x() % runs * length;
-    nd::index_t x = begin % size[0], y = begin / size[0] % size[1], z = begin / size[0] / size[1];
+    $start
     auto total = identity;
-    for (nd::index_t left = std::min(length, size[0] * size[1] * size[2] - begin); left > 0; --left) {
+    for (nd::index_t left = std::min(length, $count - begin); left > 0; --left) {
         const auto element = source($position);
         total = combine(total, $lifted);
-        if (++x < size[0]) continue;
-        x = 0;
-        if (++y < size[1]) continue;
-        y = 0;
-        ++z;
+        $advance
     }
     results[i] = $result;
 })";
+
+inline constexpr const char* tile_bounds_text = R"(
+const nd::index_t first_$n = ($n == 0 ? i.x() / runs : i[$n]) * tile[$n];
+const nd::index_t size_$n = std::min(tile[$n], source.extent($n) - first_$n);)";
 
 /// Reduces each tile as `runs` equal runs, whose results lie side by side along x. Unless it `lifts`, the source is
 /// accumulators. The steps must not need the elements' numbers.
@@ -52,15 +48,23 @@ inline void reduce_runs(const queue& q, const reduction_job& job, const reductio
     const int rank = job.source[0].rank;
     const bool finishes = !steps.finish.empty();
     const auto write = [&] {
-        constexpr const char* positions[]{"first[0] + x", "first[0] + x, first[1] + y",
-                                          "first[0] + x, first[1] + y, first[2] + z"};
-        return fill(run_in_order_text, {{"rank", rank},
-                                        {"position", positions[rank - 1]},
+        std::string start, advance;
+        for (int axis = 0; axis < rank; ++axis) {
+            const char* const name = axis_names[axis];
+            start += text("nd::index_t ", name, " = ", numbered_coordinate("begin", "size_$n", rank, axis), ";\n");
+            advance += axis + 1 < rank ? text("if (++", name, " < size_", axis, ") continue;\n", name, " = 0;\n")
+                                       : text("++", name, ";");
+        }
+        return fill(run_in_order_text, {{"bounds", for_each_axis(rank, "\n", tile_bounds_text)},
+                                        {"start", start},
+                                        {"count", for_each_axis(rank, " * ", "size_$n")},
+                                        {"position", for_each_axis(rank, ", ", "first_$n + $a")},
+                                        {"advance", advance},
                                         {"lifted", lifts ? "lift(element, 0)" : "element"},
                                         {"result", finishes ? "finish(total)" : "total"}});
     };
     const shape_t tile = job.largest_tile();
-    const operands sizes = value_parts(std::array{tile[0], tile[1], tile[2]}), count = value_parts(runs),
+    const operands sizes = extent_parts(tile, rank), count = value_parts(runs),
                    length = value_parts(divide_up(tile.product(), runs));
     const capture captures[]{{"identity", steps.identity},
                              {"lift", lifts ? steps.lift : steps.identity},
@@ -91,7 +95,7 @@ inline void reduce_in_order(const queue& q, reduction_job job, const reduction& 
             extent[0] *= runs;
             pass.results = dense_view(steps.accumulator(), job.results.rank, extent);
             work.add_scratch(pass.results, extent.product());
-            job = {{pass.results}, {runs, 1, 1}, job.results};
+            job = {{pass.results}, shape_t::sizes(runs), job.results};
         }
         work.add_step([&, earlier, runs](index_t /*first*/, index_t /*end*/) {
             if (earlier != nullptr) pass.source[0].memory = earlier->memory;

@@ -96,7 +96,7 @@ inline index_t run_fused_passes(const queue& q, reduction_job job, const reducti
         reduction_pass pass{job.shape(), pass_operands(job, steps, lifts)};
         pending_launch launch{q, codegen::reduce_schedule, pass.shape, pass.all};
         const codegen::placement& placed = launch.prepare();
-        pass.partials = dense_view(steps.accumulator(), job.results.rank, to_shape(placed.partials));
+        pass.partials = dense_view(steps.accumulator(), job.results.rank, placed.partials);
         const index_t count = pass.partials.shape.size();
         if (placed.is_last_pass || count <= room) {
             pass.partials.shape.offset = job.results.shape.offset;

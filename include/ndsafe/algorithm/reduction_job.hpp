@@ -93,16 +93,18 @@ struct reduction_job {
     shape_t number_steps{}; // see `launch_shape`
 
     launch_shape shape() const {
-        return {.range = {source[0].rank, to_grid(source[0].shape.extent)},
-                .tile = to_grid(tile),
+        return {.range = {source[0].rank, source[0].shape.extent},
+                .tile = tile,
                 .base = base,
-                .number_steps = to_grid(number_steps)};
+                .number_steps = number_steps};
     }
 
     /// The size of a tile that the source has room for.
     shape_t largest_tile() const {
-        const shape_t& extent = source[0].shape.extent;
-        return {std::min(tile[0], extent[0]), std::min(tile[1], extent[1]), std::min(tile[2], extent[2])};
+        shape_t sizes = source[0].shape.extent;
+        for (int axis = 0; axis < source[0].rank; ++axis)
+            sizes[axis] = std::min(sizes[axis], tile[axis]);
+        return sizes;
     }
 };
 

@@ -67,7 +67,7 @@ NDSAFE_DETAIL_ENTRY std::string accumulate(const queue& q, operands source, cons
 /// the result.
 NDSAFE_DETAIL_ENTRY std::string conclude_on_device(const queue& q, const reduction& steps,
                                                    const std::string& accumulators) {
-    const shape_t count{std::ssize(accumulators) / steps.accumulator().size, 1, 1};
+    const shape_t count = shape_t::sizes(std::ssize(accumulators) / steps.accumulator().size);
     const operands source{uploaded(q, host_operand(steps.accumulator(), 1, count, accumulators.data()))};
     return read_results(q, steps, 1, [&](const operand& results, index_t /*room*/) {
         reduce_runs(q, {source, count, results}, steps, false);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/border.hpp>
+#include <ndsafe/algorithm/broadcast.hpp>
 #include <ndsafe/algorithm/cast.hpp>
 #include <ndsafe/algorithm/coordinates.hpp>
 #include <ndsafe/algorithm/copy.hpp>
@@ -55,14 +56,19 @@ const auto fold = [](nd::index_t k, nd::index_t n) -> nd::index_t {
 
 inline std::string sample_text(const operand& source, const type& coordinate, const interpolation& method,
                                const outside_rule& outside, bool weighs_alpha) {
-    const int rank = source.rank, radius = method.weight.radius;
+    const int rank = lanes_in(coordinate), radius = method.weight.radius;
+    const blended_axes axes = blended_axes::first(rank, source.rank);
     const bool is_short = has_short_positions(source, outside);
     // At least as wide as the sums, because the fraction of a small negative number has more bits than the number.
     const bool is_double = (coordinate.is_scalar() ? coordinate : *coordinate.element).size == 8;
     const std::string prepare =
-        text("using Coordinate = ", is_double ? "double" : "Real", ";\n", positions_text(rank, is_short),
+        text("using Coordinate = ", is_double ? "double" : "Real", ";\n", positions_text(axes, is_short),
              "\nconst auto at = coordinates[i];\n", fold_text(outside.kind));
-    const std::string locate = text(tame_text(rank == 1 ? "at" : "at.$a", outside, is_short), R"(
+    const std::string locate = text(tame_text(rank == 1                              ? "at"
+                                              : coordinate.kind == type_kind::vector ? "at.$a"
+                                                                                     : "at[$n]",
+                                              outside, is_short),
+                                    R"(
 const Coordinate floor_$a = std::floor(p_$a), fraction_$a = p_$a - floor_$a;
 const auto whole_$a = static_cast<Index>(floor_$a);)");
     const auto placed = [&](const std::string& position) {
@@ -70,7 +76,7 @@ const auto whole_$a = static_cast<Index>(floor_$a);)");
         return clamped_text(outside.kind == border::clamp ? position : text("fold(", position, ", last_$a + 1)"));
     };
     const std::string fetch =
-        outside.fills() ? text("source.value_or(filler, ", for_each_axis(rank, ", ", "$a"), ")") : inside_text(rank);
+        outside.fills() ? text("source.value_or(filler, ", tap_position_text(axes), ")") : inside_text(axes);
     if (method.covers == footprint::nearest) {
         const std::string nearest = placed("whole_$a + (2 * fraction_$a >= 1 ? 1 : 0)");
         return text("[](nd::index<Rank> i) {\n", prepare,
@@ -89,10 +95,26 @@ const auto whole_$a = static_cast<Index>(floor_$a);)");
                        .weighs_alpha = weighs_alpha});
 }
 
+/// The extent of a sample. Along the axes of a batch it is the source's, to which the coordinates broadcast.
+inline domain sampled_domain(const operand& source, const operand& coordinates) {
+    domain over{coordinates.rank, coordinates.shape.extent};
+    for (int axis = lanes_in(*coordinates.of); axis < source.rank; ++axis) {
+        if (over.extent[axis] != 1 && over.extent[axis] != source.shape.extent[axis])
+            throw argument_error{text("nd::sample takes axis ", axis, " as a batch, but the source has extent ",
+                                      extent_text(source), " and the coordinates ", extent_text(coordinates),
+                                      "; along it they need the source's length, or 1")};
+        over.extent[axis] = source.shape.extent[axis];
+    }
+    check_sizes(over.extent, over.rank);
+    return over;
+}
+
 inline operands sampled(const operands& source, const operands& coordinates, const interpolation& method,
                         const outside_rule& outside, const blend_options& options) {
     if (is_half(*coordinates[0].of))
         return sampled(source, converted(type_of<float>, coordinates), method, outside, options);
+    if (const domain over = sampled_domain(source[0], coordinates[0]); over != domain_of(coordinates))
+        return sampled(source, broadcast(over, coordinates), method, outside, options);
     if (outside.kind > border::wrap)
         throw argument_error{text(static_cast<int>(outside.kind), " is not an nd::border; use clamp, mirror or wrap")};
     if (source[0].shape.size() == 0 && coordinates[0].shape.size() > 0 && !outside.fills())
@@ -116,7 +138,9 @@ inline operands sampled(const operands& source, const operands& coordinates, con
                         (outside.fills() ? 3 : static_cast<int>(outside.kind)) +
                         (has_short_positions(source[0], outside) ? 16 : 0) + (blends && options.weighs_alpha ? 32 : 0);
     operands parts = computed_view({"nd::sample", write, variant}, element, domain_of(coordinates), captures, real);
-    if (blends) parts[0].faster = share(new shortcut{std::pow(2 * method.weight.radius, source[0].rank), evaluated});
+    if (blends)
+        parts[0].faster =
+            share(new shortcut{std::pow(2 * method.weight.radius, lanes_in(*coordinates[0].of)), evaluated});
     return parts;
 }
 
@@ -127,7 +151,10 @@ template <class Source, class Coordinates>
 sample_expression<Source, Coordinates> checked_sample(Source&& source, Coordinates&& coordinates,
                                                       const interpolation& method, const outside_rule& outside,
                                                       const blend_options& options) {
-    static_cast<void>(check<decltype(coordinates_problem<element_of<Coordinates>, rank_of<Source>>())>::value);
+    constexpr int lanes = lanes_in(type_of<element_of<Coordinates>>), rank = rank_of<Source>;
+    constexpr bool has_batch = rank > grid_rank && rank_of<Coordinates> == rank && lanes <= grid_rank;
+    static_cast<void>(
+        check<decltype(coordinates_problem < element_of<Coordinates>, has_batch ? lanes : rank > ())>::value);
     return sample_expression<Source, Coordinates>{sampled(as_expression(std::forward<Source>(source)).parts(),
                                                           as_expression(std::forward<Coordinates>(coordinates)).parts(),
                                                           method, outside, options)};
@@ -135,8 +162,9 @@ sample_expression<Source, Coordinates> checked_sample(Source&& source, Coordinat
 
 } // namespace detail
 
-/// The value of `source` at each of `coordinates`, where element k lies at k. They are floating, or vectors of that
-/// for rank 2 and 3. A coordinate that is NaN counts as 0, and one beyond 2^62 as 2^62.
+/// The value of `source` at each of `coordinates`, where element k lies at k. They are floating, or a vector or a
+/// `std::array` with one for each axis. A coordinate that is NaN counts as 0, and one beyond 2^62 as 2^62.
+/// Above rank 3, coordinates of the source's rank may have just one to three lanes; the later axes are then a batch.
 /// `nd::alpha_weighted` may follow the method or the border.
 template <expression_like Source, expression_like Coordinates, class... Options>
     requires detail::sample_options<Options...>

@@ -16,12 +16,12 @@ struct scatter_job {
     /// Runs a kernel that has an item for each value.
     void run(const queue& q, const builtin& kernel, std::initializer_list<builtin_argument> arguments) const {
         const int rank = indices[0].rank;
-        dispatch(q, {{rank, to_grid(indices[0].shape.extent)}},
+        dispatch(q, {{rank, indices[0].shape.extent}},
                  bind_kernel(kernel, position_type(type_kind::item, rank), arguments));
     }
 
     /// The lanes of the index `at`, as the arguments of an access to the destination.
-    std::string at() const { return coordinates_text("at", destination[0].rank); }
+    std::string at() const { return coordinates_text("at", *indices[0].of); }
 };
 
 } // namespace ndsafe::detail

@@ -47,14 +47,14 @@ NDSAFE_DETAIL_ENTRY void scatter_signed_sum(const queue& q, const scatter_job& j
     const type& word = type_of<std::uint32_t>;
     const index_t room = std::max<index_t>(q.limits().max_allocation / (words_per_tally * word.size), 1);
     const index_t words = words_per_tally * std::min({destination.shape.size(), most_tallies, room});
-    const operands tallies{scratch_view(q, word, 1, {words, 1, 1})};
+    const operands tallies{scratch_view(q, word, 1, shape_t::sizes(words))};
     enqueue_zero_fill(q.stream().native.get(), tallies[0].memory->buffer.get(), tallies[0].memory->bytes);
 
     const auto source = [&] {
         std::string bin = "0";
         for (int axis = destination.rank - 1; axis >= 0; --axis)
             bin = text("(", bin, ") * destination.extent(", axis, ") + static_cast<nd::index_t>(",
-                       coordinate_text("at", destination.rank, axis), ")");
+                       coordinate_text("at", *job.indices[0].of, axis), ")");
         return fill(signed_scatter_text, {{"at", job.at()}, {"bin", bin}});
     };
     job.run(q, {"nd::scatter", source},
@@ -74,7 +74,7 @@ NDSAFE_DETAIL_ENTRY void scatter_signed_sum(const queue& q, const scatter_job& j
                          arguments,
                          captures,
                          aliases});
-    dispatch(q, {{1, {words, 1, 1}}}, all);
+    dispatch(q, {{1, shape_t::sizes(words)}}, all);
 }
 
 } // namespace ndsafe::detail

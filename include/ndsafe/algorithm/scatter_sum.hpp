@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/algorithm/position_text.hpp>
 #include <ndsafe/algorithm/scatter_job.hpp>
 #include <ndsafe/algorithm/scatter_totals.hpp>
 #include <ndsafe/core/entry.hpp>
@@ -78,7 +79,7 @@ inline constexpr const char* scatter_finish_text = R"(
     const nd::index_t slot = i.x();
     $total
     if (total == 0) return;
-    const nd::index_t bin = $bin, width = destination.extent(0), height = $height;
+    const nd::index_t bin = $bin;
     T& element = destination($coordinates);
     element = static_cast<T>(element + total);
 })";
@@ -151,7 +152,7 @@ private:
         return std::min(queue_.limits().max_allocation, unused / 2);
     }
 
-    operand scratch(const type& of, index_t count) const { return scratch_view(queue_, of, 1, {count, 1, 1}); }
+    operand scratch(const type& of, index_t count) const { return scratch_view(queue_, of, 1, shape_t::sizes(count)); }
 
     void clear(const operand& part) const {
         if (!part.memory) return;
@@ -166,8 +167,8 @@ private:
     std::string pass_text(pass which) const {
         std::string position;
         for (int axis = 0; axis < axes(); ++axis)
-            position +=
-                text(axis > 0 ? ", " : "", "static_cast<nd::index_t>(", coordinate_text("at", axes(), axis), ")");
+            position += text(axis > 0 ? ", " : "", "static_cast<nd::index_t>(",
+                             coordinate_text("at", *job_.indices[0].of, axis), ")");
         const std::string probe = fill(first_probe, {{"key", keys_.of->size == 4 ? "std::uint32_t" : "std::uint64_t"}});
         const bool inserts = which == pass::insert;
         return fill(scatter_pass_text,
@@ -196,15 +197,16 @@ private:
 
     void finish(index_t first) const {
         const auto source = [&] {
-            constexpr const char* coordinates[]{"bin", "bin % width, bin / width",
-                                                "bin % width, bin / width % height, bin / width / height"};
+            std::string coordinates;
+            for (int axis = 0; axis < axes(); ++axis)
+                coordinates +=
+                    text(axis == 0 ? "" : ", ", numbered_coordinate("bin", "destination.extent($n)", axes(), axis));
             return fill(scatter_finish_text,
                         {{"total", totals_form_.total_text()},
                          {"bin", is_hashed_ ? "static_cast<nd::index_t>(keys[slot]) - 1" : "first + slot"},
-                         {"height", axes() == 3 ? "destination.extent(1)" : "1"},
-                         {"coordinates", coordinates[axes() - 1]}});
+                         {"coordinates", coordinates}});
         };
-        dispatch(queue_, {{1, {std::min(slots_, bins() - first), 1, 1}}},
+        dispatch(queue_, {{1, shape_t::sizes(std::min(slots_, bins() - first))}},
                  bind_kernel({"nd::scatter", source, variant()}, position_type(type_kind::item, 1),
                              {{type_kind::inout, job_.destination},
                               {type_kind::in, keys_},

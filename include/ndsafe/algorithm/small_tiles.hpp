@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ndsafe/algorithm/position_text.hpp>
 #include <ndsafe/algorithm/reduction_job.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/ir/builtin.hpp>
@@ -17,7 +18,7 @@ namespace ndsafe::detail {
 inline bool has_small_tiles(const reduction_job& job, const reduction& steps, const device_limits& limits) {
     const operand& source = job.source[0];
     if (!job.results.memory) return false; // a whole reduction would build a kernel for each length
-    if (codegen::has_channels(to_grid(source.shape.extent), to_grid(job.tile), source.of->size, limits)) return false;
+    if (codegen::has_channels(source.shape.extent, job.tile, source.of->size, limits)) return false;
     const bool has_short_rows = job.tile[0] <= 4 || job.tile[0] * source.of->size <= 2 * tuning::load_bytes;
     // Only an item kernel writes its results through blocks, if they lie across the source.
     const bool has_crossing_results = job.results.shape.order() != layout::dense(job.results.shape.extent).order();
@@ -34,9 +35,10 @@ struct small_tile_form {
     bool numbers_elements;
 
     int number() const {
+        static_assert(tuning::reduce_small_tile <= 16, "each axis has five bits");
         index_t digits = numbers_elements ? 1 : 0;
         for (int axis = 0; axis < max_rank; ++axis)
-            digits = 256 * digits + 2 * tile[axis] + is_ragged[axis];
+            digits = 32 * digits + 2 * (tile[axis] - 1) + is_ragged[axis];
         return static_cast<int>(digits);
     }
 };
@@ -48,14 +50,15 @@ NDSAFE_DETAIL_COLD inline std::string small_tile_text(int rank, const small_tile
         const auto spell = [&](const std::string& piece) {
             return fill(piece, {{"a", axis_names[axis]}, {"n", axis}, {"size", form.tile[axis]}});
         };
-        const std::string at = spell(has_loop ? "i.$a() * $size + d$a" : "i.$a()");
+        const std::string own = coordinate_of("i", axis), at = has_loop ? own + spell(" * $size + d$a") : own;
         position.insert(0, ", " + at);
         number = text("(", number, spell(") * source.extent($n) + "), at);
         if (!has_loop) continue;
         loops += spell("for (int d$a = 0; d$a < $size; ++d$a) ");
         first += spell(" && d$a == 0");
         // Only the last tile can be partial, so the interior has no test at all.
-        if (form.is_ragged[axis]) guards += spell("if (i.$a() + 1 < i.extent($n) || " + at + " < source.extent($n)) ");
+        if (form.is_ragged[axis])
+            guards += spell("if (" + own + " + 1 < i.extent($n) || " + at + " < source.extent($n)) ");
     }
     return fill(R"([](nd::item<Rank> i, nd::out<Result, Rank> results, nd::in<T, Rank> source) {
         auto total = identity;

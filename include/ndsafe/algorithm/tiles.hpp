@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <limits>
 
-// The ways to divide what a reduction reads: into tiles, or into lines along one axis.
+// The ways to divide what a reduction reads: into tiles, or into lines, planes and so on along some axes.
 
 namespace ndsafe {
 
@@ -16,12 +16,11 @@ namespace detail {
 /// A division with its type erased.
 struct tiling {
     static constexpr index_t all = std::numeric_limits<index_t>::max();
-    static constexpr int no_axis = 3;
 
     shape_t tile;
-    int dropped_axis = no_axis;
+    axis_mask is_dropped{}; // from the results' rank; a tile takes `all` of such an axis
 
-    static constexpr tiling whole() { return {{all, all, all}}; }
+    static constexpr tiling whole() { return {shape_t::all(all)}; }
 
     /// The number of tiles along each axis. A whole axis is one tile, even if it is empty.
     shape_t tile_counts(const shape_t& source) const {
@@ -41,7 +40,8 @@ struct tiling {
 
     shape_t result_extent(const shape_t& source) const {
         shape_t sizes = tile_counts(source);
-        std::rotate(sizes.values + dropped_axis, sizes.values + std::min(dropped_axis + 1, 3), sizes.values + 3);
+        for (int axis = max_rank - 1; axis >= 0; --axis)
+            if (is_dropped[axis]) sizes.move_to_end(axis);
         return sizes;
     }
 
@@ -52,8 +52,9 @@ struct tiling {
             throw argument_error{text("nd::reduce of extent ", extent_text(source), " gives extent ",
                                       join(expected, destination.rank, "x"), ", but the destination's is ",
                                       extent_text(destination))};
-        shape_t& stride = destination.shape.stride;
-        if (dropped_axis != no_axis) std::rotate(stride.values + dropped_axis, stride.values + 2, stride.values + 3);
+        const shape_t kept = destination.shape.stride;
+        for (int axis = 0, next = 0; axis < max_rank; ++axis)
+            destination.shape.stride[axis] = is_dropped[axis] ? destination.shape.size() : kept[next++];
         destination.shape.extent = tile_counts(source.shape.extent);
         destination.rank = source.rank;
         return destination;
@@ -64,6 +65,7 @@ struct tiling {
 
 /// Divides an extent into boxes of this size, of which those at the far edges may be partial. Each gives one result.
 template <int Rank>
+    requires detail::checked_rank<Rank>
 class tiles {
 public:
     template <integer... Sizes>
@@ -83,7 +85,7 @@ public:
 
 private:
     constexpr void check_size() const {
-        if (std::min({size_[0], size_[1], size_[2]}) < 1)
+        if (*std::min_element(size_.values, size_.values + Rank) < 1)
             throw argument_error{detail::text("tiles of ", detail::join(size_, Rank, "x"),
                                               " hold nothing; each size must be at least 1")};
     }
@@ -94,23 +96,40 @@ private:
 template <integer... Sizes>
 tiles(Sizes...) -> tiles<static_cast<int>(sizeof...(Sizes))>;
 
-template <int Axis>
-struct axis_t {
+/// The type of `nd::axes`.
+template <int... Axes>
+struct axes_t {
     // For the library's own use.
-    static constexpr bool suits(int rank) { return Axis >= 0 && Axis < rank; }
-    static constexpr int result_rank(int rank) { return std::max(rank - 1, 1); }
+    static constexpr bool suits(int rank) {
+        int named = 0; // of the rank's axes
+        for (int axis = 0; axis < rank; ++axis)
+            named += ((axis == Axes) || ...) ? 1 : 0;
+        return named > 0 && named == sizeof...(Axes);
+    }
+    static constexpr int result_rank(int rank) { return std::max(rank - int{sizeof...(Axes)}, 1); }
     static constexpr detail::tiling tiling() {
-        detail::tiling lines{{1, 1, 1}, Axis};
-        lines.tile[Axis] = detail::tiling::all;
-        return lines;
+        detail::tiling parts{detail::shape_t::all(1)};
+        for (const int axis : {Axes...}) {
+            parts.tile[axis] = detail::tiling::all;
+            parts.is_dropped[axis] = true;
+        }
+        return parts;
     }
 };
+
+/// The type of `nd::axis`.
+template <int Axis>
+using axis_t = axes_t<Axis>;
 
 /// Reduces along one axis, which drops out of the rank. Rank 1 leaves an array of one element.
 template <int Axis>
 inline constexpr axis_t<Axis> axis{};
 
-/// `nd::tiles` of this rank, or an `nd::axis` that this rank has.
+/// The same along several axes, in any order. All of them leave an array of one element.
+template <int... Axes>
+inline constexpr axes_t<Axes...> axes{};
+
+/// `nd::tiles` of this rank, or an `nd::axis` or `nd::axes` that this rank has, none of them twice.
 template <class Division, int Rank>
 concept divides = Division::suits(Rank);
 

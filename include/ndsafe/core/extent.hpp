@@ -11,12 +11,13 @@ namespace ndsafe {
 namespace detail {
 
 constexpr void check_sizes(const shape_t& sizes, int rank) {
-    if (sizes[0] < 0 || sizes[1] < 0 || sizes[2] < 0)
-        throw argument_error{text("extent ", join(sizes, rank, "x"), " has a negative size; sizes start at 0")};
+    for (int axis = 0; axis < rank; ++axis)
+        if (sizes[axis] < 0)
+            throw argument_error{text("extent ", join(sizes, rank, "x"), " has a negative size; sizes start at 0")};
     // Zero counts as one, so that the strides of an empty extent cannot overflow either.
     index_t product = 1;
-    for (const index_t size : sizes.values)
-        if (__builtin_mul_overflow(product, size == 0 ? 1 : size, &product))
+    for (int axis = 0; axis < rank; ++axis)
+        if (__builtin_mul_overflow(product, sizes[axis] == 0 ? 1 : sizes[axis], &product))
             throw limit_error{text("extent ", join(sizes, rank, "x"), " has more than 2^63 - 1 elements")};
 }
 
@@ -26,7 +27,7 @@ constexpr void check_sizes(const shape_t& sizes, int rank) {
 template <int Rank>
 class extent : public detail::per_axis<Rank> {
 public:
-    constexpr extent() : detail::per_axis<Rank>{detail::shape_t{0, Rank > 1 ? 0 : 1, Rank > 2 ? 0 : 1}} {}
+    constexpr extent() : detail::per_axis<Rank>(detail::shape_t{}, 1) {}
 
     template <integer... Integers>
         requires(sizeof...(Integers) == Rank)
@@ -36,10 +37,12 @@ public:
 
     /// The first `Rank` of these sizes.
     static constexpr extent from_axes(const detail::shape_t& axes) {
-        if constexpr (Rank == 1) return {axes[0]};
-        if constexpr (Rank == 2) return {axes[0], axes[1]};
-        if constexpr (Rank == 3) return {axes[0], axes[1], axes[2]};
+        detail::check_sizes(axes, Rank);
+        return extent{axes, nullptr};
     }
+
+    /// All axes, whatever the rank.
+    constexpr detail::shape_t axes() const { return this->padded_with(1); }
 
     /// The number of elements.
     constexpr index_t size() const { return this->axes().product(); }
@@ -48,6 +51,9 @@ public:
     friend std::ostream& operator<<(std::ostream& out, const extent& sizes) {
         return out << detail::join(sizes.axes(), Rank, "x");
     }
+
+private:
+    constexpr extent(const detail::shape_t& axes, std::nullptr_t) : detail::per_axis<Rank>(axes, 1) {}
 };
 
 template <integer... Integers>

@@ -20,11 +20,26 @@ namespace ndsafe {
 template <class T>
 concept integer = std::integral<T> && !std::same_as<std::remove_cv_t<T>, bool> && sizeof(T) <= sizeof(index_t);
 
-/// Ranges, arrays and views have one to three axes.
+/// Ranges, arrays and views have one to six axes.
 template <int Rank>
 concept valid_rank = Rank >= 1 && Rank <= detail::max_rank;
 
 namespace detail {
+
+template <int Rank>
+struct rank_check {
+    static_assert(Rank <= max_rank, "a rank is at most 6; join two axes, or move one into the element");
+    static constexpr bool is_valid = Rank >= 1;
+};
+
+/// `valid_rank`, with a compile error of its own for a rank that is too high.
+template <int Rank>
+concept checked_rank = rank_check<Rank>::is_valid;
+
+/// How many numbers a position or a size of this rank is stored as.
+constexpr int stored_axes(int rank) {
+    return rank <= grid_rank ? grid_rank : max_rank;
+}
 
 constexpr std::size_t to_size(index_t count) {
     return static_cast<std::size_t>(count);
@@ -59,7 +74,7 @@ constexpr index_t to_index(Integer value) {
 
 /// What a position and a size have in common: one number for each of `Rank` axes, x first.
 template <int Rank>
-    requires valid_rank<Rank>
+    requires checked_rank<Rank>
 class per_axis {
 public:
     static constexpr int rank = Rank;
@@ -76,6 +91,12 @@ public:
         return values_[2];
     }
 
+    constexpr index_t w() const
+        requires(Rank >= 4)
+    {
+        return values_[3];
+    }
+
     template <integer Axis>
     constexpr index_t operator[](Axis axis) const {
         if (static_cast<std::uint64_t>(axis) >= std::uint64_t{Rank})
@@ -89,20 +110,30 @@ public:
         return values_[int{Axis}];
     }
 
-    /// All axes, whatever the rank.
-    constexpr const shape_t& axes() const { return values_; }
-
 protected:
-    constexpr explicit per_axis(const shape_t& values) : values_{values} {}
+    // The axes past the rank hold `unused`.
+    constexpr per_axis(const shape_t& values, index_t unused) : values_{stored::all(unused)} {
+        for (int axis = 0; axis < Rank; ++axis)
+            values_[axis] = values[axis];
+    }
 
     template <class... Integers>
-    constexpr per_axis(index_t unused, Integers... values) : values_{shape_t::all(unused)} {
+    constexpr per_axis(index_t unused, Integers... values) : values_{stored::all(unused)} {
         int axis = 0;
         ((values_[axis++] = to_index(values)), ...);
     }
 
+    constexpr shape_t padded_with(index_t unused) const {
+        shape_t all = shape_t::all(unused);
+        for (int axis = 0; axis < Rank; ++axis)
+            all[axis] = values_[axis];
+        return all;
+    }
+
 private:
-    shape_t values_;
+    using stored = axis_values<index_t, stored_axes(Rank)>;
+
+    stored values_;
 };
 
 } // namespace detail
@@ -111,16 +142,17 @@ private:
 template <int Rank>
 class index : public detail::per_axis<Rank> {
 public:
-    constexpr index() : detail::per_axis<Rank>{detail::shape_t{}} {}
+    constexpr index() : detail::per_axis<Rank>(detail::shape_t{}, 0) {}
 
     template <integer... Integers>
         requires(sizeof...(Integers) == Rank)
     constexpr index(Integers... coordinates) : detail::per_axis<Rank>(index_t{0}, coordinates...) {}
 
     /// The first `Rank` of these coordinates.
-    static constexpr index from_axes(const detail::shape_t& axes) {
-        return index{detail::shape_t{axes[0], Rank > 1 ? axes[1] : 0, Rank > 2 ? axes[2] : 0}, nullptr};
-    }
+    static constexpr index from_axes(const detail::shape_t& axes) { return index{axes, nullptr}; }
+
+    /// All axes, whatever the rank.
+    constexpr detail::shape_t axes() const { return this->padded_with(0); }
 
     // As templates, these take an item or a group but convert no integer to an index.
     template <int Given>
@@ -140,7 +172,7 @@ public:
     }
 
 private:
-    constexpr index(const detail::shape_t& axes, std::nullptr_t) : detail::per_axis<Rank>{axes} {}
+    constexpr index(const detail::shape_t& axes, std::nullptr_t) : detail::per_axis<Rank>(axes, 0) {}
 };
 
 template <integer... Integers>
@@ -166,9 +198,9 @@ constexpr index<Rank> operator-(const index<Rank>& a, const index<Rank>& b) {
 
 /// `auto [x, y] = i` gives the numbers of an index, an extent, an item or a group.
 template <template <int> class Axes, int Rank>
-    requires std::derived_from<Axes<Rank>, ndsafe::detail::per_axis<Rank>>
+    requires ndsafe::valid_rank<Rank> && std::derived_from<Axes<Rank>, ndsafe::detail::per_axis<Rank>>
 struct std::tuple_size<Axes<Rank>> : std::integral_constant<std::size_t, std::size_t{Rank}> {};
 
 template <std::size_t Axis, template <int> class Axes, int Rank>
-    requires std::derived_from<Axes<Rank>, ndsafe::detail::per_axis<Rank>>
+    requires ndsafe::valid_rank<Rank> && std::derived_from<Axes<Rank>, ndsafe::detail::per_axis<Rank>>
 struct std::tuple_element<Axis, Axes<Rank>> : std::type_identity<ndsafe::index_t> {};

@@ -10,8 +10,8 @@ namespace ndsafe::detail {
 
 /// The positions of a launch from `first` up to but excluding `end`.
 struct box {
-    triple first{0, 0, 0};
-    triple end{0, 0, 0};
+    shape_t first{};
+    shape_t end{};
 
     bool operator==(const box&) const = default;
 };
@@ -22,12 +22,28 @@ struct layout {
     shape_t extent = shape_t::all(1);
     shape_t stride = shape_t::all(1);
 
-    static constexpr layout dense(const shape_t& extent) { return {0, extent, {1, extent[0], extent[0] * extent[1]}}; }
+    static constexpr layout dense(const shape_t& extent) {
+        layout result{0, extent};
+        for (int axis = 1; axis < max_rank; ++axis)
+            result.stride[axis] = result.stride[axis - 1] * extent[axis - 1];
+        return result;
+    }
 
     constexpr index_t size() const { return extent.product(); }
 
-    constexpr index_t offset_of(const shape_t& position) const {
-        return offset + position[0] * stride[0] + position[1] * stride[1] + position[2] * stride[2];
+    /// The position has at most `rank` axes.
+    constexpr index_t offset_of(const shape_t& position, int rank = max_rank) const {
+        index_t sum = offset;
+        for (int axis = 0; axis < rank; ++axis)
+            sum += position[axis] * stride[axis];
+        return sum;
+    }
+
+    /// Whether both have one extent and the same strides. An axis of length 1 may have any stride.
+    constexpr bool steps_like(const layout& other) const {
+        for (int axis = 0; axis < max_rank; ++axis)
+            if (extent[axis] > 1 && stride[axis] != other.stride[axis]) return false;
+        return extent == other.extent;
     }
 
     /// Whether the elements are adjacent and in order, x fastest.
@@ -56,9 +72,10 @@ struct layout {
 
     /// The axes by their pitch, fastest first.
     constexpr axis_order order() const {
-        axis_order axes{0, 1, 2};
-        for (const int place : {0, 1, 0})
-            if (pitch(axes[place + 1]) < pitch(axes[place])) std::swap(axes[place], axes[place + 1]);
+        axis_order axes = natural_order;
+        for (int next = 1; next < max_rank; ++next)
+            for (int place = next; place > 0 && pitch(axes[place]) < pitch(axes[place - 1]); --place)
+                std::swap(axes[place - 1], axes[place]);
         return axes;
     }
 

@@ -71,7 +71,7 @@ struct type {
     std::string_view name{};    // of a struct, as NDSAFE_STRUCT spelled it
     std::string_view scope{};   // the namespaces and classes around a struct, each followed by "::"
     std::uint64_t identity = 0; // a hash of a struct's full name and its members' names
-    shape_t shape = shape_t::all(1);
+    triple shape{1, 1, 1};
     bool is_aggregate = true;      // braces initialise the members in order
     bool has_initializers = false; // members left out of the braces would not be zero on the host
     bool is_c_array = false;       // so it decays to a pointer, where a std::array is copied
@@ -212,14 +212,14 @@ struct description<extent<Rank>> {
 /// The type of an index, extent, item or group.
 inline const type& position_type(type_kind kind, int rank) {
     static constexpr auto types = [] {
-        std::array<type, 12> all{};
-        for (int k = 0; k < 12; ++k)
-            all[static_cast<std::size_t>(k)] = {
-                .kind = static_cast<type_kind>(static_cast<int>(type_kind::index) + k / 3), .count = k % 3 + 1};
+        std::array<std::array<type, max_rank>, 4> all{};
+        for (std::size_t k = 0; k < all.size(); ++k)
+            for (int count = 1; count <= max_rank; ++count)
+                all[k][to_size(count - 1)] = {
+                    .kind = static_cast<type_kind>(static_cast<std::size_t>(type_kind::index) + k), .count = count};
         return all;
     }();
-    return types[static_cast<std::size_t>(3 * (static_cast<int>(kind) - static_cast<int>(type_kind::index)) + rank -
-                                          1)];
+    return types[static_cast<std::size_t>(kind) - static_cast<std::size_t>(type_kind::index)][to_size(rank - 1)];
 }
 
 NDSAFE_DETAIL_COLD_BEGIN

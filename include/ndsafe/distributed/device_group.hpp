@@ -96,7 +96,8 @@ public:
 
     /// One weight for each device. A device with weight 0 is left idle.
     void set_weights(std::vector<double> weights) {
-        state_->together({"set_weights", {detail::fingerprint(weights)}}, [&] { check_weights(weights); });
+        state_->together({"set_weights", detail::shape_t::position(detail::fingerprint(weights))},
+                         [&] { check_weights(weights); });
         state_->weights = std::move(weights);
     }
 

@@ -51,7 +51,7 @@ inline void dispatch_pieces(const group_state& group, const range_shape& range, 
     const std::string& where = all[0].code->where();
     survey found;
     lean_vector<local_piece> pieces;
-    group.together({"launch", to_shape(range.extent)}, [&] {
+    group.together({"launch", range.extent}, [&] {
         found = survey_of(group.queues.front(), {range}, all);
         check_writes_are_partitioned(all, found, where);
         check_writes_are_at_the_item(group.queues.front(), range, all, found);
@@ -64,7 +64,7 @@ inline void dispatch_pieces(const group_state& group, const range_shape& range, 
     refresh_halos(all, found);
     for (std::size_t k = 0; k < all.size(); ++k)
         if (slab_storage* array = slabs_of(all[k]); array != nullptr && found.views[k].is_written) array->note_write();
-    group.together({"enqueue", to_shape(range.extent)}, [&] {
+    group.together({"enqueue", range.extent}, [&] {
         for (const local_piece& local : pieces) {
             dispatch(local.on, local.shape, local.all);
             start_now(local.on);

@@ -28,7 +28,7 @@ private:
 /// several where one would be too large to allocate. It serves `launch`, `copy` and `reduce` on that group, and the
 /// expressions given to them. It moves but does not copy.
 template <element T, int Rank = 1>
-    requires(valid_rank<Rank> && !std::is_const_v<T>)
+    requires(detail::checked_rank<Rank> && !std::is_const_v<T>)
 class partitioned : public detail::strided_elements<T, const T, Rank> {
     using base = detail::strided_elements<T, const T, Rank>;
 
@@ -58,7 +58,7 @@ public:
 
 private:
     // Only the whole array has slabs.
-    using base::as, base::flip, base::permute, base::reshape, base::slice, base::step;
+    using base::as, base::flip, base::layer, base::permute, base::reshape, base::slice, base::step;
 };
 
 } // namespace ndsafe

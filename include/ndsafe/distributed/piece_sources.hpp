@@ -2,6 +2,7 @@
 
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/position_text.hpp>
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/distributed/pieces.hpp>
 #include <ndsafe/runtime/launch/dispatch.hpp>
@@ -22,10 +23,10 @@ inline operand trimmed(const operand& part, const layers& kept) {
 /// Some layers of any expression, which goes on seeing whole arrays and their indices.
 inline operands window(const operands& source, const layers& shown) {
     const int rank = source[0].rank;
-    constexpr const char* shifted[] = {"[](nd::index<1> i) { return source(i.x() + first); }",
-                                       "[](nd::index<2> i) { return source(i.x(), i.y() + first); }",
-                                       "[](nd::index<3> i) { return source(i.x(), i.y(), i.z() + first); }"};
-    return computed_view({"a device group's piece", shifted[rank - 1]}, *source[0].of,
+    const auto shifted = [&] {
+        return text("[](nd::index<Rank> i) { return source(", for_each_axis(rank, ", ", "i[$n]"), " + first); }");
+    };
+    return computed_view({"a device group's piece", shifted}, *source[0].of,
                          {rank, trimmed(source[0], shown).shape.extent},
                          {{"source", source}, {"first", value_parts(shown.first)}});
 }
@@ -43,7 +44,7 @@ public:
     /// If `destination` is partitioned, each piece lies in one of its slabs.
     piece_sources(const group_state& group, const operands& source, const operand& destination,
                   const std::string& where) {
-        const range_shape range{source[0].rank, to_grid(source[0].shape.extent)};
+        const range_shape range{source[0].rank, source[0].shape.extent};
         const operands all = copy_kernel(source, destination);
         const std::size_t first = all.size() - source.size();
         survey found;

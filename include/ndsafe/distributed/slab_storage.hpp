@@ -123,7 +123,7 @@ inline std::shared_ptr<slab_storage> allocate_slabs(const std::shared_ptr<group_
     array->element = &element;
     array->rank = rank;
     array->extent = extent;
-    group->together({"nd::partitioned", {fingerprint(extent.values), element.size, halo}},
+    group->together({"nd::partitioned", shape_t::position(fingerprint(extent.values), element.size, halo)},
                     [&] { add_slabs(*array, halo); });
     return array;
 }

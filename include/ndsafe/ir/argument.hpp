@@ -31,11 +31,18 @@ enum class setting : std::uint8_t {
     base,        // the number that a reduction gives its first element
     number_step, // and how much more it gives the next one
     first_site,  // the queue's number for the kernel's first check
+    // Of a launch whose axes from z on share the grid's last; see `kernels/folded_grid.hpp`.
+    first_group, // of this enqueue, along that axis
+    group_count,
+    group_size,
+    count_reciprocal,
+    size_reciprocal,
 };
 
 inline constexpr const char* setting_names[] = {
-    "first", "end",  "first_item", "whole",   "interior_first", "interior_end", "chunk",     "tile",
-    "parts", "part", "elements",   "at_once", "base",           "number_step",  "first_site"};
+    "first",      "end",         "first_item",  "whole",      "interior_first",   "interior_end",   "chunk",
+    "tile",       "parts",       "part",        "elements",   "at_once",          "base",           "number_step",
+    "first_site", "first_group", "group_count", "group_size", "count_reciprocal", "size_reciprocal"};
 
 inline std::string setting_name(setting which, int axis) {
     return text(setting_names[static_cast<int>(which)], "_", axis_names[axis]);
@@ -43,11 +50,11 @@ inline std::string setting_name(setting which, int axis) {
 
 class settings {
 public:
-    triple& operator[](setting which) { return values_[static_cast<int>(which)]; }
-    const triple& operator[](setting which) const { return values_[static_cast<int>(which)]; }
+    shape_t& operator[](setting which) { return values_[static_cast<int>(which)]; }
+    const shape_t& operator[](setting which) const { return values_[static_cast<int>(which)]; }
 
 private:
-    triple values_[std::size(setting_names)]{};
+    shape_t values_[std::size(setting_names)]{};
 };
 
 /// Where a value that is fixed for a launch comes from.

@@ -158,7 +158,7 @@ public:
     region root;
     lean_vector<fault_site> sites;
     lean_vector<std::string> view_names; // for each operand, as the text knows it
-    triple group{0, 0, 0};               // of a group kernel
+    shape_t group{};                     // of a group kernel
 
     bool has_groups() const { return !group.empty(); }
 

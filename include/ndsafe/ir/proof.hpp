@@ -202,12 +202,12 @@ public:
     box interior(const box& all, const launch_values& arguments) const {
         if (holds(all, arguments)) return all;
         box found;
-        for (int axis = 0; axis < 3; ++axis) {
+        for (int axis = 0; axis < max_rank; ++axis) {
             found.first[axis] = all.first[axis] + (all.end[axis] - all.first[axis]) / 2;
             found.end[axis] = found.first[axis] + 1;
         }
         if (!holds(found, arguments)) return {};
-        for (int axis = 0; axis < 3; ++axis) {
+        for (int axis = 0; axis < max_rank; ++axis) {
             push_out(found, found.first[axis], all.first[axis], arguments);
             push_out(found, found.end[axis], all.end[axis], arguments);
         }

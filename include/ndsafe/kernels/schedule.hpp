@@ -51,9 +51,9 @@ struct situation {
 struct placement {
     variant form{};
     range_shape work_items{};
-    triple span{1, 1, 1}; // how far `setting::first` moves for each work-item
+    shape_t span = shape_t::all(1); // how far `setting::first` moves for each work-item
     settings numbers{};
-    triple partials{};        // of a reduction: the extent of what a pass that is not the last leaves
+    shape_t partials{};       // of a reduction: the extent of what a pass that is not the last leaves
     bool is_last_pass = true; // of a reduction: each tile comes down to one value
     box positions{};          // of all items or groups
     box provable{};           // where the interior may lie
@@ -104,19 +104,27 @@ inline bool can_flatten(const situation& s) {
 
 /// The items of a launch, as the kernel numbers them.
 inline box items_of(const launch_shape& shape, bool is_flat) {
-    const triple& extent = shape.range.extent;
-    if (!is_flat)
-        return {shape.first, {shape.first[0] + extent[0], shape.first[1] + extent[1], shape.first[2] + extent[2]}};
-    const index_t first = layout::dense(to_shape(shape.full_extent())).offset_of(to_shape(shape.first));
-    return {{first, 0, 0}, {first + extent.product(), 1, 1}};
+    box items{shape.first, shape.range.extent};
+    if (is_flat) {
+        const index_t first = layout::dense(shape.full_extent()).offset_of(shape.first);
+        return {shape_t::position(first), shape_t::sizes(first + items.end.product())};
+    }
+    for (int axis = 0; axis < shape.range.rank; ++axis)
+        items.end[axis] += items.first[axis];
+    return items;
 }
 
-inline triple times(const triple& a, const triple& b) {
-    return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
+inline shape_t times(shape_t a, const shape_t& b) {
+    for (int axis = 0; axis < max_rank; ++axis)
+        a[axis] *= b[axis];
+    return a;
 }
 
-inline triple extent_of(const box& region) {
-    return {region.end[0] - region.first[0], region.end[1] - region.first[1], region.end[2] - region.first[2]};
+inline shape_t extent_of(const box& region) {
+    shape_t sizes = region.end;
+    for (int axis = 0; axis < max_rank; ++axis)
+        sizes[axis] -= region.first[axis];
+    return sizes;
 }
 
 } // namespace ndsafe::detail::codegen

@@ -114,8 +114,10 @@ private:
     // An unsigned coordinate that has wrapped below zero becomes negative again, and fails the check as such.
     template <integer... Coordinates>
     static constexpr shape_t axes_of(Coordinates... coordinates) {
-        if constexpr (sizeof...(Coordinates) == Rank) return {{static_cast<index_t>(coordinates)...}};
-        return {};
+        shape_t axes;
+        int axis = 0;
+        ((axis < Rank ? void(axes[axis++] = static_cast<index_t>(coordinates)) : void()), ...);
+        return axes;
     }
 
     constexpr bool contains(const shape_t& position) const {
@@ -137,7 +139,7 @@ private:
     }
 
     constexpr Reference at(const shape_t& position) const {
-        return static_cast<Reference>(memory_[shape_.offset_of(position)]);
+        return static_cast<Reference>(memory_[shape_.offset_of(position, Rank)]);
     }
 
     T* memory_;

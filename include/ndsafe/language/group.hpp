@@ -99,7 +99,8 @@ public:
 private:
     template <class Phase>
     auto run(Phase& work, const detail::shape_t& local) const {
-        const detail::shape_t position{origin_[0] + local[0], origin_[1] + local[1], origin_[2] + local[2]};
+        const auto position =
+            detail::shape_t::position(origin_[0] + local[0], origin_[1] + local[1], origin_[2] + local[2]);
         return detail::run_item(work,
                                 item<Rank>{index<Rank>::from_axes(position), index<Rank>::from_axes(local), range_});
     }

@@ -15,7 +15,7 @@ namespace ndsafe {
 namespace detail {
 
 template <index_t... Sizes>
-concept valid_tile = valid_rank<sizeof...(Sizes)> && ((Sizes > 0) && ...);
+concept valid_tile = sizeof...(Sizes) >= 1 && sizeof...(Sizes) <= grid_rank && ((Sizes > 0) && ...);
 
 /// Zeroed elements on the heap, since a tile that suits a device could overflow a thread's stack.
 template <class T>
@@ -32,12 +32,12 @@ template <type_kind Kind, class T, class Reference, index_t... Sizes>
 class local_memory_tile : zeroed_elements<T>, public element_access<T, sizeof...(Sizes), Reference> {
 public:
     static constexpr type described_as{
-        .kind = Kind, .element = &type_of<T>, .count = sizeof...(Sizes), .shape = ndsafe::extent{Sizes...}.axes()};
+        .kind = Kind, .element = &type_of<T>, .count = sizeof...(Sizes), .shape = triple::sizes(Sizes...)};
 
     local_memory_tile()
         : zeroed_elements<T>{described_as.shape.product()},
-          local_memory_tile::element_access{this->elements.get(), layout::dense(described_as.shape), described_as,
-                                            local_memory_parameter} {}
+          local_memory_tile::element_access{this->elements.get(), layout::dense(to_shape(described_as.shape)),
+                                            described_as, local_memory_parameter} {}
 };
 
 } // namespace detail

@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/opencl/kernel_text.hpp>
 
+#include <algorithm>
 #include <string>
 
 // A work-item notes its first failed check in private variables, and reports it once, at the end of the kernel.
@@ -12,30 +13,29 @@ namespace ndsafe::detail::codegen {
 
 inline constexpr const char* fault_types = R"(typedef struct {
     int site, unused;
-    long index[3], extent[3], item[3];
+    long index[$most], extent[$most], item[$most];
 } nd_fault_record;
-
 typedef struct {
     int site;
     uint turns;
-    long x, y, z, item_x, item_y, item_z;
+    long $index, $item;
     int is_hasty, is_suspect;
-    long rival_x, rival_y, rival_z;
+    long $rival;
 } nd_fault_note;
 )";
 
 inline constexpr const char* noting =
-    R"(void nd_check(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz) {
+    R"(void nd_check(nd_fault_note* fault, bool ok, int site, $parameters) {
     if (__builtin_expect(!ok, 0) && fault->site == 0)
-        *fault = (nd_fault_note){site, 0, x, y, z, ix, iy, iz, fault->is_hasty, fault->is_suspect};
+        *fault = (nd_fault_note){site, 0, $arguments, fault->is_hasty, fault->is_suspect};
 }
 )";
 
 inline constexpr const char* race_noting = R"(
-void nd_check_race(nd_fault_note* fault, bool ok, int site, long x, long y, long z, long ix, long iy, long iz,
-                   long rx, long ry, long rz) {
+void nd_check_race(nd_fault_note* fault, bool ok, int site, $parameters,
+                   $rival_parameters) {
     if (__builtin_expect(!ok, 0) && fault->site == 0)
-        *fault = (nd_fault_note){site, 0, x, y, z, ix, iy, iz, fault->is_hasty, fault->is_suspect, rx, ry, rz};
+        *fault = (nd_fault_note){site, 0, $arguments, fault->is_hasty, fault->is_suspect, $rival_arguments};
 }
 )";
 
@@ -43,11 +43,11 @@ void nd_check_race(nd_fault_note* fault, bool ok, int site, long x, long y, long
 // be done twice, it is first done *hastily*, which gathers only whether any arithmetic has failed. If some has, a
 // second pass finds out what.
 inline constexpr const char* arithmetic_noting = R"(
-void nd_check_arithmetic(nd_fault_note* fault, uint bad, int site, long x, long y, long z, long ix, long iy, long iz) {
+void nd_check_arithmetic(nd_fault_note* fault, uint bad, int site, $parameters) {
     if (fault->is_hasty)
         fault->is_suspect |= bad;
     else
-        nd_check(fault, bad == 0, site, x, y, z, ix, iy, iz);
+        nd_check(fault, bad == 0, site, $arguments);
 }
 )";
 
@@ -82,10 +82,40 @@ inline constexpr const char* halting_test =
 
 inline constexpr const char* has_faulted = "(nd_fault.site | nd_fault.is_suspect) != 0";
 
+/// How many coordinates a kernel notes of each index and item.
+inline int noted_axes(const kernel_text& kernel) {
+    int axes = std::max(kernel.form.rank, grid_rank);
+    for (const ir::body& code : kernel.program.bodies)
+        for (const fault_site& site : code.sites)
+            axes = std::max({axes, site.rank, site.item_rank});
+    return axes;
+}
+
+/// The texts above, with their lists of coordinates.
+inline std::string with_coordinates(const char* definition, int axes) {
+    const auto each = [&](const char* prefix) {
+        std::string list;
+        for (int axis = 0; axis < axes; ++axis)
+            list += text(axis == 0 ? "" : ", ", prefix, axis_names[axis]);
+        return list;
+    };
+    return fill(definition, {{"most", max_rank},
+                             {"index", each("")},
+                             {"item", each("item_")},
+                             {"rival", each("rival_")},
+                             {"parameters", text(each("long "), ", ", each("long i"))},
+                             {"arguments", text(each(""), ", ", each("i"))},
+                             {"rival_parameters", each("long r")},
+                             {"rival_arguments", each("r")}});
+}
+
 inline void require_fault_function(kernel_text& kernel, const char* definition) {
-    kernel.require_fault_record();
-    kernel.types.require(fault_types);
-    kernel.types.require(definition);
+    if (kernel.fault_axes == 0) {
+        kernel.fault_axes = noted_axes(kernel);
+        kernel.require_fault_record();
+        kernel.types.require(with_coordinates(fault_types, kernel.fault_axes));
+    }
+    kernel.types.require(with_coordinates(definition, kernel.fault_axes));
 }
 
 /// The test of whether to give up on this many turns. `in_concert`, a group's faults are in the variable `nd_halt`.
@@ -98,14 +128,14 @@ inline std::string is_halted(kernel_text& kernel, const std::string& turns, bool
 inline std::string noting_of(kernel_text& kernel, const std::string& ok, const fault_site& site, const c_values& index,
                              const c_values& item, const c_values& extent) {
     require_fault_function(kernel, site.is_race() ? race_noting : noting);
-    if (site.is_arithmetic()) kernel.types.require(arithmetic_noting);
+    if (site.is_arithmetic()) require_fault_function(kernel, arithmetic_noting);
     printed_check made{site, {}};
     // An extent is fixed for the launch, but a race has a rival in its place, who has to be noted.
     for (std::size_t axis = 0; axis < extent.size(); ++axis)
         made.extent.push_back(site.is_race() ? text("nd_fault.rival_", axis_names[axis]) : extent[axis].text);
     std::string shown;
     for (const c_values* numbers : {&index, &item, &extent})
-        for (std::size_t axis = 0; axis < 3 && (numbers != &extent || site.is_race()); ++axis)
+        for (std::size_t axis = 0; axis < to_size(kernel.fault_axes) && (numbers != &extent || site.is_race()); ++axis)
             shown += text(", ", axis < numbers->size() ? (*numbers)[axis].text : "0");
     return text("nd_check",
                 site.is_arithmetic() ? "_arithmetic"
@@ -133,6 +163,7 @@ if (nd_fault.site > 0 && atomic_xchg(nd_claim, 1) == 0) {
     $unflatten
     vstore3((long3)(nd_fault.x, nd_fault.y, nd_fault.z), 0, nd_record->index);
     vstore3((long3)(nd_fault.item_x, nd_fault.item_y, nd_fault.item_z), 0, nd_record->item);
+    $further_axes
     switch (nd_fault.site) {
         $extents
     }
@@ -140,27 +171,36 @@ if (nd_fault.site > 0 && atomic_xchg(nd_claim, 1) == 0) {
 }
 )";
 
-inline constexpr const char* fault_unflattening = R"(
-nd_fault.item_z = nd_fault.item_x / $width / $height;
-nd_fault.item_y = nd_fault.item_x / $width % $height;
-nd_fault.item_x %= $width;
-)";
+/// Turns the item's number, which a flat kernel has noted as its x, into its coordinates.
+inline std::string fault_unflattening(kernel_text& kernel) {
+    const int last = std::max(kernel.form.rank, grid_rank) - 1;
+    std::string rest = "nd_fault.item_x", lines = text(rest, " %= ", kernel.input(setting::whole, 0), ";\n");
+    for (int axis = 1; axis <= last; ++axis) {
+        rest += " / " + kernel.input(setting::whole, axis - 1);
+        lines.insert(0, text("nd_fault.item_", axis_names[axis], " = ", rest,
+                             axis < last ? " % " + kernel.input(setting::whole, axis) : "", ";\n"));
+    }
+    return lines;
+}
 
 /// The statements that end a kernel with these checks.
 inline std::string fault_report(kernel_text& kernel, const lean_vector<printed_check>& checks) {
     if (checks.empty()) return {};
-    std::string extents, unflatten;
+    std::string extents, further_axes;
+    for (int axis = grid_rank; axis < kernel.fault_axes; ++axis)
+        further_axes += fill("nd_record->index[$n] = nd_fault.$a;\nnd_record->item[$n] = nd_fault.item_$a;\n",
+                             {{"n", axis}, {"a", axis_names[axis]}});
     for (std::size_t k = 0; k < checks.size(); ++k) {
         extents += text("case ", k + 1, ":");
         for (std::size_t axis = 0; axis < checks[k].extent.size(); ++axis)
             extents += text(" nd_record->extent[", axis, "] = ", checks[k].extent[axis], ";");
         extents += " break;\n";
     }
-    if (kernel.form.is_flat && kernel.form.rank > 1)
-        unflatten = fill(fault_unflattening,
-                         {{"width", kernel.input(setting::whole, 0)}, {"height", kernel.input(setting::whole, 1)}});
-    return fill(fault_reporting,
-                {{"first_site", kernel.input(setting::first_site, 0)}, {"unflatten", unflatten}, {"extents", extents}});
+    const std::string unflatten = kernel.form.is_flat && kernel.form.rank > 1 ? fault_unflattening(kernel) : "";
+    return fill(fault_reporting, {{"first_site", kernel.input(setting::first_site, 0)},
+                                  {"unflatten", unflatten},
+                                  {"further_axes", further_axes},
+                                  {"extents", extents}});
 }
 
 } // namespace ndsafe::detail::codegen

@@ -69,6 +69,7 @@ public:
     preamble types;
     stack_use stack;
     lean_vector<std::string> labels;
+    int fault_axes = 0; // the coordinates that a fault notes, once the kernel has a check
     /// For each view, what stands in for the item's own element, if a skeleton moves those by itself.
     lean_vector<std::string> stand_ins;
 

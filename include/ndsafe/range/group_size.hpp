@@ -15,21 +15,37 @@
 
 namespace ndsafe::detail {
 
-/// A range with its type erased.
-struct range_shape {
+template <class Numbers>
+struct basic_range {
     int rank = 1;
-    triple extent{0, 1, 1};
-    triple group{0, 0, 0}; // all 0 when the library picks
+    Numbers extent = Numbers::sizes(0);
+    Numbers group{}; // all 0 when the library picks
     bool exact = false;
 
     constexpr bool has_group_size() const { return group[0] != 0; }
-    constexpr bool operator==(const range_shape&) const = default;
+    constexpr bool operator==(const basic_range&) const = default;
 };
+
+/// A range with its type erased.
+using range_shape = basic_range<shape_t>;
+
+/// A range as a device is given it.
+using grid_shape = basic_range<triple>;
+
+/// A range of more than three axes must consist of whole groups, if it has a group size.
+constexpr grid_shape to_grid(const range_shape& range) {
+    return {range.rank < grid_rank ? range.rank : grid_rank, to_grid(range.extent), to_grid(range.group), range.exact};
+}
 
 /// The largest group that a device, a kernel or a profile allows.
 struct group_bounds {
     index_t total;
     triple per_axis;
+
+    /// The most that `group` may have along one axis, as it is along the others. The axes from z on share one limit.
+    constexpr index_t along(int axis, const shape_t& group) const {
+        return axis < 2 ? per_axis[axis] : per_axis[2] / (group.product(2) / group[axis]);
+    }
 };
 
 inline constexpr int no_axis = -1;
@@ -56,7 +72,7 @@ constexpr int first_padded_axis(const triple& extent, const triple& group) {
 }
 
 /// The largest legal group of powers of two, near in shape to the one that the range states.
-NDSAFE_DETAIL_COLD inline triple nearest_legal_group(const range_shape& range, const group_bounds& bounds) {
+NDSAFE_DETAIL_COLD inline triple nearest_legal_group(const grid_shape& range, const group_bounds& bounds) {
     triple group{};
     for (int axis = 0; axis < 3; ++axis) {
         const index_t wanted = range.group[axis] < bounds.per_axis[axis] ? range.group[axis] : bounds.per_axis[axis];
@@ -75,7 +91,7 @@ constexpr bool is_within(const triple& group, const group_bounds& bounds) {
 }
 
 /// Says which of the bounds the range's group exceeds.
-NDSAFE_DETAIL_COLD inline std::string describe_excess(const range_shape& range, const group_bounds& bounds) {
+NDSAFE_DETAIL_COLD inline std::string describe_excess(const grid_shape& range, const group_bounds& bounds) {
     std::string problem = text("group size ", join(range.group, range.rank, "x"));
     if (range.group.product() > bounds.total) {
         if (range.rank > 1) problem += text(" = ", range.group.product());
@@ -88,7 +104,7 @@ NDSAFE_DETAIL_COLD inline std::string describe_excess(const range_shape& range, 
     return problem;
 }
 
-[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_large_group(const range_shape& range, const group_bounds& bounds,
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_large_group(const grid_shape& range, const group_bounds& bounds,
                                                                std::string_view blamed) {
     throw limit_error{text(describe_excess(range, bounds), " on ", blamed, "; ",
                            join(nearest_legal_group(range, bounds), range.rank, "x"),
@@ -97,20 +113,20 @@ NDSAFE_DETAIL_COLD inline std::string describe_excess(const range_shape& range, 
 
 // These two come when a range is made. They suggest no group size, as the kernel may be wrong with another.
 
-[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_inexact_group(const range_shape& range, int axis) {
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_inexact_group(const grid_shape& range, int axis) {
     throw limit_error{text("group size ", join(range.group, range.rank, "x"), " does not divide extent ",
                            join(range.extent, range.rank, "x"), " along axis ", axis_names[axis],
                            ", as nd::exact demands; round the extent up to whole groups, or leave nd::exact out to "
                            "have the range padded")};
 }
 
-[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_profile(const range_shape& range, const group_bounds& profile) {
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_profile(const grid_shape& range, const group_bounds& profile) {
     throw limit_error{text(describe_excess(range, profile),
                            " on the range's profile; name a profile that allows this size, or adapt the kernel")};
 }
 
 /// Checks what holds for a stated group size on every device.
-constexpr void check_group_shape(const range_shape& range) {
+constexpr void check_group_shape(const grid_shape& range) {
     if (range.group.empty())
         throw limit_error{text("group size ", join(range.group, range.rank, "x"),
                                " has no items; each axis needs at least 1, or leave the group size out")};
@@ -120,7 +136,7 @@ constexpr void check_group_shape(const range_shape& range) {
 }
 
 /// `blamed` names whose bounds they are, as in `"gfx900"`.
-constexpr void check_group_fits(const range_shape& range, const group_bounds& bounds, std::string_view blamed) {
+constexpr void check_group_fits(const grid_shape& range, const group_bounds& bounds, std::string_view blamed) {
     if (!is_within(range.group, bounds)) refuse_large_group(range, bounds, blamed);
 }
 

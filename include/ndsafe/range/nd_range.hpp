@@ -18,7 +18,7 @@ namespace ndsafe {
 ///
 /// `Local` is the type of the range's `nd::local`, and is deduced. Every range converts to `nd_range<Rank>`.
 template <int Rank, class Local = void>
-    requires valid_rank<Rank>
+    requires detail::checked_rank<Rank>
 class nd_range {
     template <class... Options>
     static constexpr bool accepts = std::is_void_v<Local> || std::same_as<Local, detail::local_size_among<Options...>>;
@@ -30,7 +30,7 @@ public:
     template <range_option... Options>
         requires accepts<Options...>
     constexpr explicit nd_range(const ndsafe::extent<Rank>& items, Options...)
-        : shape_{.rank = Rank, .extent = detail::to_grid(items.axes()), .exact = detail::demands_exact<Options...>} {
+        : shape_{.rank = Rank, .extent = items.axes(), .exact = detail::demands_exact<Options...>} {
         using stated = detail::local_size_among<Options...>;
         if constexpr (!std::is_void_v<stated>) {
             detail::check_local_size<Rank, Options...>(stated{});
@@ -50,7 +50,9 @@ public:
     template <range_option... Options>
         requires(std::is_void_v<Local> && !(detail::is_local_size<Options> || ...))
     constexpr nd_range(const ndsafe::extent<Rank>& items, const ndsafe::extent<Rank>& group, Options... options)
-        : shape_{.rank = Rank, .extent = detail::to_grid(items.axes()), .exact = detail::demands_exact<Options...>} {
+        : shape_{.rank = Rank, .extent = items.axes(), .exact = detail::demands_exact<Options...>} {
+        static_assert(Rank <= detail::grid_rank,
+                      "a group size has rank 1 to 3; leave it out, and the library picks one");
         state_group_size(group);
         (obey(options), ...);
     }
@@ -59,9 +61,7 @@ public:
         requires(std::is_void_v<Local> && !std::is_void_v<Other>)
     constexpr nd_range(const nd_range<Rank, Other>& other) : shape_{other.shape()} {}
 
-    constexpr ndsafe::extent<Rank> extent() const {
-        return ndsafe::extent<Rank>::from_axes(detail::to_shape(shape_.extent));
-    }
+    constexpr ndsafe::extent<Rank> extent() const { return ndsafe::extent<Rank>::from_axes(shape_.extent); }
 
     /// The number of items.
     constexpr index_t size() const { return shape_.extent.product(); }
@@ -73,7 +73,7 @@ public:
         if (!has_group_size())
             throw argument_error{detail::text("the range ", detail::join(shape_.extent, Rank, "x"),
                                               " has no group size; state one, as with nd::local, or ask nd::plan")};
-        return ndsafe::extent<Rank>::from_axes(detail::to_shape(shape_.group));
+        return ndsafe::extent<Rank>::from_axes(shape_.group);
     }
 
     /// The number of groups along each axis, partial ones included. It needs a stated group size.
@@ -91,15 +91,16 @@ public:
 
 private:
     constexpr void state_group_size(const ndsafe::extent<Rank>& group) {
-        shape_.group = detail::to_grid(group.axes());
-        detail::check_group_shape(shape_);
+        shape_.group = group.axes();
+        detail::check_group_shape(detail::to_grid(shape_));
     }
 
     template <class Option>
     constexpr void obey(Option) const {
         if constexpr (detail::is_profile<Option>) {
             constexpr detail::group_bounds profile{Option::total, Option::per_axis};
-            if (!detail::is_within(shape_.group, profile)) detail::refuse_profile(shape_, profile);
+            if (!detail::is_within(detail::to_grid(shape_.group), profile))
+                detail::refuse_profile(detail::to_grid(shape_), profile);
         }
     }
 

@@ -61,12 +61,12 @@ constexpr group_bounds group_bounds_of(const device_limits& limits) {
             {limits.max_local_size[0], limits.max_local_size[1], limits.max_local_size[2]}};
 }
 
-[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_padding(const range_shape& range, const triple& group) {
+[[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_padding(const grid_shape& range, const triple& group) {
     throw limit_error{text("extent ", join(range.extent, range.rank, "x"), " padded to groups of ",
                            join(group, range.rank, "x"), " has more than 2^63 - 1 items; use a smaller range")};
 }
 
-constexpr void pad(range_plan& plan, const range_shape& range) {
+constexpr void pad(range_plan& plan, const grid_shape& range) {
     plan.groups = count_groups(range.extent, plan.group);
     index_t items = 1;
     for (int axis = 0; axis < 3; ++axis)
@@ -88,7 +88,7 @@ constexpr void split(range_plan& plan, const device_limits& limits) {
 }
 
 /// `blamed` names whose limits they are in a `limit_error`, as in `"gfx900"`.
-constexpr range_plan make_plan(const range_shape& range, const device_limits& limits, std::string_view blamed) {
+constexpr range_plan make_plan(const grid_shape& range, const device_limits& limits, std::string_view blamed) {
     check_limits(limits);
     const group_bounds bounds = group_bounds_of(limits);
     if (range.has_group_size()) check_group_fits(range, bounds, blamed);
@@ -123,8 +123,9 @@ struct launch_plan {
 /// Plans a range with no device at hand. A `limit_error` gives the rule, the numbers and a group size that would work.
 template <launch_range Range>
 constexpr launch_plan<Range::rank> plan(const Range& range, const device_limits& limits) {
+    static_assert(Range::rank <= detail::grid_rank, "nd::plan is about group sizes, which have ranks 1 to 3");
     using sizes = extent<Range::rank>;
-    const detail::range_plan planned = detail::make_plan(range.shape(), limits, "this device");
+    const detail::range_plan planned = detail::make_plan(detail::to_grid(range.shape()), limits, "this device");
     return {sizes::from_axes(detail::to_shape(planned.group)), sizes::from_axes(detail::to_shape(planned.padded)),
             planned.enqueues};
 }

@@ -20,6 +20,8 @@ template <class Expected, class Given>
 struct group_size_has_the_wrong_rank;
 template <class Sizes>
 struct group_size_must_be_positive;
+template <class Given>
+struct group_size_has_rank_1_to_3_so_leave_it_out;
 template <class Sizes, class Total, class Limit>
 struct group_size_exceeds_limit;
 template <class Sizes, class Axis, class Given, class Limit>
@@ -66,6 +68,8 @@ constexpr auto check_local_size(local_size<Sizes...> /*group*/) {
     using stated = refused::sizes<Sizes...>;
     if constexpr ((is_local_size<Options> + ...) > 1) {
         refused::range_takes_one_group_size<Options...>{};
+    } else if constexpr (Rank > grid_rank) {
+        refused::group_size_has_rank_1_to_3_so_leave_it_out<refused::given<Rank>>{};
     } else if constexpr (sizeof...(Sizes) != Rank) {
         refused::group_size_has_the_wrong_rank<refused::expected<Rank>, refused::given<sizeof...(Sizes)>>{};
     } else if constexpr (((Sizes <= 0) || ...)) {

@@ -56,8 +56,8 @@ TEST_CASE("the interior is where the checks that it lacks would pass") {
     lowered_kernel kernel{"to[i] = from[i.x() + n];"};
     kernel.simplified(true);
     CHECK(kernel.interior(0) == lowered_kernel::items);
-    CHECK(kernel.interior(4) == ndsafe::detail::box{{0, 0, 0}, {96, 1, 1}});
-    CHECK(kernel.interior(-2) == ndsafe::detail::box{{2, 0, 0}, {100, 1, 1}});
+    CHECK(kernel.interior(4) == support::items_between(0, 96));
+    CHECK(kernel.interior(-2) == support::items_between(2, 100));
     CHECK(kernel.interior(100) == ndsafe::detail::box{});
 }
 

@@ -158,14 +158,22 @@ struct resize_request {
     resize_request(const shape_t& from, const shape_t& to, const interpolation& how, bool corners,
                    alpha_steps weighting = {})
         : source_extent{from}, extent{to}, method{how}, aligns_corners{corners}, alpha{weighting} {
-        for (int axis = 0; axis < 3; ++axis) {
+        for (int axis = 0; axis < max_rank; ++axis) {
+            if (axis >= grid_rank && !changes(axis)) continue;
             const index_t source_size = std::max<index_t>(from[axis], 1); // an empty resize maps nothing
             maps[axis] = map_axis(source_size, std::max<index_t>(to[axis], 1), method, aligns_corners);
             taps[axis] = std::min(maps[axis].taps, source_size);
         }
     }
 
-    index_t most_taps() const { return std::max({taps[0], taps[1], taps[2]}); }
+    /// The same kind of resize, between other extents.
+    resize_request between(const shape_t& from, const shape_t& to) const {
+        return {from, to, method, aligns_corners, alpha};
+    }
+
+    bool changes(int axis) const { return source_extent[axis] != extent[axis]; }
+
+    index_t most_taps() const { return *std::max_element(taps.values, taps.values + max_rank); }
 
     /// Leaves an axis as it is, at `size`.
     void keep(int axis, index_t size) {
@@ -193,8 +201,8 @@ struct resize_request {
     interpolation method;
     bool aligns_corners;
     alpha_steps alpha;
-    axis_map maps[3]{};
-    shape_t taps{}; // the most source elements under one output
+    axis_map maps[max_rank]{};      // beyond z, only those of axes that change
+    shape_t taps = shape_t::all(1); // the most source elements under one output
 };
 
 } // namespace detail

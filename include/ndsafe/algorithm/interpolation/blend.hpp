@@ -2,6 +2,7 @@
 
 #include <ndsafe/algorithm/coordinates.hpp>
 #include <ndsafe/algorithm/interpolation/method.hpp>
+#include <ndsafe/algorithm/position_text.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/complex.hpp>
 #include <ndsafe/core/half.hpp>
@@ -10,6 +11,7 @@
 #include <ndsafe/opencl/skeleton.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <string>
 
 // The text of a weighted mean of elements, which `interpolate` and `sample` share.
@@ -116,19 +118,11 @@ struct blend_texts {
     bool weighs_alpha = false;   // each tap also counts by its last scalar
 };
 
-/// Repeats `skeleton` for each axis.
-inline std::string for_each_axis(int rank, const char* separator, const std::string& skeleton) {
-    std::string result;
-    for (int axis = 0; axis < rank; ++axis)
-        result += text(axis == 0 ? "" : separator, fill(skeleton, {{"a", axis_names[axis]}, {"n", axis}}));
-    return result;
-}
-
 /// The longest axis along which positions are worked out in 32 bits, which a GPU does in a third of the instructions.
 inline constexpr index_t max_short_size = index_t{1} << 27;
 
 inline bool is_short(const shape_t& extent) {
-    return std::max({extent[0], extent[1], extent[2]}) <= max_short_size;
+    return *std::max_element(extent.values, extent.values + max_rank) <= max_short_size;
 }
 
 /// The position in `source`, which has elements, that is nearest to `position`. Both texts are marked *.
@@ -136,15 +130,40 @@ inline std::string clamped_text(const std::string& position) {
     return text("std::min<Index>(std::max<Index>(", position, ", 0), last_$a)");
 }
 
+/// The axes of a source that a mean is taken along, which the texts call x, y and so on. Its others are a batch, along
+/// which the source is read at the index `i`.
+struct blended_axes {
+    int rank;     // of the source
+    unsigned set; // with a bit for each axis
+
+    static blended_axes first(int count, int rank) { return {rank, (1U << count) - 1}; }
+
+    bool has(int axis) const { return (set >> axis & 1U) != 0; }
+    int count() const { return std::popcount(set); }
+    /// What the texts call an axis that it has.
+    const char* name(int axis) const { return axis_names[std::popcount(set & ((1U << axis) - 1))]; }
+};
+
 /// Defines `Index` as the type of positions, and the last position in `source` along each axis.
-inline std::string positions_text(int rank, bool is_short) {
-    return text("using Index = ", is_short ? "int" : "nd::index_t", ";\n",
-                for_each_axis(rank, "\n", "const Index last_$a = Index(source.extent($n) - 1);"));
+inline std::string positions_text(const blended_axes& axes, bool is_short) {
+    std::string lines = text("using Index = ", is_short ? "int" : "nd::index_t", ";");
+    for (int axis = 0; axis < axes.rank; ++axis)
+        if (axes.has(axis))
+            lines += text("\nconst Index last_", axes.name(axis), " = Index(source.extent(", axis, ") - 1);");
+    return lines;
+}
+
+/// Where a tap lies in `source`, as a list of arguments.
+inline std::string tap_position_text(const blended_axes& axes) {
+    std::string list;
+    for (int axis = 0; axis < axes.rank; ++axis)
+        list += text(axis == 0 ? "" : ", ", axes.has(axis) ? axes.name(axis) : coordinate_of("i", axis));
+    return list;
 }
 
 /// The element at x, y and z, which `clamped_text` gave.
-inline std::string inside_text(int rank) {
-    return text("source.unchecked(", for_each_axis(rank, ", ", "$a"), ")");
+inline std::string inside_text(const blended_axes& axes) {
+    return text("source.unchecked(", tap_position_text(axes), ")");
 }
 
 /// What a tap adds to each sum, before its weight. There is a sum for each scalar, then one for alpha if the others are

@@ -2,6 +2,7 @@
 
 #include <ndsafe/algorithm/cast.hpp>
 #include <ndsafe/algorithm/copy.hpp>
+#include <ndsafe/algorithm/interpolation/batch.hpp>
 #include <ndsafe/algorithm/interpolation/fused_resize.hpp>
 #include <ndsafe/algorithm/interpolation/slab_resize.hpp>
 #include <ndsafe/algorithm/interpolation/tabled_resize.hpp>
@@ -17,6 +18,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 // The ways to write a resize straight to a destination that are faster than its fused form.
 
@@ -40,7 +42,7 @@ NDSAFE_DETAIL_COLD inline void resize_axis_by_axis(const queue& q, const operand
         operands current = converted(real_for(lane), {lane_view(source, lane, which)});
         for (shape_t done = request.source_extent; done != request.extent;) {
             const auto urgency = [&](int axis) { return done[axis] == request.extent[axis] ? 0 : request.taps[axis]; };
-            const int next = std::max({2, 1, 0}, [&](int a, int b) { return urgency(a) < urgency(b); });
+            const int next = std::max({5, 4, 3, 2, 1, 0}, [&](int a, int b) { return urgency(a) < urgency(b); });
             done[next] = request.extent[next];
             const resize_request pass{current[0].shape.extent, done, request.method, request.aligns_corners};
             current = fused_resize(current, pass);
@@ -54,21 +56,22 @@ NDSAFE_DETAIL_COLD inline void resize_axis_by_axis(const queue& q, const operand
 inline bool has_channels_along_x(const view_pair& views) {
     const index_t channels = views.to.shape.extent[0];
     const auto is_interleaved = [&](const layout& shape) {
-        const bool is_aligned =
-            shape.offset % channels == 0 && shape.stride[1] % channels == 0 && shape.stride[2] % channels == 0;
+        bool is_aligned = shape.offset % channels == 0;
+        for (int axis = 1; axis < views.to.rank; ++axis)
+            is_aligned &= shape.stride[axis] % channels == 0;
         return shape.extent[0] == channels && (shape.stride[0] == 1 || channels == 1) && is_aligned;
     };
-    return views.to.rank == 3 && channels <= 4 && is_interleaved(views.from.shape) && is_interleaved(views.to.shape);
+    return views.to.rank >= 3 && channels <= 4 && is_interleaved(views.from.shape) && is_interleaved(views.to.shape);
 }
 
 /// The view of whole pixels, of type `pixel`, whose channels are along x of `view`.
 inline operand pixel_view(operand view, const type& pixel) {
-    const layout& shape = view.shape;
-    view.shape = {shape.offset / pixel.count,
-                  {shape.extent[1], shape.extent[2], 1},
-                  {shape.stride[1] / pixel.count, shape.stride[2] / pixel.count, 0}};
+    view.shape = layer_of(view.shape, view.rank, 0, 0);
+    view.shape.offset /= pixel.count;
+    for (index_t& stride : view.shape.stride.values)
+        stride /= pixel.count;
     view.of = &pixel;
-    view.rank = 2;
+    --view.rank;
     return view;
 }
 
@@ -76,6 +79,7 @@ inline operand pixel_view(operand view, const type& pixel) {
 inline bool plan_with_tables(const queue& q, view_pair views, resize_request request, tabled_resize& passes) {
     // A slab is written as it lies, by one kernel. Only a whole view may be turned, or take several passes.
     const bool is_whole = !views.to.is_slab;
+    if (!is_whole && views.to.rank > grid_rank) return false;
 
     // These kernels are fast along x, so that is to be long, and close in memory.
     const int fastest = views.to.shape.order()[0];
@@ -88,9 +92,9 @@ inline bool plan_with_tables(const queue& q, view_pair views, resize_request req
         pixel = {type_kind::array, channel.size * count, channel.alignment, &channel, count};
         views = {pixel_view(views.from, pixel), pixel_view(views.to, pixel)};
     }
+    if (views.to.rank > grid_rank) return false;
     const shape_t &from = views.from.shape.extent, &to = views.to.shape.extent;
-    if (from != request.source_extent || to != request.extent)
-        request = {from, to, request.method, request.aligns_corners, request.alpha};
+    if (from != request.source_extent || to != request.extent) request = request.between(from, to);
     if (!suits_tables(request)) return false;
 
     const std::optional<slab_plan> slabs = is_whole ? plan_slabs(request, *views.from.of, q.limits()) : std::nullopt;
@@ -115,6 +119,35 @@ inline bool should_evaluate(const operands& input, const operand& destination, c
            repays_evaluating(input, fused_taps(request, root.rank), request.extent.product(), limits);
 }
 
+/// The library's general kernels take any element on any device.
+inline void resize_generally(const queue& q, const operands& input, const operand& destination,
+                             const resize_request& request) {
+    if (destination.is_slab)
+        dispatch(q, items_of(destination, destination.held_first, destination.held_end),
+                 copy_kernel(fused_resize(input, request), destination));
+    else if (should_go_axis_by_axis(input[0], request))
+        resize_axis_by_axis(q, input[0], destination, request);
+    else
+        compute_into(q, fused_resize(input, request), destination);
+}
+
+/// Resizes a view that the destination does not overlap. A batch that is left with more axes than the kernels with
+/// tables have is taken a layer at a time.
+// NOLINTNEXTLINE(misc-no-recursion): each level has an axis fewer
+inline void resize_view(const queue& q, view_pair views, resize_request request) {
+    if (views.to.rank > grid_rank) {
+        views = with_batch_joined(std::move(views));
+        request = request.between(views.from.shape.extent, views.to.shape.extent);
+    }
+    if (tabled_resize passes{q}; plan_with_tables(q, views, request, passes)) return passes.enqueue();
+    const int axis = axis_of_layers(views);
+    if (axis == no_axis) return resize_generally(q, {views.from}, views.to, request);
+    for (index_t k = 0; k < views.to.shape.extent[axis]; ++k) {
+        const view_pair layer = layers_at(views, axis, k);
+        resize_view(q, layer, request.between(layer.from.shape.extent, layer.to.shape.extent));
+    }
+}
+
 /// Resizes `input` to a device view, or to a slab of one. The input may be replaced by an evaluated copy.
 NDSAFE_DETAIL_ENTRY void resize_directly(const queue& q, operands& input, const operand& destination,
                                          const resize_request& request) {
@@ -123,18 +156,8 @@ NDSAFE_DETAIL_ENTRY void resize_directly(const queue& q, operands& input, const 
     if (should_evaluate(input, destination, request, q.limits())) input = {evaluated(q, input)};
     if (has_nested_filters(input)) input = unnested(q, input, request.extent.product());
 
-    if (input[0].kind == operand_kind::view)
-        if (tabled_resize passes{q}; plan_with_tables(q, {input[0], destination}, request, passes))
-            return passes.enqueue();
-
-    // The library's general kernels take any element on any device.
-    if (destination.is_slab)
-        dispatch(q, items_of(destination, destination.held_first, destination.held_end),
-                 copy_kernel(fused_resize(input, request), destination));
-    else if (should_go_axis_by_axis(input[0], request))
-        resize_axis_by_axis(q, input[0], destination, request);
-    else
-        compute_into(q, fused_resize(input, request), destination);
+    if (input[0].kind == operand_kind::view) return resize_view(q, {input[0], destination}, request);
+    resize_generally(q, input, destination, request);
 }
 
 } // namespace ndsafe::detail

@@ -15,16 +15,17 @@
 
 namespace ndsafe::detail {
 
-inline constexpr const char* locate_text = "const auto window_$a = locate(i.$a(), axis_$a);";
+inline constexpr const char* locate_text = "const auto window_$a = locate(output_$a, axis_$a);";
 
 /// The same where taps are a distance of 1 apart. The product is 0, and so exact, wherever a tap is at the centre.
 inline constexpr const char* even_locate_text = R"(
-const auto window_$a = locate(i.$a(), axis_$a);
+const auto window_$a = locate(output_$a, axis_$a);
 const Real offset_$a =
     Real(window_$a.offset + axis_$a.lead * axis_$a.element) * (1 / Real(axis_$a.element)) - Real(axis_$a.lead);)";
 
 /// All that the text of a fused resize depends on, beside its types.
 struct fused_form {
+    blended_axes axes;
     bool is_short = true;
     bool is_even = true;    // it is short, and its taps are a distance of 1 apart
     index_t fixed_taps = 0; // 0 if the number of taps is an argument, and 1 for a copy
@@ -32,13 +33,23 @@ struct fused_form {
     bool weighs_alpha = false;
 
     int number() const {
-        return (static_cast<int>(fixed_taps) * 4 + static_cast<int>(covers)) * 8 + (weighs_alpha ? 4 : 0) +
-               (is_short ? 2 : 0) + (is_even ? 1 : 0);
+        const int taps_and_axes = static_cast<int>(fixed_taps << max_rank | axes.set);
+        return (taps_and_axes * 4 + static_cast<int>(covers)) * 8 + (weighs_alpha ? 4 : 0) + (is_short ? 2 : 0) +
+               (is_even ? 1 : 0);
     }
 };
 
-inline fused_form form_of(const resize_request& request) {
-    fused_form form;
+/// Up to rank 3 one kernel serves whichever axes change. Beyond that, taps along the others would cost too much.
+inline blended_axes axes_of(const resize_request& request, int rank) {
+    if (rank <= grid_rank) return blended_axes::first(rank, rank);
+    unsigned changed = 0;
+    for (int axis = 0; axis < rank; ++axis)
+        if (request.changes(axis)) changed |= 1U << axis;
+    return {rank, std::max(changed, 1U)};
+}
+
+inline fused_form form_of(const resize_request& request, int rank) {
+    fused_form form{axes_of(request, rank)};
     form.is_even = form.is_short = is_short(request.source_extent) && is_short(request.extent);
     index_t most_taps = 1;
     for (const axis_map& map : request.maps) {
@@ -55,19 +66,24 @@ inline fused_form form_of(const resize_request& request) {
 
 /// How many elements of its source each element of the fused form reads.
 inline double fused_taps(const resize_request& request, int rank) {
-    const index_t fixed_taps = form_of(request).fixed_taps;
+    const fused_form form = form_of(request, rank);
     double taps = 1;
     for (int axis = 0; axis < rank; ++axis)
-        taps *= static_cast<double>(fixed_taps > 0 ? fixed_taps : request.maps[axis].taps);
+        if (form.axes.has(axis))
+            taps *= static_cast<double>(form.fixed_taps > 0 ? form.fixed_taps : request.maps[axis].taps);
     return taps;
 }
 
-inline std::string fused_resize_text(const type& element, int rank, const fused_form& form) {
-    const std::string prepare = positions_text(rank, form.is_short);
+inline std::string fused_resize_text(const type& element, const fused_form& form) {
+    const int rank = form.axes.count();
+    std::string prepare = positions_text(form.axes, form.is_short);
+    for (int axis = 0; axis < form.axes.rank; ++axis)
+        if (form.axes.has(axis))
+            prepare += text("\nconst auto output_", form.axes.name(axis), " = ", coordinate_of("i", axis), ";");
     if (form.fixed_taps == 1) {
         const std::string locate = text(locate_text, "\nconst Index $a = ", clamped_text("window_$a.first"), ";");
         return text("[](nd::index<Rank> i) {\n", prepare, "\n", for_each_axis(rank, "\n", locate), "\nreturn ",
-                    inside_text(rank), ";\n}");
+                    inside_text(form.axes), ";\n}");
     }
     const bool drops_outside = form.covers == footprint::widened;
     return blend_text(
@@ -79,7 +95,7 @@ inline std::string fused_resize_text(const type& element, int rank, const fused_
                                   : "Real(distance(window_$a, tap_$a, axis_$a)) / Real(axis_$a.unit)",
          .position = clamped_text("window_$a.first + tap_$a"),
          .is_left_out = drops_outside ? "window_$a.first + tap_$a < 0 || window_$a.first + tap_$a > last_$a" : "",
-         .fetch = inside_text(rank),
+         .fetch = inside_text(form.axes),
          .is_compensated = form.fixed_taps == 0,
          .sums_to_one = form.covers == footprint::fixed,
          .weighs_alpha = form.weighs_alpha});
@@ -89,16 +105,18 @@ NDSAFE_DETAIL_ENTRY operands fused_resize(const operands& source, const resize_r
     constexpr const char* axis_captures[]{"axis_x", "axis_y", "axis_z"};
     const type& element = *source[0].of;
     const domain over{source[0].rank, request.extent};
-    const fused_form form = form_of(request);
+    const fused_form form = form_of(request, over.rank);
     const operands locate = form.is_short ? function_parts(locate_short_taps) : function_parts(locate_taps);
     lean_vector<capture> captures{{"source", source}, {"locate", locate}};
     operands axes[3];
-    for (int axis = 0; axis < over.rank; ++axis) {
+    for (int axis = 0, next = 0; axis < over.rank; ++axis) {
+        if (!form.axes.has(axis)) continue;
         const axis_map& map = request.maps[axis];
-        axes[axis] = form.is_short ? value_parts(shortened(map)) : value_parts(map);
-        captures.push_back({axis_captures[axis], axes[axis]});
+        axes[next] = form.is_short ? value_parts(shortened(map)) : value_parts(map);
+        captures.push_back({axis_captures[next], axes[next]});
+        ++next;
     }
-    const auto write = [&] { return fused_resize_text(element, over.rank, form); };
+    const auto write = [&] { return fused_resize_text(element, form); };
     if (form.fixed_taps == 1) return computed_view({"nd::interpolate", write, form.number()}, element, over, captures);
 
     const type& real = real_for(element);

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <limits>
+#include <type_traits>
 
 namespace ndsafe {
 
@@ -34,13 +35,47 @@ struct stored_extremum {
     std::array<index_t, 3> index;
 };
 
+/// The same for a rank above 3.
+template <class T>
+struct stored_long_extremum {
+    T value;
+    std::array<index_t, max_rank> index;
+};
+
+template <class T>
+NDSAFE_STRUCT(stored_long_extremum<T>, value, index)
 template <class T>
 NDSAFE_STRUCT(numbered<T>, value, number)
 template <class T>
 NDSAFE_STRUCT(stored_extremum<T>, value, index)
 
 template <class T, int Rank>
-struct description<extremum<T, Rank>> : description<stored_extremum<T>> {};
+struct description<extremum<T, Rank>>
+    : description<std::conditional_t<(Rank > grid_rank), stored_long_extremum<T>, stored_extremum<T>>> {};
+
+/// The step that turns the best element's number into its position.
+template <class T, bool IsLong>
+auto position_finder(const shape_t& extent) {
+    using Best = numbered<widened<T>>;
+    if constexpr (IsLong) {
+        using Found = stored_long_extremum<T>;
+        const auto sizes = std::to_array(extent.values);
+        return NDSAFE_CLOSURE((sizes), (Best best)->Found {
+            Found found{best.value, {}};
+            for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+                found.index[axis] = best.number % sizes[axis];
+                best.number /= sizes[axis];
+            }
+            return found;
+        });
+    } else {
+        using Found = stored_extremum<T>;
+        const index_t width = extent[0], height = extent[1];
+        return NDSAFE_CLOSURE((width, height), (Best best)->Found {
+            return Found{best.value, {best.number % width, best.number / width % height, best.number / width / height}};
+        });
+    }
+}
 
 template <direction Toward>
 struct arg_extremum_operation {
@@ -52,29 +87,24 @@ struct arg_extremum_operation {
     template <number T, int Rank>
     static auto steps(const extent<Rank>& elements) {
         using Best = numbered<widened<T>>;
-        using Found = stored_extremum<T>;
         const auto wins = beats<widened<T>, Toward>();
-        const index_t width = elements.axes()[0], height = elements.axes()[1];
-        return reduce_steps{
-            Best{least_extreme<widened<T>, Toward>(), std::numeric_limits<index_t>::max()},
-            NDSAFE_LAMBDA([](T x, ndsafe::index_t number) -> Best {
-                return Best{x, number};
-            }),
-            NDSAFE_CLOSURE((wins),
-                           (Best a, Best b)->Best {
-                               const bool takes_b = wins(b.value, a.value);
-                               return Best{takes_b ? b.value : a.value, takes_b ? b.number : a.number};
-                           }),
-            NDSAFE_CLOSURE((wins),
-                           (Best a, Best b)->Best {
-                               const bool takes_b =
-                                   a.number > b.number ? !wins(a.value, b.value) : wins(b.value, a.value);
-                               return Best{takes_b ? b.value : a.value, takes_b ? b.number : a.number};
-                           }),
-            NDSAFE_CLOSURE((width, height), (Best best)->Found {
-                return Found{best.value,
-                             {best.number % width, best.number / width % height, best.number / width / height}};
-            })};
+
+        return reduce_steps{Best{least_extreme<widened<T>, Toward>(), std::numeric_limits<index_t>::max()},
+                            NDSAFE_LAMBDA([](T x, ndsafe::index_t number) -> Best {
+                                return Best{x, number};
+                            }),
+                            NDSAFE_CLOSURE((wins),
+                                           (Best a, Best b)->Best {
+                                               const bool takes_b = wins(b.value, a.value);
+                                               return Best{takes_b ? b.value : a.value, takes_b ? b.number : a.number};
+                                           }),
+                            NDSAFE_CLOSURE((wins),
+                                           (Best a, Best b)->Best {
+                                               const bool takes_b = a.number > b.number ? !wins(a.value, b.value)
+                                                                                        : wins(b.value, a.value);
+                                               return Best{takes_b ? b.value : a.value, takes_b ? b.number : a.number};
+                                           }),
+                            position_finder<T, (Rank > grid_rank)>(elements.axes())};
     }
 };
 

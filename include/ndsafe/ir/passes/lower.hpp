@@ -25,7 +25,7 @@ inline meaning bind_parameter(lowering& walk, std::size_t& next, const std::stri
 /// The body of the kernel at position 0, whose arguments follow it. `group` is the size of a group kernel's groups.
 ///
 /// Every function and every computed view is inlined, which is all that fusion amounts to, and every access is checked.
-inline body lower(const operands& all, const triple& group, bool has_doubles) {
+inline body lower(const operands& all, const shape_t& group, bool has_doubles) {
     body code;
     lowering walk{all, code, has_doubles};
     walk.where = all[0].code->where();

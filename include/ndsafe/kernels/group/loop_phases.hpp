@@ -18,7 +18,7 @@ public:
 private:
     std::string slot(const instruction& place) override {
         const instruction& array = code_[place.operands[0]];
-        return dense_slot(place, array.code == opcode::per_item ? to_shape(code_.group) : array.of->shape,
+        return dense_slot(place, array.code == opcode::per_item ? code_.group : to_shape(array.of->shape),
                           &c_value::operand);
     }
 

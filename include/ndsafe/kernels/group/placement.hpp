@@ -13,15 +13,15 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 struct group_form : base_form {
-    triple group{1, 1, 1};
+    shape_t group = shape_t::all(1);
     bool is_loop = false;  // one work-item runs a whole group, as on a CPU
     bool has_runs = false; // a work-group takes several groups in turn
     int turns = 1;         // the items that each work-item of a GPU takes
     int axis = 0;          // along which those lie
 
-    triple work_group() const {
-        if (is_loop) return {1, 1, 1};
-        triple size = group;
+    shape_t work_group() const {
+        if (is_loop) return shape_t::all(1);
+        shape_t size = group;
         size[axis] /= turns;
         return size;
     }
@@ -51,8 +51,8 @@ inline void fold_group(const situation& s, const group_policy& policy, index_t g
 }
 
 /// How many groups along x one work-group runs, one after another. Starting one takes longer than a light group.
-inline index_t groups_in_run(const situation& s, const group_policy& policy, const triple& groups,
-                             const triple& workers) {
+inline index_t groups_in_run(const situation& s, const group_policy& policy, const shape_t& groups,
+                             const shape_t& workers) {
     if (!is_light(s.found, policy.run_operations)) return 1;
     const index_t wanted = policy.run_items / s.shape.range.group.product();
     const index_t at_once = policy.run_workers / workers.product();
@@ -65,18 +65,19 @@ inline group_form share_out_groups(const situation& s, placement& result) {
     const range_shape& range = s.shape.range;
     group_form form{
         {.rank = range.rank, .is_narrow = can_narrow(s), .has_aliases = s.has_aliases}, range.group, policy.is_loop};
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < max_rank; ++axis)
         result.provable.end[axis] = range.extent[axis] / range.group[axis];
     result.positions.end = count_groups(range.extent, range.group);
-    result.span = {0, 0, 0}; // `first` counts work-groups
+    result.span = {}; // `first` counts work-groups
     if (!form.is_loop) fold_group(s, policy, result.positions.end.product(), form);
-    const triple workers = form.work_group();
+    const shape_t workers = form.work_group();
     const index_t run = groups_in_run(s, policy, result.positions.end, workers);
     form.has_runs = run > 1;
     result.numbers[setting::chunk][0] = run;
     result.numbers[setting::end] = result.positions.end;
     if (workers != range.group || run > 1)
-        result.work_items = {range.rank, times(count_groups(result.positions.end, {run, 1, 1}), workers), workers};
+        result.work_items = {range.rank, times(count_groups(result.positions.end, shape_t::sizes(run)), workers),
+                             workers};
     return form;
 }
 

@@ -85,7 +85,7 @@ for ($int nd_group = nd_run; nd_group < min(nd_run + $chunk, $end); ++nd_group) 
 
 inline generated_kernel write_kernel(const group_form& form, const ir::program& lowered, const operands& all,
                                      const target& device) {
-    kernel_text kernel{lowered, all, device, addressing_of(form, form.is_loop ? triple{0, 0, 0} : form.work_group())};
+    kernel_text kernel{lowered, all, device, addressing_of(form, form.is_loop ? shape_t{} : form.work_group())};
     const ir::body code = kernel.specialise(0, false);
     std::string body = position_of_group(kernel, form);
     if (form.is_loop && form.has_runs) body += prefetch_later_group(kernel, form);

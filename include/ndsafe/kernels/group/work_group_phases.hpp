@@ -30,7 +30,7 @@ private:
     std::string slot(const instruction& place) override {
         const instruction& array = code_[place.operands[0]];
         if (array.code == opcode::per_item) return operand(place, 0).text + "[nd_turn]";
-        return dense_slot(place, array.of->shape, &c_value::as_int);
+        return dense_slot(place, to_shape(array.of->shape), &c_value::as_int);
     }
 
     void print_shared(id which) override {
@@ -91,7 +91,7 @@ private:
     /// Runs `body` with each item of the group that is in range. A work-item's items lie a work-group apart, so that
     /// neighbours stay neighbours.
     std::string each_item(const instruction& phase, const std::string& body) {
-        const triple &group = code_.group, &work_group = kernel_.form.work_group;
+        const triple group = to_grid(code_.group), work_group = kernel_.form.work_group;
         const std::string position = for_axes(kernel_.form.rank, "", [&](int axis) {
             return along(kernel_, axis, "const long nd_local_$a = (int)get_local_id($n)$turn;\n",
                          {{"turn", work_group[axis] < group[axis] ? text(" + nd_turn * ", work_group[axis]) : ""}});

@@ -23,9 +23,10 @@ struct chunk_form : base_form {
 static_assert(tuning::most_channels * tuning::cache_line < tuning::streamed_row_bytes, "channels never stream");
 
 inline chunk_form place_chunks(const situation& s, const map_policy& policy, chunk_form form, placement& result) {
-    const triple items = extent_of(result.provable);
-    const triple unit = s.shape.range.has_group_size() ? s.shape.range.group
-                                                       : triple{s.found.has_long_loops ? 1 : tuning::cache_line, 1, 1};
+    const shape_t items = extent_of(result.provable);
+    const shape_t unit = s.shape.range.has_group_size()
+                             ? s.shape.range.group
+                             : shape_t::sizes(s.found.has_long_loops ? 1 : tuning::cache_line);
     const index_t most = s.found.has_long_loops ? policy.chunk_items_with_loops : items.product();
     const index_t wanted = std::min(items_per_chunk(s, items.product()), most);
     result.span = chunk_of(items, wanted, unit);
@@ -38,7 +39,7 @@ inline chunk_form place_chunks(const situation& s, const map_policy& policy, chu
         form.channels = form.row_width;
     result.numbers[setting::chunk] = result.span;
     result.work_items.extent = count_groups(items, result.span);
-    result.work_items.group = {1, 1, 1};
+    result.work_items.group = shape_t::all(1);
     return form;
 }
 

@@ -45,6 +45,7 @@ inline generated_kernel write_kernel(const chunk_form& form, const ir::program& 
 
 inline traits traits_of(const chunk_form& form) {
     return {{"chunks", true},
+            {"chunks on a folded grid", form.axes() > grid_rank},
             {"chunks as one row", form.is_flat},
             {"chunks in place", form.has_aliases},
             {"chunks past the cache", form.streamed != no_operand},

@@ -34,7 +34,7 @@ inline variant place_items_as(const situation& s, const base_form& base, placeme
 
 inline placement place_items(const situation& s) {
     const range_shape& range = s.shape.range;
-    const base_form base{.rank = range.rank,
+    const base_form base{.rank = s.shape.moving_axes(),
                          .is_flat = !range.has_group_size() && can_flatten(s),
                          .is_narrow = can_narrow(s),
                          .has_aliases = s.has_aliases,

@@ -23,19 +23,25 @@ struct strip_form : base_form {
     bool operator==(const strip_form&) const = default;
 };
 
-/// The group for GPU work-items along two or three axes.
-inline triple choose_group(const situation& s, const map_policy& policy, const triple& work_items) {
+/// The group for GPU work-items along several axes.
+inline shape_t choose_group(const situation& s, const map_policy& policy, const shape_t& work_items, int axes) {
     group_bounds bounds = group_bounds_of(s.limits);
     const index_t room = std::min(bounds.total, tuning::group_items);
     const index_t width = work_items[0];
-    if (!s.found.reads_coordinates && width <= std::min(room, bounds.per_axis[0])) {
-        // Short rows are taken whole, so that no memory transaction is split between groups.
-        const index_t height = std::min({room / width, work_items[1], bounds.per_axis[1]});
-        return {width, height, std::min({room / width / height, work_items[2], bounds.per_axis[2]})};
-    }
+    shape_t group = shape_t::all(1);
+    const auto fill_from = [&](int first_axis) {
+        for (int axis = first_axis; axis < axes; ++axis)
+            group[axis] = std::min({room / group.product(), work_items[axis], bounds.along(axis, group)});
+        return group;
+    };
+    // Short rows are taken whole, so that no memory transaction is split between groups. With many axes, x is often a
+    // lattice's directions or the like.
+    const bool takes_rows = !s.found.reads_coordinates || (axes > grid_rank && width < tuning::warp);
+    if (takes_rows && width <= std::min(room, bounds.per_axis[0])) return fill_from(0);
     if (s.found.has_open_loops && work_items[1] >= policy.diverging_width)
         bounds.per_axis[0] = std::min(bounds.per_axis[0], policy.diverging_width);
-    return pick_group(work_items, bounds);
+    group = to_shape(pick_group({width, work_items[1], work_items[2]}, bounds));
+    return fill_from(grid_rank);
 }
 
 /// Takes lanes that are unaligned in the views that are read, if the written views allow it. Those must be aligned,
@@ -60,7 +66,7 @@ inline void try_unaligned_lanes(const situation& s, const map_policy& policy, in
 }
 
 inline strip_form place_strips(const situation& s, const map_policy& policy, strip_form form, placement& result) {
-    const triple items = extent_of(result.provable);
+    const shape_t items = extent_of(result.provable);
     const bool is_worth_strips =
         !form.is_spread && is_light(s.found, tuning::strip_operations) && items.product() >= policy.strip_least_items;
     form.strip.is_preloaded = is_worth_strips && may_load_first(s);
@@ -86,10 +92,11 @@ inline strip_form place_strips(const situation& s, const map_policy& policy, str
     }
     result.span[0] = form.strip.lanes;
     result.span[form.strip.axis] *= form.strip.repeats;
-    result.work_items.extent = count_groups(
-        {items[0] + (form.realigned == no_operand ? 0 : form.strip.lanes - 1), items[1], items[2]}, result.span);
+    shape_t covered = items;
+    if (form.realigned != no_operand) covered[0] += form.strip.lanes - 1;
+    result.work_items.extent = count_groups(covered, result.span);
     if (form.axes() > 1 && !s.shape.range.has_group_size())
-        result.work_items.group = choose_group(s, policy, result.work_items.extent);
+        result.work_items.group = choose_group(s, policy, result.work_items.extent, form.axes());
     return form;
 }
 

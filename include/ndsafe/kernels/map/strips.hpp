@@ -40,7 +40,8 @@ public:
 private:
     std::string strips() {
         const std::string step =
-            is_interleaved() ? text("((int)get_local_size(", strip_.axis, ")", lanes_along(strip_.axis), ")") : "1";
+            is_interleaved() ? along(kernel_, strip_.axis, text("((int)$get_local_size", lanes_along(strip_.axis), ")"))
+                             : "1";
         const strip_shape strip{strip_, step};
         const std::string origin = origins();
         const std::string in_range = each_axis(kernel_, " && ", "($int)nd_$a < $end");
@@ -79,15 +80,16 @@ private:
     bool is_interleaved() const { return strip_.axis == 0 || !found_.reads_coordinates; }
 
     std::string origins() {
-        return for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); });
+        const std::string ids = unfolded_ids(kernel_);
+        return ids + for_axes(form_.axes(), "\n", [&](int axis) { return strip_origin(axis); });
     }
 
     std::string strip_origin(int axis) {
         const bool is_repeated = axis == strip_.axis && strip_.repeats > 1;
-        const char* const worker =
-            !is_repeated       ? "($int)get_global_id($n)"
-            : is_interleaved() ? "(($int)get_group_id($n) * (int)get_local_size($n) * $repeats + (int)get_local_id($n))"
-                               : "($int)get_global_id($n) * $repeats";
+        const char* const worker = !is_repeated ? "($int)$get_global_id"
+                                   : is_interleaved()
+                                       ? "(($int)$get_group_id * (int)$get_local_size * $repeats + (int)$get_local_id)"
+                                       : "($int)$get_global_id * $repeats";
         return along(kernel_, axis, text("const $int nd_at_$a = $first + ", worker, lanes_along(axis), ";"),
                      {{"repeats", strip_.repeats}});
     }
@@ -113,6 +115,9 @@ inline traits traits_of(const strip_form& form) {
     const bool on_gpu = !form.is_spread;
     return {{"items spread over a CPU", form.is_spread},
             {"strips", on_gpu},
+            {"strips on a folded grid", on_gpu && form.axes() > grid_rank},
+            {"strips on a folded grid in 64 bits", on_gpu && form.axes() > grid_rank && !form.is_narrow},
+            {"strips repeated beyond z", strip.repeats > 1 && strip.axis >= grid_rank},
             {"strips as one row", on_gpu && form.is_flat},
             {"strips in place", form.has_aliases && strip.is_preloaded},
             {"strips in 64 bits", on_gpu && !form.is_narrow},

@@ -31,7 +31,7 @@ inline index_t word_bytes(index_t bytes, index_t limit) {
 inline bool can_load_lanes(const operand& view, index_t lanes, index_t alignment, bool is_flat) {
     const index_t word = word_bytes(lanes * view.of->size, tuning::load_bytes);
     const auto is_aligned = [&](index_t elements) { return (elements * view.of->size & (word - 1)) == 0; };
-    for (int axis = 1; axis < 3 && !is_flat; ++axis)
+    for (int axis = 1; axis < max_rank && !is_flat; ++axis)
         if (view.shape.extent[axis] > 1 && !is_aligned(view.shape.stride[axis])) return false;
     return alignment >= word && fixed_stride(view) == 1 && is_aligned(view.shape.offset);
 }
@@ -109,9 +109,9 @@ inline lane_choice choose_lanes(const situation& s, std::size_t end, bool is_fla
 }
 
 /// The extent of a chunk of about `wanted` of these items. Each size is a multiple of the one in `unit`.
-inline triple chunk_of(const triple& items, index_t wanted, const triple& unit) {
-    triple chunk = unit;
-    for (int axis = 0; axis < 3; ++axis) {
+inline shape_t chunk_of(const shape_t& items, index_t wanted, const shape_t& unit) {
+    shape_t chunk = unit;
+    for (int axis = 0; axis < max_rank; ++axis) {
         const index_t units = std::max<index_t>(wanted / chunk.product(), 1);
         const index_t pieces = divide_up(divide_up(items[axis], unit[axis]), units);
         chunk[axis] *= divide_up(divide_up(items[axis], unit[axis]), pieces);
@@ -120,7 +120,7 @@ inline triple chunk_of(const triple& items, index_t wanted, const triple& unit) 
 }
 
 /// The view that a CPU writes past its cache, if there is one for which that pays, in rows of `row` items.
-inline std::size_t choose_streamed(const situation& s, const triple& items, index_t row, index_t least_row_bytes) {
+inline std::size_t choose_streamed(const situation& s, const shape_t& items, index_t row, index_t least_row_bytes) {
     for (std::size_t k = 0; k < s.all.size() && !s.has_aliases; ++k) {
         const operand& view = s.all[k];
         if (can_move_in_bulk(view, s.found.views[k]) && !s.found.views[k].is_read && fixed_stride(view) == 1 &&

@@ -15,7 +15,7 @@ namespace ndsafe::detail::codegen {
 struct cell_form : reduction_form {
     int lanes = 1;
     int repeats = 1;
-    int axis = 0;               // 0 for row cells; for column cells 1 or 2, or -1 if there is only one row
+    int axis = 0;               // 0 for row cells; for column cells a later one, or -1 if there is only one row
     bool is_sequential = false; // every view is read in order along x, so it can be prefetched and loaded in vectors
     index_t few_rows = 0;       // of row cells: the rows of a lower tile are read together
     int end_block = 1;          // of column cells: the columns in which the end of a row is taken
@@ -31,8 +31,8 @@ inline index_t column_count(const type& accumulator) {
 
 /// How a CPU's work-items cut up the tiles.
 struct cell_shape {
-    triple part;             // of one tile
-    triple at_once{1, 1, 1}; // the tiles of a cell
+    shape_t part;                      // of one tile
+    shape_t at_once = shape_t::all(1); // the tiles of a cell
 };
 
 /// The elements to load as one vector. One cache line at a time keeps the reads in order, for the prefetcher.
@@ -48,7 +48,7 @@ inline index_t cell_lanes(const situation& s, const cell_form& form) {
 }
 
 /// Shapes the cells that take one row after another. `form` comes with the most lanes and repeats, and is cut to fit.
-inline cell_shape shape_row_cells(const cell_policy& policy, const triple& tile, index_t wanted, bool has_narrow_sums,
+inline cell_shape shape_row_cells(const cell_policy& policy, const shape_t& tile, index_t wanted, bool has_narrow_sums,
                                   cell_form& form) {
     // Each channel has a power of two of the columns, and all together fill whole vectors.
     const index_t vector = std::min<index_t>(form.lanes, tuning::vector_items);
@@ -58,33 +58,33 @@ inline cell_shape shape_row_cells(const cell_policy& policy, const triple& tile,
     form.repeats = static_cast<int>(std::min<index_t>(form.repeats, tile[0] / form.lanes));
     // Narrow sums stay narrow until a channel's columns have been added up.
     const index_t most = longest_accumulation * (has_narrow_sums ? 2 * form.channels : form.lanes);
-    return {chunk_of(tile, std::min(wanted, most), {form.lanes * policy.batch, 1, 1})};
+    return {chunk_of(tile, std::min(wanted, most), shape_t::sizes(form.lanes * policy.batch))};
 }
 
 /// The same for cells that take several tiles side by side.
-inline cell_shape shape_column_cells(const cell_policy& policy, const triple& extent, const triple& tile,
+inline cell_shape shape_column_cells(const cell_policy& policy, const shape_t& extent, const shape_t& tile,
                                      index_t columns, index_t wanted, cell_form& form) {
-    const triple tiles = count_groups(extent, tile);
-    cell_shape cell{{}, chunk_of({tiles[0], 1, 1}, columns / tile[0], {1, 1, 1})};
+    const shape_t tiles = count_groups(extent, tile);
+    cell_shape cell{{}, chunk_of(shape_t::sizes(tiles[0]), columns / tile[0], shape_t::all(1))};
     index_t width = std::min(cell.at_once[0] * tile[0], extent[0]);
     form.is_one_wide = tile[0] == 1;
     form.lanes = form.axes() == 1 ? 1 : static_cast<int>(std::min<index_t>(form.lanes, power_of_two_below(width)));
     form.end_block = static_cast<int>(std::min<index_t>(form.lanes, policy.end_block));
-    if (form.axes() == 3 && tile[1] == 1 && tile[2] > 1 && cell.at_once[0] == tiles[0]) {
+    if (tile[1] == 1 && tile.product(2) > 1 && cell.at_once[0] == tiles[0]) {
         const index_t pitch = round_up(width, index_t{form.end_block});
         cell.at_once[1] = even_piece(tiles[1], std::max<index_t>(columns / pitch, 1));
         width *= cell.at_once[1];
     }
     const index_t rows = std::clamp(wanted / width, policy.least_rows, longest_accumulation);
-    cell.part = chunk_of(tile, rows * tile[0], {tile[0], 1, 1});
+    cell.part = chunk_of(tile, rows * tile[0], shape_t::sizes(tile[0]));
     form.axis = form.axes() == 1 ? -1 : cell.part[1] >= policy.batch ? 1 : longest_axis(cell.part, 1);
     const index_t height = form.axis < 0 ? 1 : cell.part[form.axis];
     if (height < index_t{4} * form.repeats) form.repeats = static_cast<int>(even_piece(height, form.repeats));
     return cell;
 }
 
-inline cell_form place_cells(const situation& s, const cell_policy& policy, cell_form form, const triple& extent,
-                             const triple& tile, placement& result) {
+inline cell_form place_cells(const situation& s, const cell_policy& policy, cell_form form, const shape_t& extent,
+                             const shape_t& tile, placement& result) {
     const reduction_roles roles{s.all};
     const type& accumulator = *s.all[roles.identity].of;
     const auto is_scattered = [](const operand& part) { return fixed_stride(part) == 0 && !repeats_along_x(part); };
@@ -95,7 +95,7 @@ inline cell_form place_cells(const situation& s, const cell_policy& policy, cell
     form.few_rows = policy.few_rows;
 
     const index_t wanted = std::max<index_t>(items_per_chunk(s, extent.product()), 1024);
-    const bool has_few_rows = tile[1] * tile[2] < policy.few_rows;
+    const bool has_few_rows = tile.product(1) < policy.few_rows;
     const bool is_unrolled = has_few_rows && form.repeats > 1 && tile[0] >= policy.least_unrolled &&
                              tile[0] <= longest_batch && tile[0] * s.found.operations <= ir::unrolled_operations &&
                              accumulator.size <= tuning::cache_line / 2;
@@ -111,13 +111,13 @@ inline cell_form place_cells(const situation& s, const cell_policy& policy, cell
     }
 
     const auto& [part, at_once] = cell;
-    const triple parts = count_groups(tile, part);
-    for (int axis = 0; axis < 3; ++axis)
+    const shape_t parts = count_groups(tile, part);
+    for (int axis = 0; axis < max_rank; ++axis)
         form.is_split[axis] = parts[axis] > 1;
     result.partials = times(count_groups(extent, tile), parts);
     result.is_last_pass = form.is_last_pass = parts.product() == 1;
     result.span = chunk_of(result.partials, wanted / std::min(part.product(), tile.product()), at_once);
-    result.work_items = {form.axes(), count_groups(result.partials, result.span), {1, 1, 1}};
+    result.work_items = {form.axes(), count_groups(result.partials, result.span), shape_t::all(1)};
     result.numbers[setting::parts] = parts;
     result.numbers[setting::part] = part;
     result.numbers[setting::chunk] = result.span;

@@ -56,7 +56,7 @@ class cell_writer : protected reduction_writer {
 protected:
     cell_writer(const ir::program& lowered, const operands& all, const target& device, const cell_form& form,
                 index_t columns)
-        : reduction_writer{lowered, all, device, form, {0, 0, 0}}, form_{form} {
+        : reduction_writer{lowered, all, device, form, {}}, form_{form} {
         declare_columns(lifted_, "", columns);
     }
 
@@ -168,6 +168,9 @@ private:
 inline traits traits_of(const cell_form& form) {
     const bool rows = form.axis == 0, columns = !rows;
     return {{"row cells", rows},
+            {"row cells on a folded grid", rows && form.axes() > grid_rank},
+            {"column cells on a folded grid", columns && form.axes() > grid_rank},
+            {"column cells beyond z", form.axis >= grid_rank},
             {"row cells of one batch", rows && form.lanes == 1},
             {"row cells of channels", rows && form.channels > 1},
             {"row cells that leave partial results", rows && !form.is_last_pass},

@@ -61,13 +61,13 @@ public:
             kernel_, found_, form_, roles_.results, std::max(form_.axis, 1), text(form_.repeats), prefetch_bytes};
         const std::string loops = form_.axis < 0 ? add_to_columns({"nd_begin_x", "0", 0}, 1, 1) : column_loops(ahead);
         const std::string store = store_total([](int axis) {
-            return axis == 0 ? "nd_out" : axis == 1 ? "(nd_cell_y + nd_row)" : "nd_cell_z";
+            return axis == 0 ? "nd_out" : axis == 1 ? "(nd_cell_y + nd_row)" : "nd_cell_$a";
         });
         return for_each_cell(
             ahead.declarations(),
             fill(column_cell,
                  {{"block", form_.end_block},
-                  {"rows", form_.axis == 2 ? along(kernel_, 1, "$at_once > 1 ? nd_stop_y - nd_begin_y : 1") : "1"},
+                  {"rows", form_.axis >= 2 ? along(kernel_, 1, "$at_once > 1 ? nd_stop_y - nd_begin_y : 1") : "1"},
                   {"clear", clear_columns("nd_rows * nd_pitch")},
                   {"loops", loops},
                   {"move", read_column("nd_total", "nd_column + nd_old") + write_column("nd_total")},
@@ -85,7 +85,7 @@ private:
             const auto add = [&](const std::string& x, int lanes) {
                 return add_to_columns({"nd_begin_x + " + x, "nd_base + nd_block", lanes}, repeats, 1);
             };
-            const std::string base = form_.axis == 2 ? "nd_rows > 1 ? (nd_at_y - nd_begin_y) * nd_pitch : 0" : "0";
+            const std::string base = form_.axis >= 2 ? "nd_rows > 1 ? (nd_at_y - nd_begin_y) * nd_pitch : 0" : "0";
             std::string row =
                 form_.lanes == 1
                     ? add_to_columns({"nd_begin_x", text("(", base, ")"), 0}, repeats, 1)
@@ -96,13 +96,16 @@ private:
                             {"prefetches", ahead.at_strip(repeats, 1)},
                             {"whole", add("nd_block", form_.lanes)},
                             {"rest", add(text("min(nd_block, nd_width - ", form_.end_block, ")"), form_.end_block)}});
-            if (form_.axis == 2) row = loop_along(1, "1", row);
+            for (int axis = 1; axis < form_.axis; ++axis)
+                row = loop_along(axis, "1", row);
             return inner_loop(form_.axis, text(repeats - 1), text(repeats), row);
         };
         std::string loops = along(kernel_, form_.axis, "long nd_at_$a = nd_begin_$a;\n");
         if (form_.repeats > 1) loops += loop(form_.repeats);
         loops += loop(1);
-        return form_.axis == 1 && form_.axes() == 3 ? loop_along(2, "1", loops) : loops;
+        for (int axis = form_.axis + 1; axis < form_.axes(); ++axis)
+            loops = loop_along(axis, "1", loops);
+        return loops;
     }
 };
 

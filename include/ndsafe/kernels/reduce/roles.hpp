@@ -46,15 +46,15 @@ inline constexpr index_t longest_accumulation = 8192;
 inline constexpr index_t longest_batch = 128;
 
 /// Whether the tiles of a reduction are tall, and divide rows of only a few elements, each of this `size`.
-inline bool has_channels(const triple& extent, const triple& tile, index_t size, const device_limits& limits) {
+inline bool has_channels(const shape_t& extent, const shape_t& tile, index_t size, const device_limits& limits) {
     const reduce_policy policy = reduce_policy_for(limits);
     return tile[0] < extent[0] && extent[0] * size <= policy.channel_row_bytes &&
            size <= policy.channel_element_bytes && tile[1] >= policy.channel_rows;
 }
 
-inline int longest_axis(const triple& sizes, int from = 0) {
+inline int longest_axis(const shape_t& sizes, int from = 0) {
     int longest = from;
-    for (int axis = from + 1; axis < 3; ++axis)
+    for (int axis = from + 1; axis < max_rank; ++axis)
         if (sizes[axis] > sizes[longest]) longest = axis;
     return longest;
 }

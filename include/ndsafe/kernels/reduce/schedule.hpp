@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 // How one pass of a reduction is shared out. Every reduction is by tiles: a whole array is one tile, and an axis is a
 // tile that is one element thick. A tile too large for one group is split into parts, which the next pass combines.
@@ -26,7 +27,7 @@ inline bool should_join_rows(const situation& s, const reduce_policy& policy) {
     const index_t width = s.shape.range.extent[0];
     const auto is_reversed = [](const operand& part) { return fixed_stride(part) < 0; };
     return has_channels(s.shape.range.extent, s.shape.tile, widest_element(s, end), s.limits) && s.found.ignores_axes &&
-           is_light(s.found) && can_move_all_in_bulk(s, end) && s.shape.number_steps == triple{} &&
+           is_light(s.found) && can_move_all_in_bulk(s, end) && s.shape.number_steps == shape_t{} &&
            has_packed_rows(s, end, width) && std::none_of(s.all.data(), s.all.data() + end, is_reversed) &&
            width * s.all[reduction_roles{s.all}.identity].of->size <= policy.channel_totals;
 }
@@ -40,22 +41,26 @@ NDSAFE_DETAIL_COLD inline generated_kernel write_kernel(const cell_form& form, c
 /// The shape's tile is no larger than its extent, which is not empty.
 inline placement place_reduction(const situation& s) {
     const range_shape& range = s.shape.range;
-    const bool is_shuffled = s.shape.number_steps != triple{};
+    const bool is_shuffled = s.shape.number_steps != shape_t{};
     const reduce_policy policy = reduce_policy_for(s.limits);
-    reduction_form form{{.rank = range.rank, .is_flat = s.shape.tile == range.extent && !is_shuffled && can_flatten(s)},
-                        is_shuffled};
+    reduction_form form{
+        {.rank = s.shape.moving_axes(), .is_flat = s.shape.tile == range.extent && !is_shuffled && can_flatten(s)},
+        is_shuffled};
     form.has_broadcast = has_broadcast_along_x(s);
     placement result;
-    triple extent = extent_of(items_of(s.shape, form.is_flat));
-    triple tile = form.is_flat ? extent : s.shape.tile;
+    shape_t extent = extent_of(items_of(s.shape, form.is_flat));
+    shape_t tile = form.is_flat ? extent : s.shape.tile;
     const bool joins_rows = should_join_rows(s, policy);
     if (joins_rows) {
         form.channels = static_cast<int>(extent[0]);
         form.tile_channels = static_cast<int>(tile[0]);
-        tile = {extent[0] * tile[1], 1, tile[2]};
-        extent = {extent[0] * extent[1], 1, extent[2]};
+        tile[0] = extent[0] * std::exchange(tile[1], 1);
+        extent[0] *= std::exchange(extent[1], 1);
     }
     form.is_narrow = can_narrow(s) && extent[longest_axis(extent)] < INT32_MAX / 4; // padded tiles reach further
+    // A folded grid numbers its groups in one integer, and may have a work-item for each element of whole tiles.
+    if (form.axes() > grid_rank && form.is_narrow)
+        form.is_narrow = times(count_groups(extent, tile), tile).product() < INT32_MAX / 2;
     result.positions.end = extent;
     result.provable = result.positions;
     result.numbers[setting::tile] = tile;
@@ -64,8 +69,7 @@ inline placement place_reduction(const situation& s) {
     result.numbers[setting::number_step] = s.shape.number_steps;
     result.form = s.limits.is_cpu ? variant{place_cells(s, policy.cells, {form}, extent, tile, result)}
                                   : variant{team_planner{s, policy.teams, form}.place(extent, tile, result)};
-    if (joins_rows)
-        result.partials = {divide_up(range.extent[0], s.shape.tile[0]), result.partials[0], result.partials[2]};
+    if (joins_rows) result.partials[1] = std::exchange(result.partials[0], divide_up(range.extent[0], s.shape.tile[0]));
     return result;
 }
 

@@ -17,8 +17,8 @@ namespace ndsafe::detail::codegen {
 
 struct team_form : reduction_form {
     strip_layout strip{};
-    triple group{1, 1, 1};
-    triple team{1, 1, 1};            // the work-items of a group that share a tile
+    shape_t group = shape_t::all(1);
+    shape_t team = shape_t::all(1);  // the work-items of a group that share a tile
     axis_mask is_one_turn{};         // whether a work-item needs no loop along each axis
     int tile_width = 0;              // if tiles are so narrow that a strip covers several side by side
     bool has_partial_strips = false; // most strips would pass the end of their tile
@@ -35,24 +35,25 @@ public:
     team_planner(const situation& s, const team_policy& policy, const reduction_form& form)
         : s_{s}, policy_{policy}, form_{form} {}
 
-    team_form place(const triple& extent, const triple& own_tile, placement& result) {
+    team_form place(const shape_t& extent, const shape_t& own_tile, placement& result) {
         if (is_light(s_.found)) choose_strip(extent, own_tile);
         const bool has_several_tiles = form_.tile_width > 0;
-        const triple tile{has_several_tiles ? strip_.lanes : own_tile[0], own_tile[1], own_tile[2]};
-        const triple tiles = count_groups(extent, tile), steps{divide_up(tile[0], strip_.lanes), tile[1], tile[2]};
+        shape_t tile = own_tile;
+        if (has_several_tiles) tile[0] = strip_.lanes;
+        const shape_t tiles = count_groups(extent, tile), steps = count_groups(tile, shape_t::sizes(strip_.lanes));
 
         // Every work-item has several elements, so that each pass leaves fewer than it read.
         const index_t neighbours = power_of_two_below(policy_.row_bytes / (strip_.lanes * widest_));
         const index_t shortest = std::max(policy_.shortest_share, strip_.lanes * policy_.shortest_strips);
-        triple fewest = coalescing_parts(steps, tiles[0], neighbours, power_of_two_below(tile.product() / shortest));
+        shape_t fewest = coalescing_parts(steps, tiles[0], neighbours, power_of_two_below(tile.product() / shortest));
         const int crossed = form_.is_flat ? 0 : crossed_axis(extent, tile);
         if (crossed > 0) {
-            fewest = {policy_.crossed_side, 1, 1};
+            fewest = shape_t::sizes(policy_.crossed_side);
             fewest[crossed] = policy_.crossed_side;
         }
-        const triple parts =
+        const shape_t parts =
             interleaved_parts(steps, fewest, power_of_two_below(tile.product() / share_of(extent, tile)));
-        const triple turns = count_groups(steps, parts);
+        const shape_t turns = count_groups(steps, parts);
         strip_ = repeated(turns);
         form_.has_partial_strips |= strip_.is_unaligned && !has_several_tiles &&
                                     (strip_.axis > 0 || turns[0] <= policy_.partial_batches * strip_.repeats);
@@ -60,7 +61,7 @@ public:
         form_.group =
             reduction_group(parts, tiles, has_several_tiles ? neighbours : std::max(neighbours, tuning::warp), crossed,
                             (has_several_tiles ? strip_.lanes : form_.channels) * accumulator_bytes_);
-        for (int axis = 0; axis < 3; ++axis) {
+        for (int axis = 0; axis < max_rank; ++axis) {
             form_.team[axis] = std::min(form_.group[axis], parts[axis]);
             form_.is_split[axis] = parts[axis] > 1;
             form_.is_one_turn[axis] = parts[axis] >= steps[axis] && axis != strip_.axis;
@@ -76,7 +77,7 @@ public:
 
 private:
     /// Gives a work-item several tiles side by side, if they are too narrow to fill a load. Returns whether it has.
-    bool try_several_tiles(index_t extent, const triple& tile, lane_choice lanes) {
+    bool try_several_tiles(index_t extent, const shape_t& tile, lane_choice lanes) {
         const index_t most = std::min({extent, policy_.total_bytes / roles_.lifted(s_.all).size,
                                        s_.limits.local_memory / 2 / accumulator_bytes_});
         lanes.aligned = std::min(lanes.aligned, power_of_two_below(most));
@@ -116,7 +117,7 @@ private:
     }
 
     /// Chooses the lanes of the strip that a work-item loads at once, and the most repeats.
-    void choose_strip(const triple& extent, const triple& tile) {
+    void choose_strip(const shape_t& extent, const shape_t& tile) {
         const lane_choice lanes =
             choose_lanes(s_, roles_.results, form_.is_flat, form_.axes() > 1 ? extent[0] : 0, policy_.unaligned_bytes);
         if (form_.channels > 1)
@@ -133,7 +134,7 @@ private:
     }
 
     /// The strip, with the axis that it repeats along and how often, if a work-item has `turns` along each.
-    strip_layout repeated(const triple& turns) const {
+    strip_layout repeated(const shape_t& turns) const {
         strip_layout strip = strip_;
         strip.axis = longest_axis(turns, form_.tile_width > 0 ? 1 : 0);
         if (turns[strip.axis] <= 4 * strip.repeats)
@@ -143,9 +144,9 @@ private:
 
     /// How well `parts` work-items would share a tile of `steps`: by how few of their loads are idle, and how many are
     /// in flight together.
-    double merit_of(const triple& steps, const triple& parts) const {
+    double merit_of(const shape_t& steps, const shape_t& parts) const {
         const auto most = static_cast<double>(strip_.repeats);
-        triple turns = count_groups(steps, parts);
+        shape_t turns = count_groups(steps, parts);
         const strip_layout strip = repeated(turns);
         turns[strip.axis] = round_up(turns[strip.axis], strip.repeats);
         const double busy = static_cast<double>(steps.product()) / static_cast<double>(times(turns, parts).product());
@@ -154,12 +155,12 @@ private:
 
     /// Doubles the work-items that share a tile until there are `wanted`. Near axes go first, unless they share it
     /// worse.
-    triple interleaved_parts(const triple& steps, triple parts, index_t wanted) const {
+    shape_t interleaved_parts(const shape_t& steps, shape_t parts, index_t wanted) const {
         while (parts.product() < wanted) {
-            triple best = parts;
+            shape_t best = parts;
             double to_beat = 0;
-            for (int axis = 0; axis < 3; ++axis) {
-                triple doubled = parts;
+            for (int axis = 0; axis < max_rank; ++axis) {
+                shape_t doubled = parts;
                 doubled[axis] *= 2;
                 const double merit = parts[axis] < steps[axis] ? merit_of(steps, doubled) : 0;
                 if (merit <= to_beat) continue;
@@ -173,19 +174,19 @@ private:
     }
 
     /// The fewest work-items to share a tile, of `most`, so that `neighbours` of them read adjacent memory.
-    static triple coalescing_parts(const triple& steps, index_t tiles_across, index_t neighbours, index_t most) {
+    static shape_t coalescing_parts(const shape_t& steps, index_t tiles_across, index_t neighbours, index_t most) {
         // A short row is read in one go, even if that leaves some work-items idle.
         const index_t whole_row = power_of_two_above(steps[0]);
         const index_t along_x = std::min(whole_row <= 2 * neighbours ? whole_row : neighbours, most);
         const index_t along_y = std::min({neighbours / (2 * along_x * tiles_across), steps[1], most / along_x});
-        return {along_x, power_of_two_below(along_y), 1};
+        return shape_t::sizes(along_x, power_of_two_below(along_y));
     }
 
     /// The axis along which some view of the source is dense, if that is not x and a tile is long along it, or else 0.
-    int crossed_axis(const triple& extent, const triple& tile) const {
+    int crossed_axis(const shape_t& extent, const shape_t& tile) const {
         for (std::size_t k = 0; k < roles_.results; ++k) {
             if (!can_move_in_bulk(s_.all[k], s_.found.views[k]) || s_.all[k].shape.repeats()) continue;
-            const int axis = layout{0, to_shape(extent), s_.all[k].shape.stride}.order()[0];
+            const int axis = layout{0, extent, s_.all[k].shape.stride}.order()[0];
             if (axis > 0 && std::min(tile[0], tile[axis]) >= 4 * policy_.crossed_side) return axis;
         }
         return 0;
@@ -193,14 +194,14 @@ private:
 
     /// A group first takes `least_width` neighbours in memory, to coalesce; after that, as much of it as possible works
     /// on one tile. Along each axis it has a power of two of a tile's `parts`, or all the parts of several `tiles`.
-    triple reduction_group(const triple& parts, const triple& tiles, index_t least_width, int crossed,
-                           index_t totals_bytes) const {
+    shape_t reduction_group(const shape_t& parts, const shape_t& tiles, index_t least_width, int crossed,
+                            index_t totals_bytes) const {
         const group_bounds bounds = group_bounds_of(s_.limits);
         const index_t room = std::max<index_t>(
             std::min({tuning::group_items, bounds.total, s_.limits.local_memory / totals_bytes - 1}), 1);
-        triple group{1, 1, 1};
+        shape_t group = shape_t::all(1);
         const auto grow = [&](int axis, index_t ceiling) {
-            const index_t most = std::min({ceiling, bounds.per_axis[axis], room / (group.product() / group[axis])});
+            const index_t most = std::min({ceiling, bounds.along(axis, group), room / (group.product() / group[axis])});
             const index_t together = most / parts[axis];
             // A few tiles are shared evenly, as the last group would be a large part of them all.
             const index_t size = together == 0
@@ -212,9 +213,9 @@ private:
         if (crossed > 0) grow(crossed, policy_.crossed_side);
         grow(0, least_width);
         if (2 * group[0] <= least_width) grow(1, 2 * least_width / group[0]);
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < max_rank; ++axis)
             grow(axis, parts[axis]);
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < max_rank; ++axis)
             grow(axis, room);
         return group;
     }
@@ -229,7 +230,7 @@ private:
     }
 
     /// How many elements a work-item should take.
-    index_t share_of(const triple& extent, const triple& tile) const {
+    index_t share_of(const shape_t& extent, const shape_t& tile) const {
         const index_t resident = policy_.resident_items;
         const index_t bytes_each = extent.product() / resident * widest_;
         // Large accumulators leave room for fewer work-items, and make each tree cost more.

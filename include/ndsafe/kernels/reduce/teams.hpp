@@ -35,7 +35,7 @@ $widen
 )";
 
 inline constexpr const char* team_position = R"(
-const $int nd_worker_$a = $first + ($int)get_global_id($n);
+const $int nd_worker_$a = $first + ($int)$get_global_id;
 const $int nd_tile_$a = nd_worker_$a$divided;
 const $int nd_begin_$a = nd_tile_$a * $tile$skipped;
 const $int nd_stop_$a = min(nd_tile_$a * $tile + $tile, $elements);
@@ -164,13 +164,13 @@ private:
         const char* const number = totals() > 1 ? "nd_total_number" : "0";
         const std::string share = text("nd_shared[", number, "][nd_rank] = ", total(), ";\n");
         std::string trees =
-            rank_in_group(form_.group) + each_total(totals(), share) + "barrier(CLK_LOCAL_MEM_FENCE);\n";
-        for (int axis = 0; axis < 3; ++axis) {
+            rank_in_group(kernel_.form.work_group) + each_total(totals(), share) + "barrier(CLK_LOCAL_MEM_FENCE);\n";
+        for (int axis = 0; axis < max_rank; ++axis) {
             if (form_.team[axis] == 1) continue;
-            const std::string other = text("nd_shared[", number, "][nd_rank + nd_half * ",
-                                           layout::dense(to_shape(form_.group)).stride[axis], "]");
+            const std::string other =
+                text("nd_shared[", number, "][nd_rank + nd_half * ", layout::dense(form_.group).stride[axis], "]");
             const std::string takes_another =
-                text("((int)get_local_id(", axis, ") & ", form_.team[axis] - 1, ") < nd_half");
+                along(kernel_, axis, "((int)$get_local_id & $mask) < nd_half", {{"mask", form_.team[axis] - 1}});
             trees += "#pragma unroll\n" + tree_in_work_group(form_.team[axis], takes_another,
                                                              each_total(totals(), combine_into(total(), other) + share),
                                                              "barrier(CLK_LOCAL_MEM_FENCE);");
@@ -195,7 +195,8 @@ private:
     }
 
     std::string teams() {
-        const std::string position = for_axes(form_.axes(), "", [&](int axis) {
+        std::string position = unfolded_ids(kernel_);
+        position += for_axes(form_.axes(), "", [&](int axis) {
             if (!form_.is_split[axis]) return along(kernel_, axis, team_position, {{"divided", ""}, {"skipped", ""}});
             return along(kernel_, axis, team_position,
                          {{"divided", along(kernel_, axis, " >> popcount($parts - 1)")},
@@ -229,6 +230,8 @@ inline generated_kernel write_kernel(const team_form& form, const ir::program& l
 
 inline traits traits_of(const team_form& form) {
     return {{"teams", true},
+            {"teams on a folded grid", form.axes() > grid_rank},
+            {"teams that reach beyond z", form.team.product(grid_rank) > 1},
             {"teams of one work-item", form.team.product() == 1},
             {"teams of aligned lanes", form.strip.lanes > 1 && !form.strip.is_unaligned},
             {"teams of unaligned lanes", form.strip.is_unaligned},

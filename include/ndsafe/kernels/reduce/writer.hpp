@@ -33,7 +33,7 @@ for (int nd_channel = 0; nd_channel < $channels; nd_channel += $width) {
 class reduction_writer {
 protected:
     reduction_writer(const ir::program& lowered, const operands& all, const target& device, const reduction_form& form,
-                     const triple& work_group)
+                     const shape_t& work_group)
         : kernel_{lowered, all, device, addressing_of(form, work_group)}, pass_{form}, roles_{all},
           accumulator_{*all[roles_.identity].of}, lifted_{roles_.lifted(all)} {
         // Only the first step reads the source. Unless its interior has an edge, that copy serves every element.

@@ -7,6 +7,7 @@ namespace ndsafe::detail::tuning {
 
 inline constexpr index_t resize_table_bytes = 4 << 20; // beyond this, computing weights beats reading them
 inline constexpr index_t resize_least_rows = 4;        // with fewer, a table is as large as the output
+inline constexpr index_t resize_least_layer = 1 << 15; // elements: a smaller part of a batch does not repay a launch
 inline constexpr index_t resize_few_taps = 6;          // Lanczos when enlarging; more would not fit in registers
 inline constexpr index_t resize_taps_per_item = 4096;  // beyond this, several launches cost less than one long loop
 

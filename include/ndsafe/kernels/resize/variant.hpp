@@ -53,7 +53,7 @@ struct resize_variant {
     index_t lanes = 1;
     bool blends = true; // or copies the bits of its one tap
     alpha_steps alpha{};
-    shape_t taps{}; // 0 where the kernel reads the number from its arguments
+    triple taps{}; // 0 where the kernel reads the number from its arguments
     /// Of `column_walk`: the pixels per item and row. Of `plane_walk`: the words per item and row. Of `row_ring`: the
     /// source vectors to shuffle into one, or 0 to go pixel by pixel. Of `single_row`: 1 if the taps along x fit in one
     /// vector, or else 0.

@@ -24,8 +24,8 @@ const int nd_size_$a = min($end - nd_from_$a, ($int)$size);
 )";
     std::string bounds = along(kernel, 0, "const u$int nd_block_number = $first + ($int)$group_id(0);\n");
     std::string rest = "nd_block_number";
-    index_t split_axes = 3 - block.is_whole[0] - block.is_whole[1] - block.is_whole[2];
-    for (int place = 0; place < 3; ++place) {
+    index_t split_axes = std::count(block.is_whole.values, block.is_whole.values + block.axes, false);
+    for (int place = 0; place < block.axes; ++place) {
         const int axis = block.walk[place];
         const bool is_split = !block.is_whole[axis], is_last = !is_split || --split_axes == 0;
         const std::string count = is_last ? "" : along(kernel, axis, "(u$int)$parts");

@@ -6,8 +6,10 @@
 #include <ndsafe/kernels/parts/strip_layout.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 
 // A view *crosses* a launch if it is indexed by the item, but lies in memory in another order than the items, as a
 // transposed one does. Items are then taken in *blocks*, which are long runs in both orders. A block of each crossing
@@ -15,7 +17,16 @@
 
 namespace ndsafe::detail::codegen {
 
-inline constexpr axis_order item_order{0, 1, 2};
+inline constexpr axis_order item_order = natural_order;
+
+/// The order that starts with these axes, none of them twice, and has the others after them as they come.
+inline axis_order order_starting(std::initializer_list<int> first) {
+    axis_order order;
+    int* next = std::copy(first.begin(), first.end(), order.values);
+    for (int axis = 0; axis < max_rank; ++axis)
+        if (std::find(first.begin(), first.end(), axis) == first.end()) *next++ = axis;
+    return order;
+}
 
 /// The shape of a kernel's blocks. Their *rows* run along the first few axes of an order.
 struct block_layout {
@@ -23,7 +34,8 @@ struct block_layout {
 
     std::uint64_t crossed = 0;          // a bit for each view that is held
     axis_order order = item_order;      // the axes of those views, fastest first
-    triple extent{1, 1, 1};             // of a block
+    int axes = grid_rank;               // that its kernel has a corner along
+    shape_t extent = shape_t::all(1);   // of a block
     axis_mask is_whole{};               // whether it spans the launch along each axis
     axis_order walk = item_order;       // the order in which blocks are numbered
     int row_axes = 1;                   // in one row of the items

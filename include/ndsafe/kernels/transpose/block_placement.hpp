@@ -21,6 +21,7 @@ protected:
     /// Shapes blocks of at most about `most` items, for a layout that knows its crossing views.
     block_planner(const situation& s, const block_policy& policy, const box& items, index_t most, block_layout& block)
         : s_{s}, policy_{policy}, first_{items.first}, items_{extent_of(items)}, block_{block} {
+        block_.axes = std::max(s.shape.moving_axes(), grid_rank);
         // Rows that are written cost most at their ends, unless those are aligned.
         const bool has_unaligned_ends = written_ != no_operand && !block_.holds(written_) &&
                                         !has_aligned_rows(s.all[written_], item_order, 1, sector_);
@@ -50,7 +51,7 @@ protected:
     }
 
     bool can_lengthen(const axis_order& order, int axes) const {
-        return axes < s_.shape.range.rank && block_.is_whole[order[axes - 1]] &&
+        return axes < s_.shape.moving_axes() && block_.is_whole[order[axes - 1]] &&
                (block_.extent[order[axes]] > 1 || items_[order[axes]] == 1);
     }
 
@@ -78,8 +79,8 @@ protected:
     /// Whether each row of the launch starts at a multiple of `bytes` in this view, and every `step` along it too.
     bool has_aligned_rows(const operand& view, const axis_order& order, int axes, index_t bytes,
                           index_t step = 0) const {
-        index_t bits = view.shape.offset_of(to_shape(first_)) | (block_.is_whole[order[axes - 1]] ? 0 : step);
-        for (int place = axes; place < 3; ++place)
+        index_t bits = view.shape.offset_of(first_) | (block_.is_whole[order[axes - 1]] ? 0 : step);
+        for (int place = axes; place < max_rank; ++place)
             if (items_[order[place]] > 1) bits |= view.shape.stride[order[place]];
         return (bits * view.of->size | s_.alignment) % bytes == 0;
     }
@@ -103,7 +104,7 @@ protected:
 
     const situation& s_;
     const block_policy& policy_;
-    const triple first_, items_;
+    const shape_t first_, items_;
     block_layout& block_;
     const std::size_t written_ = sole_written(s_.found);
     const index_t sector_ = policy_.sector;
@@ -117,12 +118,12 @@ inline index_t largest_block(const situation& s, const block_policy& policy, con
 
 /// Gives each block a work-group.
 inline void place_blocks(const block_layout& block, index_t workers, placement& result) {
-    triple& counts = result.numbers[setting::parts];
-    for (int axis = 0; axis < 3; ++axis)
+    shape_t& counts = result.numbers[setting::parts];
+    for (int axis = 0; axis < max_rank; ++axis)
         counts[axis] = divide_up(extent_of(result.provable)[axis], block.step(axis));
-    result.work_items = {1, {counts.product() * workers, 1, 1}, {workers, 1, 1}};
-    result.span = {0, 0, 0}; // `first` counts blocks
-    result.numbers[setting::first] = {0, 0, 0};
+    result.work_items = {1, shape_t::sizes(counts.product() * workers), shape_t::sizes(workers)};
+    result.span = {}; // `first` counts blocks
+    result.numbers[setting::first] = {};
     result.numbers[setting::first_item] = result.provable.first;
 }
 

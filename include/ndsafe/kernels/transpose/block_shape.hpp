@@ -18,15 +18,14 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 /// The axes of a view, fastest first, if it crosses these items, and otherwise `item_order`.
-inline axis_order crossing_order(const operand& view, const triple& items, index_t long_row_bytes) {
-    const shape_t extent = to_shape(items);
-    const axis_order order = layout{0, extent, view.shape.stride}.order(), own = layout::dense(extent).order();
+inline axis_order crossing_order(const operand& view, const shape_t& items, index_t long_row_bytes) {
+    const axis_order order = layout{0, items, view.shape.stride}.order(), own = layout::dense(items).order();
     const bool has_long_rows = order[0] == own[0] && items[own[0]] * view.of->size >= long_row_bytes;
     return order == own || has_long_rows || view.shape.repeats() ? item_order : order;
 }
 
 /// Marks the views that cross as the first such view does. Returns the bytes that they hold for one item.
-inline index_t find_crossed(const situation& s, const block_policy& policy, const triple& items, block_layout& block) {
+inline index_t find_crossed(const situation& s, const block_policy& policy, const shape_t& items, block_layout& block) {
     index_t bytes = 0;
     for (std::size_t k = 0; k < std::min(s.all.size(), block_layout::most_views); ++k) {
         if (!can_move_in_bulk(s.all[k], s.found.views[k])) continue;
@@ -44,11 +43,11 @@ struct block_run {
     index_t length = 1;
     int last_axis = 0;
 
-    block_run(const triple& block, const triple& items, const axis_order& order) {
-        for (int place = 0; place < 3; ++place) {
+    block_run(const block_layout& block, const shape_t& items, const axis_order& order) {
+        for (int place = 0; place < block.axes; ++place) {
             last_axis = order[place];
-            length *= block[last_axis];
-            if (block[last_axis] < items[last_axis]) break;
+            length *= block.extent[last_axis];
+            if (block.extent[last_axis] < items[last_axis]) break;
         }
     }
 };
@@ -64,11 +63,11 @@ inline index_t block_side(index_t size, index_t wanted, bool is_fitted) {
 
 /// Doubles the shorter run of a block until it would pass `most` items. That of the items should be `bias` times as
 /// long as that of the crossing views.
-inline void choose_block(const triple& items, index_t most, index_t bias, index_t fitted_items, block_layout& block) {
-    triple wanted{1, 1, 1};
+inline void choose_block(const shape_t& items, index_t most, index_t bias, index_t fitted_items, block_layout& block) {
+    shape_t wanted = shape_t::all(1);
     const auto grow = [&](const block_run& run) {
         const int axis = run.last_axis;
-        triple larger = block.extent;
+        shape_t larger = block.extent;
         larger[axis] = block_side(items[axis], 2 * wanted[axis], items.product() >= fitted_items);
         if (block.extent[axis] >= items[axis] || larger.product() > most) return false;
         wanted[axis] *= 2;
@@ -76,21 +75,21 @@ inline void choose_block(const triple& items, index_t most, index_t bias, index_
         return true;
     };
     for (bool has_grown = true; has_grown;) {
-        const block_run own{block.extent, items, item_order}, other{block.extent, items, block.order};
+        const block_run own{block, items, item_order}, other{block, items, block.order};
         has_grown = own.length <= other.length * bias ? grow(own) || grow(other) : grow(other) || grow(own);
     }
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < max_rank; ++axis)
         block.is_whole[axis] = block.extent[axis] == items[axis];
 }
 
 /// Blocks that share a cache line should run close together in time, so the axes that end the two runs go first.
-inline void choose_walk(const triple& items, index_t far_neighbour, block_layout& block) {
-    const triple counts = count_groups(items, block.extent);
-    int first = block_run{block.extent, items, item_order}.last_axis;
-    int second = block_run{block.extent, items, block.order}.last_axis;
+inline void choose_walk(const shape_t& items, index_t far_neighbour, block_layout& block) {
+    const shape_t counts = count_groups(items, block.extent);
+    int first = block_run{block, items, item_order}.last_axis;
+    int second = block_run{block, items, block.order}.last_axis;
     if (counts[first] > far_neighbour * counts[second]) std::swap(first, second);
     if (second == first) second = first == 0 ? 1 : 0;
-    block.walk = {first, second, 3 - first - second};
+    block.walk = order_starting({first, second});
 }
 
 } // namespace ndsafe::detail::codegen

@@ -52,8 +52,9 @@ public:
     cached_block(kernel_text& kernel, const block_layout& block, std::size_t view, const view_usage& usage)
         : kernel_{kernel}, block_{block}, view_{view}, element_{*kernel.all[view].of},
           name_{kernel.fresh(usage.name + "_block")} {
-        kernel.declare(text(kernel.types.name(element_), " ", name_, "[", pitches_[2] * block_.extent[2],
-                            "] __attribute__((aligned(", tuning::cache_line, ")));"));
+        kernel.declare(text(kernel.types.name(element_), " ", name_, "[",
+                            pitches_[block_.axes - 1] * block_.extent[block_.axes - 1], "] __attribute__((aligned(",
+                            tuning::cache_line, ")));"));
         kernel.stand_ins[view] = text(
             name_, "[",
             for_axes(kernel.form.rank, " + ",
@@ -63,16 +64,46 @@ public:
 
     /// The lines that bring the block in from memory, or take it out.
     std::string move(bool is_inward) {
-        const int dense = block_.order[0], inner = layout::dense(to_shape(block_.extent)).order()[0];
-        std::string lines = move_singly(is_inward, dense, inner);
+        const int dense = block_.order[0], inner = layout::dense(block_.extent).order()[0];
+        const axis_order nesting = nesting_for(dense, dense == inner ? block_.order[1] : inner);
+        std::string lines = move_volume(is_inward, dense, inner, nesting[2]);
+        for (int place = 3; place < block_.axes; ++place)
+            lines = loop_along(nesting[place], "", lines);
+        return lines;
+    }
+
+private:
+    /// The axes of `order` up to `middle` are dense in memory, and those from there up to `end` are dense in the array.
+    struct plane {
+        axis_order order;
+        int middle, end;
+    };
+
+    /// The loops of a move, innermost first. The third axis is one that a short row carries on along, if there is one.
+    axis_order nesting_for(int dense, int inner) const {
+        if (block_.extent[dense] < 16 && block_.crossed_axes > 1 && block_.order[1] != inner)
+            return order_starting({dense, inner, block_.order[1]});
+        for (int axis = 0; axis < block_.axes; ++axis)
+            if (axis != dense && axis != inner && block_.extent[axis] > 1) return order_starting({dense, inner, axis});
+        return order_starting({dense, inner});
+    }
+
+    std::string loop_along(int axis, const char* pragma, const std::string& body) {
+        return along(kernel_, axis,
+                     "$pragma\nfor (long nd_into_$a = 0; nd_into_$a < nd_size_$a; ++nd_into_$a) {\n    $body\n}\n",
+                     {{"pragma", pragma}, {"body", body}});
+    }
+
+    /// Moves the part of the block that lies along three of its axes.
+    std::string move_volume(bool is_inward, int dense, int inner, int third) {
+        std::string lines = move_singly(is_inward, dense, inner, third);
         if (!block_.has_dense_rows || dense == inner || element_.size > 8 ||
             !std::has_single_bit(to_size(element_.size)))
             return lines;
         // A short axis is made up with the third, where that carries straight on.
-        const int third = 3 - dense - inner;
-        plane cut{{dense, inner, third}, 1, 2};
+        plane cut{order_starting({dense, inner, third}), 1, 2};
         if (block_.extent[dense] < 16 && block_.crossed_axes > 1 && block_.order[1] == third)
-            cut = {{dense, third, inner}, 2, 3};
+            cut = {order_starting({dense, third, inner}), 2, 3};
         else if (block_.extent[inner] < 16 && block_.is_whole[inner] && inner < third && third < dense)
             cut.end = 3;
         const index_t width = block_.length(cut.order, cut.middle);
@@ -84,17 +115,10 @@ public:
         return !is_inward || line == small || width < line ? lines : move_squares(is_inward, cut, small, line, lines);
     }
 
-private:
-    /// The axes of `order` up to `middle` are dense in memory, and those from there up to `end` are dense in the array.
-    struct plane {
-        axis_order order;
-        int middle, end;
-    };
-
     /// Rows that lie a large power of two apart would push each other out of the cache.
-    triple spread_pitches() const {
-        triple pitches{1, 1, 1};
-        for (int axis = 1; axis < 3; ++axis) {
+    shape_t spread_pitches() const {
+        shape_t pitches = shape_t::all(1);
+        for (int axis = 1; axis < block_.axes; ++axis) {
             pitches[axis] = pitches[axis - 1] * block_.extent[axis - 1];
             if (axis >= block_.row_axes && pitches[axis] * element_.size % (4 * tuning::cache_line) == 0 &&
                 pitches[axis] > 16)
@@ -160,21 +184,21 @@ private:
 
     std::string address() {
         const std::string corner = address_at(kernel_, view_, [](int /*axis*/) { return "nd_from_$a"; });
-        return text(corner, " + ", for_axes(3, " + ", [&](int axis) {
+        return text(corner, " + ", for_axes(block_.axes, " + ", [&](int axis) {
                         return text("(long)nd_into_", axis_names[axis], " * ", stride(axis));
                     }));
     }
 
     std::string slot() const {
-        return text(
-            name_, "[",
-            for_axes(3, " + ", [&](int axis) { return text("nd_into_", axis_names[axis], " * ", pitches_[axis]); }),
-            "]");
+        return text(name_, "[",
+                    for_axes(block_.axes, " + ",
+                             [&](int axis) { return text("nd_into_", axis_names[axis], " * ", pitches_[axis]); }),
+                    "]");
     }
 
     /// Unrolls a short axis within the loop along the other, which then vectorises. Any other loop would be turned into
     /// vector gathers, which are slower.
-    std::string move_singly(bool is_inward, int dense, int inner) {
+    std::string move_singly(bool is_inward, int dense, int inner, int third) {
         const auto is_short = [&](int axis) {
             return block_.is_whole[axis] && block_.extent[axis] <= tuning::most_channels;
         };
@@ -186,13 +210,11 @@ private:
             is_inward ? text(slot(), " = *(", address(), ");") : text("*(", address(), ") = ", slot(), ";");
         if (!is_short(first) && first == dense) // prefetch for the next block
             loops.insert(0, prefetch_line(kernel_, text(address(), " + ", block_.extent[dense], " * ", stride(dense))));
-        for (const int axis : {first, second, 3 - first - second}) {
+        for (const int axis : {first, second, third}) {
             const char* const pragma = axis == first && is_short(first) ? "#pragma unroll"
                                        : is_vector                      ? ""
                                                                         : "#pragma clang loop vectorize(disable)";
-            loops = along(kernel_, axis,
-                          "$pragma\nfor (long nd_into_$a = 0; nd_into_$a < nd_size_$a; ++nd_into_$a) {\n    $body\n}\n",
-                          {{"pragma", pragma}, {"body", loops}});
+            loops = loop_along(axis, pragma, loops);
         }
         return loops;
     }
@@ -201,7 +223,7 @@ private:
     const block_layout& block_;
     std::size_t view_;
     const type& element_;
-    const triple pitches_ = spread_pitches();
+    const shape_t pitches_ = spread_pitches();
     std::string name_;
 };
 

@@ -34,9 +34,10 @@ public:
             if (found_.views[view].is_read) before += held.move(true);
             if (found_.views[view].is_written) after += held.move(false);
         }
-        const int next = block_.row_axes > 1 || block_.extent[1] == 1 ? 2 : 1;
-        const std::string loops =
-            rows([&] { return own_items(); }, {.axis = next < block_.row_axes ? 0 : next, .are_short = true});
+        int next = block_.row_axes;
+        while (next + 1 < block_.axes && block_.extent[next] == 1)
+            ++next;
+        const std::string loops = rows([&] { return own_items(); }, {.axis = next, .are_short = true});
         return finish_kernel(kernel_, text(before, loops, "\n", after));
     }
 
@@ -56,6 +57,7 @@ inline generated_kernel write_kernel(const cached_block_form& form, const ir::pr
 
 inline traits traits_of(const cached_block_form& form) {
     return {{"cached blocks", true},
+            {"cached blocks that reach beyond z", form.block.extent.product(grid_rank) > 1},
             {"cached blocks in place", form.has_aliases},
             {"cached blocks of dense rows", form.block.has_dense_rows},
             {"cached blocks of joined rows", form.block.row_axes > 1},

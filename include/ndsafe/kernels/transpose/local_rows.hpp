@@ -14,9 +14,9 @@ namespace ndsafe::detail::codegen {
 /// Odd pitches, and a gap after each strip along x, spread neighbouring work-items over its banks.
 struct local_rows {
     bool is_by_words;
-    int axes;              // in one row
-    index_t units;         // in one row
-    triple pitch{0, 0, 0}; // along the other axes, in units
+    int axes;        // in one row
+    index_t units;   // in one row
+    shape_t pitch{}; // along the other axes, in units
     bool has_gaps = false;
     index_t size; // in units
     index_t bytes;
@@ -27,7 +27,7 @@ struct local_rows {
         const block_layout& block = form.block;
         if (is_by_words) units = divide_up(units * element.size + (form.is_skewed ? 4 - element.alignment : 0), 4);
         size = units;
-        for (const int axis : {2, 1, 0}) {
+        for (int axis = block.axes - 1; axis >= 0; --axis) {
             if (block.extent[axis] == 1 || std::count(block.order.values, block.order.values + axes, axis) > 0)
                 continue;
             pitch[axis] = size | 1;

@@ -57,7 +57,7 @@ private:
     /// Whether strips this long would start in few banks of local memory, in rows that have no gaps to spread them.
     bool crowds_banks(index_t lanes) const {
         const int place =
-            static_cast<int>(std::find(block_.order.values, block_.order.values + 3, 0) - block_.order.values);
+            static_cast<int>(std::find(block_.order.values, block_.order.values + max_rank, 0) - block_.order.values);
         return block_.has_dense_rows && place < block_.crossed_axes && block_.extent[0] > lanes &&
                !all_crossed([&](const operand& view) {
                    const index_t strip = lanes * view.of->size;

@@ -90,7 +90,7 @@ class shared_block_writer : item_writer {
 public:
     shared_block_writer(const ir::program& lowered, const operands& all, const target& device,
                         const shared_block_form& form)
-        : item_writer{lowered, all, device, addressing_of(form, {form.workers, 1, 1})}, form_{form} {}
+        : item_writer{lowered, all, device, addressing_of(form, shape_t::sizes(form.workers))}, form_{form} {}
 
     generated_kernel write() {
         for (std::size_t view = 0; view < kernel_.all.size(); ++view)
@@ -134,7 +134,7 @@ private:
     }
 
     std::string into(const axis_order& order, int axes, const char* along_row) const {
-        return unflattened(block_, order, 0, axes, along_row) + unflattened(block_, order, axes, 3, "nd_row");
+        return unflattened(block_, order, 0, axes, along_row) + unflattened(block_, order, axes, block_.axes, "nd_row");
     }
 
     /// Gives a crossing view its local memory, where the items find their elements.
@@ -147,7 +147,7 @@ private:
             text("local ", held.is_by_words ? "uint" : kernel_.types.name(element), " ", name, "[", held.size, "];"),
             held.bytes);
         std::string row = held.has_gaps ? text("(uint)nd_into_x / ", lanes_) : "0";
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < block_.axes; ++axis)
             if (held.pitch[axis] != 0) row += text(" + nd_into_", axis_names[axis], " * ", held.pitch[axis]);
         const std::string along_row = for_axes(held.axes, " + ", [&](int place) {
             return text("nd_into_", axis_names[block_.order[place]], " * ", block_.length(block_.order, place));
@@ -187,12 +187,14 @@ private:
     }
 
     std::string is_in_range(int first_axis) {
-        return first_axis == 3 ? "nd_row == 0"
-                               : for_places(kernel_, item_order, first_axis, 3, " && ", "nd_into_$a < nd_size_$a");
+        return first_axis == block_.axes
+                   ? "nd_row == 0"
+                   : for_places(kernel_, item_order, first_axis, block_.axes, " && ", "nd_into_$a < nd_size_$a");
     }
 
     std::string item_row() {
-        return unflattened(block_, item_order, block_.row_axes, 3, "nd_row") + row_span(kernel_, block_, lanes_, exact);
+        return unflattened(block_, item_order, block_.row_axes, block_.axes, "nd_row") +
+               row_span(kernel_, block_, lanes_, exact);
     }
 
     /// Runs `body` at the item that is this far along its row.
@@ -272,6 +274,7 @@ inline generated_kernel write_kernel(const shared_block_form& form, const ir::pr
 inline traits traits_of(const shared_block_form& form) {
     const block_layout& block = form.block;
     return {{"shared blocks", true},
+            {"shared blocks that reach beyond z", block.extent.product(grid_rank) > 1},
             {"shared blocks in place", form.has_aliases},
             {"shared blocks in 64 bits", !form.is_narrow},
             {"shared blocks of dense rows", block.has_dense_rows},

@@ -28,6 +28,8 @@ template <class Parameter>
 struct kernel_must_start_with_an_item_or_a_group;
 template <class Result>
 struct kernel_must_return_void;
+template <class Given>
+struct group_kernel_has_rank_1_to_3;
 template <class Expected, class Given>
 struct range_has_the_wrong_rank;
 template <class Expected, class Given>
@@ -170,6 +172,8 @@ constexpr auto launch_problem(Result (* /*kernel*/)(First, Parameters...)) {
         return problem<refused::kernel_must_start_with_an_item_or_a_group<First>>;
     else if constexpr (!std::is_void_v<Result>)
         return problem<refused::kernel_must_return_void<Result>>;
+    else if constexpr (first.kind == type_kind::group && first.count > grid_rank)
+        return problem<refused::group_kernel_has_rank_1_to_3<refused::given<first.count>>>;
     else if constexpr (first.count != Rank)
         return problem<refused::range_has_the_wrong_rank<refused::expected<first.count>, refused::given<Rank>>>;
     else

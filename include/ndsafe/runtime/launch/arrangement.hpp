@@ -37,8 +37,9 @@ public:
     /// Makes the first layout run forwards, fastest axis first and those of size 1 last.
     void order() {
         const layout& lead = *shapes_[0];
-        for (const int axis : {0, 1, 0})
-            if (lead.pitch(axis + 1) < lead.pitch(axis)) swap(axis, axis + 1);
+        for (int next = 1; next < max_rank; ++next)
+            for (int axis = next; axis > 0 && lead.pitch(axis) < lead.pitch(axis - 1); --axis)
+                swap(axis - 1, axis);
         for (int axis = 0; axis < max_rank; ++axis)
             if (lead.stride[axis] < 0 && lead.extent[axis] % tile[axis] == 0) flip(axis);
     }
@@ -55,8 +56,9 @@ public:
                 if (shape->extent[axis] == 1) shape->stride[axis] = shape->stride[axis + 1];
                 shape->extent[axis] *= std::exchange(shape->extent[axis + 1], 1);
             }
-            swap(axis + 1, 2);
             --rank;
+            for (int later = axis + 1; later < rank; ++later)
+                swap(later, later + 1);
         }
         return rank;
     }
@@ -75,7 +77,7 @@ public:
 private:
     void flip(int axis) {
         for (layout* shape : shapes_)
-            *shape = flipped(*shape, 3, axis);
+            *shape = flipped(*shape, max_rank, axis);
     }
 
     bool can_join(int axis) const {

@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/kernels/folded_grid.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/opencl/generated_kernel.hpp>
 #include <ndsafe/opencl/stack_use.hpp>
@@ -74,11 +75,13 @@ public:
         for (index_t k = 0; k < plan.enqueues; ++k) {
             const enqueue_box piece = plan.enqueue(k);
             grid items{.rank = plan.rank, .local = plan.group};
-            for (int axis = 0; axis < 3; ++axis) {
+            numbers[setting::first_group][0] = piece.first_group[2];
+            for (int axis = 0; axis < grid_rank; ++axis) {
+                items.global[axis] = piece.groups[axis] * plan.group[axis];
+                if (axis == 2 && codegen::is_folded(placed)) break;
                 const index_t per_group = placed.span[axis] == 0 ? 1 : plan.group[axis] * placed.span[axis];
                 numbers[setting::first][axis] =
                     placed.numbers[setting::first][axis] + piece.first_group[axis] * per_group;
-                items.global[axis] = piece.groups[axis] * plan.group[axis];
             }
             code.arguments.pack({all, numbers}, block_);
             bind_block(q);

@@ -3,6 +3,7 @@
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/ir/function_operand.hpp>
 #include <ndsafe/ir/operand.hpp>
+#include <ndsafe/kernels/folded_grid.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/range/plan.hpp>
 #include <ndsafe/runtime/launch/arrangement.hpp>
@@ -104,7 +105,7 @@ private:
         axes.merge(range.rank);
         axes.follow_reversed();
         follow_views(found(), axes.extent(), arranged);
-        shape_ = {{range.rank, to_grid(axes.extent())}};
+        shape_ = {{range.rank, axes.extent()}};
         is_rearranged_ = true;
         restate(std::move(arranged));
     }
@@ -150,7 +151,7 @@ private:
         std::string kernel_name;
         for (;;) {
             prepared_launch launch = place(limits, *family_);
-            launch.plan = make_plan(launch.placed.work_items, limits, blamed);
+            launch.plan = make_plan(codegen::fold_onto_grid(launch.placed), limits, blamed);
             const index_t kernel_limit = launch.kernel->max_group_size(work_, queue_);
             // A driver that understates the limit is left to judge a size that the user has stated.
             if (launch.plan.group.product() <= kernel_limit ||
@@ -173,7 +174,7 @@ private:
 
     kernel_family& checked_family(const codegen::schedule& plan) {
         if (shape_.range.has_group_size())
-            check_group_fits(shape_.range, group_bounds_of(queue_.limits()), queue_.stream().quoted_name);
+            check_group_fits(to_grid(shape_.range), group_bounds_of(queue_.limits()), queue_.stream().quoted_name);
         return kernel_cache::of(work_, queue_).family_for(plan, shape_, *all_);
     }
 

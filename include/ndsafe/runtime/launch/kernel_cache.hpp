@@ -29,9 +29,9 @@ struct operand_structure {
         if (part.is_constant) traits += 4;
         if (!part.has_shape()) return;
         traits += std::uint64_t{part.variable} << 48U;
-        const index_t of_view = 4 * part.rank + (part.is_slab ? 16 : 0) + (part.shape.extent.empty() ? 32 : 0);
+        const index_t of_view = 8 * part.rank + (part.is_slab ? 64 : 0) + (part.shape.extent.empty() ? 128 : 0);
         const index_t step = repeats_along_x(part) ? -2 : fixed_stride(part); // which is never -2
-        traits += static_cast<std::uint64_t>(of_view + 64 * step);
+        traits += static_cast<std::uint64_t>(of_view + 256 * step);
     }
 
     bool operator==(const operand_structure&) const = default;
@@ -106,7 +106,7 @@ private:
     };
 
     codegen::target device_;
-    triple group_;
+    shape_t group_;
     lean_vector<known_part> parts_;
     std::list<device_kernel> variants_; // the last used first
     std::unique_ptr<kernel_family> fallback_;

@@ -38,8 +38,8 @@ inline const codegen::schedule& schedule_for(const launch_shape& shape, const op
 inline void check_extents(const ir::program& kernel, const launch_shape& shape, const operands& all) {
     for (const auto& [position, within] : kernel.found.extent_rules) {
         const operand& view = all[position];
-        const shape_t expected = within == the_range    ? to_shape(shape.full_extent())
-                                 : within == the_groups ? to_shape(count_groups(shape.range.extent, shape.range.group))
+        const shape_t expected = within == the_range    ? shape.full_extent()
+                                 : within == the_groups ? count_groups(shape.range.extent, shape.range.group)
                                                         : all[within].shape.extent;
         const std::string& name = kernel.found.views[position].name;
         if (view.shape.extent != expected) refuse_extent(kernel.where, name, view, within, expected);
@@ -55,7 +55,7 @@ inline void check_extents(const ir::program& kernel, const launch_shape& shape, 
 
 inline bool is_same_view(const operand& a, const operand& b) {
     return a.memory->origin + a.shape.offset * a.of->size == b.memory->origin + b.shape.offset * b.of->size &&
-           a.of->size == b.of->size && a.shape.extent == b.shape.extent && a.shape.stride == b.shape.stride;
+           a.of->size == b.of->size && a.shape.steps_like(b.shape);
 }
 
 /// How the written views of a launch overlap its other views.

@@ -18,23 +18,23 @@ namespace ndsafe {
 namespace detail {
 
 /// The legal group sizes that are worth timing: powers of two of at least a warp, with rows that can coalesce.
-inline lean_vector<triple> group_candidates(const range_shape& range, const device_limits& limits) {
+inline lean_vector<shape_t> group_candidates(const range_shape& range, const device_limits& limits) {
     const group_bounds bounds = group_bounds_of(limits);
     const auto fits = [&](int axis, index_t size) {
         return size <= bounds.per_axis[axis] && size / 2 < range.extent[axis] &&
                (!range.exact || range.extent[axis] % size == 0);
     };
-    lean_vector<triple> all;
+    lean_vector<shape_t> all;
     for (index_t z = 1; fits(2, z); z *= 4)
         for (index_t y = 1; fits(1, y); y *= 2)
             for (index_t x = 1; fits(0, x) && x * y * z <= std::min<index_t>(bounds.total, 1024); x *= 2)
-                all.push_back({x, y, z});
+                all.push_back(shape_t::sizes(x, y, z));
     index_t most_items = 1, widest = 1;
-    for (const triple& group : all) {
+    for (const shape_t& group : all) {
         most_items = std::max(most_items, group.product());
         widest = std::max(widest, group[0]);
     }
-    all.erase_if([&](const triple& group) {
+    all.erase_if([&](const shape_t& group) {
         return group.product() < std::min(tuning::warp, most_items) || group[0] < std::min(tuning::warp / 2, widest);
     });
     return all;
@@ -79,13 +79,13 @@ private:
     lean_vector<std::size_t> written_;
 };
 
-NDSAFE_DETAIL_ENTRY triple fastest_group(const queue& q, range_shape range, const operands& all) {
-    const lean_vector<triple> candidates = group_candidates(range, q.limits());
-    range.group = {0, 0, 0};
+NDSAFE_DETAIL_ENTRY shape_t fastest_group(const queue& q, range_shape range, const operands& all) {
+    const lean_vector<shape_t> candidates = group_candidates(range, q.limits());
+    range.group = {};
     const rehearsal trial{q, range, all};
-    triple fastest{1, 1, 1};
+    shape_t fastest = shape_t::all(1);
     auto least = std::chrono::steady_clock::duration::max();
-    for (const triple& group : candidates) {
+    for (const shape_t& group : candidates) {
         range.group = group;
         try {
             const auto time = trial.time(range);
@@ -115,10 +115,14 @@ concept item_kernel = device_function<Kernel> && detail::takes_items<typename Ke
 /// copies of the views that it writes, so the arguments do not change.
 template <launch_range Range, item_kernel Kernel, class... Arguments>
 nd_range<Range::rank> tune(const queue& q, const Range& range, const Kernel& kernel, Arguments&&... arguments) {
-    detail::triple group{1, 1, 1};
+    static_assert(Range::rank <= detail::grid_rank, "nd::tune picks a group size, and those have ranks 1 to 3");
+    auto group = detail::shape_t::all(1);
     if constexpr (detail::launch_check<detail::runs_on::device, Range::rank, Kernel, Arguments...>::value)
         group = detail::fastest_group(q, range.shape(), detail::kernel_operands(kernel, arguments...));
-    return {range.extent(), extent<Range::rank>::from_axes(detail::to_shape(group))};
+    if constexpr (Range::rank <= detail::grid_rank)
+        return {range.extent(), extent<Range::rank>::from_axes(group)};
+    else
+        return range;
 }
 
 } // namespace ndsafe

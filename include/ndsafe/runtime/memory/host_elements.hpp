@@ -64,14 +64,13 @@ private:
     template <class Visit>
     void for_each_run(index_t first, index_t count, Visit visit) const {
         if (count == 0) return;
-        const index_t row = first / shape_.extent[0];
-        shape_t position{first % shape_.extent[0], row % shape_.extent[1], row / shape_.extent[1]};
+        shape_t position = position_numbered(first, shape_.extent);
         for (index_t done = 0; done < count;) {
             const index_t length = std::min(count - done, shape_.extent[0] - position[0]);
             visit(start_ + shape_.offset_of(position) * element_size_, done, length);
             done += length;
-            const bool ends_plane = position[1] + 1 == shape_.extent[1];
-            position = {0, ends_plane ? 0 : position[1] + 1, position[2] + (ends_plane ? 1 : 0)};
+            position[0] = 0;
+            advance_within(position, shape_.extent, 1);
         }
     }
 

@@ -54,6 +54,18 @@ inline layout flipped(layout shape, int rank, int axis) {
     return shape;
 }
 
+/// The elements that have the coordinate `k` along `axis`, without that axis.
+NDSAFE_DETAIL_ENTRY layout layer_of(layout shape, int rank, int axis, index_t k) {
+    if (k < 0 || k >= shape.extent[axis])
+        throw argument_error{
+            text("layer ", k, " does not lie within extent ", join(shape.extent, rank, "x"), " on axis ", axis)};
+    if (shape.size() > 0) shape.offset += k * shape.stride[axis];
+    shape.extent[axis] = 1;
+    shape.extent.move_to_end(axis);
+    shape.stride.move_to_end(axis);
+    return shape;
+}
+
 /// The same elements in the same order on as few axes as possible.
 inline layout coalesced(const layout& shape) {
     layout result{shape.offset};
@@ -102,7 +114,9 @@ NDSAFE_DETAIL_ENTRY layout regrouped(const layout& shape, index_t from, index_t 
     index_t row = 0;
     if (__builtin_mul_overflow(shape.extent[0], from, &row)) throw refuse("x would have more than 2^63 - 1 of them");
     if (row % to != 0) throw refuse(text("x has ", row, " lanes, which ", to, " does not divide; reshape or slice it"));
-    if (shape.size() == 0) return {0, {row / to, shape.extent[1], shape.extent[2]}};
+    layout result{0, shape.extent};
+    result.extent[0] = row / to;
+    if (shape.size() == 0) return result;
     if (shape.extent[0] > 1 && shape.stride[0] != 1)
         throw refuse("its elements are not adjacent along x; copy it into an array first");
 
@@ -111,7 +125,7 @@ NDSAFE_DETAIL_ENTRY layout regrouped(const layout& shape, index_t from, index_t 
             throw refuse(text(what, elements * from, " lanes, so they would be misaligned; use multiples of ", to));
         return elements * from / to;
     };
-    layout result{convert(shape.offset, "its offset is "), {row / to, shape.extent[1], shape.extent[2]}};
+    result.offset = convert(shape.offset, "its offset is ");
     for (int axis = 1; axis < max_rank; ++axis)
         if (shape.extent[axis] > 1) result.stride[axis] = convert(shape.stride[axis], "it has a stride of ");
     return result;

@@ -8,7 +8,8 @@
 
 namespace ndsafe::detail {
 
-/// The sums of one multiple of each of up to six strides: k0 * stride0 + k1 * stride1 + ..., each k from 0 to its most.
+/// The sums of one multiple of each of the strides of two layouts: k0 * stride0 + k1 * stride1 + ..., each k from 0 to
+/// its most.
 class stride_sums {
 public:
     void add_axes(const layout& shape, index_t element_size) {
@@ -51,7 +52,7 @@ private:
     }
 
     // Tries each multiple of the largest stride that leaves the smaller ones a chance. For slices that is one or two.
-    bool reach(int count, index_t low, index_t high) const { // NOLINT(misc-no-recursion): at most six deep
+    bool reach(int count, index_t low, index_t high) const { // NOLINT(misc-no-recursion): one level for each term
         if (high < 0) return false;
         if (low <= 0) return true;
         if (count == 0) return false;
@@ -68,7 +69,7 @@ private:
         return false;
     }
 
-    term terms_[6]{}; // smallest stride first
+    term terms_[2 * max_rank]{}; // smallest stride first
     int count_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/extent.hpp>
 #include <ndsafe/core/layout.hpp>
+#include <ndsafe/core/refused.hpp>
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/runtime/memory/element_parts.hpp>
 #include <ndsafe/runtime/memory/layout_operations.hpp>
@@ -17,8 +18,15 @@
 namespace ndsafe {
 
 template <element T, int Rank = 1>
-    requires valid_rank<Rank>
+    requires detail::checked_rank<Rank>
 class view;
+
+namespace refused {
+
+template <class Axis, class Rank>
+struct layer_needs_an_axis_to_drop_and_one_to_keep;
+
+} // namespace refused
 
 namespace detail {
 
@@ -49,6 +57,8 @@ inline void check_alignment(const storage& memory, const type& elements) {
 /// All that arrays and views have in common. The views made from a const one have elements of type `ConstT`.
 template <class T, class ConstT, int Rank>
 class strided_elements {
+    static constexpr int layer_rank = Rank > 1 ? Rank - 1 : 1;
+
 public:
     using value_type = std::remove_const_t<T>;
     static constexpr int rank = Rank;
@@ -65,6 +75,18 @@ public:
     }
     view<ConstT, Rank> slice(const index<Rank>& origin, const ndsafe::extent<Rank>& sizes) const {
         return whole().slice(origin, sizes);
+    }
+
+    /// The elements that have the coordinate `k` along `Axis`, which drops out of the rank.
+    template <int Axis>
+    view<T, layer_rank> layer(integer auto k) {
+        if constexpr (Axis < 0 || Axis >= Rank || Rank == 1)
+            refused::layer_needs_an_axis_to_drop_and_one_to_keep<refused::given<Axis>, refused::limit<Rank>>{};
+        return {memory_, layer_of(shape_, Rank, Axis, to_index(k))};
+    }
+    template <int Axis>
+    view<ConstT, layer_rank> layer(integer auto k) const {
+        return whole().template layer<Axis>(k);
     }
 
     /// Every `steps[axis]`-th element along each axis, from the first.
@@ -169,7 +191,7 @@ private:
 /// Elements of an array, a buffer, SVM or host memory, with any strides. It keeps a buffer alive; SVM and host memory
 /// stay the caller's. Like `std::span`, it is cheap to copy, and only `view<const T>` is read-only.
 template <element T, int Rank>
-    requires valid_rank<Rank>
+    requires detail::checked_rank<Rank>
 class view : public detail::strided_elements<T, T, Rank> {
 public:
     using element_type = T;

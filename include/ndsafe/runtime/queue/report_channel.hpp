@@ -25,7 +25,8 @@ namespace ndsafe::detail {
 class report_channel {
 public:
     /// The report buffer has a `fault_record` at byte 0, and room for small results from `results_offset` on.
-    static constexpr index_t results_offset = 128;
+    static constexpr index_t results_offset = 256;
+    static_assert(sizeof(fault_record) <= results_offset);
     static constexpr index_t results_capacity = index_t{64} * 1024;
 
     NDSAFE_DETAIL_COLD report_channel(std::shared_ptr<context_state> context, shared_commands commands,

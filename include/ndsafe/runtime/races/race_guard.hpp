@@ -27,7 +27,9 @@ public:
     /// Gives each subject its verdict for a launch. Returns one that has to be watched, if any has.
     const ir::subject* judge(const ir::program& kernel, const launch_shape& shape, const operands& all,
                              bool can_watch) {
-        const auto is_small = [](const auto& extent) { return (extent[0] | extent[1] | extent[2]) <= INT32_MAX; };
+        const auto is_small = [](const shape_t& extent) {
+            return *std::max_element(extent.values, extent.values + max_rank) <= INT32_MAX;
+        };
         const auto has_small_extent = [&](const operand& part) { return is_small(part.shape.extent); };
         const ir::known_launch known{all, kernel.found, shape.range.extent, 0,
                                      is_small(shape.range.extent) &&

@@ -26,7 +26,7 @@ inline index_t window_for(const queue& q, index_t words) {
 
 /// How the cells of one launch lie in the table of owners.
 struct table_plan {
-    triple units;                // the items or the groups
+    shape_t units;               // the items or the groups
     lean_vector<index_t> starts; // of each subject's cells
     index_t words = 0;           // of them all, or of the hash table
     index_t window = 0;          // the words that the table holds at once

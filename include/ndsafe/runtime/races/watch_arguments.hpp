@@ -63,7 +63,7 @@ private:
         memory.buffer = buffer;
         memory.root = buffer.get();
         memory.context = stream.context;
-        part(which).shape = layout::dense({bytes / owner_word_bytes, 1, 1});
+        part(which).shape = layout::dense(shape_t::sizes(bytes / owner_word_bytes));
         part(which).memory = borrowed(&memory);
     }
 

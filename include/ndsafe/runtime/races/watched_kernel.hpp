@@ -56,7 +56,7 @@ public:
 
         watch_arguments given{launch.all, request_};
         if (how_.is_screened) given.attach_doubt(launch.q.stream());
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < max_rank; ++axis)
             given.lay_out(ir::watch_layout::units + axis, table.units[axis]);
         for (int place = ir::watch_layout::subject_starts; const index_t start : table.starts)
             given.lay_out(place++, start);

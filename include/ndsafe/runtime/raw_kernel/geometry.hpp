@@ -20,7 +20,7 @@ inline triple dividing_group(const triple& extent, index_t most, const device_li
     return group;
 }
 
-inline void check_rank(const range_shape& range, const prepared_kernel& prepared, const std::string& where) {
+inline void check_rank(const grid_shape& range, const prepared_kernel& prepared, const std::string& where) {
     const int rank = prepared.facts.rank;
     if (range.rank < rank)
         throw argument_error{text(where, " uses axis ", axis_names[rank - 1], ", but the range has rank ", range.rank,
@@ -28,7 +28,7 @@ inline void check_rank(const range_shape& range, const prepared_kernel& prepared
                                   ", with a size of 1 along any axis that it is not to move along")};
 }
 
-inline range_shape with_required_group(range_shape range, const triple& required, const std::string& where) {
+inline grid_shape with_required_group(grid_shape range, const triple& required, const std::string& where) {
     if (required.empty()) return range;
     const auto refuse = [&](const std::string& problem) {
         return limit_error{
@@ -44,7 +44,7 @@ inline range_shape with_required_group(range_shape range, const triple& required
 }
 
 /// A kernel that can tell its group size may be right for only one, so no other is picked, or suggested.
-inline void check_own_group(const range_shape& range, const device_limits& limits, const queue& q,
+inline void check_own_group(const grid_shape& range, const device_limits& limits, const queue& q,
                             const prepared_kernel& prepared, const std::string& where) {
     const std::string& reason = prepared.facts.sees_groups;
     if (!range.has_group_size())
@@ -59,13 +59,13 @@ inline void check_own_group(const range_shape& range, const device_limits& limit
 
 /// The range with the group size that it will run with, and the limits that then apply.
 struct exact_range {
-    range_shape range;
+    grid_shape range;
     device_limits limits;
     bool is_group_fixed;
 };
 
 inline void check_single_enqueue(const exact_range& exact, const prepared_kernel& prepared, const std::string& where) {
-    const range_shape& range = exact.range;
+    const grid_shape& range = exact.range;
     const bool may_regroup = prepared.facts.sees_groups.empty();
     const auto refuse = [&](const std::string& problem, const std::string& remedy) {
         return limit_error{text(problem, ", and ", where, " cannot run in parts because ", prepared.facts.sees_enqueues,
@@ -84,12 +84,12 @@ inline void check_single_enqueue(const exact_range& exact, const prepared_kernel
                      may_regroup ? "use larger groups or a smaller range" : "use a smaller range");
 }
 
-inline exact_range plan_exactly(const queue& q, const range_shape& wanted, const prepared_kernel& prepared,
+inline exact_range plan_exactly(const queue& q, const grid_shape& wanted, const prepared_kernel& prepared,
                                 const std::string& where) {
     check_rank(wanted, prepared, where);
     exact_range exact{with_required_group(wanted, prepared.required_group, where), q.limits(),
                       !prepared.facts.sees_groups.empty()};
-    range_shape& range = exact.range;
+    grid_shape& range = exact.range;
     if (range.has_group_size() && !exact.is_group_fixed)
         check_group_fits(range, group_bounds_of(exact.limits), q.stream().quoted_name);
     // NVIDIA understates what kernels can take, so there the driver judges a stated size when it is enqueued.
@@ -115,7 +115,7 @@ inline exact_range plan_exactly(const queue& q, const range_shape& wanted, const
 template <class Enqueue>
 void for_each_exact_grid(const exact_range& exact, Enqueue enqueue) {
     for (int remainders = 0; remainders < 1 << exact.range.rank; ++remainders) {
-        range_shape part = exact.range;
+        grid_shape part = exact.range;
         triple origin{0, 0, 0};
         for (int axis = 0; axis < part.rank; ++axis) {
             const index_t remainder = part.extent[axis] % part.group[axis];

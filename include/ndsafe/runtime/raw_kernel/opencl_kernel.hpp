@@ -59,7 +59,7 @@ template <class Parameter, class Argument>
 raw_argument make_raw_argument(Argument& argument, std::size_t position) {
     static_assert(!lazy_argument<Argument>, "an OpenCL C kernel cannot read an expression; use nd::evaluate first");
     if constexpr (is_local_memory<Parameter>) {
-        return {.shape = layout::dense({argument.size(), 1, 1})};
+        return {.shape = layout::dense(shape_t::sizes(argument.size()))};
     } else if constexpr (!accessor_parameter<Parameter>) {
         const auto value = convert_argument<Parameter>(argument, position);
         std::string bytes{reinterpret_cast<const char*>(&value), sizeof value};
@@ -77,7 +77,7 @@ inline event launch_raw(const queue& q, const range_shape& range, const std::sha
     const prepared_kernel& prepared = prepared_for(q, door, code);
     const raw_arguments arguments{q, *code, prepared, values};
     arguments.check();
-    const exact_range exact = plan_exactly(q, range, prepared, code->where);
+    const exact_range exact = plan_exactly(q, to_grid(range), prepared, code->where);
     arguments.bind(door);
     for_each_exact_grid(exact,
                         [&](const grid& items) { door.enqueue(prepared.kernel.get(), items, code->where, false); });
@@ -129,6 +129,7 @@ private:
 /// needs one in `range`, unless it has a reqd_work_group_size.
 template <launch_range Range, class... Parameters, class... Arguments>
 event launch(const queue& q, const Range& range, const opencl_kernel<Parameters...>& kernel, Arguments&&... arguments) {
+    static_assert(Range::rank <= detail::grid_rank, "an OpenCL C kernel takes a range of rank 1 to 3");
     if constexpr (detail::arguments_check<detail::runs_on::device, void(Parameters...), Arguments...>::value) {
         [[maybe_unused]] std::size_t position = 0;
         const std::array<detail::raw_argument, sizeof...(Parameters)> values{

@@ -54,12 +54,12 @@ NDSAFE_DETAIL_ENTRY operand temporary_like(const queue& q, const operand& model)
 }
 
 inline launch_shape items_of(const operand& view) {
-    return {{view.rank, to_grid(view.shape.extent)}};
+    return {{view.rank, view.shape.extent}};
 }
 
 /// Those from the layer `first` up to `end`.
 inline launch_shape items_of(const operand& view, index_t first, index_t end) {
-    launch_shape shape{.range = {view.rank, to_grid(view.shape.extent)}, .whole = to_grid(view.shape.extent)};
+    launch_shape shape{.range = {view.rank, view.shape.extent}, .whole = view.shape.extent};
     shape.first[view.rank - 1] = first;
     shape.range.extent[view.rank - 1] = end - first;
     return shape;
@@ -102,18 +102,18 @@ inline void transfer_in_boxes(const queue& q, transfer_way way, const operand& d
         box[axis] = std::min(extent[axis], most / box.product());
 
     operand piece = device, staged = scratch_view(q, *device.of, device.rank, box);
-    for (index_t z = 0; z < extent[2]; z += box[2])
-        for (index_t y = 0; y < extent[1]; y += box[1])
-            for (index_t x = 0; x < extent[0]; x += box[0]) {
-                const shape_t sizes{std::min(box[0], extent[0] - x), std::min(box[1], extent[1] - y),
-                                    std::min(box[2], extent[2] - z)};
-                piece.shape = {device.shape.offset_of({x, y, z}), sizes, device.shape.stride};
-                staged.shape = layout::dense(sizes);
-                const layout host_piece{host.shape.offset_of({x, y, z}), sizes, host.shape.stride};
-                if (way == transfer_way::to_host) copy_view(q, piece, staged);
-                transfer_elements(q, way, {*host.memory, host_piece, size}, *staged.memory, staged.shape);
-                if (way == transfer_way::to_device) copy_view(q, staged, piece);
-            }
+    for_each_position(count_groups(extent, box), [&](const shape_t& number) {
+        const shape_t first = codegen::times(number, box);
+        shape_t sizes;
+        for (int axis = 0; axis < max_rank; ++axis)
+            sizes[axis] = std::min(box[axis], extent[axis] - first[axis]);
+        piece.shape = {device.shape.offset_of(first), sizes, device.shape.stride};
+        staged.shape = layout::dense(sizes);
+        const layout host_piece{host.shape.offset_of(first), sizes, host.shape.stride};
+        if (way == transfer_way::to_host) copy_view(q, piece, staged);
+        transfer_elements(q, way, {*host.memory, host_piece, size}, *staged.memory, staged.shape);
+        if (way == transfer_way::to_device) copy_view(q, staged, piece);
+    });
 }
 
 /// Host memory is free again on return.

@@ -25,7 +25,7 @@ inline constexpr std::size_t watch_operand_count = 4;
 inline constexpr int launch_stamp = 0, doubt_stamp = 1;
 
 struct watch_layout {
-    static constexpr int window_start = 0, window_size = 1, units = 2, subject_starts = units + 3;
+    static constexpr int window_start = 0, window_size = 1, units = 2, subject_starts = units + max_rank;
 };
 
 struct watch_request {

@@ -17,7 +17,7 @@ namespace ndsafe::detail::ir {
 struct known_launch {
     const operands& all;
     const survey& found; // whose rules on extents it obeys
-    triple range;
+    shape_t range;
     inputs known = 0;
     bool is_small = false; // every extent fits an `int`
 };
@@ -31,7 +31,8 @@ public:
 protected:
     symbolic_values(const body& code, const known_launch& launch)
         : code_{code}, values_{code}, here_{varies::by_unit}, launch_{launch} {
-        for (int axis = 0; axis < 3; ++axis) {
+        const int rank = std::max(static_cast<int>(positions_in(code).size()), grid_rank);
+        for (int axis = 0; axis < rank; ++axis) {
             const linear whole = extent(argument::of(setting::whole, axis), launch.range[axis], 1);
             const index_t items = std::max<index_t>(code.group[axis], 1);
             const wide most = numbers.bounds_of(whole).high;

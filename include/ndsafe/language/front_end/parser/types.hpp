@@ -62,7 +62,7 @@ constexpr void parse_shape(workspace& work, type& made, const type& expected) {
         made.shape[made.count] = parse_size_argument(work, made.count < expected.count ? expected.shape[made.count] : 0,
                                                      static_cast<int>(room));
         room /= made.shape[made.count++];
-    } while (made.count < 3 && work.at->kind == token_kind::comma);
+    } while (made.count < grid_rank && work.at->kind == token_kind::comma);
 }
 
 constexpr bool can_hold(type_kind kind, const type& element) {
@@ -78,7 +78,7 @@ constexpr type parse_element_and_sizes(workspace& work, const token& name, type_
     if (work.has_failed()) return type_of<int>;
     type made{.kind = kind, .element = &element};
     if (made.is_accessor())
-        made.count = work.accept(token_kind::comma) ? parse_size_argument(work, expected.count, 3) : 1;
+        made.count = work.accept(token_kind::comma) ? parse_size_argument(work, expected.count, max_rank) : 1;
     if (kind == type_kind::shared || kind == type_kind::shared_atomic) parse_shape(work, made, expected);
     if (kind != type_kind::array && kind != type_kind::vector) return made;
     work.expect(token_kind::comma);
@@ -100,7 +100,7 @@ constexpr spelled_type parse_template(workspace& work, const token& name, type_k
     if (work.has_failed()) return {&type_of<int>};
     type made{.kind = kind};
     if (made.has_axes())
-        made.count = parse_size_argument(work, in_signature.count, 3);
+        made.count = parse_size_argument(work, in_signature.count, max_rank);
     else
         made = parse_element_and_sizes(work, name, kind, in_signature);
     work.expect_closing_angle();

@@ -225,7 +225,7 @@ constexpr const type& deduce_from(workspace& work, const node_list& items, const
         return make_array_type(work, items.count > 0 ? *items.first->of : type_of<int>, items.count, false);
     }
     const int rank = items.count == 1 && items.first->of->has_axes() ? items.first->of->count : items.count;
-    if (rank < 1 || rank > 3) work.fail_on(*work.at, rule::array_size_is_out_of_range, numbers(3, rank));
+    if (rank < 1 || rank > max_rank) work.fail_on(*work.at, rule::array_size_is_out_of_range, numbers(max_rank, rank));
     return work.has_failed() ? type_of<int> : work.keep({.kind = pattern.kind, .count = rank});
 }
 
