@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <array>
+#include <complex>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -29,6 +30,34 @@ NDSAFE_MODULE(probed::locals,
         w.advance();
         return w.at;
     }
+    inline int beside_a_later_enumerator() {
+        constexpr int step = 20;
+        enum class pace { fast = step + 1, step };
+        return int(pace::fast);
+    }
+    inline int beside_inner_names() {
+        constexpr int step = 30;
+        struct outer {
+            struct inner { int step; };
+            enum class pace { step };
+            int held = step;
+            int get() const { return held + step; }
+        };
+        return outer{}.get();
+    }
+    struct fixed {
+        int raw;
+        fixed(int whole, int fraction = 0) : raw(256 * whole) {
+            if (fraction <= 0) return;
+            raw += fraction;
+        }
+    };
+    constexpr ndsafe::int2 down(0, -1), up(-down);
+    int const depth = 7;
+    struct roots {
+        std::array<std::complex<float>, 2> both;
+        roots(float first, float second) : both({first, second}) {}
+    };
     template <class A, class B> std::pair<B, A> flipped(const std::pair<A, B>& p) { return {p.second, p.first}; }
 )
 // clang-format on
@@ -109,6 +138,33 @@ TEST_CASE("a generic lambda is read for each call, among the names around it") {
         EXACT(scaled(nd::float2{f, 1}, 4).x);
         SAME(size(tiny) + size(d) + size(f));
         SAME([=](auto p, auto q) { return p < q ? a : b; }(u, huge));
+    }));
+}
+
+TEST_CASE("a name within a local type hides one around it only where it is in scope") {
+    support::check_agreement(PROBE({
+        SAME(probed::locals::beside_a_later_enumerator());
+        SAME(probed::locals::beside_inner_names());
+        struct sample {
+            int held;
+            static int one() { return 1; }
+            int get() const { return held + sample::one(); }
+        };
+        SAME(sample{a}.get());
+    }));
+}
+
+TEST_CASE("braces in parentheses make a whole object, and a constructor may return early") {
+    support::check_agreement(PROBE({
+        const probed::locals::roots found(f, 2);
+        EXACT(found.both[0].imag());
+        EXACT(found.both[1].real());
+        const std::array<int, 3> three({a, b, 3});
+        SAME(three[byte % 3U]);
+        SAME(probed::locals::fixed(a, b).raw);
+        SAME(probed::locals::up[u & 1] * probed::locals::depth);
+        for (const auto& only : {three})
+            SAME(sizeof only);
     }));
 }
 

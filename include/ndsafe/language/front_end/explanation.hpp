@@ -85,8 +85,10 @@ constexpr const char* sentence_for(rule broken) {
     case rule::no_overload_takes_these_arguments: return "no function $@ takes these arguments";
     case rule::overload_may_differ_from_the_hosts:
         return "the host might choose another $@; cast the arguments to the types of the one that is meant";
+    case rule::static_member_needs_its_structs_name: return "name $@ through the type $>, and not through an object";
+    case rule::constructor_does_not_convert_by_itself: return "$> does not become $< by itself; call the constructor";
     case rule::call_needs_its_modules_name:
-        return "the host might find another $@ through an argument's type; put the module's name before it";
+        return "a device does not find $@ through an argument's type as the host does; put the module's name before it";
     case rule::template_argument_cannot_be_deduced: return "give the template argument $@ in angle brackets";
     case rule::member_function_needs_a_module: return "$@ is not visible on the device; define $> in an NDSAFE_MODULE";
     case rule::swap_would_call_that_of_the_elements: return "the elements have a swap of their own; call it in a loop";
@@ -121,7 +123,8 @@ constexpr const char* sentence_for(rule broken) {
     case rule::not_assignable:
         return "only a variable, or a part or an element of one, can be changed, and not what a function gives by "
                "reference";
-    case rule::reference_may_dangle_or_alias: return "a reference cannot bind to a choice of values; take a copy";
+    case rule::reference_may_dangle_or_alias:
+        return "a reference cannot bind to a choice of values, or to what a function gives by reference; take a copy";
     case rule::order_of_evaluation_is_unspecified:
         return "$@ is changed and used in an order that C++ leaves open; use two statements";
     case rule::every_item_writes_the_same_element:

@@ -69,6 +69,8 @@ enum class kernel_rule : std::uint8_t {
     recursion_is_not_allowed,
     function_can_only_be_called,
     member_is_not_available_here,
+    static_member_needs_its_structs_name,
+    constructor_does_not_convert_by_itself,
     no_overload_takes_these_arguments,
     overload_may_differ_from_the_hosts,
     call_needs_its_modules_name,

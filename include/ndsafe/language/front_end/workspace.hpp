@@ -57,6 +57,7 @@ struct open_function {
     bool result_is_stated = false;
     bool result_is_const = false;
     bool has_returned = false;
+    bool is_constructor = false; // whose result is `self`
     int open_loops = 0;
     int open_switches = 0;
 };
@@ -125,6 +126,8 @@ struct module_reader {
     node* (*call_library)(workspace&, std::uint64_t module, const token& place, word name, node_list arguments);
     /// Whether a type's module has a function called `swap`.
     bool (*has_own_swap)(workspace&, const type&);
+    /// Whether a module of the program's own has a function that the host could find through an argument's type.
+    bool (*has_function)(workspace&, word name);
     /// Reads the declaration of a struct or an enum in a body, up to its semicolon.
     void (*local_type)(workspace&);
     node* (*generic_lambda)(workspace&);

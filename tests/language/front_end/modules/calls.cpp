@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <string>
+
 namespace module_calls_tests {
 
 using enum ndsafe::kernel_rule;
@@ -47,10 +49,42 @@ TEST_CASE("the rules see through calls") {
         support::group_kernel);
 }
 
+TEST_CASE("a result by reference is refused where the host would see a later change through it") {
+    const char* const views = "struct s { nd::inout<int> all; const int& at(long k) const { return all[k]; }"
+                              "  void divide(long k, const int& by) const { all[k] /= by; all[k + 1] /= by; } };"
+                              "struct t { s inner; const int& at(long k) const { return inner.at(k); } };"
+                              "const int& at(nd::in<int> all, long k) { return all[k]; }";
+    const char* const vectors = "struct s { nd::int2 v; const nd::int2& get() const { return v; } };"
+                                "int next(nd::int2& v) { return ++v.x; }";
+    constexpr auto alias = reference_may_dangle_or_alias;
+    support::check_modules({
+        {alias, views, "m::s v{counts}; v.divide(i.x(), v.at(i.x()));", "v.at", "+v.at"},
+        {alias, views, "m::t v{{counts}}; v.inner.divide(i.x(), v.at(i.x()));", "v.at", "+v.at"},
+        {alias, views, "m::s v{counts}; v.divide(i.x(), m::s{counts}.at(i.x()));", ", m::s", ", +m::s"},
+        {alias, views, "m::s v{counts}; v.divide(i.x(), m::at(counts, i.x()));", "m::at", "+m::at"},
+        {alias, vectors, "m::s c{}; nd::int2 a[2]; a[m::next(c.v)] = c.get();", "c.get()", "c.v"},
+        {alias, vectors, "nd::int2 v, w, a[2]; a[m::next(v)] = n ? v : w;", "n ? v", "n ? w"},
+        {alias, vectors, "nd::int2 v, w, a[2]; a[m::next(v)] += v;", "+= v", "+= w"},
+        {alias, vectors, "nd::int2 v, w; nd::long2 a[2]; a[m::next(v)] += v;", "+= v", "+= w"},
+        {order_of_evaluation_is_unspecified, vectors, "nd::int2 v; v << m::next(v);", "v <<", "v.x <<"},
+    });
+}
+
+TEST_CASE("an open order is blamed on the expression, and not on a function that it calls") {
+    const support::module_text counter{"struct s { int a; int next() { return ++a; } };"};
+    const std::string message = counter.judge(support::item_kernel("m::s c{}; n = c.next() - c.next();")).second;
+    CHECK_MESSAGE(message.find("n = c.next() - c.next();") != std::string::npos, message);
+}
+
 TEST_CASE("a comparison of structs has no say in that of enums") {
     const support::module_text both{
         "enum class e { a }; struct s { int k; }; bool operator<(s p, s q) { return p.k < q.k; }"};
     CHECK(both.judge(support::item_kernel("m::e v{}; n = v < m::e::a;")).first == none);
+}
+
+TEST_CASE("nor has their sum in that of a half and an enum") {
+    const support::module_text both{"enum e { a }; struct s { int k; }; s operator+(s p, s q) { return {p.k + q.k}; }"};
+    CHECK(both.judge(support::item_kernel("x = nd::half(x) + m::a;")).first == none);
 }
 
 TEST_CASE("a call is refused where the host might choose another function") {
@@ -68,7 +102,10 @@ TEST_CASE("a call is refused where the host might choose another function") {
          "struct s { int a; }; void g(s, long) {} template <class T> void f(T k) { g(k, 1); } void g(s, int) {}",
          "m::f(m::s{});", "g(k", "m::g(k"},
         {unsure, "struct s { int a; void f() {} void f() const {} };", "m::s v; m::s{}.f();", "m::s{}", "v"},
-        {no_conversion, "struct s { int a; s(int k) : a(k) {} }; void f(s) {}", "m::f(1);", "1", "m::s(1)"},
+        {constructor_does_not_convert_by_itself, "struct s { int a; s(int k) : a(k) {} };", "m::s all[2]{n, {2}};",
+         "{n,", "{{n},"},
+        {constructor_does_not_convert_by_itself, "struct s { int a; s(int k) : a(k) {} }; void f(s) {}", "m::f(1);",
+         "1", "m::s(1)"},
         {no_overload_takes_these_arguments, "enum class e { a }; void f(int) {}", "m::f(m::e::a);", "class", ""},
         {no_overload_takes_these_arguments, "template <class T> void f(T, T) {}", "m::f(n, x);", "f(n", "f<float>(n"},
         {no_overload_takes_these_arguments, "template <int N> void f(std::array<int, N>) {}", "m::f(table);", "<int N",

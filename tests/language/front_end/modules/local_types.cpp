@@ -25,6 +25,8 @@ TEST_CASE("what a local type cannot be or do") {
             {name_is_not_visible_on_the_device, "{ struct s { int a; }; } s one;", "struct s { int a; }; { s one; }"},
             {no_conversion, "struct s { int a; }; s one; { struct s { int a; }; one = s{}; }",
              "struct s { int a; }; s one; { one = s{}; }"},
+            {no_conversion, "struct s { int a, b; }; std::pair<s, int> p(1, 2);",
+             "struct s { int a, b; }; std::pair<s, int> p({1}, 2);"},
             {swap_would_call_that_of_the_elements, "struct s { int a; void swap() {} }; s p[2], q[2]; std::swap(p, q);",
              "struct s { int a; }; s p[2], q[2]; std::swap(p, q);"},
         });

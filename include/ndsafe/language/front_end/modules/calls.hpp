@@ -140,9 +140,10 @@ constexpr node* call_member(workspace& work, node* object, const token& name) {
     const declaration* const whole = declaration_of(work, *object->of);
     const declaration* const member = whole != nullptr ? find_member(work, *whole, work.spelling(name)) : nullptr;
     if (whole == nullptr) return nullptr;
-    return member != nullptr && member->entry->kind == entry_kind::function
+    if (member == nullptr) return refuse(work, name, rule::no_such_member, given(*object->of));
+    return member->entry->kind == entry_kind::function
                ? parse_member_call(work, object, name, *whole)
-               : refuse(work, name, rule::no_such_member, given(*object->of));
+               : refuse(work, name, rule::static_member_needs_its_structs_name, given(*object->of));
 }
 
 constexpr node* call_in_library(workspace& work, std::uint64_t key, const call_site& call) {
@@ -179,7 +180,7 @@ constexpr node* try_operator(workspace& work, const call_site& call) {
 }
 
 constexpr bool can_have_operators(const type& of) {
-    return of.kind == type_kind::structure || of.is_scoped;
+    return (of.kind == type_kind::structure && !is_half(of)) || of.is_scoped;
 }
 
 constexpr node* call_operator(workspace& work, word sign, int offset, node* first, node_list others) {

@@ -26,8 +26,8 @@ public:
         work.origin = place.within->module->origin;
         open_scope(work);
         if (const local_module* const local = place.within->module->local) {
-            reveal(local->symbols, local->outline);
-            reveal(local->outermost, local->outline);
+            reveal(local->symbols);
+            reveal(local->outermost);
             work.newest_struct = local->structs;
         }
     }
@@ -73,10 +73,12 @@ public:
     }
 
 private:
-    /// Declares the names around a local type again, but for those that it hides.
-    constexpr void reveal(const symbol* newest, const module_outline& type) const {
+    /// Declares the names around a local type again, but for those that its own names hide at this place.
+    constexpr void reveal(const symbol* newest) const {
+        const declaration& within = *work_.modules->place.within;
         for (; newest != nullptr; newest = newest->previous) {
-            if (newest->name->innermost != nullptr || previous_named(type, newest->name->spelling) != no_entry)
+            if (newest->name->innermost != nullptr ||
+                find_entry_around(work_, within, newest->name->spelling) != no_entry)
                 continue;
             const variable* const named = newest->kind == symbol_kind::variable ? newest->declared : nullptr;
             if (named == nullptr || named->initial != nullptr)

@@ -124,6 +124,7 @@ constexpr node* parse_constructor_body(workspace& work, const instance& made) {
     node_list statements;
     node* const object = parse_member_initializers(work, *made.origin->parent, statements);
     work.self = make_variable(work, "self", *made.result.of);
+    work.current->is_constructor = true;
     statements.push(make_declare(work, work.self, object));
     statements.push(parse_braced_statements(work));
     statements.push(make_statement(work, node_kind::return_from, make_name(work, work.self)));

@@ -12,24 +12,8 @@
 
 namespace ndsafe::detail::front_end {
 
-/// Whether a name finds this entry in a struct or an enum, or with `no_entry` in the module itself.
-constexpr bool is_member_of(const module_outline& outline, const module_entry& entry, int scope) {
-    if (entry.is_friend || entry.kind == entry_kind::constructor) return false;
-    return entry.parent == scope || (entry.kind == entry_kind::enumerator && !outline.entries[entry.parent].is_scoped &&
-                                     outline.entries[entry.parent].parent == scope);
-}
-
-/// The last declaration of a name up to the entry `horizon`. A type comes only after anything else, which hides it.
 constexpr declaration* find_member(workspace& work, loaded_module& module, int scope, word name, int horizon) {
-    const module_outline& outline = *module.outline;
-    int found = no_entry;
-    for (int k = previous_named(outline, name); k != no_entry; k = previous_named(outline, name, k)) {
-        const module_entry& entry = outline.entries[k];
-        if (k > horizon || !is_member_of(outline, entry, scope)) continue;
-        found = k;
-        if (entry.kind != entry_kind::structure && entry.kind != entry_kind::enumeration) break;
-    }
-    return declaration_at(work, module, found);
+    return declaration_at(work, module, find_entry(*module.outline, scope, name, horizon));
 }
 
 constexpr declaration* find_member(workspace& work, const declaration& whole, word name) {
@@ -62,14 +46,11 @@ constexpr declaration* declaration_of(workspace& work, const type& of) {
     return found;
 }
 
-/// Looks in the enum and the structs around a declaration, then in its module, and then around that if it is local.
+/// Looks in a declaration's module, and then around that if it is local.
 constexpr declaration* find_around(workspace& work, const declaration* within, word name) {
     if (within == nullptr) return nullptr;
     loaded_module& module = *within->module;
-    const int horizon = horizon_in(work, module);
-    for (const declaration* scope = within->parent; scope != nullptr; scope = scope->parent)
-        if (declaration* const found = find_member(work, module, scope->position, name, horizon)) return found;
-    declaration* const found = find_member(work, module, no_entry, name, horizon);
+    declaration* const found = declaration_at(work, module, find_entry_around(work, *within, name));
     return found != nullptr || module.local == nullptr ? found : find_around(work, module.local->within, name);
 }
 
@@ -139,6 +120,16 @@ constexpr bool has_own_swap(workspace& work, const type& of) {
     return declared != nullptr && previous_named(*declared->module->outline, "swap") != no_entry;
 }
 
+constexpr bool has_function(workspace& work, word name) {
+    for (const loaded_module* module = work.modules->newest_module; module != nullptr; module = module->previous) {
+        const module_outline& outline = *module->outline;
+        const int found = find_entry(outline, no_entry, name, horizon_in(work, *module));
+        if (found != no_entry && outline.entries[found].kind == entry_kind::function && !is_library_module(outline.key))
+            return true;
+    }
+    return false;
+}
+
 constexpr const symbol* look_up_in_modules(workspace& work, token* first, token*& last) {
     const bool is_global = first->kind == token_kind::scope;
     const symbol* const local = is_global ? nullptr : last->name->innermost;
@@ -147,13 +138,14 @@ constexpr const symbol* look_up_in_modules(workspace& work, token* first, token*
             is_global || local != nullptr ? nullptr : find_unqualified(work, last->name->spelling);
         return found != nullptr ? &meaning_of(work, *found) : nullptr;
     }
-    declaration* found = is_global ? nullptr : local_scope(work, last);
-    if (found == nullptr && local != nullptr && local->kind == symbol_kind::alias) return nullptr;
-    if (found == nullptr && !is_global) found = find_unqualified(work, last->name->spelling);
+    const bool is_alias = local != nullptr && local->kind == symbol_kind::alias;
+    declaration* found = is_global || is_alias ? nullptr : find_unqualified(work, last->name->spelling);
     // Before `::`, C++ passes over the names of variables and functions.
     if (found != nullptr && (found->entry->kind == entry_kind::function || found->entry->kind == entry_kind::field ||
                              found->entry->kind == entry_kind::constant))
         found = nullptr;
+    if (found == nullptr && !is_global) found = local_scope(work, last);
+    if (found == nullptr && is_alias) return nullptr;
     if (found == nullptr) found = find_qualified(work, last, is_global);
     for (; found != nullptr && is_qualifier(last); last += 2) {
         const declaration* const scope = as_scope(work, *found);

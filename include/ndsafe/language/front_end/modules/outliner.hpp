@@ -182,6 +182,11 @@ private:
         }
     }
 
+    /// Whether no parameter can start so, which makes `name(first...` a variable and not a function.
+    static constexpr bool starts_value(const token& first) {
+        return first.kind == token_kind::number || first.kind == token_kind::minus;
+    }
+
     constexpr void function_or_variables(module_entry entry) {
         if (accept_word("template")) {
             if (at->kind != token_kind::less || at[1].kind == token_kind::greater) return refuse_declaration();
@@ -200,12 +205,14 @@ private:
         if (accept_word("operator")) return operator_function(entry);
         if (at == first || at[-1].kind != token_kind::name || (at - 1 != first && at[-2].kind == token_kind::scope))
             return refuse_declaration();
-        if (at->kind == token_kind::left_parenthesis) return function(entry, at[-1], at - 1 == first);
+        if (at->kind == token_kind::left_parenthesis && !starts_value(at[1]))
+            return function(entry, at[-1], at - 1 == first);
         --at;
         const bool is_field = entry.parent != no_entry && !entry.is_static;
         if (at == first || entry.is_template() || entry.is_friend || (is_field && has_attributes))
             return refuse_declaration();
-        if (!is_field && !is_constant) return fail_on(*at, rule::module_variable_must_be_constant);
+        if (!is_field && !is_constant && at[-1].kind != token_kind::const_keyword)
+            return fail_on(*at, rule::module_variable_must_be_constant);
         entry.head.end = at->offset;
         declarators(entry, is_field ? entry_kind::field : entry_kind::constant);
     }
@@ -224,8 +231,7 @@ private:
             while (at->kind == token_kind::left_bracket)
                 skip();
             entry.has_value = !ends_declarator();
-            if (entry.has_value && at->kind != token_kind::equals && at->kind != token_kind::left_brace)
-                refuse_declaration();
+            if (entry.has_value && at->kind != token_kind::equals && !is_opening(at->kind)) refuse_declaration();
             while (!ends_declarator())
                 skip();
             entry.body = {name.offset, at->offset};

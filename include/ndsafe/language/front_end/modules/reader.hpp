@@ -83,6 +83,7 @@ inline constexpr module_reader the_module_reader{.open = open_modules,
                                                  .look_up_in_library = look_up_in_library,
                                                  .call_library = call_library,
                                                  .has_own_swap = has_own_swap,
+                                                 .has_function = has_function,
                                                  .local_type = declare_local_type,
                                                  .generic_lambda = parse_generic_lambda,
                                                  .lambda_for = instantiate_lambda};

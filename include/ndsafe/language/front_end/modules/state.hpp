@@ -203,6 +203,34 @@ constexpr int previous_named(const module_outline& outline, word name, int later
     return next;
 }
 
+/// Whether a name finds this entry in a struct or an enum, or with `no_entry` in the module itself.
+constexpr bool is_member_of(const module_outline& outline, const module_entry& entry, int scope) {
+    if (entry.is_friend || entry.kind == entry_kind::constructor) return false;
+    return entry.parent == scope || (entry.kind == entry_kind::enumerator && !outline.entries[entry.parent].is_scoped &&
+                                     outline.entries[entry.parent].parent == scope);
+}
+
+/// The last entry of a name up to the entry `horizon`. A type comes only after anything else, which hides it.
+constexpr int find_entry(const module_outline& outline, int scope, word name, int horizon) {
+    int found = no_entry;
+    for (int k = previous_named(outline, name); k != no_entry; k = previous_named(outline, name, k)) {
+        const module_entry& entry = outline.entries[k];
+        if (k > horizon || !is_member_of(outline, entry, scope)) continue;
+        found = k;
+        if (entry.kind != entry_kind::structure && entry.kind != entry_kind::enumeration) break;
+    }
+    return found;
+}
+
+/// The entry that a name finds from a declaration: in the enum and the structs around that, and then in its module.
+constexpr int find_entry_around(const workspace& work, const declaration& within, word name) {
+    const int horizon = horizon_in(work, *within.module);
+    for (const declaration* scope = within.parent; scope != nullptr; scope = scope->parent)
+        if (const int found = find_entry(*within.module->outline, scope->position, name, horizon); found != no_entry)
+            return found;
+    return find_entry(*within.module->outline, no_entry, name, horizon);
+}
+
 /// Whether C++ has one type for both, down to their elements.
 constexpr bool is_identical(const type& a, const type& b) {
     if (!same_host_type(a, b) || a.is_c_array != b.is_c_array) return false;

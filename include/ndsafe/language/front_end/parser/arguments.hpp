@@ -76,6 +76,9 @@ constexpr node* parse_construction(workspace& work, const spelled_type& spelled)
                          spelled.is_deduced ? deduce_from(work, items_of(*list), *spelled.of) : *spelled.of);
     }
     const node_list arguments = parse_arguments(work);
+    // In `T({a, b})` the braces make a whole `T` for the copy constructor, and not its first part.
+    if (arguments.count == 1 && is_braced_list(*arguments.first) && !spelled.is_deduced && spelled.of->is_aggregate)
+        return from_list(work, *arguments.first, *spelled.of);
     return construct(work, arguments, spelled.is_deduced ? deduce_from(work, arguments, *spelled.of) : *spelled.of,
                      offset);
 }

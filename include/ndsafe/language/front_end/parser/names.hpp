@@ -168,8 +168,10 @@ constexpr node* parse_global_name(workspace& work, int offset, word name) {
         work.expect(token_kind::right_parenthesis);
         return constant;
     }
-    const bool is_math = work.at->kind == token_kind::left_parenthesis &&
-                         (find_math_function(name).arity > 0 || find_float_function(name).arity > 0);
+    const bool is_called = work.at->kind == token_kind::left_parenthesis;
+    if (is_called && work.reader != nullptr && work.reader->has_function(work, name))
+        work.fail_at(offset, rule::call_needs_its_modules_name, name);
+    const bool is_math = is_called && (find_math_function(name).arity > 0 || find_float_function(name).arity > 0);
     if (name == "__assert_fail" || name == "__assert_rtn" || name == "assert")
         work.fail_at(offset, rule::assert_is_not_allowed, "assert");
     work.fail_at(offset, is_math ? rule::math_name_needs_std_prefix : rule::name_is_not_visible_on_the_device, name);

@@ -176,9 +176,11 @@ constexpr node* parse_range(workspace& work, node_list& outer) {
     variable* const range = make_variable(work, "range", type_of<int>);
     const bool is_list = work.at->kind == token_kind::left_brace;
     node* value = is_list ? parse_braces(work) : parse_expression(work);
-    if (is_list)
-        value = construct(work, items_of(*value), deduce_from(work, items_of(*value), {.kind = type_kind::array}),
-                          value->offset);
+    if (is_list) {
+        const node_list items = items_of(*value);
+        const type& element = items.count > 0 ? *typed_value_of(work, items.first)->of : type_of<int>;
+        value = construct(work, items, make_array_type(work, element, items.count, false), value->offset);
+    }
     if (value->of->kind != type_kind::array)
         return refuse(work, *value, rule::type_is_not_allowed_here, given(*value->of));
     outer.push(declare(work, range, {.is_const = is_list, .reference = reference_kind::forwarding, .is_deduced = true},
@@ -254,6 +256,7 @@ constexpr node* parse_return(workspace& work, const token& keyword) {
     if (work.at->kind != token_kind::semicolon)
         value = work.at->kind == token_kind::left_brace ? parse_braces(work) : parse_expression(work);
     work.expect(token_kind::semicolon);
+    if (value == nullptr && work.current->is_constructor) value = make_name(work, work.self);
     const bool has_value = value != nullptr && (value->of->kind != type_kind::none || is_braced_list(*value));
     if (!work.current->result_is_stated)
         deduce_result(work, keyword, has_value ? *typed_value_of(work, value)->of : type_of<void>);

@@ -21,17 +21,22 @@ struct operand_uses {
 constexpr void check_operands(workspace& work, const effect& start, const owned_array<operand_uses>& uses) {
     int operand = 0;
     int open = 1;
+    int offset = start.offset; // of the operand, since the use itself may be deep in a function that it calls
     for (const effect* next = start.next; open > 0; next = next->next) {
         if (next->kind == effect_kind::first_operand) ++open;
         if (next->kind == effect_kind::end_of_operands) --open;
-        if (next->kind == effect_kind::next_operand && open == 1) ++operand;
+        if (next->kind == effect_kind::next_operand && open == 1) {
+            ++operand;
+            offset = next->offset;
+        }
         if (next->object == nullptr) continue;
         operand_uses& use = uses[next->object->id];
         if (use.expression != &start) use = {&start, operand};
         use.is_in_several = use.is_in_several || operand != use.first_operand;
         use.is_written = use.is_written || next->kind == effect_kind::element_is_changed ||
                          (next->kind == effect_kind::write && next->is_on_variable());
-        if (use.is_in_several && use.is_written) blame(work, *next, rule::order_of_evaluation_is_unspecified);
+        if (use.is_in_several && use.is_written)
+            work.fail_at(offset, rule::order_of_evaluation_is_unspecified, word{next->object->declared->name});
     }
 }
 

@@ -117,15 +117,15 @@ private:
     }
 
     static constexpr bool has_open_order(const node& parent) {
-        if (parent.kind == node_kind::binary) return !is_shift(parent.op);
+        if (parent.kind == node_kind::binary) return !is_shift(parent.op) || !parent.of->is_scalar();
         if (parent.kind == node_kind::construct || parent.kind == node_kind::call)
             return parent.written != written_as::braces;
         return parent.kind == node_kind::access || parent.kind == node_kind::math || parent.kind == node_kind::print;
     }
 
-    constexpr void mark_operand(effect_kind kind) {
+    constexpr void mark_operand(effect_kind kind, const node& where) {
         if (kind != effect_kind::next_operand) open_operands_ += kind == effect_kind::first_operand ? 1 : -1;
-        emit({kind});
+        emit({kind, nullptr, where.offset});
     }
 
     /// Reads `first` and its siblings. If there is room for them in `arguments`, they are kept there.
@@ -135,14 +135,14 @@ private:
         summary all;
         int position = 0;
         for (const node* child = first; child != nullptr; child = child->next, ++position) {
-            if (is_marked) mark_operand(position == 0 ? effect_kind::first_operand : effect_kind::next_operand);
+            if (is_marked) mark_operand(position == 0 ? effect_kind::first_operand : effect_kind::next_operand, *child);
             const bool is_bound = parent.kind == node_kind::call && child->category == value_category::place &&
                                   parent.first->of->fields[position].passed != passing::by_value;
             const summary one = is_bound ? walk(*child) : read(walk(*child), *child);
             all.varies = stronger(all.varies, one.varies);
             if (arguments != nullptr) arguments[position] = one;
         }
-        if (is_marked) mark_operand(effect_kind::end_of_operands);
+        if (is_marked) mark_operand(effect_kind::end_of_operands, parent);
         return all;
     }
 
@@ -177,10 +177,23 @@ private:
         return whole;
     }
 
+    /// The right side of an assignment if the host's operator takes it by reference, and so reads it after the left
+    /// side, while a device has copied it before. Otherwise null.
+    static constexpr const node* copied_early(const node& change) {
+        const node* const right = change.first->next;
+        if (change.kind == node_kind::update && right->of->kind == type_kind::vector)
+            return right->kind == node_kind::convert ? right->first : right;
+        return right->category == value_category::choice && !right->of->is_scalar() ? right : nullptr;
+    }
+
     constexpr summary walk_write(const node& change) {
         const node& second = *change.first->next;
         const summary value = change.kind == node_kind::swap ? walk(second) : read(walk(second), second);
+        const node* const copied = change.first->has_effects ? copied_early(change) : nullptr;
+        const int earlier_writes = copied != nullptr ? writes_behind(*copied) : 0;
         const summary place = walk(*change.first);
+        if (copied != nullptr && writes_behind(*copied) != earlier_writes)
+            emit({effect_kind::choice_is_changed, nullptr, change.offset});
         if (change.kind != node_kind::assign) read(place, change);
         write(place, change, change.kind != node_kind::assign || value.varies == variation::by_position);
         if (change.kind == node_kind::swap) {
@@ -229,13 +242,21 @@ private:
         if (kind == type_kind::inout && argument.object != nullptr) ++argument.object->writes;
     }
 
-    /// Counts the writes so far to whatever an expression may stand for on the host.
+    /// Counts the writes so far to a variable or a view, or through the views of a struct.
+    static constexpr int writes_to(const summary& named, const type& of) {
+        int writes = named.object != nullptr ? named.object->writes : 0;
+        for (int k = 0; named.members != nullptr && k < of.count; ++k)
+            writes += writes_to(named.members[k], *of.fields[k].of);
+        return writes;
+    }
+
+    /// The same for whatever an expression may stand for on the host. A copy of a view still leads to its elements.
     constexpr int writes_behind(const node& used) const {
-        if (used.category == value_category::value) return 0;
-        if (used.category == value_category::place) {
-            const storage_object* const object = bindings_[used.root->id].object;
-            return object != nullptr ? object->writes : 0;
-        }
+        if (used.category == value_category::value && !used.of->is_accessor() && !used.of->holds_views) return 0;
+        if (used.category == value_category::place)
+            return used.root->of->holds_views && !used.of->holds_views
+                       ? 0
+                       : writes_to(bindings_[used.root->id], *used.root->of);
         int writes = 0;
         for (const node* child = used.first; child != nullptr; child = child->next)
             writes += writes_behind(*child);

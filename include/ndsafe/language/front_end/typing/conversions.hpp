@@ -132,7 +132,9 @@ constexpr node* convert(workspace& work, node* used, const type& to) {
                                       : refuse(work, *value, rule::wrong_rank, numbers(from.count, to.count));
     if ((to.kind == type_kind::index || to.kind == type_kind::extent) && to.count == 1 && from.is_integer())
         return make(work, node_kind::construct, to, to_coordinate(work, value));
-    return refuse(work, *value, rule::no_conversion, types(to, from));
+    const bool has_constructors = !to.is_aggregate && !is_half(to);
+    return refuse(work, *value, has_constructors ? rule::constructor_does_not_convert_by_itself : rule::no_conversion,
+                  types(to, from));
 }
 
 constexpr node* to_bool(workspace& work, node* used) {

@@ -86,7 +86,8 @@ constexpr node* default_value(workspace& work, const type& of, int offset) {
     return made;
 }
 
-/// Builds an array or a struct from as many of `items` as it has room for. The braces of a part may be left out.
+/// Builds an array or a struct from as many of `items` as it has room for. The braces of a part may be left out,
+/// but not in a pair, whose constructor makes each part from one value.
 constexpr node* take_aggregate(workspace& work, node_list& items, const type& to, int offset) {
     if (!to.is_aggregate) {
         work.fail_at(offset, rule::struct_constructors_do_not_run_on_the_device, word{to.name}, given(to));
@@ -102,7 +103,8 @@ constexpr node* take_aggregate(workspace& work, node_list& items, const type& to
             if (named < parts.count) work.fail_at(next.offset, rule::no_such_member, word{next.spelling}, given(to));
             parts.push(named == parts.count ? initialize(work, items.pop()->first, part)
                                             : default_part(work, to, parts.count, offset));
-        } else if (has_parts(part) && !is_braced_list(next) && !same_type(*next.of, part)) {
+        } else if (has_parts(part) && part.is_aggregate && !is_pair(to) && !is_braced_list(next) &&
+                   !same_type(*next.of, part)) {
             parts.push(take_aggregate(work, items, part, offset));
         } else {
             parts.push(initialize(work, items.pop(), part));
