@@ -41,7 +41,7 @@ add_example(lattice_gather ARGUMENTS 100003)
 add_example(image_upscale NEEDS_STB NEEDS_EXIF ARGUMENTS 101)
 add_example(huge_vector ARGUMENTS 200003)
 
-add_example(lattice_boltzmann ARGUMENTS 64)
+add_example(lattice_boltzmann ARGUMENTS 32)
 add_example(stencil ARGUMENTS 33)
 add_example(matrix_product ARGUMENTS 50)
 add_example(histogram ARGUMENTS 100003)

@@ -1,55 +1,87 @@
-// A shear wave decays on a D2Q9 lattice-Boltzmann grid, at the rate that its viscosity predicts.
+// A shear wave decays on a periodic D3Q19 lattice-Boltzmann grid, at the rate that its viscosity predicts.
 // Usage: lattice_boltzmann [side]
 
-#include "kernels/lattice_boltzmann.hpp"
 #include "example.hpp"
 
 #include <cmath>
 #include <numbers>
 #include <utility>
 
+// clang-format off
+NDSAFE_MODULE(d3q19,
+    constexpr int directions = 19;
+    constexpr nd::int3 velocities[directions] = {
+        {0, 0, 0},
+        {1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1},
+        {1, 1, 0}, {-1, -1, 0}, {1, -1, 0}, {-1, 1, 0}, {1, 0, 1}, {-1, 0, -1},
+        {1, 0, -1}, {-1, 0, 1}, {0, 1, 1}, {0, -1, -1}, {0, 1, -1}, {0, -1, 1}};
+
+    inline float equilibrium(int k, float density, nd::float3 u) {
+        const float weight = k == 0 ? 1.0f / 3 : k < 7 ? 1.0f / 18 : 1.0f / 36;
+        const float cu = 3 * nd::dot(nd::float3(velocities[k]), u);
+        return weight * density * (1 + cu + 0.5f * cu * cu - 1.5f * nd::dot(u, u));
+    }
+)
+// clang-format on
+
+/// One BGK step. The last axis of the populations is the direction. The residual is the squared change in velocity.
+constexpr auto stream_and_collide =
+    NDSAFE_LAMBDA([](nd::item<3> i, nd::out<float, 4> next, nd::in<float, 4> now, nd::inout<nd::float3, 3> velocity,
+                     float omega, nd::reducer<float> residual) {
+        float f[d3q19::directions] = {};
+        float density = 0;
+        nd::float3 u{};
+        for (int k = 0; k < d3q19::directions; ++k) {
+            const nd::int3 c = d3q19::velocities[k];
+            f[k] = now.wrapped(i.x() - c.x, i.y() - c.y, i.z() - c.z, k);
+            density += f[k];
+            u += f[k] * nd::float3(c);
+        }
+        u /= density;
+        for (int k = 0; k < d3q19::directions; ++k)
+            next(i.x(), i.y(), i.z(), k) = f[k] + omega * (d3q19::equilibrium(k, density, u) - f[k]);
+
+        const nd::float3 change = u - velocity[i];
+        residual.combine(nd::dot(change, change));
+        velocity[i] = u;
+    });
+
 constexpr float omega = 1.0f;
 constexpr double viscosity = (1 / omega - 0.5) / 3;
-constexpr int wavelength = 64;
+constexpr int wavelength = 32;
 
-/// The equilibrium of density 1 and velocity (0.01 sin(2 pi y / wavelength), 0). Axis z is the direction.
-constexpr auto shear_wave = NDSAFE_CLOSURE((wavelength), (nd::index<3> k) {
-    constexpr float cx[9] = {0, 1, 0, -1, 0, 1, -1, -1, 1};
-    const float weight = k.z() == 0 ? 4.0f / 9 : k.z() < 5 ? 1.0f / 9 : 1.0f / 36;
-    const float phase = static_cast<float>(k.y() % wavelength) / static_cast<float>(wavelength);
-    const float u = 0.01f * std::sin(2 * std::numbers::pi_v<float> * phase);
-    const float cu = 3 * cx[k.z()] * u;
-    return weight * (1 + cu + 0.5f * cu * cu - 1.5f * u * u);
+/// The equilibrium of density 1 and velocity (0.01 sin(2 pi z / wavelength), 0, 0).
+constexpr auto shear_wave = NDSAFE_CLOSURE((wavelength), (nd::index<4> i) {
+    const float phase = static_cast<float>(i.z() % wavelength) / static_cast<float>(wavelength);
+    const nd::float3 u{0.01f * std::sin(2 * std::numbers::pi_v<float> * phase), 0, 0};
+    return d3q19::equilibrium(static_cast<int>(i[3]), 1, u);
 });
 
-double crest_velocity(const nd::array<float, 3>& populations) {
-    const std::vector<float> f = populations.slice({0, wavelength / 4, 0}, {1, 1, 9}).to_vector();
-    return double{f[1]} + f[5] + f[8] - f[3] - f[6] - f[7];
-}
-
 int main(int argc, char** argv) try {
-    const nd::index_t side = example::size_argument(argc, argv, 1024, wavelength) / wavelength * wavelength;
+    const nd::index_t side = example::size_argument(argc, argv, 128, wavelength) / wavelength * wavelength;
     const nd::queue q;
-    auto now = nd::evaluate(q, nd::generate(nd::extent{side, side, 9}, shear_wave));
-    nd::array<float, 3> next(q, now.extent());
-
-    const nd::nd_range<2> sites{{side, side}};
-    example::show_plan(q, sites);
+    const nd::nd_range<3> sites{{side, side, side}};
+    auto now = nd::evaluate(q, nd::generate(nd::extent{side, side, side, d3q19::directions}, shear_wave));
+    nd::array<float, 4> next(q, now.extent());
+    nd::array<nd::float3, 3> velocity(q, sites.extent());
+    nd::array<float> residual(q, {1});
     const auto step = [&] {
-        nd::launch(q, sites, kernels::stream_and_collide, next, now, omega);
+        nd::launch(q, sites, stream_and_collide, next, now, velocity, omega, nd::reduce_into(residual, nd::sum));
         std::swap(now, next);
     };
 
-    constexpr int steps = 100;
-    const double before = crest_velocity(now);
+    constexpr int steps = 50;
     for (int k = 0; k < steps; ++k)
         step();
-    const double wavenumber = 2 * std::numbers::pi / wavelength;
-    const double measured = std::log(before / crest_velocity(now)) / (wavenumber * wavenumber * steps);
-    example::check(std::abs(measured / viscosity - 1) < 0.01, "the wave decays with the right viscosity, within 1%");
-    const float density = nd::reduce(q, now) / static_cast<float>(sites.size());
-    example::check(std::abs(density - 1) < 1e-4f, "mass is conserved");
-    example::measure(q, "one step", 8 * now.size(), step);
+    const double wavenumber = 2 * std::numbers::pi / wavelength, rate = viscosity * wavenumber * wavenumber;
+    const double crest = nd::reduce(q, velocity.lane(0), nd::maximum), count = static_cast<double>(sites.size());
+    example::check(std::abs(std::log(0.01 / crest) / (rate * steps) - 1) < 0.01,
+                   "the wave decays with the right viscosity, within 1%");
+    const double last_change = crest * std::expm1(rate);
+    example::check(std::abs(residual.to_vector()[0] / (count / 2 * last_change * last_change) - 1) < 0.02,
+                   "the residual is that of this decay, within 2%");
+    example::check(std::abs(nd::reduce(q, now) / count - 1) < 1e-4, "mass is conserved");
+    example::measure(q, "one step", 8 * now.size() + 24 * sites.size(), step);
 } catch (const std::exception& error) {
     return example::fail(error);
 }

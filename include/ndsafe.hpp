@@ -25,6 +25,7 @@
 #include <ndsafe/language/library/philox.hpp>
 #include <ndsafe/language/module.hpp>
 #include <ndsafe/language/per_item.hpp>
+#include <ndsafe/language/reducer.hpp>
 #include <ndsafe/language/saturate_cast.hpp>
 #include <ndsafe/language/shared.hpp>
 
@@ -54,6 +55,8 @@
 #include <ndsafe/algorithm/maths.hpp>
 #include <ndsafe/algorithm/operators.hpp>
 #include <ndsafe/algorithm/reduce.hpp>
+#include <ndsafe/algorithm/reduce_into.hpp>
+#include <ndsafe/algorithm/run.hpp>
 #include <ndsafe/algorithm/sample.hpp>
 #include <ndsafe/algorithm/scatter.hpp>
 #include <ndsafe/algorithm/where.hpp>
@@ -63,3 +66,5 @@
 #include <ndsafe/distributed/launch.hpp>
 #include <ndsafe/distributed/partitioned.hpp>
 #include <ndsafe/distributed/reduce.hpp>
+#include <ndsafe/distributed/reduce_into.hpp>
+#include <ndsafe/distributed/run.hpp>

@@ -1,8 +1,8 @@
+#include "d2q9.hpp"
 #include "data.hpp"
 #include "harness.hpp"
 
 #include "../../examples/kernels/histogram.hpp"
-#include "../../examples/kernels/lattice_boltzmann.hpp"
 #include "../../examples/kernels/mandelbrot.hpp"
 #include "../../examples/kernels/matrix_product.hpp"
 #include "../../examples/kernels/stencil.hpp"

@@ -6,6 +6,7 @@
 #include <doctest/doctest.h>
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,11 +52,16 @@ public:
     void compare() {
         for (const modelled_view* view : {&first_, &second_, &results_})
             view->fill(q, random_);
-        INFO(steps_.traits.name, " of ", nd::detail::join(extent_, max_rank, "x"), " by ",
+        INFO(std::string{steps_.traits.name}, " of ", nd::detail::join(extent_, max_rank, "x"), " by ",
              nd::detail::join(tile_, max_rank, "x"),
              q.limits().is_cpu ? ", on a CPU's schedule:\n" : ", on a GPU's schedule:\n", first_.description(), "\n",
              is_difference_ ? second_.description() : "alone", "\nto ", results_.description());
+        CAPTURE(counts_too_);
         run_on_device_();
+        if (counts_too_) {
+            for_each_position({}, extent_, [&](const shape_t& at) { second_.set(at, 0, second_.get(at) + 1); });
+            CHECK(second_.difference() == "");
+        }
         for_each_position({}, results_.shape.extent, [&](const shape_t& result) {
             shape_t first{}, end{};
             for (int axis = 0; axis < max_rank; ++axis) {
@@ -86,8 +92,12 @@ private:
     void choose(const char* name) {
         first_ = {q, random_, element_type_of<T>(name), max_rank, extent_, any_arrangement(random_)};
         second_ = {q, random_, first_.element, max_rank, extent_, any_arrangement(random_)};
+        const auto second = second_.typed<T, max_rank>();
+        counting_.emplace(
+            nd::assign(second, nd::map(NDSAFE_LAMBDA([](T x) { return static_cast<T>(x + 1); }), second)));
         is_difference_ = random_.one_in(5);
-        if (random_.one_in(is_difference_ ? 2 : 12)) (is_difference_ ? second_ : first_).stretch(random_);
+        if (random_.one_in(is_difference_ ? 2 : 12))
+            (is_difference_ && !counts_too_ ? second_ : first_).stretch(random_);
         if (is_difference_) return choose_operation(first_.typed<T, max_rank>() - second_.typed<T, max_rank>());
         if (random_.one_in(4))
             return choose_operation(nd::gather(first_.typed<T, max_rank>(), neighbours(), nd::fill_with{T{0}}));
@@ -156,6 +166,9 @@ private:
             nd::reduce(q, source, operation, nd::tiles{nd::extent<max_rank>::from_axes(tile_)},
                        results_.typed<result_type, max_rank>());
         };
+        if (counts_too_)
+            count_before(nd::assign(results_.typed<result_type, max_rank>(),
+                                    nd::reduce(source, operation, nd::tiles{nd::extent<max_rank>::from_axes(tile_)})));
         expect_ = [=, this](const shape_t& at, const tile_summary& found) {
             result_type result{};
             expect(found, result);
@@ -163,7 +176,16 @@ private:
         };
     }
 
+    /// Has the same pass add 1 to each element of the second view, which shows any that is taken twice.
+    void count_before(const nd::assignment& reducing) {
+        const nd::detail::statements both{counting_->statement(), reducing.statement()};
+        source_ = nd::detail::planned_statements{q, both}.fused({0, 1}).elements;
+        run_on_device_ = [=, this] { nd::run(q, *counting_, reducing); };
+    }
+
     random_source& random_;
+    const bool counts_too_ = random_.one_in(3);
+    std::optional<nd::assignment> counting_;
     shape_t extent_{}, tile_{}, shift_{};
     modelled_view first_, second_, results_;
     bool is_difference_ = false;

@@ -1,5 +1,5 @@
 # The same tests run on the devices of one process, and on the ranks of an MPI program.
-add_library(ndsafe_group_tests OBJECT partitioned.cpp ranks.cpp)
+add_library(ndsafe_group_tests OBJECT partitioned.cpp programs.cpp ranks.cpp)
 target_link_libraries(ndsafe_group_tests PUBLIC ndsafe_test_support)
 
 add_executable(ndsafe_distributed_tests device_group.cpp partition.cpp)

@@ -113,9 +113,9 @@ using copy_check =
                                                                                   : view_type<Destination>::rank,
                       Destination>;
 
-inline void check_equal_extents(const operand& source, const operand& destination) {
+inline void check_equal_extents(const operand& source, const operand& destination, const char* where = "nd::copy") {
     if (source.shape.extent != destination.shape.extent)
-        throw argument_error{text("nd::copy needs equal extents, but the source has ", extent_text(source),
+        throw argument_error{text(where, " needs equal extents, but the source has ", extent_text(source),
                                   " and the destination ", extent_text(destination), "; slice or reshape one of them")};
 }
 

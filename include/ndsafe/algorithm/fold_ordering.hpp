@@ -88,14 +88,18 @@ private:
     std::map<definitions, record> records_;
 };
 
+/// Whether the text of a fold's function shows that no order matters to it.
+inline bool is_plainly_unordered(const reduction& fold) {
+    const operand& function = fold.combine[1]; // which is all that a fold's `combine` captures
+    return fold_function{*function.code->parsed().root}.is_plainly_unordered();
+}
+
 /// The order in which a job gives the result of a serial loop, as far as a trial shows. It may wait.
 inline ordering order_for(const queue& q, const reduction_job& job, const reduction& steps, waiting wait) {
     // One work-item of a GPU takes some tens of milliseconds for this many elements.
     constexpr index_t longest_serial_fold = index_t{1} << 20;
     const index_t length = job.largest_tile().product();
-    if (!steps.is_fold() || length < 2) return ordering::any;
-    const operand& function = steps.combine[1]; // which is all that a fold's `combine` captures
-    if (fold_function{*function.code->parsed().root}.is_plainly_unordered()) return ordering::any;
+    if (!steps.is_fold() || length < 2 || is_plainly_unordered(steps)) return ordering::any;
 
     trial_findings found;
     const ordering order = fold_history::instance().order_for(steps.combine, job.source[0].shape.size(), wait,

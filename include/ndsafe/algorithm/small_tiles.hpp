@@ -18,6 +18,7 @@ namespace ndsafe::detail {
 inline bool has_small_tiles(const reduction_job& job, const reduction& steps, const device_limits& limits) {
     const operand& source = job.source[0];
     if (!job.results.memory) return false; // a whole reduction would build a kernel for each length
+    if (steps.lift[0].kind != operand_kind::function) return false; // the source is accumulators
     if (codegen::has_channels(source.shape.extent, job.tile, source.of->size, limits)) return false;
     const bool has_short_rows = job.tile[0] <= 4 || job.tile[0] * source.of->size <= 2 * tuning::load_bytes;
     // Only an item kernel writes its results through blocks, if they lie across the source.

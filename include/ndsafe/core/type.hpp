@@ -40,6 +40,7 @@ enum class type_kind : std::uint8_t {
     shared,
     shared_atomic,
     per_item,
+    reducer,  // of `element`s
     function, // takes `count` `fields` and returns `element`
 };
 
@@ -250,6 +251,7 @@ inline std::string name_of(const type& t) {
     case type_kind::shared: return with_element("shared", join(t.shape, t.count, ", "));
     case type_kind::shared_atomic: return with_element("shared_atomic", join(t.shape, t.count, ", "));
     case type_kind::per_item: return with_element("per_item", "");
+    case type_kind::reducer: return with_element("reducer", "");
     case type_kind::function: break;
     }
     return "a function";

@@ -40,14 +40,17 @@ inline void check_writes_are_at_the_item(const queue& q, const range_shape& rang
 }
 
 /// Makes every check that a launch would, so that no device starts unless all can.
-inline void rehearse(const local_piece& local) {
-    pending_launch launch{local.on, schedule_for(local.shape, local.all), local.shape, local.all};
+inline void rehearse(const local_piece& local, const codegen::schedule& plan = codegen::item_schedule) {
+    pending_launch launch{local.on, plan, local.shape, local.all};
     launch.prepare();
     for (const operand& part : local.all)
         if (part.memory) launch.work().check_reachable(*part.memory);
 }
 
-inline void dispatch_pieces(const group_state& group, const range_shape& range, const operands& all) {
+/// Checks a launch, and brings its halos up to date. Returns the pieces for this process to enqueue.
+template <class Rehearse>
+lean_vector<local_piece> ready_pieces(const group_state& group, const range_shape& range, const operands& all,
+                                      Rehearse rehearse_piece) {
     const std::string& where = all[0].code->where();
     survey found;
     lean_vector<local_piece> pieces;
@@ -58,12 +61,18 @@ inline void dispatch_pieces(const group_state& group, const range_shape& range, 
         pieces = local_pieces(group, range, all, where);
         for (local_piece& local : pieces) {
             local.all = on_device(local.on, std::move(local.all));
-            if (local.shape.range.extent != range.extent) rehearse(local);
+            if (local.shape.range.extent != range.extent) rehearse_piece(local);
         }
     });
     refresh_halos(all, found);
     for (std::size_t k = 0; k < all.size(); ++k)
         if (slab_storage* array = slabs_of(all[k]); array != nullptr && found.views[k].is_written) array->note_write();
+    return pieces;
+}
+
+inline void dispatch_pieces(const group_state& group, const range_shape& range, const operands& all) {
+    const lean_vector<local_piece> pieces =
+        ready_pieces(group, range, all, [](const local_piece& local) { rehearse(local); });
     group.together({"enqueue", range.extent}, [&] {
         for (const local_piece& local : pieces) {
             dispatch(local.on, local.shape, local.all);

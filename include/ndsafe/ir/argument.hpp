@@ -18,7 +18,7 @@ inline constexpr std::size_t the_groups = SIZE_MAX - 2;
 enum class setting : std::uint8_t {
     first,          // the first item of this enqueue
     end,            // the end of the items to run
-    first_item,     // the first item to run, where `first` counts blocks
+    first_item,     // the first item to run, where `first` counts blocks or a reduction's work-items
     whole,          // the extent that an item reports
     interior_first, // see proof.hpp
     interior_end,
@@ -26,7 +26,7 @@ enum class setting : std::uint8_t {
     tile,        // of a reduction
     parts,       // into which a reduction splits each tile, or blocks split the items
     part,        // the extent of each
-    elements,    // the extent of what a reduction reads
+    elements,    // the end of what a reduction reads
     at_once,     // the tiles that a CPU reduces side by side
     base,        // the number that a reduction gives its first element
     number_step, // and how much more it gives the next one

@@ -57,7 +57,8 @@ private:
 struct capture {
     std::string_view name;
     const operands& parts;
-    int number = 0; // follows the name, unless it is 0
+    int number = 0;                   // follows the name, unless it is 0
+    type_kind access = type_kind::in; // of a view
 };
 
 /// What a kernel's parameter is given. `access` matters only for a view.
@@ -88,7 +89,7 @@ struct builtin_use {
         for (const builtin_argument& argument : arguments)
             visit(seen_as(argument.parts[0], argument.access));
         for (const capture& captured : captures)
-            visit(seen_as(captured.parts[0]));
+            visit(seen_as(captured.parts[0], captured.access));
         for (const named_type& alias : aliases)
             visit(*alias.of);
     }

@@ -68,6 +68,25 @@ inline std::size_t next_sibling(const operands& all, std::size_t position) {
     return position + 1 + static_cast<std::size_t>(all[position].descendants);
 }
 
+/// The position after the operands that a kernel's parameter takes, which begin at `position`. A struct of views takes
+/// an argument for each member, and a reducer takes two functions.
+inline std::size_t after_argument(const operands& all, std::size_t position, const type& parameter) {
+    if (parameter.kind == type_kind::reducer) position = next_sibling(all, position);
+    if (!parameter.holds_views) return next_sibling(all, position);
+    for (int k = 0; k < parameter.count; ++k)
+        position = after_argument(all, position, *parameter.fields[k].of);
+    return position;
+}
+
+/// `next_sibling`, and for a kernel the position after its arguments.
+inline std::size_t end_of_call(const operands& all, std::size_t position) {
+    const operand& callee = all[position];
+    std::size_t end = next_sibling(all, position);
+    for (int k = 1; callee.kind == operand_kind::function && k < callee.of->count; ++k)
+        end = after_argument(all, end, *callee.of->fields[k].of);
+    return end;
+}
+
 /// A view's stride along x if kernels are specialised on it, and otherwise 0. Those from -1 to 4 are: flipped, dense,
 /// and one channel of a few. Loops over them vectorise.
 inline index_t fixed_stride(const operand& view) {

@@ -67,6 +67,9 @@ struct schedule {
     /// The form that does nothing for speed, to show the source of a launch with no items. Null if none is ever shown.
     variant (*plainest)(const launch_shape&, const target&) = nullptr;
     bool depends_on_group = false;
+    /// These two are of the schedule for a kernel with reducers. See `kernels/watched.hpp`, and `pending_launch::run`.
+    ir::program (*lower_watched)(const operands&, const launch_shape&, const target&) = nullptr;
+    bool leaves_totals = false;
 };
 
 /// Whether an item does so little that memory, and not its own work, sets the pace.

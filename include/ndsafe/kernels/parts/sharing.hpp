@@ -44,9 +44,13 @@ inline index_t widest_element(const situation& s, std::size_t end) {
     return widest;
 }
 
+/// A view of one element that is only read, such as a solver's step, holds up no load of the others.
 inline bool can_move_all_in_bulk(const situation& s, std::size_t end) {
-    for (std::size_t k = 0; k < end; ++k)
-        if (s.found.views[k].is_used() && !can_move_in_bulk(s.all[k], s.found.views[k])) return false;
+    for (std::size_t k = 0; k < end; ++k) {
+        const view_usage& usage = s.found.views[k];
+        const bool is_scalar = s.all[k].shape.size() == 1 && !usage.is_written;
+        if (usage.is_used() && !is_scalar && !can_move_in_bulk(s.all[k], usage)) return false;
+    }
     return true;
 }
 

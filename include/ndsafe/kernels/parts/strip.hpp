@@ -208,6 +208,8 @@ inline strip_moves moves_of_strip(kernel_text& kernel, const strip_shape& strip,
     for (std::size_t view = 0; strip.is_preloaded && view < kernel.all.size(); ++view) {
         const view_usage& usage = kernel.found.views[view];
         if (!can_move_in_bulk(kernel.all[view], usage) || !kernel.stand_ins[view].empty()) continue;
+        // The lanes that a strip repeats are another's to write, also through an alias.
+        if (strip.steps_back && (usage.is_written || kernel.form.has_aliases)) continue;
         const auto add_moves = repeats_along_x(kernel.all[view])         ? add_shared_move
                                : strip.is_unaligned && !usage.is_written ? add_unaligned_moves
                                                                          : add_aligned_moves;

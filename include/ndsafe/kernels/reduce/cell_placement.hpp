@@ -42,7 +42,9 @@ inline index_t cell_lanes(const situation& s, const cell_form& form) {
     const auto has_gaps = [](const operand& part) {
         return std::abs(fixed_stride(part)) != 1 && !repeats_along_x(part) && !is_below_word(*part.of);
     };
-    if (!form.is_sequential || std::any_of(s.all.data(), s.all.data() + roles.results, has_gaps)) return 1;
+    // A kernel's reads away from the item are mostly a stencil's, which vectorise as they would in a map.
+    const bool may_vectorise = form.is_sequential || (is_kernel(s) && !s.found.has_long_loops);
+    if (!may_vectorise || std::any_of(s.all.data(), s.all.data() + roles.results, has_gaps)) return 1;
     const index_t per_line = tuning::cache_line / std::max(widest_element(s, roles.results), s.all[0].of->size);
     return power_of_two_below(std::min(per_line, column_count(*s.all[roles.identity].of)));
 }
@@ -69,7 +71,8 @@ inline cell_shape shape_column_cells(const cell_policy& policy, const shape_t& e
     index_t width = std::min(cell.at_once[0] * tile[0], extent[0]);
     form.is_one_wide = tile[0] == 1;
     form.lanes = form.axes() == 1 ? 1 : static_cast<int>(std::min<index_t>(form.lanes, power_of_two_below(width)));
-    form.end_block = static_cast<int>(std::min<index_t>(form.lanes, policy.end_block));
+    // The last block of a row repeats some of its elements.
+    form.end_block = form.has_effects ? 1 : static_cast<int>(std::min<index_t>(form.lanes, policy.end_block));
     if (tile[1] == 1 && tile.product(2) > 1 && cell.at_once[0] == tiles[0]) {
         const index_t pitch = round_up(width, index_t{form.end_block});
         cell.at_once[1] = even_piece(tiles[1], std::max<index_t>(columns / pitch, 1));
@@ -107,6 +110,8 @@ inline cell_form place_cells(const situation& s, const cell_policy& policy, cell
                (has_few_rows && tile[0] >= policy.long_row)) {
         cell = shape_row_cells(policy, tile, wanted, roles.has_narrow_sums(s.all), form);
     } else {
+        // A light stencil takes a whole row in one loop, as in a map, so that only the items at its ends are checked.
+        if (is_kernel(s) && !form.is_sequential && is_light(s.found)) form.lanes = form.repeats = 1;
         cell = shape_column_cells(policy, extent, tile, column_count(accumulator), wanted, form);
     }
 

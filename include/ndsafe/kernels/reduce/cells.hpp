@@ -17,12 +17,12 @@ NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
 inline constexpr const char* whole_cell_bounds = R"(
-const long nd_begin_$a = nd_cell_$a * $tile, nd_stop_$a = min(nd_begin_$a + $tile * $at_once, $elements);
+const long nd_begin_$a = $origin(nd_cell_$a * $tile), nd_stop_$a = min(nd_begin_$a + $tile * $at_once, $elements);
 )";
 
 inline constexpr const char* split_cell_bounds = R"(
-const long nd_begin_$a = nd_cell_$a / $parts * $tile + nd_cell_$a % $parts * $part;
-const long nd_stop_$a = min(min(nd_begin_$a + $part, (nd_cell_$a / $parts + 1) * $tile), $elements);
+const long nd_begin_$a = $origin(nd_cell_$a / $parts * $tile) + nd_cell_$a % $parts * $part;
+const long nd_stop_$a = min(min(nd_begin_$a + $part, $origin(nd_cell_$a / $parts + 1) * $tile), $elements);
 )";
 
 inline constexpr const char* column_loop = R"(
@@ -117,7 +117,8 @@ protected:
     /// The kernel that runs `declarations`, and then `cell` for each of a work-item's cells.
     generated_kernel for_each_cell(const std::string& declarations, std::string cell) {
         cell.insert(0, for_axes(form_.axes(), "", [&](int axis) {
-                        return along(kernel_, axis, form_.is_split[axis] ? split_cell_bounds : whole_cell_bounds);
+                        return along(kernel_, axis, form_.is_split[axis] ? split_cell_bounds : whole_cell_bounds,
+                                     {{"origin", origin(axis)}});
                     }));
         for (int axis = 0; axis < form_.axes(); ++axis)
             cell = along(
@@ -133,7 +134,10 @@ private:
     std::string loop_over_columns(const run& along_x, const strip_shape& strip, bool is_interior) {
         const batch_shape shape{.rows = strip.repeats, .is_total_lifted = has_narrow_sums()};
         std::string body = lift(slot_in(shape), is_interior);
-        if (along_x.steps_back) body += text("if (nd_k < nd_old) nd_batch[0] = ", identity(), ";\n");
+        if (along_x.steps_back) {
+            const std::string clear = text("if (nd_k < nd_old) nd_batch[0] = ", identity(), ";\n");
+            body = form_.has_effects ? clear + braced("else", body) : body + clear;
+        }
         return fill(column_loop, {{"hint", along_x.lanes > 0 && along_x.lanes % 2 == 0
                                                ? text("#pragma clang loop vectorize_width(",
                                                       along_x.lanes & -along_x.lanes, ") interleave_count(1)")
@@ -176,7 +180,9 @@ inline traits traits_of(const cell_form& form) {
             {"row cells that leave partial results", rows && !form.is_last_pass},
             {"row cells of shuffled numbers", rows && form.is_shuffled},
             {"row cells with a broadcast", rows && form.has_broadcast},
+            {"row cells that write as they read", rows && form.has_effects},
             {"column cells", columns},
+            {"column cells that write as they read", columns && form.has_effects},
             {"column cells with a broadcast", columns && form.has_broadcast},
             {"column cells of one row", form.axis < 0},
             {"column cells in vectors", columns && form.lanes > 1},

@@ -9,12 +9,13 @@
 
 namespace ndsafe::detail::codegen {
 
-/// The positions of a reduction's operands. A value in place of `lift` or `finish` means that there is none.
+/// The positions of a reduction's operands. A value in place of `lift` or `finish` means that there is none. The source
+/// is a view, a computed view, or a kernel with reducers and its arguments.
 struct reduction_roles {
     std::size_t source, results, partials, identity, lift, merge, combine, finish;
 
     explicit reduction_roles(const operands& all, std::size_t first = 0)
-        : source{first}, results{next_sibling(all, first)}, partials{results + 1}, identity{partials + 1},
+        : source{first}, results{end_of_call(all, first)}, partials{results + 1}, identity{partials + 1},
           lift{identity + 1}, merge{next_sibling(all, lift)}, combine{next_sibling(all, merge)},
           finish{next_sibling(all, combine)} {}
 
@@ -27,12 +28,18 @@ struct reduction_roles {
     bool has_narrow_sums(const operands& all) const { return !same_type(lifted(all), *all[identity].of); }
 };
 
+/// Whether the source is a user's kernel with reducers.
+inline bool is_kernel(const situation& s) {
+    return s.all[0].kind == operand_kind::function;
+}
+
 /// What the forms of a reduction have in common.
 struct reduction_form : base_form {
     bool is_shuffled = false; // the numbers of its elements do not count up
     int channels = 1;         // the length of rows that have no gaps between them, and are taken as one row
     int tile_channels = 1;    // how many of those a tile has
     axis_mask is_split{};     // whether several work-items share a tile along each axis
+    bool has_effects = false; // computing an element writes or prints, so none may be computed twice
     bool is_last_pass = true; // each tile comes down to one value
 
     bool operator==(const reduction_form&) const = default;

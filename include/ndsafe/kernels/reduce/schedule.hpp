@@ -20,6 +20,22 @@
 
 namespace ndsafe::detail::codegen {
 
+/// Whether the source writes memory or prints.
+inline bool has_effects(const situation& s) {
+    const view_usage* const views = s.found.views.data();
+    const auto is_written = [](const view_usage& usage) { return usage.is_written; };
+    return s.found.prints || std::any_of(views, views + reduction_roles{s.all}.results, is_written);
+}
+
+/// Whether a whole reduction can take its elements as one row. The watch for races reads the coordinates of a kernel
+/// that writes away from the item, and must not change the order in which its values are combined.
+inline bool is_one_row(const situation& s) {
+    const view_usage* const views = s.found.views.data();
+    const auto may_race = [](const view_usage& usage) { return usage.is_written && !usage.is_only_at_item; };
+    return s.shape.tile == s.shape.range.extent && can_flatten(s) &&
+           std::none_of(views, views + reduction_roles{s.all}.results, may_race);
+}
+
 /// Whether rows are too short to fill a load, as a pixel's channels are, but run on from one to the next. A kernel then
 /// takes them as one row, whose x runs past the extent, and keeps a total for each channel.
 inline bool should_join_rows(const situation& s, const reduce_policy& policy) {
@@ -44,13 +60,15 @@ inline placement place_reduction(const situation& s) {
     const bool is_shuffled = s.shape.number_steps != shape_t{};
     const reduce_policy policy = reduce_policy_for(s.limits);
     reduction_form form{
-        {.rank = s.shape.moving_axes(), .is_flat = s.shape.tile == range.extent && !is_shuffled && can_flatten(s)},
+        {.rank = s.shape.moving_axes(), .is_flat = !is_shuffled && is_one_row(s), .has_aliases = s.has_aliases},
         is_shuffled};
     form.has_broadcast = has_broadcast_along_x(s);
+    form.has_effects = has_effects(s);
     placement result;
-    shape_t extent = extent_of(items_of(s.shape, form.is_flat));
+    const box items = items_of(s.shape, form.is_flat); // only a kernel's may start anywhere, as on a device group
+    shape_t extent = extent_of(items);
     shape_t tile = form.is_flat ? extent : s.shape.tile;
-    const bool joins_rows = should_join_rows(s, policy);
+    const bool joins_rows = !form.has_effects && should_join_rows(s, policy);
     if (joins_rows) {
         form.channels = static_cast<int>(extent[0]);
         form.tile_channels = static_cast<int>(tile[0]);
@@ -61,10 +79,11 @@ inline placement place_reduction(const situation& s) {
     // A folded grid numbers its groups in one integer, and may have a work-item for each element of whole tiles.
     if (form.axes() > grid_rank && form.is_narrow)
         form.is_narrow = times(count_groups(extent, tile), tile).product() < INT32_MAX / 2;
-    result.positions.end = extent;
+    result.positions = joins_rows ? box{.end = extent} : items;
     result.provable = result.positions;
     result.numbers[setting::tile] = tile;
-    result.numbers[setting::elements] = extent;
+    result.numbers[setting::first_item] = result.positions.first;
+    result.numbers[setting::elements] = result.positions.end;
     result.numbers[setting::base][0] = s.shape.base;
     result.numbers[setting::number_step] = s.shape.number_steps;
     result.form = s.limits.is_cpu ? variant{place_cells(s, policy.cells, {form}, extent, tile, result)}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/ir/passes/forwarding.hpp>
 #include <ndsafe/ir/passes/lower/lowering.hpp>
 #include <ndsafe/ir/passes/repeats.hpp>
 #include <ndsafe/ir/passes/survey.hpp>
@@ -10,6 +11,7 @@
 #include <ndsafe/opencl/kernel_text.hpp>
 
 #include <cstdint>
+#include <string>
 #include <utility>
 
 NDSAFE_DETAIL_COLD_BEGIN
@@ -67,22 +69,28 @@ inline ir::body lower_step(const operands& all, int rank, bool has_doubles, redu
         break;
     case reduction_step::finish: call(roles.finish, {parameter(0, accumulator)}, *all[roles.results].of); break;
     }
-    return ir::share_repeats(std::move(code), all);
+    return ir::forward_elements(ir::share_repeats(std::move(code), all), all);
 }
 
-inline ir::program lower_reduction(const operands& all, const launch_shape& shape, const target& device) {
-    ir::program kernel{"nd::reduce", {}, {}};
-    index_t operations = 0;
-    for (int k = 0; k <= static_cast<int>(reduction_step::finish); ++k) {
+/// The program whose first step is `lift`.
+inline ir::program reduction_program(const std::string& where, ir::body lift, const operands& all,
+                                     const launch_shape& shape, const target& device) {
+    ir::program kernel{where, {}, {}};
+    ir::add_body(kernel, std::move(lift), kernel_text::purpose_on(device), all);
+    const index_t operations = kernel.found.operations;
+    for (int k = 1; k <= static_cast<int>(reduction_step::finish); ++k)
         ir::add_body(kernel, lower_step(all, shape.range.rank, device.has_doubles, static_cast<reduction_step>(k)),
                      kernel_text::purpose_on(device), all);
-        if (k == 0) operations = kernel.found.operations;
-    }
     kernel.found.operations = operations;
     const reduction_roles roles{all};
     kernel.found.views[roles.results] = {.name = "results", .is_written = true, .is_only_at_item = false};
     kernel.found.views[roles.partials] = {.name = "partials", .is_written = true, .is_only_at_item = false};
     return kernel;
+}
+
+inline ir::program lower_reduction(const operands& all, const launch_shape& shape, const target& device) {
+    return reduction_program("nd::reduce", lower_step(all, shape.range.rank, device.has_doubles, reduction_step::lift),
+                             all, shape, device);
 }
 
 } // namespace ndsafe::detail::codegen

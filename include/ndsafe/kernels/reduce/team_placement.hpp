@@ -36,7 +36,7 @@ public:
         : s_{s}, policy_{policy}, form_{form} {}
 
     team_form place(const shape_t& extent, const shape_t& own_tile, placement& result) {
-        if (is_light(s_.found)) choose_strip(extent, own_tile);
+        if (is_light(s_.found) && may_load_first(s_)) choose_strip(extent, own_tile);
         const bool has_several_tiles = form_.tile_width > 0;
         shape_t tile = own_tile;
         if (has_several_tiles) tile[0] = strip_.lanes;
@@ -118,8 +118,10 @@ private:
 
     /// Chooses the lanes of the strip that a work-item loads at once, and the most repeats.
     void choose_strip(const shape_t& extent, const shape_t& tile) {
-        const lane_choice lanes =
-            choose_lanes(s_, roles_.results, form_.is_flat, form_.axes() > 1 ? extent[0] : 0, policy_.unaligned_bytes);
+        lane_choice lanes = choose_lanes(s_, roles_.results, form_.is_flat,
+                                         form_.axes() > 1 ? extent[0] : items_of(s_.shape, form_.is_flat).first[0],
+                                         policy_.unaligned_bytes);
+        if (form_.has_effects) lanes.unaligned = 1; // stores are aligned, and unaligned strips overlap
         if (form_.channels > 1)
             choose_channel_lanes(extent[0], tile[0], lanes);
         else if (!try_several_tiles(extent[0], tile, lanes))
@@ -212,6 +214,7 @@ private:
         };
         if (crossed > 0) grow(crossed, policy_.crossed_side);
         grow(0, least_width);
+        if (is_kernel(s_) && s_.found.reads_coordinates) grow(1, parts[1]); // a stencil's rows share their loads
         if (2 * group[0] <= least_width) grow(1, 2 * least_width / group[0]);
         for (int axis = 0; axis < max_rank; ++axis)
             grow(axis, parts[axis]);
@@ -232,6 +235,10 @@ private:
     /// How many elements a work-item should take.
     index_t share_of(const shape_t& extent, const shape_t& tile) const {
         const index_t resident = policy_.resident_items;
+        // A user's kernel that has no wide loads hides their latency behind other work-items, as it would in a map.
+        if (is_kernel(s_) && strip_.lanes == 1)
+            return std::clamp<index_t>(extent.product() / (resident * policy_.most_waves), strip_.repeats,
+                                       longest_accumulation / 2);
         const index_t bytes_each = extent.product() / resident * widest_;
         // Large accumulators leave room for fewer work-items, and make each tree cost more.
         const bool is_heavy = tile == extent && accumulator_bytes_ > tuning::load_bytes;

@@ -37,8 +37,8 @@ $widen
 inline constexpr const char* team_position = R"(
 const $int nd_worker_$a = $first + ($int)$get_global_id;
 const $int nd_tile_$a = nd_worker_$a$divided;
-const $int nd_begin_$a = nd_tile_$a * $tile$skipped;
-const $int nd_stop_$a = min(nd_tile_$a * $tile + $tile, $elements);
+const $int nd_begin_$a = $origin(nd_tile_$a * $tile)$skipped;
+const $int nd_stop_$a = min($origin(nd_tile_$a * $tile) + $tile, $elements);
 )";
 
 // The last work-item of a row steps back, so that its strip stays within the row.
@@ -197,9 +197,12 @@ private:
     std::string teams() {
         std::string position = unfolded_ids(kernel_);
         position += for_axes(form_.axes(), "", [&](int axis) {
-            if (!form_.is_split[axis]) return along(kernel_, axis, team_position, {{"divided", ""}, {"skipped", ""}});
+            if (!form_.is_split[axis])
+                return along(kernel_, axis, team_position,
+                             {{"origin", origin(axis)}, {"divided", ""}, {"skipped", ""}});
             return along(kernel_, axis, team_position,
-                         {{"divided", along(kernel_, axis, " >> popcount($parts - 1)")},
+                         {{"origin", origin(axis)},
+                          {"divided", along(kernel_, axis, " >> popcount($parts - 1)")},
                           {"skipped", along(kernel_, axis, " + (nd_worker_$a & ($parts - 1)) * $lanes",
                                             {{"lanes", axis == 0 ? strip_.lanes : 1}})}});
         });
@@ -241,6 +244,8 @@ inline traits traits_of(const team_form& form) {
             {"teams of channels", form.channels > 1},
             {"teams repeated across rows", form.strip.axis > 0},
             {"teams that leave partial results", !form.is_last_pass},
+            {"teams that write as they read", form.has_effects},
+            {"teams that write whole strips", form.has_effects && form.strip.lanes > 1},
             {"teams of shuffled numbers", form.is_shuffled}};
 }
 

@@ -44,6 +44,11 @@ protected:
 
     bool has_narrow_sums() const { return roles_.has_narrow_sums(kernel_.all); }
 
+    /// What goes before a position that is counted from the first element. Only a kernel's items may start beyond 0.
+    std::string origin(int axis) {
+        return kernel_.all[roles_.source].kind == operand_kind::function ? along(kernel_, axis, "$first_item + ") : "";
+    }
+
     std::string identity() {
         return kernel_.input({argument::source::bytes, roles_.identity}, accumulator_, "identity");
     }

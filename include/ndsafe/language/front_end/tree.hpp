@@ -40,6 +40,7 @@ enum class node_kind : std::uint8_t {
     print,            // (string_literal, promoted values...), which match the format
     atomic_update,    // (access of an atomic, value) by `op`; a compare-exchange is `equal`, and has `expected` last
     atomic_load,      // (access of an atomic)
+    combine,          // (reducer, value)
     lambda,           // (a `declare` for each capture by copy...): the function `defined`
     call,             // (function, arguments...); the argument for a reference that is not const is a place
     for_each_item,    // (group, function of an item)

@@ -54,6 +54,10 @@ template <class Argument, class Parameter, class Given>
 struct wrong_value_type;
 template <class Argument, class Parameter, class Given>
 struct struct_of_views_needs_a_tuple_of_its_members;
+template <class Argument, class Parameter, class Given>
+struct reducer_needs_nd_reduce_into;
+template <class Parameter>
+struct group_kernel_cannot_take_a_reducer_so_store_each_groups_total_and_reduce_those;
 
 } // namespace ndsafe::refused
 
@@ -64,6 +68,13 @@ enum class runs_on : std::uint8_t { device, host };
 /// A parameter that takes a view.
 template <class Parameter>
 concept accessor_parameter = described<Parameter> && type_of<Parameter>.is_accessor();
+
+template <class Parameter>
+concept reducer_parameter = described<Parameter> && (type_of<Parameter>.kind == type_kind::reducer);
+
+/// What `nd::reduce_into` gives. It checks and erases itself.
+template <class Argument>
+concept for_reducer = std::remove_cvref_t<Argument>::is_reducer_argument;
 
 /// An argument whose elements are computed as the kernel reads them.
 template <class Argument>
@@ -135,6 +146,10 @@ template <runs_on Where, std::size_t Position, class Parameter, class Argument>
 constexpr auto argument_problem() {
     if constexpr (accessor_parameter<Parameter>)
         return view_problem<Where, refused::argument<Position>, Parameter, Argument>();
+    else if constexpr (reducer_parameter<Parameter> && for_reducer<Argument>)
+        return Argument::template problem_for<refused::argument<Position>, typename Parameter::value_type>();
+    else if constexpr (reducer_parameter<Parameter>)
+        return problem<refused::reducer_needs_nd_reduce_into<refused::argument<Position>, Parameter, Argument>>;
     else if constexpr (!struct_of_views<Parameter>)
         return value_problem<refused::argument<Position>, Parameter, std::remove_cv_t<Argument>>();
     else if constexpr (!tuple_for<std::remove_cv_t<Argument>, Parameter>)
@@ -174,6 +189,8 @@ constexpr auto launch_problem(Result (* /*kernel*/)(First, Parameters...)) {
         return problem<refused::kernel_must_return_void<Result>>;
     else if constexpr (first.kind == type_kind::group && first.count > grid_rank)
         return problem<refused::group_kernel_has_rank_1_to_3<refused::given<first.count>>>;
+    else if constexpr (first.kind == type_kind::group && (reducer_parameter<std::remove_cvref_t<Parameters>> || ...))
+        return problem<refused::group_kernel_cannot_take_a_reducer_so_store_each_groups_total_and_reduce_those<First>>;
     else if constexpr (first.count != Rank)
         return problem<refused::range_has_the_wrong_rank<refused::expected<first.count>, refused::given<Rank>>>;
     else

@@ -4,12 +4,14 @@
 #include <ndsafe/ir/function_operand.hpp>
 #include <ndsafe/ir/operand.hpp>
 #include <ndsafe/kernels/folded_grid.hpp>
+#include <ndsafe/kernels/reduce/roles.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/range/plan.hpp>
 #include <ndsafe/runtime/launch/arrangement.hpp>
 #include <ndsafe/runtime/launch/kernel_cache.hpp>
 #include <ndsafe/runtime/launch/launch_checks.hpp>
 #include <ndsafe/runtime/launch/nested_filters.hpp>
+#include <ndsafe/runtime/memory/allocation.hpp>
 #include <ndsafe/runtime/queue/submission.hpp>
 
 #include <algorithm>
@@ -71,24 +73,36 @@ public:
     }
 
     /// Enqueues what has been prepared. A reduction may have given its partial results memory since.
-    void enqueue() {
-        const operands& all = *all_;
+    void enqueue() { enqueue(*all_); }
+
+    /// A kernel with reducers gets scratch memory for its accumulators, once it is known how many it leaves.
+    void run() {
+        const codegen::placement& placed = prepare();
+        if (!family_->plan.leaves_totals) return enqueue();
+        operands all = *all_;
+        const codegen::reduction_roles roles{all};
+        operand& totals = all[roles.partials];
+        totals.shape = layout::dense(placed.partials);
+        totals.memory = allocate_scratch(queue_, bytes_of(totals.shape.size(), totals.of->size));
+        totals_ = sole_part(all[roles.results] = totals);
+        enqueue(all);
+    }
+
+    /// Those accumulators.
+    const operand& totals() const { return totals_[0]; }
+
+private:
+    void enqueue(const operands& all) {
         for (std::size_t k = 0; k < all.size(); ++k)
             if (all[k].memory) work_.use(*all[k].memory, family_->lowered.found.views[k].is_written);
         // A reduction that ignores its axes may have had them rearranged before it got here.
-        const bool has_users_items =
-            !found().ignores_axes || (&family_->plan == &codegen::item_schedule && !is_rearranged_);
+        const bool has_users_items = !found().ignores_axes || family_->plan.leaves_totals ||
+                                     (&family_->plan == &codegen::item_schedule && !is_rearranged_);
         if (prepared_ != nullptr)
             prepared_->kernel->run(work_, queue_, all, prepared_->placed, prepared_->plan, prepared_->interior,
                                    has_users_items);
     }
 
-    void run() {
-        prepare();
-        enqueue();
-    }
-
-private:
     /// Restates a large launch of an item kernel that ignores its axes along the axes that suit its memory.
     void arrange() {
         const range_shape& range = shape_.range;
@@ -181,7 +195,7 @@ private:
     const queue& queue_;
     launch_shape shape_;
     const operands* all_;
-    operands restated_;
+    operands restated_, totals_;
     submission work_;
     kernel_family* family_;
     bool has_aliases_;

@@ -17,6 +17,8 @@ void append_argument(operands& all, Argument& argument, std::size_t position) {
         [&]<std::size_t... K>(std::index_sequence<K...>) {
             (append_argument<member_type<Parameter, K>>(all, std::get<K>(argument), position), ...);
         }(each_member<Parameter>);
+    else if constexpr (reducer_parameter<Parameter>)
+        Argument::template append_to<typename Parameter::value_type>(all);
     else if constexpr (!accessor_parameter<Parameter>)
         append_value(all, convert_argument<Parameter>(argument, position));
     else if constexpr (lazy_argument<Argument>)

@@ -6,6 +6,7 @@
 #include <ndsafe/runtime/memory/storage.hpp>
 #include <ndsafe/runtime/queue/fork.hpp>
 #include <ndsafe/runtime/queue/queue.hpp>
+#include <ndsafe/runtime/queue/trace.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -118,6 +119,7 @@ NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> allocate_zeroed(const queue& home, 
 /// At least `bytes` with unspecified contents, for an algorithm's intermediate results. Small sizes are rounded up so
 /// that the queue's spare buffers can serve them, which takes no call to the driver.
 inline std::shared_ptr<storage> allocate_scratch(const queue& home, index_t bytes) {
+    if (home.stream().is_tracing) trace_scratch(bytes);
     if (bytes > buffer_pool::largest_buffer) return allocate(home, bytes);
     const auto rounded = static_cast<index_t>(std::bit_ceil(to_size(bytes)));
     return make_allocation(home, rounded <= home.limits().max_allocation ? rounded : bytes);

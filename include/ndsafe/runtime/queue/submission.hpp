@@ -74,6 +74,13 @@ public:
                                       stream_.name, "\"; make it on this queue, or copy it through the host")};
     }
 
+    /// Refuses memory that a kernel of this device cannot read, or write.
+    void check_usable(const storage& memory, bool writes) const {
+        check_reachable(memory);
+        if (memory.access != CL_MEM_READ_WRITE)
+            check_access(memory, writes ? memory_use::kernel_write : memory_use::kernel_read);
+    }
+
     /// Announces that the commands which follow read `memory`, or write it.
     /// It refuses memory that the device cannot reach, and throws the fault of a foreign kernel that wrote it.
     void use(const storage& memory, bool writes) {

@@ -21,6 +21,10 @@ inline void trace_remarks(const std::string& heading, std::span<const std::strin
     trace_remarks(remarks);
 }
 
+inline void trace_scratch(index_t bytes) {
+    trace_remarks(text("scratch of ", bytes, " bytes"), {});
+}
+
 /// Times one build or launch for NDSAFE_TRACE, with the queue idle before and after.
 class trace_timer {
 public:

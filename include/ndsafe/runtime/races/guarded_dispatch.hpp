@@ -45,13 +45,18 @@ NDSAFE_DETAIL_ENTRY event guarded_dispatch(const queue& q, const launch_shape& s
     return guarded_dispatch_fused(q, shape, unnested(q, all, shape.range.extent.product()));
 }
 
-/// The OpenCL C that `guarded_dispatch` would run.
-NDSAFE_DETAIL_ENTRY std::string guarded_source(const queue& q, const launch_shape& shape, const operands& all) {
-    pending_launch given{q, schedule_for(shape, all), shape, all};
+inline std::string guarded_source(const queue& q, const codegen::schedule& plan, const launch_shape& shape,
+                                  const operands& all) {
+    pending_launch given{q, plan, shape, all};
     if (shape.range.extent.empty()) return given.source();
     const operands fused = has_nested_filters(all) ? as_if_unnested(q, all, shape.range.extent.product()) : all;
     given.restate(fused);
     return guard_of(given.family(), given.work()).source({given, q, shape, fused});
+}
+
+/// The OpenCL C that `guarded_dispatch` would run.
+NDSAFE_DETAIL_ENTRY std::string guarded_source(const queue& q, const launch_shape& shape, const operands& all) {
+    return guarded_source(q, schedule_for(shape, all), shape, all);
 }
 
 /// The name of a view that a launch would have to watch, or nothing.

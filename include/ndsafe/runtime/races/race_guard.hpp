@@ -158,6 +158,7 @@ private:
     NDSAFE_DETAIL_COLD lean_vector<std::string> remarks(way chosen, const user_launch& launch) {
         lean_vector<std::string> sentences;
         lean_vector<view_usage> others = launch.pending.found().views;
+        others.resize(end_of_call(launch.all, 0));
         std::size_t k = 0;
         for (const subject_record& record : records_) {
             const race_verdict& given = *verdicts_[k++];

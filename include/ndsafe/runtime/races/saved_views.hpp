@@ -18,7 +18,7 @@ public:
     saved_views(submission& work, const queue& q, const survey& found, const operands& all) : queue_{q} {
         for (std::size_t k = 0; k < found.views.size(); ++k) {
             const operand& view = all[k];
-            if (!found.views[k].is_written || view.shape.extent.empty()) continue;
+            if (!found.views[k].is_written || !view.memory || view.shape.extent.empty()) continue;
             work.use(*view.memory, true);
             const index_t first = view.shape.lowest() * view.of->size, end = (view.shape.highest() + 1) * view.of->size;
             spans_.push_back({view.memory.get(), first, std::string(to_size(end - first), '\0')});

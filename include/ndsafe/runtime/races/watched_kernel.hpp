@@ -25,7 +25,7 @@ class watched_kernel {
 public:
     NDSAFE_DETAIL_COLD watched_kernel(const kernel_family& plain, const launch_shape& shape, const operands& all,
                                       codegen::race_search how, operand request)
-        : how_{how}, request_{std::move(request)}, plan_{codegen::watched(plain.plan)},
+        : how_{how}, request_{std::move(request)}, plan_{codegen::watched(plain.plan, how)},
           family_{plan_, plain.device(), shape, watch_arguments{all, request_}.all} {}
 
     bool answers(const operand& request) const { return request.bytes == request_.bytes; }

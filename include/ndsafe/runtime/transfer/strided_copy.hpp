@@ -49,8 +49,9 @@ inline operand scratch_view(const queue& q, const type& of, int rank, const shap
 
 /// A dense device view with the type and extent of `model`, and unspecified contents.
 NDSAFE_DETAIL_ENTRY operand temporary_like(const queue& q, const operand& model) {
-    return dense_view(*model.of, model.rank, model.shape.extent,
-                      allocate(q, bytes_of(model.shape.size(), model.of->size)));
+    const index_t bytes = bytes_of(model.shape.size(), model.of->size);
+    if (q.stream().is_tracing) trace_scratch(bytes);
+    return dense_view(*model.of, model.rank, model.shape.extent, allocate(q, bytes));
 }
 
 inline launch_shape items_of(const operand& view) {

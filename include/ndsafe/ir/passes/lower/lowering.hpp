@@ -1,9 +1,11 @@
 #pragma once
 
 #include <ndsafe/core/cold.hpp>
+#include <ndsafe/ir/link.hpp>
 #include <ndsafe/ir/passes/lower/constants.hpp>
 #include <ndsafe/ir/passes/lower/expressions.hpp>
 #include <ndsafe/ir/passes/lower/meaning.hpp>
+#include <ndsafe/ir/passes/lower/reducers.hpp>
 
 #include <list>
 #include <string>
@@ -29,6 +31,7 @@ public:
         const operand& given = all[position];
         meaning& bound = operands_[position];
         if (given.kind == operand_kind::function) return bound = bind_function(position);
+        if (is_link(given)) return bound = operands_[linked_view(all, position)];
         if (given.kind == operand_kind::value) return bound = bind_value(position, name);
         code.view_names[position] = name;
         if (given.kind == operand_kind::computed) bind_operand(position + 1, name, as);
@@ -94,6 +97,7 @@ public:
         case node_kind::print: lower_print(*this, n); break;
         case node_kind::atomic_update: return lower_atomic_update(*this, n);
         case node_kind::atomic_load: return value(add({opcode::atomic_load, n.of, {evaluate(*n.first).data}}));
+        case node_kind::combine: lower_combine(*this, n); break;
         case node_kind::lambda: execute_all(n.first); return {.of = n.of, .callee = n.defined, .captured = frame_};
         case node_kind::call: return lower_call(*this, n);
         case node_kind::for_each_item:

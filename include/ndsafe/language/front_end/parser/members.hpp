@@ -150,6 +150,12 @@ constexpr node* parse_atomic_member(workspace& work, node* element, const token&
     return refuse(work, *element, rule::atomic_needs_load_or_fetch);
 }
 
+constexpr node* parse_reducer_member(workspace& work, node* reducer, const token& member) {
+    if (work.spelling(member) != "combine") return refuse(work, member, rule::no_such_member, given(*reducer->of));
+    node* const value = initialize(work, parse_one_argument(work, member), *reducer->of->element);
+    return with_effects(make_statement(work, node_kind::combine, link(reducer, value)));
+}
+
 constexpr node* parse_array_member(workspace& work, node* array, const token& member) {
     const word name = work.spelling(member);
     if (name == "at") return returned_element(work, array, parse_one_argument(work, member));
@@ -189,6 +195,7 @@ constexpr node* parse_member(workspace& work, node* whole) {
     const type& of = *whole->of;
     if (is_atomic_element(*whole)) return parse_atomic_member(work, whole, member);
     if (is_complex(of)) return parse_complex_member(work, whole, member);
+    if (of.kind == type_kind::reducer) return parse_reducer_member(work, whole, member);
     if (of.has_axes()) return parse_axes_member(work, whole, member);
     if (has_elements(of) && of.kind != type_kind::per_item) return parse_view_member(work, whole, member);
     if (of.kind == type_kind::array && !of.is_c_array) return parse_array_member(work, whole, member);

@@ -86,6 +86,7 @@ inline constexpr type_template type_templates[] = {
     {"shared", type_kind::shared},
     {"shared_atomic", type_kind::shared_atomic},
     {"per_item", type_kind::per_item},
+    {"reducer", type_kind::reducer},
 };
 
 /// The kind of type that the template `nd::name` makes.

@@ -62,11 +62,11 @@ constexpr node* pass_argument(workspace& work, node* written, const field& param
                   types(to, *written->of));
 }
 
-/// Also a struct that holds one.
+/// Also a struct that holds one, and a reducer.
 constexpr bool is_writable_view(const type& of) {
     for (int k = 0; of.holds_views && k < of.count; ++k)
         if (is_writable_view(*of.fields[k].of)) return true;
-    return of.is_accessor() && of.kind != type_kind::in;
+    return (of.is_accessor() && of.kind != type_kind::in) || of.kind == type_kind::reducer;
 }
 
 constexpr node* call(workspace& work, node* callee, node_list arguments) {
