@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 // Inputs that nobody has tuned for, drawn from NDSAFE_TEST_SEED. NDSAFE_TEST_SCALE multiplies their number.
 
@@ -14,19 +15,22 @@ namespace bench::sweep {
 
 using nd::index_t;
 using nd::detail::join;
+using nd::detail::position_numbered;
 using nd::detail::shape_t;
 using nd::detail::text;
 
+/// Draws inputs of ranks 1 to 3, or of ranks 4 to 6. Their further axes have length 1.
+template <int Rank>
 class drawing {
 public:
     explicit drawing(session& on) : s_{on}, q_{on.q} {}
 
     template <class T>
     void run_one(const char* type) {
-        const nd::extent<3> extent = draw_extent(sizeof(T));
-        const nd::array<T, 3> whole = noisy<T>(q_, extent);
-        std::string name = text(type, " ", join(extent.axes(), 3, "x"));
-        const nd::view<const T, 3> source = draw_view(whole, name);
+        const nd::extent<Rank> extent = draw_extent(sizeof(T));
+        const nd::array<T, Rank> whole = noisy<T>(q_, extent);
+        std::string name = text(type, " ", join(extent.axes(), Rank, "x"));
+        const nd::view<const T, Rank> source = draw_view(whole, name);
         switch (random_.between(0, 5)) {
         case 0: return copy(source, name);
         case 1: return add(source, name);
@@ -34,20 +38,36 @@ public:
         case 3: return reduce(source, source.extent(), "sum of " + name);
         case 4: {
             shape_t line = shape_t::all(1);
-            const int axis = static_cast<int>(random_.between(0, 2));
-            line[axis] = source.extent(axis);
-            return reduce(source, nd::extent<3>::from_axes(line),
-                          text("sum along ", nd::detail::axis_names[axis], " of ", name));
+            const int axis = static_cast<int>(random_.between(0, Rank - 1));
+            std::string axes;
+            for (int each = 0; each < Rank; ++each) {
+                if (each != axis && (Rank == 3 || random_.one_in(2))) continue;
+                line[each] = source.extent(each);
+                axes += nd::detail::axis_names[each];
+            }
+            return reduce(source, nd::extent<Rank>::from_axes(line), text("sum along ", axes, " of ", name));
         }
         default: {
-            const nd::extent tile{any_up_to(source.extent(0)), any_up_to(source.extent(1)),
-                                  any_up_to(source.extent(2))};
-            return reduce(source, tile, text(join(tile.axes(), 3, "x"), " tile sums of ", name));
+            const nd::extent<Rank> tile = sizes([&](int axis) { return any_up_to(source.extent(axis)); });
+            return reduce(source, tile, text(join(tile.axes(), Rank, "x"), " tile sums of ", name));
         }
         }
     }
 
 private:
+    template <class Number>
+    static nd::index<Rank> position(Number number) {
+        shape_t numbers;
+        for (int axis = 0; axis < Rank; ++axis)
+            numbers[axis] = number(axis);
+        return nd::index<Rank>::from_axes(numbers);
+    }
+
+    template <class Number>
+    static nd::extent<Rank> sizes(Number number) {
+        return nd::extent<Rank>::from_axes(position(number).axes());
+    }
+
     /// As likely to be in any one octave as in another.
     index_t any_up_to(index_t most, index_t least = 1) {
         const double drawn = std::exp(random_.real(std::log(least), std::log(most + 1)));
@@ -55,30 +75,57 @@ private:
     }
 
     /// Three in four are of more than 64 MB.
-    nd::extent<3> draw_extent(index_t element_size) {
+    nd::extent<Rank> draw_extent(index_t element_size) {
         const index_t most =
             std::min(index_t{1} << (q_.limits().is_cpu ? 28 : 30), q_.limits().max_allocation / 8) / element_size;
         const index_t size = any_up_to(most, random_.one_in(4) ? 1 : std::min(most, 64'000'000 / element_size));
+        if (Rank > 3) return draw_many_axes(size);
         const index_t rank = random_.between(1, 3);
         const index_t x = rank == 1 ? size : any_up_to(std::min<index_t>(size, 1 << 15));
         const index_t y = rank == 2 ? size / x : any_up_to(std::min<index_t>(size / x, 1 << 12));
-        return {x, y, size / x / y};
+        return nd::extent<Rank>::from_axes(shape_t::sizes(x, y, size / x / y));
+    }
+
+    /// Each axis is within a factor of four of an even share of what is left.
+    nd::extent<Rank> draw_many_axes(index_t left) {
+        const index_t rank = random_.between(4, Rank);
+        return sizes([&](int axis) {
+            if (axis + 1 >= rank) return std::exchange(left, 1);
+            const auto even = static_cast<index_t>(std::pow(left, 1.0 / static_cast<double>(rank - axis)));
+            const index_t size = any_up_to(std::min(4 * even, left), std::max<index_t>(even / 4, 1));
+            left /= size;
+            return size;
+        });
+    }
+
+    nd::index<Rank> draw_order() {
+        shape_t order{0, 1, 2, 3, 4, 5};
+        if (Rank == 3) std::swap(order[0], order[random_.one_in(2) ? 1 : 2]);
+        for (int place = 1; Rank > 3 && place < Rank; ++place)
+            std::swap(order[place], order[static_cast<int>(random_.between(0, place))]);
+        return nd::index<Rank>::from_axes(order);
     }
 
     template <class T>
-    nd::view<const T, 3> draw_view(const nd::array<T, 3>& whole, std::string& name) {
-        const nd::extent<3> all = whole.extent();
+    nd::view<const T, Rank> draw_view(const nd::array<T, Rank>& whole, std::string& name) {
+        const nd::extent<Rank> all = whole.extent();
         const auto margin = [&](int axis) { return std::min<index_t>((all[axis] - 1) / 8, random_.between(1, 3)); };
-        switch (random_.between(0, 7)) {
+        switch (Rank > 3 && random_.one_in(3) ? 4 : random_.between(0, 7)) {
         case 0:
         case 1: {
-            const nd::index origin{margin(0), margin(1), margin(2)};
+            const nd::index<Rank> origin = position(margin);
             name += ", sliced";
-            return whole.slice(origin, {all.x() - 2 * origin.x(), all.y() - origin.y(), all.z() - origin.z()});
+            return whole.slice(origin, sizes([&](int axis) { return all[axis] - (axis == 0 ? 2 : 1) * origin[axis]; }));
         }
         case 2: name += ", flipped"; return whole.flip(0);
-        case 3: name += ", stepped"; return whole.step({random_.between(1, 2), random_.between(1, 3), 1});
-        case 4: name += ", permuted"; return whole.permute(random_.one_in(2) ? nd::index{1, 0, 2} : nd::index{2, 1, 0});
+        case 3:
+            name += ", stepped";
+            return whole.step(position([&](int axis) { return axis < 2 ? random_.between(1, 2 + axis) : 1; }));
+        case 4: {
+            const nd::index<Rank> order = draw_order();
+            name += Rank == 3 ? ", permuted" : text(", permuted by ", join(order.axes(), Rank, ""));
+            return whole.permute(order);
+        }
         default: return whole;
         }
     }
@@ -86,16 +133,16 @@ private:
     /// The bytes that reading a view must touch, going by its first rows. Memory moves in whole sectors or cache lines,
     /// so a short gap between elements or rows saves none.
     template <class T>
-    double bytes_of(const nd::view<const T, 3>& source) const {
+    double bytes_of(const nd::view<const T, Rank>& source) const {
         const nd::detail::layout shape = source.shape();
         if (shape.highest() - shape.lowest() < shape.size())
             return static_cast<double>(shape.size()) * sizeof(T); // no gaps
         const index_t sector = (q_.limits().is_cpu ? 64 : 32) / index_t{sizeof(T)};
-        const index_t rows = shape.extent[1] * shape.extent[2], sampled = std::min<index_t>(rows, 1 << 16);
+        const index_t rows = shape.extent.product(1), sampled = std::min<index_t>(rows, 1 << 16);
         index_t sectors = 0;
         for (index_t row = 0, next = 0; row < sampled; ++row) {
             const auto at = [&](index_t x) {
-                return shape.offset_of(shape_t::position(x, row % shape.extent[1], row / shape.extent[1])) / sector;
+                return shape.offset_of(position_numbered(x + row * shape.extent[0], shape.extent)) / sector;
             };
             const index_t first = std::max(next, std::min(at(0), at(shape.extent[0] - 1)));
             next = std::max(at(0), at(shape.extent[0] - 1)) + 1;
@@ -106,31 +153,30 @@ private:
     }
 
     template <class T>
-    static index_t element(const nd::view<const T, 3>& source, index_t k) {
-        const index_t width = source.extent(0), height = source.extent(1);
-        return noise(source.shape().offset_of(shape_t::position(k % width, k / width % height, k / width / height)));
+    static index_t element(const nd::view<const T, Rank>& source, index_t k) {
+        return noise(source.shape().offset_of(position_numbered(k, source.extent().axes())));
     }
 
     template <class T>
-    void copy(const nd::view<const T, 3>& source, const std::string& name) {
-        nd::array<T, 3> to(q_, source.extent());
+    void copy(const nd::view<const T, Rank>& source, const std::string& name) {
+        nd::array<T, Rank> to(q_, source.extent());
         s_.measure({"copy " + name, bytes_of(source) + bytes_of<T>(to), s_.finished([&] { nd::copy(q_, source, to); }),
                     [&] { return has_elements(to, [&](index_t k) { return element(source, k); }); }});
     }
 
     template <class T>
-    void add(const nd::view<const T, 3>& source, const std::string& name) {
-        constexpr auto kernel = NDSAFE_LAMBDA(
-            [](nd::item<3> i, nd::out<T, 3> c, nd::in<T, 3> a, nd::in<T, 3> b) { c[i] = static_cast<T>(a[i] + b[i]); });
-        const nd::array<T, 3> b = noisy<T>(q_, source.extent());
-        nd::array<T, 3> c(q_, source.extent());
+    void add(const nd::view<const T, Rank>& source, const std::string& name) {
+        constexpr auto kernel = NDSAFE_LAMBDA([](nd::item<Rank> i, nd::out<T, Rank> c, nd::in<T, Rank> a,
+                                                 nd::in<T, Rank> b) { c[i] = static_cast<T>(a[i] + b[i]); });
+        const nd::array<T, Rank> b = noisy<T>(q_, source.extent());
+        nd::array<T, Rank> c(q_, source.extent());
         s_.measure({"c = a + b, " + name, bytes_of(source) + 2 * bytes_of<T>(c),
                     [&] { nd::launch(q_, nd::nd_range{c.extent()}, kernel, c, source, b).wait(); },
                     [&] { return has_elements(c, [&](index_t k) { return element(source, k) + noise(k); }); }});
     }
 
     template <class T>
-    void gather(const nd::array<T, 3>& whole, const std::string& name) {
+    void gather(const nd::array<T, Rank>& whole, const std::string& name) {
         const nd::extent size{whole.size()};
         const index_t last = whole.size() - 1;
         const auto nearby = NDSAFE_CLOSURE(
@@ -143,23 +189,24 @@ private:
     }
 
     template <class T>
-    void reduce(const nd::view<const T, 3>& source, const nd::extent<3>& tile, const std::string& name) {
+    void reduce(const nd::view<const T, Rank>& source, const nd::extent<Rank>& tile, const std::string& name) {
         if (!s_.wants(name)) return;
         auto sums = nd::reduce(q_, source, nd::sum, nd::tiles{tile});
-        const auto is_right_at = [&](const nd::index<3>& at) {
-            const nd::index first{at.x() * tile.x(), at.y() * tile.y(), at.z() * tile.z()};
+        const auto is_right_at = [&](const nd::index<Rank>& at) {
+            const nd::index<Rank> first = position([&](int axis) { return at[axis] * tile[axis]; });
             const auto size = [&](int axis) { return std::min(tile[axis], source.extent(axis) - first[axis]); };
-            const nd::detail::layout part = source.slice(first, {size(0), size(1), size(2)}).shape();
+            const nd::detail::layout part = source.slice(first, sizes(size)).shape();
             index_t exact = 0;
             nd::detail::for_each_position(part.extent, [&](const shape_t& k) { exact += noise(part.offset_of(k)); });
-            const auto found = static_cast<double>(sums.slice(at, {1, 1, 1}).to_vector()[0]);
+            const auto found =
+                static_cast<double>(sums.slice(at, nd::extent<Rank>::from_axes(shape_t::all(1))).to_vector()[0]);
             return std::abs(found - static_cast<double>(exact)) <= 1e-6 * static_cast<double>(exact);
         };
-        const nd::index last{sums.extent(0) - 1, sums.extent(1) - 1, sums.extent(2) - 1};
+        const nd::index<Rank> last = position([&](int axis) { return sums.extent(axis) - 1; });
         s_.measure({name, bytes_of(source) + bytes_of<typename decltype(sums)::value_type>(sums),
                     s_.finished([&] { nd::reduce(q_, source, nd::sum, nd::tiles{tile}, sums); }), [&] {
                         return is_right_at(last) &&
-                               (sums.size() == 1 || is_right_at({last.x() / 2, last.y() / 2, last.z() / 2}));
+                               (sums.size() == 1 || is_right_at(position([&](int axis) { return last[axis] / 2; })));
                     }});
     }
 
@@ -168,17 +215,18 @@ private:
     support::random_source random_;
 };
 
+template <int Rank>
 void run(session& s) {
-    drawing draw{s};
+    drawing<Rank> draw{s};
     for (index_t k = 0; k < support::cases(15); ++k) {
-        draw.run_one<std::uint8_t>("uint8");
-        draw.run_one<std::int16_t>("int16");
-        draw.run_one<float>("float");
-        draw.run_one<double>("double");
+        draw.template run_one<std::uint8_t>("uint8");
+        draw.template run_one<std::int16_t>("int16");
+        draw.template run_one<float>("float");
+        draw.template run_one<double>("double");
     }
     s.print_worst(10);
 }
 
-const suite registered{"sweep", run, false};
+const suite registered{"sweep", run<3>, false}, registered_with_many_axes{"sweep_axes", run<6>, false};
 
 } // namespace bench::sweep
