@@ -199,7 +199,8 @@ TEST_CASE("a resize that is materialised within a chain is weighted by alpha") {
     const support::activity since{q};
     nd::copy(q, nd::map(same, nd::interpolate(source, result.extent(), nd::cubic, nd::alpha_weighted)), result);
     CHECK(since.launches() == 3 * 2);
-    check_close(result.to_vector(), support::resized(premultiplied(pixels), 4, {150, 90, 1}, {301, 170, 1}, "cubic"));
+    check_close(result.to_vector(), support::resized(premultiplied(pixels), 4, nd::extent{150, 90}.axes(),
+                                                     nd::extent{301, 170}.axes(), "cubic"));
 }
 
 TEST_CASE("what a transparent pixel holds does not matter, and a transparent blend is zero") {
@@ -241,8 +242,9 @@ TEST_CASE("samples are weighted by alpha with each border") {
         INFO(std::string{method.name}, " with ", border_name);
         std::vector<double> means;
         for (const nd::float2& position : at) {
-            const auto mean = support::sampled(premultiplied(pixels), {width, height, 1}, {position.x, position.y, 0},
-                                               2, method.name, border_name, premultiplied(std::vector{filler}));
+            const auto mean =
+                support::sampled(premultiplied(pixels), nd::extent{width, height}.axes(), {position.x, position.y, 0},
+                                 2, method.name, border_name, premultiplied(std::vector{filler}));
             means.insert(means.end(), mean.begin(), mean.end());
         }
         check_close(values_of(nd::sample(image, at, method, border, nd::alpha_weighted)), means);

@@ -246,8 +246,10 @@ TEST_CASE("rows wider than local memory are cut into tiles that fit it" * doctes
     for (const nd::interpolation& method : {nd::linear, nd::antialiased_cubic}) {
         const auto lanes = lanes_of(values_of(nd::interpolate(image, {300, 2}, method)));
         const auto is_close = [](double a, double b) { return std::abs(a - b) < 1e-4; };
-        CHECK(std::ranges::equal(lanes, support::resized(lanes_of(values), 4, {690, 4, 1}, {300, 2, 1}, method.name),
-                                 is_close));
+        CHECK(std::ranges::equal(
+            lanes,
+            support::resized(lanes_of(values), 4, nd::extent{690, 4}.axes(), nd::extent{300, 2}.axes(), method.name),
+            is_close));
     }
 }
 
@@ -256,7 +258,7 @@ TEST_CASE("channels along x are resized as whole pixels") {
     const nd::array<std::uint8_t, 3> image(support::queue(), {3, 21, 9}, values);
     const std::vector<std::uint8_t> rest(values.begin() + 3 * 21, values.end());
     check_close(values_of(nd::interpolate(image.slice({0, 0, 1}, {3, 21, 8}), {3, 50, 5}, nd::cubic)),
-                support::resized(lanes_of(rest), 1, {3, 21, 8}, {3, 50, 5}, "cubic"));
+                support::resized(lanes_of(rest), 1, nd::extent{3, 21, 8}.axes(), nd::extent{3, 50, 5}.axes(), "cubic"));
 }
 
 TEST_CASE("a mean of very many elements stays accurate") {
@@ -342,7 +344,8 @@ TEST_CASE("a resize between arrays is one launch, and new sizes need no new kern
 TEST_CASE("a resize may overwrite its source, or go from host to host") {
     const nd::queue& q = support::queue();
     const std::vector<float> values = support::scrambled<float>(16 * 16);
-    const std::vector<double> expected = support::resized(lanes_of(values), 1, {16, 16, 1}, {32, 32, 1}, "linear");
+    const std::vector<double> expected =
+        support::resized(lanes_of(values), 1, nd::extent{16, 16}.axes(), nd::extent{32, 32}.axes(), "linear");
     nd::array<float, 2> image(q, {32, 32});
     nd::copy(q, values, image.slice({8, 8}, {16, 16}));
     nd::interpolate(q, image.slice({8, 8}, {16, 16}), image);

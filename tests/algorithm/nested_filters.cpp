@@ -41,7 +41,7 @@ struct nested_resizes {
         refill(0);
     }
 
-    static nd::extent<Rank> cube(index_t side) { return nd::extent<Rank>::from_axes({side, side, side}); }
+    static nd::extent<Rank> cube(index_t side) { return nd::extent<Rank>::from_axes(nd::detail::shape_t::all(side)); }
 
     void refill(float shift) {
         std::vector<float> values = support::scrambled<float>(source.size());
@@ -147,7 +147,7 @@ TEST_CASE("nested samples take a launch for each") {
         lazy = nd::sample(lazy, shifted, nd::cubic, nd::border::wrap) + 1;
         exact = support::tabulate<double>(9 * 7, [&](index_t k) {
             const index_t x = k % 9, y = k / 9;
-            return support::sampled(exact, {9, 7, 1},
+            return support::sampled(exact, nd::extent{9, 7}.axes(),
                                     {static_cast<double>(x) + 0.25, static_cast<double>(y) - 1.125, 0}, 2, "cubic",
                                     "wrap", {0})[0] +
                    1;

@@ -240,6 +240,13 @@ TEST_CASE("a sample takes the later axes as a batch, or blends along them too") 
 
     const std::vector<std::array<float, 4>> point{{1.5F, 2.0F, 0.25F, 0.5F}};
     CHECK(nd::evaluate(q, nd::sample(images, point)).to_vector() == std::vector{546.5F});
+
+    constexpr auto probe = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<float> to, nd::in<float, 4> from) {
+        to[i] = from.sample(nd::float4{1.5F, 2.0F, 0.25F, 0.5F});
+    });
+    nd::array<float> probed(q, {1});
+    nd::launch(q, nd::nd_range{probed.extent()}, probe, probed, images);
+    CHECK(probed.to_vector() == std::vector{546.5F});
 }
 
 } // namespace high_rank_algorithm_tests

@@ -11,7 +11,7 @@ namespace nd = ndsafe;
 static_assert(nd::extent{300, 300, 301}.size() == 27'090'000);
 static_assert(nd::extent<2>{}.size() == 0 && nd::extent{4, 0, 4}.size() == 0);
 static_assert(nd::extent{7}.axes() == nd::detail::shape_t{7, 1, 1, 1, 1, 1});
-static_assert(nd::extent<2>::from_axes({4, 5, 6}) == nd::extent{4, 5});
+static_assert(nd::extent<2>::from_axes({4, 5, 6, 7, 8, 9}) == nd::extent{4, 5});
 
 TEST_CASE("an extent refuses a negative size") {
     CHECK_THROWS_WITH_AS((nd::extent{4, -1}), "extent 4x-1 has a negative size; sizes start at 0", nd::argument_error);

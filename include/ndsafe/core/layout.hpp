@@ -24,6 +24,7 @@ struct layout {
 
     static constexpr layout dense(const shape_t& extent) {
         layout result{0, extent};
+#pragma GCC unroll 6
         for (int axis = 1; axis < max_rank; ++axis)
             result.stride[axis] = result.stride[axis - 1] * extent[axis - 1];
         return result;

@@ -29,6 +29,7 @@ inline constexpr const char* axis_names[max_rank] = {"x", "y", "z", "w", "v", "u
 inline constexpr int grid_rank = 3;
 
 /// One value for each axis, indexed by `int`. `Meaning` only tells apart types that hold the same.
+/// Each launch takes its loops dozens of times, and compilers would not unroll them by themselves.
 template <class Value, int Axes, class Meaning = void>
 struct axis_values {
     Value values[std::size_t{Axes}]{};
@@ -57,8 +58,9 @@ struct axis_values {
     /// The same value on every axis.
     static constexpr axis_values all(Value value) {
         axis_values result{};
-        for (Value& each : result.values)
-            each = value;
+#pragma GCC unroll 6
+        for (int axis = 0; axis < Axes; ++axis)
+            result[axis] = value;
         return result;
     }
 
@@ -66,16 +68,18 @@ struct axis_values {
     constexpr Value operator[](int axis) const { return values[axis]; }
 
     constexpr bool empty() const {
-        for (const Value each : values)
-            if (each == 0) return true;
+#pragma GCC unroll 6
+        for (int axis = 0; axis < Axes; ++axis)
+            if (values[axis] == 0) return true;
         return false;
     }
 
     /// Of the axes from `first` on.
     constexpr Value product(int first = 0) const {
         std::uint64_t result = 1; // beside a size of 0, the others might overflow
-        for (int axis = first; axis < Axes; ++axis)
-            result *= static_cast<std::uint64_t>(values[axis]);
+#pragma GCC unroll 6
+        for (int axis = 0; axis < Axes; ++axis)
+            if (axis >= first) result *= static_cast<std::uint64_t>(values[axis]);
         return static_cast<Value>(result);
     }
 
@@ -85,7 +89,12 @@ struct axis_values {
             std::swap(values[axis], values[axis + 1]);
     }
 
-    constexpr bool operator==(const axis_values&) const = default;
+    constexpr bool operator==(const axis_values& other) const {
+#pragma GCC unroll 6
+        for (int axis = 0; axis < Axes; ++axis)
+            if (values[axis] != other.values[axis]) return false;
+        return true;
+    }
 };
 
 /// The sizes, strides or a position of data or of items. Axes past the rank hold 1 in a size and 0 in a position.

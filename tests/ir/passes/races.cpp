@@ -44,7 +44,8 @@ TEST_CASE("a proof that fails says which numbers it wants") {
     kernel.interior(3);
     const ir::subject to = ir::find_subjects(kernel.code)[0];
     const auto finding = [&](ir::inputs known) {
-        return ir::rule_out_races(kernel.code, to, {kernel.code, to.accesses}, {kernel.all, {}, {100, 1, 1}, known});
+        return ir::rule_out_races(kernel.code, to, {kernel.code, to.accesses},
+                                  {kernel.all, {}, kernel.items.end, known});
     };
     CHECK_FALSE(finding(0).is_proved);
     CHECK(finding(0).wanted == ir::input_for(4));

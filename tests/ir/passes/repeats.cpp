@@ -17,7 +17,8 @@ using support::listing;
 /// The body of the kernel that copies an expression.
 ir::body copy_of(const nd::expression<unsigned>& source) {
     using namespace nd::detail;
-    const operands all = copy_kernel(with_repeats_marked(source.parts()), dense_view(type_of<unsigned>, 1, {3, 1, 1}));
+    const operands all =
+        copy_kernel(with_repeats_marked(source.parts()), dense_view(type_of<unsigned>, 1, shape_t::sizes(3)));
     return ir::remove_unused(ir::share_repeats(ir::lower(all, {}, true), all));
 }
 

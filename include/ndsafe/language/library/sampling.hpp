@@ -55,19 +55,29 @@ NDSAFE_DETAIL_UNCHECKED_MODULE(ndsafe::detail::sampling,
     template <class View, class Real, int Rank>
     auto sample_grid(const View& view, ndsafe::vec<Real, Rank> position) {
         const auto x = sampling::split(position.x, view.extent(0)), y = sampling::split(position.y, view.extent(1));
-        const auto at = [&](int right, int down, [[maybe_unused]] ndsafe::index_t z) {
+        const auto at = [&](int right, int down, [[maybe_unused]] ndsafe::index_t z,
+                            [[maybe_unused]] ndsafe::index_t w) {
             if constexpr (Rank == 2) return view.clamped(x.first + right, y.first + down);
-            else return view.clamped(x.first + right, y.first + down, z);
+            else if constexpr (Rank == 3) return view.clamped(x.first + right, y.first + down, z);
+            else return view.clamped(x.first + right, y.first + down, z, w);
         };
-        const auto plane = [&](ndsafe::index_t z) {
-            return sampling::blend(sampling::blend(at(0, 0, z), at(1, 0, z), x.second),
-                                   sampling::blend(at(0, 1, z), at(1, 1, z), x.second), y.second);
+        const auto plane = [&](ndsafe::index_t z, ndsafe::index_t w) {
+            return sampling::blend(sampling::blend(at(0, 0, z, w), at(1, 0, z, w), x.second),
+                                   sampling::blend(at(0, 1, z, w), at(1, 1, z, w), x.second), y.second);
         };
         if constexpr (Rank == 2) {
-            return plane(0);
+            return plane(0, 0);
         } else {
-            const auto [z, w] = sampling::split(position.z, view.extent(2));
-            return sampling::blend(plane(z), plane(z + 1), w);
+            const auto z = sampling::split(position.z, view.extent(2));
+            const auto volume = [&](ndsafe::index_t w) {
+                return sampling::blend(plane(z.first, w), plane(z.first + 1, w), z.second);
+            };
+            if constexpr (Rank == 3) {
+                return volume(0);
+            } else {
+                const auto w = sampling::split(position.w, view.extent(3));
+                return sampling::blend(volume(w.first), volume(w.first + 1), w.second);
+            }
         }
     }
 )

@@ -68,7 +68,12 @@ public:
             bind_buffer(index + 1, work.report_buffer());
         }
 
-        settings numbers = placed.numbers;
+        settings& numbers = numbers_;
+        for (const auto& member : code.arguments.members()) {
+            if (member.source.from != argument::source::setting) continue;
+            const auto which = static_cast<setting>(member.source.which);
+            numbers[which][member.source.axis] = placed.numbers[which][member.source.axis];
+        }
         numbers[setting::first_site][0] = has_users_items ? first_site_ : first_itemless_site_;
         numbers[setting::interior_first] = interior.first;
         numbers[setting::interior_end] = interior.end;
@@ -161,6 +166,7 @@ private:
     compute::kernel native_;
     index_t max_group_size_ = 0;
     int first_site_ = 0, first_itemless_site_ = 0;
+    settings numbers_; // of the launch at hand; only those that the kernel takes are copied
     std::string block_;
 
     lean_vector<index_t> bound_serials_ = lean_vector<index_t>(code.buffers.size());
