@@ -44,14 +44,18 @@ struct axis_values {
     /// These sizes, and 1 along the other axes.
     static constexpr axis_values sizes(Value x, Value y = 1, Value z = 1) {
         axis_values result = all(1);
-        result[0] = x, result[1] = y, result[2] = z;
+        result[0] = x;
+        result[1] = y;
+        result[2] = z;
         return result;
     }
 
     /// These coordinates, and 0 along the other axes.
     static constexpr axis_values position(Value x, Value y = 0, Value z = 0) {
         axis_values result;
-        result[0] = x, result[1] = y, result[2] = z;
+        result[0] = x;
+        result[1] = y;
+        result[2] = z;
         return result;
     }
 
