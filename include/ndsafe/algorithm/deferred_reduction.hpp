@@ -1,10 +1,11 @@
 #pragma once
 
+#include <ndsafe/algorithm/pending_reduction.hpp>
+#include <ndsafe/algorithm/row_fusion.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/reduce.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/ownership.hpp>
-#include <ndsafe/runtime/memory/deferred.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -17,16 +18,8 @@ inline constexpr int max_reduction_depth = 100;
 
 namespace detail {
 
-/// The results of a reduction that has not run yet. They will lie side by side, x fastest.
-struct deferred_reduction final : deferred_storage {
-    stored_reduction work;
-    tiling by;
-
-    /// One element for each tile, with the source's rank.
-    operand results() const {
-        return dense_view(work.steps.result(), source[0].rank, by.tile_counts(source[0].shape.extent));
-    }
-
+/// How a `pending_reduction` runs.
+struct deferred_reduction final : pending_reduction {
     std::shared_ptr<storage> compute(const queue& q, const operands& ready) const override {
         const operand filled = temporary_like(q, results());
         reduce_into(q, ready, work, tiling{by.tile}, filled);
@@ -34,17 +27,12 @@ struct deferred_reduction final : deferred_storage {
     }
 
     bool write_directly(const queue& q, const operands& reader, const operand& destination) const override {
-        if (reader[0].kind != operand_kind::view || reader[0].shape.extent != by.result_extent(source[0].shape.extent))
-            return false;
+        if (reader[0].kind != operand_kind::view) return write_by_rows(q, reader, destination);
+        if (reader[0].shape.extent != by.result_extent(source[0].shape.extent)) return false;
         reduce_into(q, source, work, by, destination);
         return true;
     }
 };
-
-/// The reduction that a view stands for, if any.
-inline const deferred_reduction* reduction_of(const operand& part) {
-    return static_cast<const deferred_reduction*>(deferred_of(part)); // nothing else is deferred
-}
 
 /// A view of `rank` axes that stands for the results of a reduction.
 NDSAFE_DETAIL_ENTRY operands deferred_results(const operands& source, stored_reduction work, const tiling& by,

@@ -9,7 +9,7 @@
 
 namespace ndsafe::detail::codegen {
 
-extern const schedule item_schedule, group_schedule, reduce_schedule;
+extern const schedule item_schedule, group_schedule, reduce_schedule, row_schedule;
 
 } // namespace ndsafe::detail::codegen
 
@@ -18,5 +18,6 @@ extern const schedule item_schedule, group_schedule, reduce_schedule;
 #include <ndsafe/kernels/group/schedule.hpp>
 #include <ndsafe/kernels/map/schedule.hpp>
 #include <ndsafe/kernels/reduce/schedule.hpp>
+#include <ndsafe/kernels/rows/schedule.hpp>
 
 #endif

@@ -44,11 +44,11 @@ inline operands shortcut_input(const operands& all, std::size_t position) {
     return {all.begin() + first, all.begin() + next_sibling(all, first)};
 }
 
-/// Appends a view to a tree that is being copied, in place of the operand `replaced` and all that is part of it.
-inline void append_in_place_of(operands& copy, const operand& replaced, const operand& view) {
+/// Appends to a tree that is being copied, in place of the operand `replaced` and all that is part of it.
+inline void append_in_place_of(operands& copy, const operand& replaced, operand_span parts) {
     for (std::size_t k = 0; k < copy.size(); ++k)
-        if (next_sibling(copy, k) > copy.size()) copy[k].descendants -= replaced.descendants;
-    copy.push_back(view);
+        if (next_sibling(copy, k) > copy.size()) copy[k].descendants += parts[0].descendants - replaced.descendants;
+    append_parts(copy, parts);
 }
 
 /// A view that has the type and extent of a computed one, and no memory yet.

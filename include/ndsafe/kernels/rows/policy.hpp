@@ -1,0 +1,43 @@
+#pragma once
+
+#include <ndsafe/kernels/parts/sharing.hpp>
+#include <ndsafe/kernels/tuning.hpp>
+#include <ndsafe/range/plan.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace ndsafe::detail::codegen {
+
+/// The numbers that decide how rows are shared out. They only affect speed.
+struct row_policy {
+    index_t resident_items;    // the work-items that the device runs in one wave
+    index_t strip_bytes = 64;  // of the widest view: enough in flight, and enough to repay the trees
+    index_t most_bytes = 256;  // of a strip's elements, beyond which they leave the registers
+    index_t team_bytes = 128;  // that a team loads side by side, if its row has them
+    index_t group_items = 128; // unless a team needs more: a barrier holds up fewer
+    index_t least_columns = 8; // side by side in a group, where rows run across memory: a sector of floats
+};
+
+inline row_policy row_policy_for(const device_limits& limits) {
+    row_policy p{.resident_items = limits.compute_units * 1024};
+    if (const char* e = std::getenv("ROW_STRIP")) p.strip_bytes = std::atoi(e);
+    if (const char* e = std::getenv("ROW_TEAM")) p.team_bytes = std::atoi(e);
+    if (const char* e = std::getenv("ROW_GROUP")) p.group_items = std::atoi(e);
+    return p;
+}
+
+/// The largest team for rows along `axis`.
+inline index_t largest_team(const triple& extent, int axis, const device_limits& limits) {
+    const group_bounds bounds = group_bounds_of(limits);
+    const index_t columns = axis == 0 ? 1 : std::min(extent[0], row_policy_for(limits).least_columns);
+    return power_of_two_below(std::min(std::min(bounds.total, tuning::group_items) / columns, bounds.per_axis[axis]));
+}
+
+/// Whether a GPU has the registers for rows of elements of this `size`.
+inline bool can_hold_rows(const triple& extent, int axis, index_t size, const device_limits& limits) {
+    const index_t slots = row_policy_for(limits).most_bytes / std::max<index_t>(size, 4);
+    return !limits.is_cpu && extent[axis] <= slots * largest_team(extent, axis, limits);
+}
+
+} // namespace ndsafe::detail::codegen
