@@ -50,7 +50,8 @@ struct row_reducer {
     const nd::queue* at_once = nullptr;
 
     template <class Source, class Operation>
-    nd::expression<nd::reduce_result<Source, Operation>, 3> operator()(const Source& x, const Operation& operation) const {
+    nd::expression<nd::reduce_result<Source, Operation>, 3> operator()(const Source& x,
+                                                                       const Operation& operation) const {
         const auto lazy = nd::reduce(x, operation, nd::axis<Axis>, nd::keep);
         return at_once == nullptr ? lazy : nd::cast<nd::reduce_result<Source, Operation>>(nd::evaluate(*at_once, lazy));
     }
@@ -82,9 +83,12 @@ void measure(session& s, const std::string& what, const nd::extent<3>& extent, c
         return true;
     };
     const auto run = [&](const nd::queue* at_once) {
-        return s.finished([&, at_once] { nd::copy(s.q, formula(x, row_reducer<Axis>{x.size() / extent[Axis], at_once}), y); });
+        return s.finished([&, at_once] {
+            nd::copy(s.q, formula(x, row_reducer<Axis>{x.size() / extent[Axis], at_once}), y);
+        });
     };
-    s.measure({name, 2.0 * sizeof(T) * static_cast<double>(x.size()), run(nullptr), is_right, {{"three passes", run(&s.q)}}});
+    s.measure(
+        {name, 2.0 * sizeof(T) * static_cast<double>(x.size()), run(nullptr), is_right, {{"three passes", run(&s.q)}}});
 }
 
 void run(session& s) {

@@ -20,7 +20,8 @@ public:
         const int axis = random.one_of({0, 0, 0, 1, 2});
         extent_[axis] = row_[axis] = length;
         for (const int other : {(axis + 1) % 3, (axis + 2) % 3})
-            extent_[other] = random.one_of({index_t{1}, random.between(2, 5), random.between(2, 6000 / length + 2) / 2});
+            extent_[other] =
+                random.one_of({index_t{1}, random.between(2, 5), random.between(2, 6000 / length + 2) / 2});
         if (extent_.product() > 100'000 || random.one_in(6)) extent_[(axis + 1) % 3] = row_[(axis + 1) % 3] = 2;
 
         const element_type ints{"int", "int", &nd::detail::type_of<int>};
@@ -37,8 +38,8 @@ public:
     const nd::queue q;
 
     void compare() const {
-        INFO(nd::detail::join(extent_, 3, "x"), " by ", nd::detail::join(row_, 3, "x"), ": ", values_.description(), "; ",
-             weights_.description(), "; ", results_.description(), "\n", q.limits());
+        INFO(nd::detail::join(extent_, 3, "x"), " by ", nd::detail::join(row_, 3, "x"), ": ", values_.description(),
+             "; ", weights_.description(), "; ", results_.description(), "\n", q.limits());
         run_on_device();
         const shape_t rows = nd::detail::tiling{row_}.tile_counts(extent_);
         nd::detail::for_each_position(rows, [&](const shape_t& first) { expect_row(first); });
@@ -54,12 +55,13 @@ private:
 
     void run_on_device() const {
         constexpr auto column = NDSAFE_LAMBDA([](nd::index<3> i) { return static_cast<int>(i.x() % 5); });
-        const nd::view<int, 3> view = values_.typed<int>();
-        const nd::expression<int, 3> x = sees_positions_ ? view + nd::generate(view.extent(), column) : nd::cast<int>(view);
+        const nd::view<int, 3> view = values_.typed<int, 3>();
+        const nd::expression<int, 3> x =
+            sees_positions_ ? view + nd::generate(view.extent(), column) : nd::cast<int>(view);
         const nd::tiles rows{row_[0], row_[1], row_[2]};
         const auto greatest = nd::reduce(x, nd::maximum, rows);
-        const auto rest = (x - greatest) * weights_.typed<int>();
-        nd::copy(q, nd::cast<int>(nd::reduce(rest, nd::sum, rows) - rest) + greatest, results_.typed<int>());
+        const auto rest = (x - greatest) * weights_.typed<int, 3>();
+        nd::copy(q, nd::cast<int>(nd::reduce(rest, nd::sum, rows) - rest) + greatest, results_.typed<int, 3>());
     }
 
     void expect_row(const shape_t& first) const {

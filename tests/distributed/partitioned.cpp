@@ -320,4 +320,24 @@ TEST_CASE("a lane of a partitioned array is read, written and filled") {
     CHECK(nd::reduce(devices(), pairs.lane(1)) == 23 * 12);
 }
 
+TEST_CASE("a group computes the reductions within an expression") {
+    const nd::extent size{3, 8};
+    nd::partitioned<int, 2> x(devices(), size), y(devices(), size);
+    nd::copy(devices(), sequence(size.size()), x);
+    const auto rows = nd::reduce(x, nd::maximum, nd::axis<0>, nd::keep);
+    const auto columns = nd::reduce(x - rows, nd::maximum, nd::axis<1>, nd::keep);
+    nd::copy(devices(), 1000 * nd::reduce(x, nd::maximum) + 10 * rows + columns, y);
+    std::vector<int> expected;
+    for (int k = 0; k < size.size(); ++k)
+        expected.push_back(23'000 + 10 * (k / 3 * 3 + 2) + k % 3 - 2);
+    CHECK(y.to_vector() == expected);
+    CHECK(nd::reduce(devices(), x - rows, nd::minimum) == -2);
+
+    std::vector<nd::extremum<int, 2>> peaks(8);
+    nd::copy(devices(), nd::reduce(x, nd::arg_max, nd::axis<0>), peaks);
+    CHECK(peaks[7].index == nd::index{2, 7});
+    CHECK_THROWS_WITH_AS(nd::reduce(devices(), nd::reduce(x, nd::maximum, nd::tiles{3, 2}), nd::minimum),
+                         Contains{"needs tiles that take one layer of that axis or all of it"}, nd::argument_error);
+}
+
 } // namespace group_tests

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ndsafe/algorithm/pending_reduction.hpp>
-#include <ndsafe/algorithm/row_fusion.hpp>
 #include <ndsafe/algorithm/expression.hpp>
+#include <ndsafe/algorithm/pending_reduction.hpp>
 #include <ndsafe/algorithm/reduce.hpp>
+#include <ndsafe/algorithm/row_fusion.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/ownership.hpp>
 

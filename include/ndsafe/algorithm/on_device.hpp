@@ -12,7 +12,7 @@
 namespace ndsafe::detail {
 
 inline bool is_host_view(const operand& part) {
-    return part.kind == operand_kind::view && part.memory->is_on_host();
+    return part.memory && part.memory->is_on_host();
 }
 
 /// A copy of a host view. It is dense, except that what is broadcast crosses only once, and is stretched again.

@@ -161,6 +161,9 @@ private:
             joint_axes axes;
             axes.tile = row_;
             axes.add(all_.back().shape);
+            // The results keep a row from being joined to the next.
+            layout results = stretched_view(stages_[0].reduction->results(), 0, destination_.shape.extent).shape;
+            axes.add(results);
             for (std::size_t k = 0; k + 1 < all_.size(); ++k)
                 if (all_[k].memory && found.is_at_item(k)) axes.add(all_[k].shape);
             axes.order();
@@ -170,7 +173,7 @@ private:
             row_ = axes.tile;
             shape = items_of(all_.back());
         }
-        shape.tile = to_grid(row_);
+        shape.tile = row_;
         const int axis = codegen::longest_axis(shape.tile);
         return shape.tile[axis] == row_.product() &&
                codegen::can_hold_rows(shape.range.extent, axis, widest_, queue_.limits());

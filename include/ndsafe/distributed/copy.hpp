@@ -2,12 +2,14 @@
 
 #include <ndsafe/algorithm/copy.hpp>
 #include <ndsafe/algorithm/fill.hpp>
+#include <ndsafe/distributed/deferred.hpp>
 #include <ndsafe/distributed/device_group.hpp>
 #include <ndsafe/distributed/dispatch.hpp>
 #include <ndsafe/distributed/piece_sources.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 namespace ndsafe {
@@ -42,17 +44,6 @@ inline void copy_to_slabs(const group_state& group, const operands& source, cons
     });
 }
 
-/// Gives every process the elements that one of them has.
-inline void share(const group_state& group, const operand& on_host, int owner) {
-    const host_elements elements{*on_host.memory, on_host.shape, on_host.of->size};
-    if (elements.contiguous() != nullptr)
-        return group.links->broadcast({owner, {elements.contiguous(), to_size(elements.bytes())}});
-    std::vector<std::byte> packed(to_size(elements.bytes()));
-    elements.pack(0, elements.size(), packed.data());
-    group.links->broadcast({owner, packed});
-    elements.unpack(0, elements.size(), packed.data());
-}
-
 inline void copy_to_every_host(const group_state& group, const operands& source, const operand& destination) {
     piece_sources pieces{group, source, destination, "nd::copy"};
     if (source[0].kind == operand_kind::computed)
@@ -79,7 +70,7 @@ inline void copy_in_group(const group_state& group, operands source, operand des
             throw argument_error{
                 "a device group copies to an nd::partitioned or to host memory, not to one device's array"};
     });
-    source = converted(*destination.of, source);
+    source = converted(*destination.of, resolved(group, std::move(source)));
     if (slabs_of(destination) != nullptr) return copy_to_slabs(group, source, destination);
     if (is_host_view(source[0])) return copy_on_host(source[0], destination);
     copy_to_every_host(group, source, destination);

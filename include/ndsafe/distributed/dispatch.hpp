@@ -3,6 +3,7 @@
 #include <ndsafe/algorithm/on_device.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/lean_vector.hpp>
+#include <ndsafe/distributed/deferred.hpp>
 #include <ndsafe/distributed/pieces.hpp>
 #include <ndsafe/runtime/launch/dispatch.hpp>
 #include <ndsafe/runtime/races/guarded_dispatch.hpp>
@@ -11,6 +12,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <utility>
 
 namespace ndsafe::detail {
 
@@ -98,6 +100,7 @@ inline void dispatch_whole(const group_state& group, const range_shape& range, o
 
 /// Runs the item kernel at position 0 of `all` on every device of a group, each over its own layers.
 NDSAFE_DETAIL_ENTRY void dispatch(const group_state& group, const range_shape& range, operands all) {
+    all = resolved(group, std::move(all));
     const auto is_in_one_slab = [](const operand& part) {
         return !part.memory || (slabs_of(part) != nullptr && slabs_of(part)->slabs.size() == 1);
     };

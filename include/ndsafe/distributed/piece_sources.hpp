@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <string>
 #include <utility>
+#include <vector>
 
 // Turns an expression over partitioned arrays into ordinary expressions, which the algorithms take as they are.
 namespace ndsafe::detail {
@@ -29,6 +30,17 @@ inline operands window(const operands& source, const layers& shown) {
     return computed_view({"a device group's piece", shifted}, *source[0].of,
                          {rank, trimmed(source[0], shown).shape.extent},
                          {{"source", source}, {"first", value_parts(shown.first)}});
+}
+
+/// Gives every process the elements that one of them has.
+inline void share(const group_state& group, const operand& on_host, int owner) {
+    const host_elements elements{*on_host.memory, on_host.shape, on_host.of->size};
+    if (elements.contiguous() != nullptr)
+        return group.links->broadcast({owner, {elements.contiguous(), to_size(elements.bytes())}});
+    std::vector<std::byte> packed(to_size(elements.bytes()));
+    elements.pack(0, elements.size(), packed.data());
+    group.links->broadcast({owner, packed});
+    elements.unpack(0, elements.size(), packed.data());
 }
 
 /// The layers of an expression that one queue computes.

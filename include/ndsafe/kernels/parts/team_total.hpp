@@ -56,7 +56,9 @@ inline std::string team_total(kernel_text& kernel, const type& total, int axis, 
     const auto declare_shared = [&](index_t count) {
         kernel.declare(text("local ", name, " ", shared, "[", count, "];"), count * total.size);
     };
-    const auto taking = [&](const std::string& other) { return text("const ", name, " nd_other = ", other, ";\n", combine); };
+    const auto taking = [&](const std::string& other) {
+        return text("const ", name, " nd_other = ", other, ";\n", combine);
+    };
 
     if (!kernel.device.quirks.accepts_ptx || axis > 0 || group.product() % tuning::warp != 0) {
         declare_shared(group.product());
@@ -79,8 +81,8 @@ inline std::string team_total(kernel_text& kernel, const type& total, int axis, 
     if (team <= tuning::warp) return in_warp(team);
     declare_shared(group.product() / tuning::warp);
     const index_t warps = team / tuning::warp;
-    return in_warp(tuning::warp) + fill(totals_of_warps, {{"shared", shared}, {"warp", tuning::warp}, {"warps", warps}}) +
-           in_warp(warps);
+    return in_warp(tuning::warp) +
+           fill(totals_of_warps, {{"shared", shared}, {"warp", tuning::warp}, {"warps", warps}}) + in_warp(warps);
 }
 
 } // namespace ndsafe::detail::codegen

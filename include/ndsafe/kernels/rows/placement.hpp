@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ndsafe/kernels/rows/policy.hpp>
 #include <ndsafe/kernels/parts/sharing.hpp>
 #include <ndsafe/kernels/parts/strip_layout.hpp>
+#include <ndsafe/kernels/rows/policy.hpp>
 #include <ndsafe/kernels/rows/stages.hpp>
 #include <ndsafe/kernels/schedule.hpp>
 #include <ndsafe/kernels/tuning.hpp>
@@ -21,7 +21,7 @@ inline constexpr index_t most_row_lanes = 8;
 
 struct row_form : base_form {
     strip_layout strip{}; // its axis is that of the rows
-    triple group{1, 1, 1};
+    shape_t group = shape_t::all(1);
 
     index_t team() const { return group[strip.axis]; }
 
@@ -31,7 +31,7 @@ struct row_form : base_form {
 /// The shape's tile is one row.
 inline placement place_rows(const situation& s) {
     const row_policy policy = row_policy_for(s.limits);
-    const triple& extent = s.shape.range.extent;
+    const shape_t& extent = s.shape.range.extent;
     const auto power_above = [](index_t n) { return static_cast<index_t>(std::bit_ceil(to_size(n))); };
     const int axis = longest_axis(s.shape.tile);
     const index_t length = extent[axis], widest = widest_element(s, s.all.size());
@@ -41,17 +41,18 @@ inline placement place_rows(const situation& s) {
     group_bounds bounds = group_bounds_of(s.limits);
     index_t shared_bytes = 1;
     for (const row_stage& stage : stages_of(s.all))
-        if (stage.target + 1 < s.all.size()) shared_bytes += s.all[reduction_roles{s.all, stage.target}.identity].of->size;
+        if (stage.target + 1 < s.all.size())
+            shared_bytes += s.all[reduction_roles{s.all, stage.target}.identity].of->size;
     bounds.total = power_of_two_below(std::min(bounds.total, s.limits.local_memory / shared_bytes));
 
     const index_t slots = std::max(policy.strip_bytes / std::max<index_t>(widest, 2), lanes);
     const index_t to_fill_device = policy.resident_items / (extent.product() / length);
     const index_t wanted = std::max(
         {divide_up(length, slots), to_fill_device, axis == 0 ? policy.team_bytes / (lanes * widest) : index_t{1}});
-    const index_t team = std::min({power_above(std::min(wanted, length / lanes)),
-                                   largest_team(extent, axis, s.limits), bounds.total});
+    const index_t team =
+        std::min({power_above(std::min(wanted, length / lanes)), largest_team(extent, axis, s.limits), bounds.total});
 
-    row_form form{{.rank = s.shape.range.rank, .is_narrow = can_narrow(s), .has_aliases = s.has_aliases},
+    row_form form{{.rank = s.shape.moving_axes(), .is_narrow = can_narrow(s), .has_aliases = s.has_aliases},
                   {.lanes = static_cast<int>(lanes),
                    .repeats = static_cast<int>(divide_up(length, team * lanes)),
                    .axis = axis,
@@ -59,7 +60,7 @@ inline placement place_rows(const situation& s) {
                    .has_aligned_memory = s.alignment >= tuning::load_bytes}};
     form.group[axis] = team;
     const index_t items = std::min(bounds.total, axis == 0 ? policy.group_items : tuning::group_items);
-    for (int other = 0; other < 3; ++other)
+    for (int other = 0; other < std::min(form.rank, grid_rank); ++other)
         if (other != axis)
             form.group[other] = power_of_two_below(
                 std::min({items / form.group.product(), power_above(extent[other]), bounds.per_axis[other]}));

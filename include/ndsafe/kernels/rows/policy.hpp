@@ -28,16 +28,18 @@ inline row_policy row_policy_for(const device_limits& limits) {
 }
 
 /// The largest team for rows along `axis`.
-inline index_t largest_team(const triple& extent, int axis, const device_limits& limits) {
+inline index_t largest_team(const shape_t& extent, int axis, const device_limits& limits) {
     const group_bounds bounds = group_bounds_of(limits);
     const index_t columns = axis == 0 ? 1 : std::min(extent[0], row_policy_for(limits).least_columns);
     return power_of_two_below(std::min(std::min(bounds.total, tuning::group_items) / columns, bounds.per_axis[axis]));
 }
 
 /// Whether a GPU has the registers for rows of elements of this `size`.
-inline bool can_hold_rows(const triple& extent, int axis, index_t size, const device_limits& limits) {
+inline bool can_hold_rows(const shape_t& extent, int axis, index_t size, const device_limits& limits) {
     const index_t slots = row_policy_for(limits).most_bytes / std::max<index_t>(size, 4);
-    return !limits.is_cpu && extent[axis] <= slots * largest_team(extent, axis, limits);
+    const bool is_on_grid = axis < 2 || extent.product(grid_rank) == 1; // and so not folded with other axes
+    return !limits.is_cpu && is_on_grid && axis < grid_rank &&
+           extent[axis] <= slots * largest_team(extent, axis, limits);
 }
 
 } // namespace ndsafe::detail::codegen

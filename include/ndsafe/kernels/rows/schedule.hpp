@@ -29,7 +29,9 @@ inline ir::body lower_element(const operands& all, const row_stage& stage, int r
 
 inline ir::program lower_rows(const operands& all, const launch_shape& shape, const target& device) {
     ir::program kernel{"nd::copy", {}, {}};
-    const auto add = [&](ir::body code) { ir::add_body(kernel, std::move(code), kernel_text::purpose_on(device), all); };
+    const auto add = [&](ir::body code) {
+        ir::add_body(kernel, std::move(code), kernel_text::purpose_on(device), all);
+    };
     for (const row_stage& stage : stages_of(all)) {
         add(lower_element(all, stage, shape.range.rank, device.has_doubles));
         for (std::size_t k = 0; k + 1 < bodies_of_stage && stage.target + 1 < all.size(); ++k)

@@ -21,7 +21,7 @@ inline constexpr std::size_t bodies_of_stage = 2 + static_cast<std::size_t>(redu
 
 // Only the last repeat of a strip can lie past the end of the row.
 inline constexpr const char* row_kernel = R"(
-$rank
+$ids
 $position
 const bool nd_has_row = $has_row;
 const bool nd_has_last = nd_at_$a + $last < $end;
@@ -65,12 +65,12 @@ public:
         stages += run_strip(stages_.size() - 1, [] { return std::string{}; });
         const std::string position = for_axes(kernel_.form.axes(), "\n", [&](int axis) {
             return along(kernel_, axis,
-                         axis == strip_.axis ? "const $int nd_at_$a = (int)get_local_id($n) * $lanes;"
-                                             : "const $int nd_at_$a = $first + ($int)get_global_id($n);",
+                         axis == strip_.axis ? "const $int nd_at_$a = (int)$get_local_id * $lanes;"
+                                             : "const $int nd_at_$a = $first + ($int)$get_global_id;",
                          {{"lanes", strip_.lanes}});
         });
         return finish_kernel(kernel_, along(kernel_, strip_.axis, row_kernel,
-                                            {{"rank", rank_in_group(kernel_.form.work_group)},
+                                            {{"ids", rank_in_group(kernel_.form.work_group) + unfolded_ids(kernel_)},
                                              {"position", position},
                                              {"has_row", each_axis(kernel_, " && ", "nd_at_$a < $end")},
                                              {"last", text(strip_.repeats - 1, " * ", strip_.step)},
@@ -96,7 +96,7 @@ private:
         const auto [source, target] = stages_[stage];
         for (std::size_t k = 0; k < kernel_.all.size(); ++k) {
             const std::size_t variable = kernel_.all[k].variable;
-            kernel_.stand_ins[k] = variable != 0             ? name_of(variable) + (variable % 2 == 1 ? "[nd_slot]" : "")
+            kernel_.stand_ins[k] = variable != 0 ? name_of(variable) + (variable % 2 == 1 ? "[nd_slot]" : "")
                                    : k < source || k > target ? "(of another stage)"
                                                               : "";
         }
@@ -118,25 +118,27 @@ private:
         const reduction_roles roles{all, stages_[stage].target};
         const type& total = *all[roles.identity].of;
         const std::string strip = run_strip(stage, [&] {
-            return fill(adding_element,
-                        {{"lift", apply(stage, reduction_step::lift, "nd_lifted", {"0"})},
-                         {"merge", apply(stage, reduction_step::merge, "nd_batch", {"nd_batch", "nd_lifted"})},
-                         {"lanes", strip_.lanes},
-                         {"accumulate", apply(stage, reduction_step::accumulate, "nd_total", {"nd_total", "nd_batch"})}});
+            return fill(
+                adding_element,
+                {{"lift", apply(stage, reduction_step::lift, "nd_lifted", {"0"})},
+                 {"merge", apply(stage, reduction_step::merge, "nd_batch", {"nd_batch", "nd_lifted"})},
+                 {"lanes", strip_.lanes},
+                 {"accumulate", apply(stage, reduction_step::accumulate, "nd_total", {"nd_total", "nd_batch"})}});
         });
         const std::string combine = apply(stage, reduction_step::combine, "nd_total", {"nd_total", "nd_other"});
         const std::string result = name_of(result_of_stage(stage));
-        return fill(reducing_stage, {{"element", kernel_.types.name(*all[roles.source].of)},
-                                     {"elements", name_of(elements_of_stage(stage))},
-                                     {"slots", strip_.repeats * strip_.lanes},
-                                     {"result", kernel_.types.name(*all[roles.results].of)},
-                                     {"its_result", result},
-                                     {"total", kernel_.types.name(total)},
-                                     {"identity", kernel_.input({argument::source::bytes, roles.identity}, total, "identity")},
-                                     {"lifted", kernel_.types.name(roles.lifted(all))},
-                                     {"strip", strip},
-                                     {"team", team_total(kernel_, total, strip_.axis, combine)},
-                                     {"finish", apply(stage, reduction_step::finish, result, {"nd_total"})}});
+        return fill(reducing_stage,
+                    {{"element", kernel_.types.name(*all[roles.source].of)},
+                     {"elements", name_of(elements_of_stage(stage))},
+                     {"slots", strip_.repeats * strip_.lanes},
+                     {"result", kernel_.types.name(*all[roles.results].of)},
+                     {"its_result", result},
+                     {"total", kernel_.types.name(total)},
+                     {"identity", kernel_.input({argument::source::bytes, roles.identity}, total, "identity")},
+                     {"lifted", kernel_.types.name(roles.lifted(all))},
+                     {"strip", strip},
+                     {"team", team_total(kernel_, total, strip_.axis, combine)},
+                     {"finish", apply(stage, reduction_step::finish, result, {"nd_total"})}});
     }
 
     kernel_text kernel_;

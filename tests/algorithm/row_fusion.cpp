@@ -1,0 +1,103 @@
+#include <ndsafe.hpp>
+
+#include <support/device.hpp>
+#include <support/errors.hpp>
+#include <support/sequence.hpp>
+#include <support/sequences.hpp>
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+namespace row_fusion_tests {
+
+namespace nd = ndsafe;
+using nd::index_t;
+
+const nd::queue& gpu() {
+    return support::queue_with_schedule(false);
+}
+
+template <int Rank>
+nd::expression<float, Rank> softmax(const nd::expression<float, Rank>& x) {
+    const auto e = nd::exp(x - nd::reduce(x, nd::maximum, nd::axis<0>, nd::keep));
+    return e / nd::reduce(e, nd::sum, nd::axis<0>, nd::keep);
+}
+
+/// Checks that `found` is the softmax of each row of so many `logits`.
+void check_softmax(const std::vector<float>& found, const std::vector<float>& logits, std::size_t length) {
+    double worst = 0;
+    for (std::size_t first = 0; first < logits.size(); first += length) {
+        double sum = 0;
+        for (std::size_t k = first; k < first + length; ++k)
+            sum += std::exp(double{logits[k]});
+        for (std::size_t k = first; k < first + length; ++k)
+            worst = std::fmax(worst, std::abs(found[k] - std::exp(double{logits[k]}) / sum));
+    }
+    CHECK(worst < 1e-6);
+    CHECK(std::ranges::none_of(found, [](float x) { return std::isnan(x); }));
+}
+
+std::vector<float> logits(index_t count) {
+    return support::tabulate<float>(count, [](index_t k) { return 90 + static_cast<float>(k * 37 % 101) / 8; });
+}
+
+TEST_CASE("a softmax is one kernel where its rows fit on the chip" * doctest::test_suite("small")) {
+    for (const index_t length : {index_t{12}, index_t{77}}) {
+        const std::vector<float> given = logits(length * 5);
+        nd::array<float, 2> x(gpu(), nd::extent{length, 5}, given);
+        const support::activity work{gpu()};
+        nd::copy(gpu(), softmax(nd::cast<float>(x)), x);
+        CHECK(work.launches() == 1);
+        check_softmax(x.to_vector(), given, static_cast<std::size_t>(length));
+    }
+}
+
+TEST_CASE("longer rows, and a CPU's, give the same in several kernels") {
+    const std::vector<float> given = logits(60'000);
+    for (const bool is_cpu : {false, true}) {
+        const nd::queue& q = support::queue_with_schedule(is_cpu);
+        const nd::array<float, 2> x(q, nd::extent{30'000, 2}, given);
+        check_softmax(nd::evaluate(q, softmax(nd::cast<float>(x))).to_vector(), given, 30'000);
+    }
+}
+
+TEST_CASE("rows fuse beside a mask that looks at positions, at any rank") {
+    const nd::extent size{6, 6, 2, 3};
+    std::vector<float> given = logits(size.size());
+    const nd::array<float, 4> x(gpu(), size, given);
+    const auto is_past = nd::generate(size, NDSAFE_LAMBDA([](nd::index<4> i) { return i.x() <= i.y(); }));
+    const support::activity work{gpu()};
+    const auto attention = nd::evaluate(gpu(), softmax(nd::where(is_past, x, -INFINITY)));
+    CHECK(work.launches() == 1);
+    for (std::size_t k = 0; k < given.size(); ++k)
+        if (k % 6 > k / 6 % 6) given[k] = -INFINITY;
+    check_softmax(attention.to_vector(), given, 6);
+}
+
+TEST_CASE("what is computed from a row's reductions alone stays in the kernel") {
+    const nd::array<float, 2> x(gpu(), nd::extent{4, 1 << 17}, support::tabulate<float>(1 << 19, [](index_t k) {
+                                    return k / 4 % 100 + (k % 2 == 0 ? -3 : 3);
+                                }));
+    const auto centred = x - nd::reduce(x, nd::sum, nd::axis<0>, nd::keep) / 4;
+    const auto normal = centred / nd::sqrt(nd::reduce(centred * centred, nd::sum, nd::axis<0>, nd::keep) / 4);
+    const support::activity work{gpu()};
+    const std::vector<float> found = nd::evaluate(gpu(), normal).to_vector();
+    CHECK(work.launches() == 1);
+    CHECK(found.front() == doctest::Approx(-1));
+    CHECK(found.back() == doctest::Approx(1));
+}
+
+TEST_CASE("rows whose source the destination overlaps are read first, and their faults are reported") {
+    nd::array<int, 2> x(gpu(), nd::extent{3, 2}, support::sequence(6));
+    nd::copy(gpu(), x.flip(1) + nd::reduce(x, nd::maximum, nd::axis<0>, nd::keep), x);
+    CHECK(x.to_vector() == std::vector{5, 6, 7, 5, 6, 7});
+
+    nd::copy(gpu(), 42 / (x - nd::reduce(x, nd::maximum, nd::axis<0>, nd::keep)), x);
+    CHECK(support::message_of<nd::bounds_error>([] { gpu().finish(); }).starts_with("integer division by zero"));
+}
+
+} // namespace row_fusion_tests
