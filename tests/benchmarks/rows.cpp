@@ -60,8 +60,9 @@ struct row_reducer {
 template <class T, int Axis = 0, class Formula>
 void measure(session& s, const std::string& what, const nd::extent<3>& extent, const Formula& formula,
              std::vector<double> (*on_host)(std::vector<double>)) {
-    const std::string name = nd::detail::text(what, sizeof(T) == 2 ? ", halves, " : ", floats, ",
-                                              nd::detail::join(extent, 3, "x"), " along ", "xyz"[Axis]);
+    const std::string name =
+        nd::detail::text(what, sizeof(T) == 2 ? ", halves, " : ", floats, ", nd::detail::join(extent, 3, "x"),
+                         " along ", nd::detail::axis_names[Axis]);
     if (!s.wants(name)) return;
     const nd::array<T, 3> x = nd::evaluate(s.q, nd::cast<T>(noisy<float>(s.q, extent) / 16.0F));
     nd::array<T, 3> y(s.q, extent);

@@ -3,6 +3,7 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/opencl/arithmetic.hpp>
 #include <ndsafe/opencl/halves.hpp>
+#include <ndsafe/opencl/inline_maths.hpp>
 #include <ndsafe/opencl/kernel_text.hpp>
 
 #include <string>
@@ -53,6 +54,10 @@ inline c_value library_call(kernel_text& kernel, const ir::instruction& step, co
                             const c_values& arguments) {
     const std::string_view name = step.spelling;
     if (name == "half_to_float" || name == "to_half") return half_conversion(kernel, name, first, arguments[0]);
+    if (name == "exp" && first.size == 4 && kernel.device.quirks.calls_scalar_maths) {
+        kernel.types.require(inline_exp);
+        return {text("nd_exp(", arguments[0].text, ")")};
+    }
     const bool is_magnitude = name == "abs" && step.of->is_integer(); // the built-in is unsigned, and never overflows
     c_value formula{text(name == "abs" && !is_magnitude ? "fabs" : name, "($a", arguments.size() > 1 ? ", $b" : "",
                          arguments.size() > 2 ? ", $c)" : ")")};

@@ -27,6 +27,7 @@ struct driver_quirks {
     bool breaks_skipped_barriers =
         false; // after a barrier that a branch can skip, all items take the first one's branches
     bool breaks_partial_unrolling = false; // 7.1 crashes on such a loop of unknown length in a kernel with barriers
+    bool calls_scalar_maths = false;       // once for each turn of a loop, which then does not vectorise
 };
 
 inline driver_quirks quirks_of(driver which) {
@@ -35,7 +36,7 @@ inline driver_quirks quirks_of(driver which) {
         has.misnegates_shorts = has.pads_buffers = which == driver::nvidia;
     has.reorders_floating_sums = has.vectorises_across_items = has.breaks_unrolled_groups =
         has.breaks_gpu_kernels_on_cpus = which == driver::intel;
-    has.breaks_skipped_barriers = has.breaks_partial_unrolling = which == driver::pocl;
+    has.breaks_skipped_barriers = has.breaks_partial_unrolling = has.calls_scalar_maths = which == driver::pocl;
     return has;
 }
 
