@@ -14,7 +14,7 @@ namespace {
 /// Takes each row's greatest element from it, weights the rest, and subtracts them from their sum.
 class random_rows {
 public:
-    explicit random_rows(random_source& random) : q{on_gpu_schedule(random)} {
+    explicit random_rows(random_source& random) : q{fresh_queue(random)} {
         const index_t length = random.one_of(
             {random.between(2, 9), random.between(10, 300), 4 * random.between(1, 600), random.between(300, 3000)});
         const int axis = random.one_of({0, 0, 0, 1, 2});
@@ -47,12 +47,6 @@ public:
     }
 
 private:
-    static nd::queue on_gpu_schedule(random_source& random) {
-        nd::device_limits limits = fresh_queue(random).limits();
-        limits.is_cpu = false;
-        return support::queue().restricted_to(limits);
-    }
-
     void run_on_device() const {
         constexpr auto column = NDSAFE_LAMBDA([](nd::index<3> i) { return static_cast<int>(i.x() % 5); });
         const nd::view<int, 3> view = values_.typed<int, 3>();

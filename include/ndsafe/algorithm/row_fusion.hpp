@@ -61,9 +61,9 @@ inline operands with_reductions_stretched(const operands& tree) {
 }
 
 /// The operands of a kernel of rows.
-class row_kernel {
+class row_program {
 public:
-    row_kernel(const queue& q, const operands& source, const operand& destination)
+    row_program(const queue& q, const operands& source, const operand& destination)
         : queue_{q}, destination_{destination} {
         add_source(source);
         all_.push_back(destination);
@@ -191,8 +191,7 @@ private:
 
 /// Writes an expression and the reductions of its rows in one kernel. Returns false, having done nothing, if it cannot.
 inline bool write_by_rows(const queue& q, const operands& source, const operand& destination) {
-    return !q.limits().is_cpu && destination.shape.size() > 0 && !has_slabs(source) &&
-           row_kernel{q, source, destination}.run();
+    return destination.shape.size() > 0 && !has_slabs(source) && row_program{q, source, destination}.run();
 }
 
 } // namespace ndsafe::detail

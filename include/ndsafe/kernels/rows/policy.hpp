@@ -17,6 +17,8 @@ struct row_policy {
     index_t team_bytes = 128;  // that a team loads side by side, if its row has them
     index_t group_items = 128; // unless a team needs more: a barrier holds up fewer
     index_t least_columns = 8; // side by side in a group, where rows run across memory: a sector of floats
+
+    index_t cached_bytes = 64 << 10; // of a row on a CPU: a few of them stay in the second cache
 };
 
 inline row_policy row_policy_for(const device_limits& limits) {
@@ -34,12 +36,13 @@ inline index_t largest_team(const shape_t& extent, int axis, const device_limits
     return power_of_two_below(std::min(std::min(bounds.total, tuning::group_items) / columns, bounds.per_axis[axis]));
 }
 
-/// Whether a GPU has the registers for rows of elements of this `size`.
+/// Whether rows of elements of this `size` fit in a GPU's registers, or in a CPU's cache.
 inline bool can_hold_rows(const shape_t& extent, int axis, index_t size, const device_limits& limits) {
-    const index_t slots = row_policy_for(limits).most_bytes / std::max<index_t>(size, 4);
+    const row_policy policy = row_policy_for(limits);
+    if (limits.is_cpu) return axis == 0 && size <= tuning::cache_line && extent[0] <= policy.cached_bytes / size;
+    const index_t slots = policy.most_bytes / std::max<index_t>(size, 4);
     const bool is_on_grid = axis < 2 || extent.product(grid_rank) == 1; // and so not folded with other axes
-    return !limits.is_cpu && is_on_grid && axis < grid_rank &&
-           extent[axis] <= slots * largest_team(extent, axis, limits);
+    return is_on_grid && axis < grid_rank && extent[axis] <= slots * largest_team(extent, axis, limits);
 }
 
 } // namespace ndsafe::detail::codegen

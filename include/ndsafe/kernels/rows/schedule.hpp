@@ -3,9 +3,9 @@
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/kernels/reduce/steps.hpp>
-#include <ndsafe/kernels/rows/placement.hpp>
+#include <ndsafe/kernels/rows/loops.hpp>
 #include <ndsafe/kernels/rows/stages.hpp>
-#include <ndsafe/kernels/rows/writer.hpp>
+#include <ndsafe/kernels/rows/teams.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -43,7 +43,16 @@ inline ir::program lower_rows(const operands& all, const launch_shape& shape, co
     return kernel;
 }
 
-NDSAFE_DETAIL_ENTRY_DATA schedule row_schedule{lower_rows, place_rows, traits_of_all<row_form>};
+/// The shape's tile is one row.
+inline placement place_rows(const situation& s) {
+    const base_form base{.rank = s.shape.moving_axes(), .is_narrow = can_narrow(s), .has_aliases = s.has_aliases};
+    placement result;
+    result.numbers[setting::end] = result.positions.end = s.shape.range.extent;
+    result.form = s.limits.is_cpu ? place_row_loops(s, base, result) : place_row_teams(s, base, result);
+    return result;
+}
+
+NDSAFE_DETAIL_ENTRY_DATA schedule row_schedule{lower_rows, place_rows, traits_of_all<row_loop_form, row_team_form>};
 
 } // namespace ndsafe::detail::codegen
 NDSAFE_DETAIL_COLD_END

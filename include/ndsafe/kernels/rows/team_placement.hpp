@@ -12,24 +12,23 @@
 #include <bit>
 #include <cstddef>
 
-// Each row goes to a team of work-items in one group, and each of those holds a strip of it in registers.
+// On a GPU, each row goes to a team of work-items in one group, and each of those holds a strip of it in registers.
 
 namespace ndsafe::detail::codegen {
 
 /// So many can be summed one after another within the stated error of a sum.
 inline constexpr index_t most_row_lanes = 8;
 
-struct row_form : base_form {
+struct row_team_form : base_form {
     strip_layout strip{}; // its axis is that of the rows
     shape_t group = shape_t::all(1);
 
     index_t team() const { return group[strip.axis]; }
 
-    bool operator==(const row_form&) const = default;
+    bool operator==(const row_team_form&) const = default;
 };
 
-/// The shape's tile is one row.
-inline placement place_rows(const situation& s) {
+inline variant place_row_teams(const situation& s, const base_form& base, placement& result) {
     const row_policy policy = row_policy_for(s.limits);
     const shape_t& extent = s.shape.range.extent;
     const auto power_above = [](index_t n) { return static_cast<index_t>(std::bit_ceil(to_size(n))); };
@@ -52,12 +51,12 @@ inline placement place_rows(const situation& s) {
     const index_t team =
         std::min({power_above(std::min(wanted, length / lanes)), largest_team(extent, axis, s.limits), bounds.total});
 
-    row_form form{{.rank = s.shape.moving_axes(), .is_narrow = can_narrow(s), .has_aliases = s.has_aliases},
-                  {.lanes = static_cast<int>(lanes),
-                   .repeats = static_cast<int>(divide_up(length, team * lanes)),
-                   .axis = axis,
-                   .is_preloaded = true,
-                   .has_aligned_memory = s.alignment >= tuning::load_bytes}};
+    row_team_form form{base,
+                       {.lanes = static_cast<int>(lanes),
+                        .repeats = static_cast<int>(divide_up(length, team * lanes)),
+                        .axis = axis,
+                        .is_preloaded = true,
+                        .has_aligned_memory = s.alignment >= tuning::load_bytes}};
     form.group[axis] = team;
     const index_t items = std::min(bounds.total, axis == 0 ? policy.group_items : tuning::group_items);
     for (int other = 0; other < std::min(form.rank, grid_rank); ++other)
@@ -65,10 +64,9 @@ inline placement place_rows(const situation& s) {
             form.group[other] = power_of_two_below(
                 std::min({items / form.group.product(), power_above(extent[other]), bounds.per_axis[other]}));
 
-    placement result{.form = variant{form}, .work_items = {form.rank, extent, form.group}};
+    result.work_items = {form.rank, extent, form.group};
     result.work_items.extent[axis] = team;
-    result.numbers[setting::end] = result.positions.end = extent;
-    return result;
+    return variant{form};
 }
 
 } // namespace ndsafe::detail::codegen
