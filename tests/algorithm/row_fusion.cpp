@@ -95,7 +95,7 @@ TEST_CASE("rows whose source the destination overlaps are read first, and their 
     CHECK(x.to_vector() == std::vector{5, 6, 7, 5, 6, 7});
 
     nd::copy(q, 42 / (x - nd::reduce(x, nd::maximum, nd::axis<0>, nd::keep)), x);
-    CHECK(support::message_of<nd::bounds_error>([] { q.finish(); }).starts_with("integer division by zero"));
+    CHECK(support::message_of<nd::bounds_error>([&] { q.finish(); }).starts_with("integer division by zero"));
 }
 
 } // namespace row_fusion_tests

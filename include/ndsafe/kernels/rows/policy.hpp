@@ -5,7 +5,6 @@
 #include <ndsafe/range/plan.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace ndsafe::detail::codegen {
 
@@ -14,7 +13,8 @@ struct row_policy {
     index_t resident_items;    // the work-items that the device runs in one wave
     index_t strip_bytes = 64;  // of the widest view: enough in flight, and enough to repay the trees
     index_t most_bytes = 256;  // of a strip's elements, beyond which they leave the registers
-    index_t team_bytes = 128;  // that a team loads side by side, if its row has them
+    index_t team_bytes = 32;   // that a team loads side by side: a sector
+    index_t least_slots = 4;   // of a strip, even if that leaves a team less than a sector
     index_t group_items = 128; // unless a team needs more: a barrier holds up fewer
     index_t least_columns = 8; // side by side in a group, where rows run across memory: a sector of floats
 
@@ -22,11 +22,7 @@ struct row_policy {
 };
 
 inline row_policy row_policy_for(const device_limits& limits) {
-    row_policy p{.resident_items = limits.compute_units * 1024};
-    if (const char* e = std::getenv("ROW_STRIP")) p.strip_bytes = std::atoi(e);
-    if (const char* e = std::getenv("ROW_TEAM")) p.team_bytes = std::atoi(e);
-    if (const char* e = std::getenv("ROW_GROUP")) p.group_items = std::atoi(e);
-    return p;
+    return {.resident_items = limits.compute_units * 1024};
 }
 
 /// The largest team for rows along `axis`.

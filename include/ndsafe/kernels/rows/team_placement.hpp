@@ -46,8 +46,9 @@ inline variant place_row_teams(const situation& s, const base_form& base, placem
 
     const index_t slots = std::max(policy.strip_bytes / std::max<index_t>(widest, 2), lanes);
     const index_t to_fill_device = policy.resident_items / (extent.product() / length);
-    const index_t wanted = std::max(
-        {divide_up(length, slots), to_fill_device, axis == 0 ? policy.team_bytes / (lanes * widest) : index_t{1}});
+    const index_t to_fill_sector =
+        axis > 0 ? 1 : std::min(policy.team_bytes / (lanes * widest), power_of_two_below(length / policy.least_slots));
+    const index_t wanted = std::max({divide_up(length, slots), to_fill_device, to_fill_sector});
     const index_t team =
         std::min({power_above(std::min(wanted, length / lanes)), largest_team(extent, axis, s.limits), bounds.total});
 
