@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ndsafe/algorithm/copy.hpp>
-#include <ndsafe/algorithm/deferred_reduction.hpp>
+#include <ndsafe/algorithm/deferred_results.hpp>
 #include <ndsafe/algorithm/expression.hpp>
 #include <ndsafe/algorithm/reduce.hpp>
 

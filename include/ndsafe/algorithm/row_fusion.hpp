@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ndsafe/algorithm/broadcast.hpp>
+#include <ndsafe/algorithm/deferred_reduction.hpp>
 #include <ndsafe/algorithm/on_device.hpp>
-#include <ndsafe/algorithm/pending_reduction.hpp>
 #include <ndsafe/algorithm/repeats.hpp>
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/rows/policy.hpp>
@@ -22,7 +22,7 @@ namespace ndsafe::detail {
 /// The tile of the reduction that `part` stands for, if that gives each element of `extent` the result of its own row.
 /// Otherwise it is empty. A row is all of some axes.
 inline shape_t row_of(const operand& part, const shape_t& extent) {
-    const pending_reduction* const reduction = reduction_of(part);
+    const deferred_reduction* const reduction = reduction_of(part);
     if (reduction == nullptr || reduction->source[0].shape.extent != extent || part.shape.extent != extent ||
         reduction->source[0].rank != part.rank || reduction->work.steps.is_fold() ||
         reduction->work.steps.traits.numbers_elements)
@@ -84,7 +84,7 @@ private:
     static constexpr std::size_t most_stages = 8; // more would not have the registers
 
     struct stage {
-        const pending_reduction* reduction;
+        const deferred_reduction* reduction;
         operands source;
     };
 
@@ -140,7 +140,7 @@ private:
         const shape_t row = row_of(part, destination_.shape.extent);
         if (row.product() < 2 || (!row_.empty() && row != row_)) return;
         row_ = row;
-        const pending_reduction* const reduction = reduction_of(part);
+        const deferred_reduction* const reduction = reduction_of(part);
         if (std::any_of(stages_.begin(), stages_.end(), [&](const stage& each) { return each.reduction == reduction; }))
             return;
         if (++begun_ > most_stages) is_possible_ = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/algorithm/pending_reduction.hpp>
+#include <ndsafe/algorithm/deferred_reduction.hpp>
 #include <ndsafe/core/entry.hpp>
 #include <ndsafe/core/ownership.hpp>
 #include <ndsafe/distributed/piece_sources.hpp>
@@ -52,7 +52,7 @@ void reduce_each_piece(const group_state& group, piece_sources& pieces, const re
 }
 
 /// For tiles that take all of the last axis. Each piece leaves a layer of accumulators, which one device combines.
-inline void reduce_across_pieces(const group_state& group, piece_sources& pieces, const pending_reduction& wanted,
+inline void reduce_across_pieces(const group_state& group, piece_sources& pieces, const deferred_reduction& wanted,
                                  const operand& results) {
     const reduction& steps = wanted.work.steps;
     const int last = results.rank - 1;
@@ -74,7 +74,7 @@ inline void reduce_across_pieces(const group_state& group, piece_sources& pieces
 }
 
 /// The results of a reduction of `source`, in which nothing is deferred.
-inline operand reduced_in_group(const group_state& group, const pending_reduction& wanted, const operands& source) {
+inline operand reduced_in_group(const group_state& group, const deferred_reduction& wanted, const operands& source) {
     const reduction& steps = wanted.work.steps;
     const operand results = host_view_like(wanted.results());
     const int last = results.rank - 1;
@@ -102,7 +102,7 @@ NDSAFE_DETAIL_ENTRY operands resolved(const group_state& group, operands all) {
     resolver known;
     for (operand& part : all)
         known.resolve(part, [&](const deferred_storage& work, const operands& source) {
-            return reduced_in_group(group, static_cast<const pending_reduction&>(work), source).memory;
+            return reduced_in_group(group, static_cast<const deferred_reduction&>(work), source).memory;
         });
     return all;
 }
