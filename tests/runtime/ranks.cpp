@@ -153,6 +153,26 @@ constexpr auto blur = NDSAFE_LAMBDA([](nd::item<4> i, nd::out<int, 4> to, nd::in
     to[i] = from.clamped(x - 1, y, z, w + 1) + 2 * from.wrapped(x, y + 1, z, w - 2) + from.value_or(7, x, y, z - 1, w);
 });
 
+template <class Kernel>
+nd::detail::box interior_of(const nd::queue& q, const Kernel& kernel, nd::array<int, 4>& to,
+                            const nd::array<int, 4>& from) {
+    using namespace nd::detail;
+    const operands all = kernel_operands(kernel, to, from);
+    pending_launch launch{q, codegen::item_schedule, {nd::nd_range{to.extent()}.shape()}, all};
+    const codegen::placement& placed = launch.prepare();
+    return launch.family().variant_for(all, placed.form).code.bounds.interior(placed.provable, {all, placed.numbers});
+}
+
+TEST_CASE("the interior of a lattice has all of its directions") {
+    constexpr auto pull = NDSAFE_LAMBDA([](nd::item<4> i, nd::out<int, 4> to, nd::in<int, 4> from) {
+        const auto [x, y, z, q] = i;
+        to[i] = from.wrapped(x + 1 - q % 3, y + 1 - q / 3 % 3, z + 1 - q / 9, q);
+    });
+    const nd::array<int, 4> from(support::queue(), {24, 22, 20, 19});
+    nd::array<int, 4> to(support::queue(), from.extent());
+    CHECK(interior_of(support::queue(), pull, to, from) == nd::detail::box{{1, 1, 1, 0, 0, 0}, {23, 21, 19, 19, 1, 1}});
+}
+
 TEST_CASE("a stencil over four axes has an interior along each") {
     const nd::extent size{40, 6, 7, 9};
     const std::vector<int> elements = sequence(size.size());
@@ -167,13 +187,7 @@ TEST_CASE("a stencil over four axes has an interior along each") {
         nd::launch(q, nd::nd_range{size}, blur, to, from);
         CHECK(to.to_vector() == expected);
 
-        using namespace nd::detail;
-        const operands all = kernel_operands(blur, to, from);
-        pending_launch launch{q, codegen::item_schedule, {nd::nd_range{size}.shape()}, all};
-        const codegen::placement& placed = launch.prepare();
-        const box interior =
-            launch.family().variant_for(all, placed.form).code.bounds.interior(placed.provable, {all, placed.numbers});
-        CHECK(interior == box{{1, 0, 1, 2, 0, 0}, {40, 5, 7, 8, 1, 1}});
+        CHECK(interior_of(q, blur, to, from) == nd::detail::box{{1, 0, 1, 2, 0, 0}, {40, 5, 7, 8, 1, 1}});
     });
 }
 

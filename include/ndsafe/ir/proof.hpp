@@ -207,7 +207,7 @@ public:
             found.end[axis] = found.first[axis] + 1;
         }
         if (!holds(found, arguments)) return {};
-        for (int axis = 0; axis < max_rank; ++axis) {
+        for (const int axis : growing_order(all).values) {
             push_out(found, found.first[axis], all.first[axis], arguments);
             push_out(found, found.end[axis], all.end[axis], arguments);
         }
@@ -349,6 +349,15 @@ private:
         return std::all_of(obligations_.begin(), obligations_.end(), [&](const obligation& o) {
             return is_below(now[static_cast<std::size_t>(o.index)], now[static_cast<std::size_t>(o.limit)]);
         });
+    }
+
+    /// Growing the interior along one axis may hold it back along another. Among many axes a short one often picks a
+    /// lattice's direction, and so the step along the others. It goes first, as a margin costs it far more.
+    static axis_order growing_order(const box& all) {
+        layout lengths{0, all.end};
+        for (int axis = 0; axis < max_rank; ++axis)
+            lengths.stride[axis] = all.end[axis] - all.first[axis];
+        return all.end.product(grid_rank) > 1 ? lengths.order() : natural_order;
     }
 
     /// Moves `side` of `region` as near to `goal` as the obligations allow, to within a factor of two.

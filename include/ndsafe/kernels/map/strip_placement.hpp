@@ -86,9 +86,12 @@ inline strip_form place_strips(const situation& s, const map_policy& policy, str
                      is_light(s.found) ? tuning::items_in_flight : ir::unrolled_operations / tuning::strip_operations);
         if (form.realigned == no_operand)
             form.strip.repeats = static_cast<int>(std::max<index_t>(wanted / form.strip.lanes, 1));
-        // Along the slowest axis, neighbouring items of a stencil share their loads.
-        for (int axis = 1; axis < form.axes() && form.strip.repeats > 1; ++axis)
-            if (items[axis] >= 4 * form.strip.repeats || items[axis] > items[form.strip.axis]) form.strip.axis = axis;
+        // Along the slowest axis, neighbouring items of a stencil share their loads. Those beyond z are mostly a batch.
+        const auto is_long = [&](int axis) { return items[axis] >= 4 * form.strip.repeats; };
+        for (int axis = 1; axis < form.axes() && form.strip.repeats > 1; ++axis) {
+            if (axis >= grid_rank && form.strip.axis > 0 && is_long(form.strip.axis)) break;
+            if (is_long(axis) || items[axis] > items[form.strip.axis]) form.strip.axis = axis;
+        }
     }
     result.span[0] = form.strip.lanes;
     result.span[form.strip.axis] *= form.strip.repeats;
