@@ -99,6 +99,60 @@ TEST_CASE("a sum is accurate however many values one item combines, in loops and
     CHECK(std::abs(total[0] - 40'000) <= 0.04);
 }
 
+TEST_CASE("a reducer takes vectors and halves, at a rank beyond the grid's") {
+    constexpr auto corners = NDSAFE_LAMBDA([](nd::item<5> i, nd::reducer<nd::int2> least, nd::reducer<nd::half> count) {
+        least.combine({static_cast<int>(i[3] - i[0]), static_cast<int>(i[1] + i[2] - i[4])});
+        if (i[4] == 1) count.combine(nd::half{0.5F});
+    });
+    for (const bool is_cpu : {true, false}) {
+        const nd::queue& q = support::queue_with_schedule(is_cpu);
+        nd::array<nd::int2> least(q, {1});
+        nd::array<nd::half, 2> count(q, {1, 1});
+        nd::launch(q, nd::nd_range{nd::extent{9, 2, 5, 7, 3}}, corners, nd::reduce_into(least, nd::minimum),
+                   nd::reduce_into(count));
+        CHECK(least.to_vector()[0] == nd::int2{-8, -2});
+        CHECK(float{count.to_vector()[0]} == 315);
+    }
+}
+
+TEST_CASE("a launch that is watched only the first time gives the same bits each time") {
+    constexpr auto shuffle = NDSAFE_LAMBDA([](nd::item<2> i, nd::inout<float> a, nd::reducer<float> product) {
+        const nd::index_t k = i.x() + 256 * i.y(), place = k ^ (k >> 1);
+        a[place] += 1;
+        product.combine(1 + 1e-7F * static_cast<float>(place % 97));
+    });
+    for (const bool is_cpu : {true, false}) {
+        const nd::queue& q = support::queue_with_schedule(is_cpu);
+        nd::array<float> a(q, {256 * 128});
+        std::vector<float> first(1), second(1);
+        const nd::nd_range<2> range{{256, 128}};
+        const auto source = [&] { return nd::source(q, range, shuffle, a, nd::reduce_into(first, nd::product)); };
+        CHECK(source().find("`a` is watched for races once") != std::string::npos);
+        nd::launch(q, range, shuffle, a, nd::reduce_into(first, nd::product));
+        CHECK(source().find("`a` is proved free of races") != std::string::npos);
+        nd::launch(q, range, shuffle, a, nd::reduce_into(second, nd::product));
+        CHECK(first == second);
+        CHECK(a.to_vector() == std::vector<float>(256 * 128, 2));
+    }
+}
+
+TEST_CASE("a text can do nothing with a reducer but combine, and hand it on") {
+    const auto problem_with = [](const std::string& statements) {
+        return support::message_of<nd::source_error>([&] {
+            nd::lambda<void(nd::item<1>, nd::reducer<float>)>("[](auto i, auto total) {" + statements + "}");
+        });
+    };
+    CHECK(problem_with("const auto same = total; same.combine(1);") == "nothing was thrown");
+    for (const char* const misuse :
+         {"total += 1;", "total = total;", "total[i] = 1;", "total(1);", "total.size();", "total.combine();",
+          "total.combine(i);", "total.combine(total);", "float x = total.combine(1);", "nd::reducer<float> other;",
+          "nd::reducer<float> other{};", "nd::reducer<int> other = total;", "if (total == total) {}",
+          "struct holder { nd::reducer<float> kept; };", "std::array all{total};"}) {
+        CAPTURE(std::string{misuse});
+        CHECK(problem_with(misuse) != "nothing was thrown");
+    }
+}
+
 constexpr auto move = NDSAFE_LAMBDA([](nd::item<1> i, nd::out<int> to, nd::in<int> places, nd::reducer<int> total) {
     to[places[i]] = static_cast<int>(i.x());
     total.combine(places[i]);

@@ -200,6 +200,14 @@ TEST_CASE("a total that does not fit is still a fault") {
           }).find("signed overflow in nd::sum") != std::string::npos);
 }
 
+long run(const nd::queue& /*q*/, long count) {
+    return count;
+}
+
+TEST_CASE("a program's own function called run is still the one that it calls") {
+    CHECK(run(support::queue(), 3) == 3);
+}
+
 TEST_CASE("a bad statement changes nothing") {
     const nd::queue& q = support::queue();
     nd::array<int> a(q, numbers{1, 2, 3}), shorter(q, {2});

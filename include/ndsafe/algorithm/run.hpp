@@ -116,14 +116,15 @@ std::tuple<Results...> typed_results(std::tuple<Results...>* /*type*/, const lea
 /// Runs the statements as if one after another, whatever overlaps, in as few passes over memory as that allows. Returns
 /// the results of the whole reductions that are not assigned, and waits only for those or for host memory.
 template <detail::runnable... Statements>
+    requires(sizeof...(Statements) > 0)
 detail::run_result<Statements...> run(const queue& q, const Statements&... statements) {
     return detail::typed_results(detail::problem<detail::run_result<Statements...>>,
                                  detail::run_statements(q, {detail::statement_of(statements)...}));
 }
 
-/// Names the argument that is no statement.
+/// Names the argument that is no statement. It leaves alone the calls that are meant for a program's own `run`.
 template <class Devices, class... Statements>
-    requires(!(detail::runnable<Statements> && ...))
+    requires(!(detail::runnable<Statements> && ...) && ((detail::runnable<Statements> || detail::is_lazy<Statements>) || ...))
 void run(const Devices& /*devices*/, const Statements&... /*statements*/) {
     using problem = decltype(detail::statements_problem<Statements...>(std::index_sequence_for<Statements...>{}));
     static_cast<void>(detail::check<problem>::value);

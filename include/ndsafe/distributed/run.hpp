@@ -128,6 +128,7 @@ NDSAFE_DETAIL_ENTRY lean_vector<std::string> run_statements(const group_state& g
 /// Like `run` on one queue. Each device takes its own layers, and each destination is an `nd::partitioned` or host
 /// memory. It waits for each pass that has a reduction, as the devices' totals meet on the host.
 template <detail::runnable... Statements>
+    requires(sizeof...(Statements) > 0)
 detail::run_result<Statements...> run(const device_group& devices, const Statements&... statements) {
     return detail::typed_results(detail::problem<detail::run_result<Statements...>>,
                                  detail::run_statements(*devices.state(), {detail::statement_of(statements)...}));
