@@ -138,9 +138,8 @@ TEST_CASE("a launch that is watched only the first time gives the same bits each
 
 TEST_CASE("a text can do nothing with a reducer but combine, and hand it on") {
     const auto problem_with = [](const std::string& statements) {
-        return support::message_of<nd::source_error>([&] {
-            nd::lambda<void(nd::item<1>, nd::reducer<float>)>("[](auto i, auto total) {" + statements + "}");
-        });
+        return support::message_of<nd::source_error>(
+            [&] { nd::lambda<void(nd::item<1>, nd::reducer<float>)>("[](auto i, auto total) {" + statements + "}"); });
     };
     CHECK(problem_with("const auto same = total; same.combine(1);") == "nothing was thrown");
     for (const char* const misuse :

@@ -124,7 +124,8 @@ detail::run_result<Statements...> run(const queue& q, const Statements&... state
 
 /// Names the argument that is no statement. It leaves alone the calls that are meant for a program's own `run`.
 template <class Devices, class... Statements>
-    requires(!(detail::runnable<Statements> && ...) && ((detail::runnable<Statements> || detail::is_lazy<Statements>) || ...))
+    requires(!(detail::runnable<Statements> && ...) &&
+             ((detail::runnable<Statements> || detail::is_lazy<Statements>) || ...))
 void run(const Devices& /*devices*/, const Statements&... /*statements*/) {
     using problem = decltype(detail::statements_problem<Statements...>(std::index_sequence_for<Statements...>{}));
     static_cast<void>(detail::check<problem>::value);

@@ -14,6 +14,7 @@ struct team_policy {
 
     // A work-item's loads.
     index_t batch_bytes = 64;     // loaded at once
+    index_t held_bytes = 192;     // of all views together, which stay in registers
     index_t batch_items = 64;     // the most in that batch, however narrow
     index_t single_items = 16;    // the same if each is a load of its own
     index_t gathered_items = 8;   // the same if they come through a gather, which needs registers

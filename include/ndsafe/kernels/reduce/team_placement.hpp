@@ -131,8 +131,12 @@ private:
                                                                          : policy_.gathered_items;
         strip_.is_preloaded = true;
         strip_.has_aligned_memory = s_.alignment >= tuning::load_bytes;
-        strip_.repeats =
-            static_cast<int>(power_of_two_below(std::min(items, policy_.batch_bytes / widest_) / strip_.lanes));
+        index_t item_bytes = 0;
+        for (std::size_t k = 0; k < roles_.results; ++k)
+            if (can_move_in_bulk(s_.all[k], s_.found.views[k])) item_bytes += s_.all[k].of->size;
+        const index_t most =
+            std::min({items, policy_.batch_bytes / widest_, policy_.held_bytes / std::max<index_t>(item_bytes, 1)});
+        strip_.repeats = static_cast<int>(power_of_two_below(most / strip_.lanes));
     }
 
     /// The strip, with the axis that it repeats along and how often, if a work-item has `turns` along each.
