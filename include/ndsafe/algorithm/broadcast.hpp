@@ -52,7 +52,7 @@ inline operands repeated_elements(const domain& over, const operands& source) {
         return text("[](nd::index<Rank> i) { return source(", position, "); }");
     };
     operands parts = computed_view({"a broadcast", write, long_axes}, *source[0].of, over, {{"source", source}});
-    parts[0].element_wise_cost = 0;
+    parts[0].element_wise_cost = no_cost;
     return parts;
 }
 

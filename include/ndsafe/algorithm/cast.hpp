@@ -32,7 +32,7 @@ NDSAFE_DETAIL_ENTRY operands converted(const type& result, const operands& sourc
         : is_half(*source[0].of) ? "[](nd::index<Rank> i) { return nd::saturate_cast<T>(float(source[i])); }"
                                  : "[](nd::index<Rank> i) { return nd::saturate_cast<T>(source[i]); }";
     operands parts = computed_view({"nd::cast", conversion}, result, domain_of(source), {{"source", source}});
-    parts[0].element_wise_cost = 0;
+    parts[0].element_wise_cost = no_cost;
     return parts;
 }
 

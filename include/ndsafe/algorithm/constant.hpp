@@ -9,7 +9,7 @@ namespace detail {
 inline operands repeated_value(const domain& over, const operands& value) {
     operands parts = computed_view({"nd::constant", "[](nd::index<Rank>) { return value; }"}, *value[0].of, over,
                                    {{"value", value}});
-    parts[0].element_wise_cost = 0;
+    parts[0].element_wise_cost = no_cost;
     return parts;
 }
 

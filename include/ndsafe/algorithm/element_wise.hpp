@@ -53,9 +53,6 @@ inline constexpr int broadcast_rank = std::max({input_traits<Inputs>::rank...});
 template <class T, pointwise_input... Inputs>
 using expression_over = expression<T, broadcast_rank<Inputs...>>;
 
-/// Values of `operand::element_wise_cost`.
-inline constexpr std::int8_t unknown_cost = -1, no_cost = 0, operator_cost = 1, maths_cost = 16;
-
 /// "input1[i], input2[i]" and so on.
 inline std::string numbered_inputs_text(std::size_t count) {
     std::string elements;

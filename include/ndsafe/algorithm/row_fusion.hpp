@@ -42,6 +42,7 @@ inline shape_t row_of(const operand& part, const shape_t& extent) {
 inline operands with_reductions_stretched(const operands& tree) {
     constexpr int most_operations = 64;
     operands result;
+    result.reserve(tree.size());
     for (std::size_t k = 0; k < tree.size();) {
         const operands input = is_costly_broadcast(tree[k]) ? shortcut_input(tree, k) : operands{};
         int operations = 0;
@@ -60,11 +61,24 @@ inline operands with_reductions_stretched(const operands& tree) {
     return result;
 }
 
+/// Which parts of a tree give each of its elements just their own at that index.
+inline lean_vector<bool> parts_at_own_index(const operands& tree) {
+    lean_vector<bool> is_own(tree.size(), false);
+    is_own[0] = true;
+    for (std::size_t k = 0; k < tree.size(); ++k) {
+        if (!is_own[k] || tree[k].element_wise_cost == not_element_wise) continue;
+        for (std::size_t input = input_position(k); input < next_sibling(tree, k); input = next_sibling(tree, input))
+            is_own[input] = tree[input].has_shape() && tree[input].shape.extent == tree[k].shape.extent;
+    }
+    return is_own;
+}
+
 /// The operands of a kernel of rows.
 class row_program {
 public:
     row_program(const queue& q, const operands& source, const operand& destination)
         : queue_{q}, destination_{destination} {
+        all_.reserve(source.size() + 32); // enough for two stages
         add_source(source);
         all_.push_back(destination);
     }
@@ -98,19 +112,16 @@ private:
     operands add_source(const operands& given) {
         operands tree = with_reductions_stretched(given);
         if (may_materialise(tree, queue_.limits())) is_possible_ = false;
-        const operand target = variable(*tree[0].of, 0);
-        const survey found = survey_of(queue_, items_of(target), copy_kernel(tree, target));
-        const auto is_own = [&, first = found.views.size() - tree.size()](std::size_t k) {
-            return found.is_at_item(first + k) && found.views[first + k].is_only_at_item;
-        };
+        const lean_vector<bool> is_own = parts_at_own_index(tree);
         for (std::size_t k = 0; k < tree.size() && is_possible_; ++k) {
-            if (is_own(k)) add_stage(tree[k]);
-            if (views_overlap(tree[k], destination_)) is_possible_ &= is_own(k) && is_same_view(tree[k], destination_);
+            if (is_own[k]) add_stage(tree[k]);
+            if (views_overlap(tree[k], destination_)) is_possible_ &= is_own[k] && is_same_view(tree[k], destination_);
         }
 
         operands reading;
+        reading.reserve(tree.size());
         for (std::size_t k = 0; k < tree.size();) {
-            const std::uint8_t known = is_own(k) ? variable_for(tree, k) : std::uint8_t{0};
+            const std::uint8_t known = is_own[k] ? variable_for(tree, k) : std::uint8_t{0};
             if (known == 0) {
                 reading.push_back(tree[k++]);
                 continue;
@@ -118,7 +129,8 @@ private:
             append_in_place_of(reading, tree[k], variable(*tree[k].of, known));
             k = next_sibling(tree, k);
         }
-        append_parts(all_, has_repeats(reading) ? with_repeats_marked(reading) : reading);
+        if (has_repeats(reading)) reading = with_repeats_marked(reading);
+        append_parts(all_, reading);
         return tree;
     }
 
@@ -143,7 +155,8 @@ private:
         const deferred_reduction* const reduction = reduction_of(part);
         if (std::any_of(stages_.begin(), stages_.end(), [&](const stage& each) { return each.reduction == reduction; }))
             return;
-        if (++begun_ > most_stages) is_possible_ = false;
+        if (++begun_ > most_stages || !codegen::can_hold_rows(shape_t::sizes(row.product()), 0, 1, queue_.limits()))
+            is_possible_ = false;
         if (!is_possible_) return;
         operands source = add_source(reduction->source);
         const reduction_job job{{variable(*source[0].of, codegen::elements_of_stage(stages_.size()))},
@@ -156,8 +169,8 @@ private:
 
     /// Restates the work on axes of which one holds the rows. Returns false if that fails, or if they are too long.
     bool arrange(launch_shape& shape) {
-        const survey found = pending_launch{queue_, codegen::row_schedule, shape, all_}.found();
-        if (found.ignores_axes) {
+        const pending_launch as_given{queue_, codegen::row_schedule, shape, all_};
+        if (const survey& found = as_given.found(); found.ignores_axes) {
             joint_axes axes;
             axes.tile = row_;
             axes.add(all_.back().shape);

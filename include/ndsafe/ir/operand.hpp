@@ -26,6 +26,9 @@ enum class operand_kind : std::uint8_t {
     computed, // a view of extent `shape.extent` whose element at an index is the function that follows
 };
 
+/// Values of `operand::element_wise_cost`. A user's function has an unknown one.
+inline constexpr std::int8_t not_element_wise = -2, unknown_cost = -1, no_cost = 0, operator_cost = 1, maths_cost = 16;
+
 /// One thing that a kernel is made from, with its C++ type erased.
 ///
 /// A kernel and its arguments, or an expression, is a tree of operands, stored parents first. The code generator
@@ -34,8 +37,8 @@ struct operand {
     operand_kind kind = operand_kind::value;
     bool is_constant = false; // of a value: it is compiled into the kernel, and is no argument
     /// Of a computed view that only combines its inputs' elements at its own index: roughly how many operations that
-    /// takes, and 0 if it is next to free and cannot fail. It is negative for any other, and for a user's function.
-    std::int8_t element_wise_cost = -1;
+    /// takes, and 0 if it is next to free and cannot fail.
+    std::int8_t element_wise_cost = not_element_wise;
     /// Of a view that has no memory, as one stage of a kernel leaves it in a variable for the next: which, from 1.
     std::uint8_t variable = 0;
     const type* of = nullptr; // of the value or the elements
