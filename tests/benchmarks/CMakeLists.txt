@@ -1,8 +1,7 @@
 # Built by tests/benchmarks/run. Each .cpp file here adds a suite, or the peers for one.
 add_executable(benchmarks EXCLUDE_FROM_ALL
-    arithmetic.cpp constants.cpp costs.cpp element_wise.cpp groups.cpp harness.cpp numbers.cpp programs.cpp races.cpp rearrange.cpp
-    reduce.cpp resize.cpp rows.cpp stream.cpp sweep.cpp twins.cpp with_boost.cpp
-    many_axes.cpp)
+    arithmetic.cpp constants.cpp costs.cpp element_wise.cpp groups.cpp harness.cpp many_axes.cpp numbers.cpp
+    programs.cpp races.cpp rearrange.cpp reduce.cpp resize.cpp rows.cpp stream.cpp sweep.cpp twins.cpp with_boost.cpp)
 target_link_libraries(benchmarks PRIVATE ndsafe_strict)
 target_include_directories(benchmarks PRIVATE ..)
 

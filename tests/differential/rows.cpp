@@ -14,10 +14,14 @@ namespace {
 /// Takes each row's greatest element from it, weights the rest, and subtracts them from their sum.
 class random_rows {
 public:
-    explicit random_rows(random_source& random) : q{fresh_queue(random)} {
-        const index_t length = random.one_of(
+    /// Leans towards the rarer variants until they have been `reached`.
+    random_rows(random_source& random, const coverage& reached) : q{fresh_queue(random)} {
+        const auto aims_at = [&](const char* trait) { return !q.limits().is_cpu && reached.lacks(trait); };
+        const bool is_aligned = aims_at("rows in lanes"), is_short = !is_aligned && aims_at("rows of one work-item");
+        const index_t any_length = random.one_of(
             {random.between(2, 9), random.between(10, 300), 4 * random.between(1, 600), random.between(300, 3000)});
-        const int axis = random.one_of({0, 0, 0, 1, 2});
+        const index_t length = is_aligned ? 4 * any_length : is_short ? random.between(2, 5) : any_length;
+        const int axis = is_aligned ? 0 : random.one_of({0, 0, 0, 1, 2});
         extent_[axis] = row_[axis] = length;
         for (const int other : {(axis + 1) % 3, (axis + 2) % 3})
             extent_[other] =
@@ -25,13 +29,13 @@ public:
         if (extent_.product() > 100'000 || random.one_in(6)) extent_[(axis + 1) % 3] = row_[(axis + 1) % 3] = 2;
 
         const element_type ints{"int", "int", &nd::detail::type_of<int>};
-        const arrangement how = any_arrangement(random);
+        const arrangement how = is_aligned ? arrangement::dense : any_arrangement(random);
         for (modelled_view* view : {&values_, &weights_, &results_}) {
             *view = {q, random, ints, 3, extent_, random.one_in(4) ? any_arrangement(random) : how};
             view->fill(q, random);
         }
         weights_.stretch(random);
-        if (random.one_in(3)) results_ = values_;
+        if (random.one_in(2)) results_ = values_;
         sees_positions_ = random.one_in(4);
     }
 
@@ -87,7 +91,7 @@ TEST_CASE("every variant of a kernel of rows gives what the host gives") {
     const index_t wanted = support::cases(8);
     index_t runs = 0;
     for (; (runs < wanted || !reached.is_complete()) && runs < 200 + wanted; ++runs) {
-        const random_rows rows{random};
+        const random_rows rows{random, reached};
         rows.compare();
         reached.note(traits_on(rows.q, true));
     }

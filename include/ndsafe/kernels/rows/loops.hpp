@@ -42,7 +42,6 @@ for (long nd_x = 0; nd_x < nd_to_x; ++nd_x) {
 
 // A few columns take the elements of a batch in turn, so that merging them vectorises.
 inline constexpr const char* sum_of_row = R"(
-const long nd_x = 0;
 long nd_at = 0;
 while (nd_at + $columns <= nd_to_x) {
     $lifted nd_columns[$columns];

@@ -96,7 +96,7 @@ private:
 
     std::string apply(reduction_step which, const std::string& target, std::initializer_list<std::string> parameters) {
         const ir::body step = kernel_.specialise(stage_ * bodies_of_stage + 1 + static_cast<std::size_t>(which), false);
-        const printed_region made = body_printer{kernel_, step}.print_body(parameters);
+        const printed_region made = body_printer{kernel_, step, false}.print_body(parameters);
         return made.lines + assignment(kernel_, *step[step.root.result].of, target, made.result.text);
     }
 
