@@ -76,4 +76,12 @@ TEST_CASE("a group refuses one device's array as a destination, before any state
     CHECK(v.to_vector() == std::vector<int>(32));
 }
 
+TEST_CASE("a float total of a shared pass on a group goes to a half") {
+    const nd::device_group group = group_tests::make_group();
+    nd::partitioned<float> u(group, 100);
+    std::vector<nd::half> total(1);
+    nd::run(group, nd::assign(u, 1.5f), nd::assign(total, nd::reduce(u)));
+    CHECK(float(total[0]) == 150);
+}
+
 } // namespace group_program_tests

@@ -80,7 +80,7 @@ inline lean_vector<std::string> split_tuple(const fused_pass& pass, const std::s
     for (const statement* const each : pass.reductions)
         values.push_back(
             bytes.substr(to_size(offset_in_tuple(pass.steps.result(), values.size(), pass.reductions.size())),
-                         to_size(each->destination.of->size)));
+                         to_size(each->source[0].of->size)));
     return values;
 }
 
