@@ -48,6 +48,17 @@ TEST_CASE("statements and reducers on a group give what one device would, and ha
     CHECK(v.to_vector() == u0);
 }
 
+TEST_CASE("a kernel with a reducer reads a lazy reduction on a group") {
+    constexpr auto add =
+        NDSAFE_LAMBDA([](nd::item<1> i, nd::in<int> a, nd::reducer<int> total) { total.combine(a[i]); });
+    const nd::device_group group = group_tests::make_group();
+    nd::partitioned<int> u(group, 4);
+    nd::copy(group, std::vector{1, 7, 2, 3}, u);
+    std::vector<std::int64_t> total(1);
+    nd::launch(group, nd::nd_range{u.extent()}, add, nd::reduce(u, nd::maximum) - u, nd::reduce_into(total));
+    CHECK(total[0] == 15);
+}
+
 TEST_CASE("a reducer on a group takes rows that start anywhere") {
     constexpr auto count = NDSAFE_LAMBDA([](nd::item<1> i, nd::inout<int> a, nd::reducer<int> total) {
         total.combine(a[i]);

@@ -21,7 +21,8 @@ inline std::string reduce_items(const group_state& group, const reducer_launch& 
         rehearse({local.on, as_one_tile(local.shape), first_pass_of(local.all, rank, steps)},
                  codegen::reducer_schedule);
     };
-    const lean_vector<local_piece> pieces = ready_pieces(group, given.range, given.kernel, rehearse_piece);
+    const lean_vector<local_piece> pieces =
+        ready_pieces(group, given.range, resolved(group, given.kernel), rehearse_piece);
     lean_vector<piece_source> totals;
     group.together({"enqueue", given.range.extent}, [&] {
         for (const local_piece& local : pieces) {
