@@ -87,6 +87,16 @@ TEST_CASE("a group refuses one device's array as a destination, before any state
     CHECK(v.to_vector() == std::vector<int>(32));
 }
 
+TEST_CASE("a group refuses a reduction that it cannot cut, before any statement runs") {
+    const nd::device_group group = group_tests::make_group();
+    nd::partitioned<int, 2> u(group, {4, 8}), row(group, {4, 1});
+    CHECK_THROWS_WITH_AS(nd::run(group, nd::assign(u, 1), nd::reduce(nd::reduce(u, nd::sum, nd::tiles{4, 2}))),
+                         Contains("needs tiles that take one layer"), nd::argument_error);
+    CHECK_THROWS_WITH_AS(nd::run(group, nd::assign(u, 1), nd::assign(u, u - nd::reduce(u * row, nd::maximum))),
+                         Contains("their last axes must agree"), nd::argument_error);
+    CHECK(u.to_vector() == std::vector<int>(32));
+}
+
 TEST_CASE("a float total of a shared pass on a group goes to a half") {
     const nd::device_group group = group_tests::make_group();
     nd::partitioned<float> u(group, 100);

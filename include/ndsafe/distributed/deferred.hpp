@@ -73,6 +73,19 @@ inline void reduce_across_pieces(const group_state& group, piece_sources& pieces
     });
 }
 
+/// Refuses a reduction whose tiles do not suit the cuts between devices.
+inline void check_tiles(const deferred_reduction& wanted) {
+    const reduction& steps = wanted.work.steps;
+    const operand& source = wanted.source[0];
+    const layout results = wanted.results().shape;
+    const int last = source.rank - 1;
+    if (source.shape.size() == 0 || results.size() == 1 || results.extent[last] == source.shape.extent[last]) return;
+    if (steps.is_fold() || results.extent[last] > 1)
+        throw argument_error{text(steps.traits.name, " on a device group, which cuts the last axis, ",
+                                  steps.is_fold() ? "must keep that axis or reduce all axes"
+                                                  : "needs tiles that take one layer of that axis or all of it")};
+}
+
 /// The results of a reduction of `source`, in which nothing is deferred.
 inline operand reduced_in_group(const group_state& group, const deferred_reduction& wanted, const operands& source) {
     const reduction& steps = wanted.work.steps;
@@ -83,13 +96,9 @@ inline operand reduced_in_group(const group_state& group, const deferred_reducti
     } else if (steps.is_fold() && results.shape.size() == 1) {
         std::memcpy(results.memory->pointer, accumulate_pieces(group, source, steps).data(), to_size(results.of->size));
     } else {
-        const bool is_within_layers = results.shape.extent[last] == source[0].shape.extent[last];
-        if (!is_within_layers && (steps.is_fold() || results.shape.extent[last] > 1))
-            throw argument_error{text(steps.traits.name, " on a device group, which cuts the last axis, ",
-                                      steps.is_fold() ? "must keep that axis or reduce all axes"
-                                                      : "needs tiles that take one layer of that axis or all of it")};
+        check_tiles(wanted);
         piece_sources pieces{group, source, stand_in_for(source[0]), steps.traits.name};
-        if (is_within_layers)
+        if (results.shape.extent[last] == source[0].shape.extent[last])
             reduce_each_piece(group, pieces, steps, wanted.by.tile, results, [](const layers& own) { return own; });
         else
             reduce_across_pieces(group, pieces, wanted, results);

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -78,11 +79,22 @@ private:
 
     void check(const statement& each) const {
         if (!each.is_returned()) check_destination(group_, each.destination, statements_name);
-        operands used = each.elements();
+        operands used = each.source;
         if (each.reduction() == nullptr) used.push_back(each.destination);
+        resolver checked;
+        for (operand& part : used)
+            checked.resolve(part, [&](const deferred_storage& work, const operands& source) {
+                check_tiles(static_cast<const deferred_reduction&>(work));
+                check_arrays(source);
+                return std::shared_ptr<storage>{};
+            });
+        check_arrays(used);
+    }
+
+    void check_arrays(const operands& used) const {
         for (const local_piece& local : local_pieces(group_, items_of(used[0]).range, used, statements_name))
             for (const operand& part : local.all)
-                if (part.memory && !is_off_device(part)) submission{local.on}.check_reachable(*part.memory);
+                if (part.memory && !is_host_view(part)) submission{local.on}.check_reachable(*part.memory);
     }
 
     std::string total_of(const operands& source, const reduction& steps) const {
