@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <string>
 #include <vector>
 
 namespace group_program_tests {
@@ -103,6 +104,22 @@ TEST_CASE("a float total of a shared pass on a group goes to a half") {
     std::vector<nd::half> total(1);
     nd::run(group, nd::assign(u, 1.5f), nd::assign(total, nd::reduce(u)));
     CHECK(float(total[0]) == 150);
+}
+
+TEST_CASE("a fault in an expression on a group names no wrong item") {
+    const nd::device_group group = group_tests::make_group();
+    nd::partitioned<int> u(group, 60), v(group, 60);
+    std::vector<int> divisors(60, 1);
+    divisors.back() = 0;
+    nd::copy(group, divisors, u);
+    std::string message;
+    try {
+        nd::copy(group, 5 / u, v);
+        group.finish();
+    } catch (const nd::bounds_error& error) {
+        message = error.what();
+    }
+    CHECK((message.ends_with("5 / 0") || message.ends_with("5 / 0, at item 59")));
 }
 
 } // namespace group_program_tests

@@ -127,6 +127,7 @@ private:
         }
         const bool needs_window = !is_pointwise_ && all_.size() > 1;
         local_.push_back({on, covered, needs_window ? window(parts, covered) : std::move(parts)});
+        local_.back().parts[0].is_shifted = covered.first > 0;
     }
 
     lean_vector<piece> all_;

@@ -41,6 +41,8 @@ struct operand {
     std::int8_t element_wise_cost = not_element_wise;
     /// Of a view that has no memory, as one stage of a kernel leaves it in a variable for the next: which, from 1.
     std::uint8_t variable = 0;
+    /// Of a piece of a user's expression that starts past its first layer. A kernel's items are then not the user's.
+    bool is_shifted = false;
     const type* of = nullptr; // of the value or the elements
     int rank = 0;
     int descendants = 0; // how many of the operands that follow are part of this one

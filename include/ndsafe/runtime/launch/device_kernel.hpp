@@ -130,7 +130,7 @@ private:
         first_site_ = work.register_sites(code.sites);
         lean_vector<fault_site> itemless = code.sites;
         for (fault_site& site : itemless)
-            site.names_item &= !site.is_arithmetic();
+            site.names_item = false;
         first_itemless_site_ = work.register_sites(itemless);
     }
 

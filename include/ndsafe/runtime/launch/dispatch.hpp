@@ -93,11 +93,13 @@ public:
 
 private:
     void enqueue(const operands& all) {
-        for (std::size_t k = 0; k < all.size(); ++k)
-            if (all[k].memory) work_.use(*all[k].memory, family_->lowered.found.views[k].is_written);
         // A reduction that ignores its axes may have had them rearranged before it got here.
-        const bool has_users_items = !found().ignores_axes || family_->plan.leaves_totals ||
-                                     (&family_->plan == &codegen::item_schedule && !is_rearranged_);
+        bool has_users_items = !found().ignores_axes || family_->plan.leaves_totals ||
+                               (&family_->plan == &codegen::item_schedule && !is_rearranged_);
+        for (std::size_t k = 0; k < all.size(); ++k) {
+            if (all[k].memory) work_.use(*all[k].memory, family_->lowered.found.views[k].is_written);
+            has_users_items &= !all[k].is_shifted;
+        }
         if (prepared_ != nullptr)
             prepared_->kernel->run(work_, queue_, all, prepared_->placed, prepared_->plan, prepared_->interior,
                                    has_users_items);
