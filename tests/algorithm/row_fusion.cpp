@@ -98,4 +98,14 @@ TEST_CASE("rows whose source the destination overlaps are read first, and their 
     CHECK(support::message_of<nd::bounds_error>([&] { q.finish(); }).starts_with("integer division by zero"));
 }
 
+TEST_CASE("rows with more views than a kernel can take run in several") {
+    const nd::queue& q = support::queue();
+    const nd::array<float, 2> x(q, nd::extent{2, 1}, std::vector<float>{1, 2});
+    nd::expression<float, 2> many = x + x;
+    for (int k = 2; k < 70; ++k)
+        many = many + x;
+    CHECK(nd::evaluate(q, many + x + nd::reduce(x + many, nd::maximum, nd::axis<0>, nd::keep)).to_vector() ==
+          std::vector<float>{213, 284});
+}
+
 } // namespace row_fusion_tests

@@ -52,6 +52,9 @@ private:
 
 namespace detail {
 
+/// The most views in a kernel that joins work which could also run apart. Every device can pass a kernel this many.
+inline constexpr index_t max_joined_views = 96;
+
 template <class X>
 inline constexpr bool is_lazy = false;
 template <class T, int Rank>

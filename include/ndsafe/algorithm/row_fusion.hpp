@@ -85,7 +85,9 @@ public:
 
     /// Enqueues it, unless the expression does not suit.
     bool run() {
-        if (!is_possible_ || stages_.empty()) return false;
+        const auto has_memory = [](const operand& part) { return part.memory != nullptr; };
+        if (!is_possible_ || stages_.empty() || std::count_if(all_.begin(), all_.end(), has_memory) > max_joined_views)
+            return false;
         launch_shape shape = items_of(destination_);
         if (!arrange(shape)) return false;
         all_ = on_device(queue_, std::move(all_));

@@ -43,11 +43,10 @@ struct statement_needs {
 /// The numbers of a pass's statements, in order.
 using statement_pass = lean_vector<std::size_t>;
 
-/// The most that one pass takes on. Every device can pass a kernel this many views, and keeps accumulators of this size
-/// in registers.
+/// The most that one pass takes on. Every device keeps accumulators of this size in registers.
 struct pass_limits {
     index_t parts = max_expression_parts - 2;
-    index_t views = 96;
+    index_t views = max_joined_views;
     index_t accumulator_bytes = 128;
 };
 
