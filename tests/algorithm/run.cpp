@@ -12,6 +12,7 @@
 #include <numeric>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace run_tests {
@@ -190,6 +191,16 @@ TEST_CASE("narrow sums, folds and empty arrays keep their meaning beside other s
     CHECK(bits == 15);
     CHECK(sum == 10);
     CHECK(zero == 0);
+}
+
+TEST_CASE("many reductions of bytes take as many passes as they need") {
+    const nd::queue& q = support::queue();
+    const nd::array<std::uint8_t> bytes(q, std::vector<std::uint8_t>{3, 9, 4});
+    const auto most = nd::reduce(bytes, nd::maximum);
+    [&]<std::size_t... K>(std::index_sequence<K...>) {
+        const auto results = nd::run(q, (static_cast<void>(K), most)...);
+        CHECK((std::get<K>(results) + ...) == 9 * 48);
+    }(std::make_index_sequence<48>{});
 }
 
 TEST_CASE("a total that does not fit is still a fault") {

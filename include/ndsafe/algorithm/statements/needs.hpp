@@ -67,7 +67,8 @@ inline statement_needs needs_of(const queue& q, const statement& each) {
         shape_t& tile = made.tile.emplace();
         for (int axis = 0; axis < max_rank; ++axis)
             tile[axis] = std::min(reduced->by.tile[axis], root.shape.extent[axis]);
-        made.accumulator_bytes = reduced->work.steps.accumulator().size;
+        // Each takes a whole register. That also keeps a pass's tuple within the nesting that a kernel's text may have.
+        made.accumulator_bytes = std::max<index_t>(reduced->work.steps.accumulator().size, 4);
         made.is_alone |= may_need_order(reduced->work.steps);
     }
     made.is_alone |= root.shape.size() == 0 || has_shortcut(root) || may_materialise(elements, q.limits());
