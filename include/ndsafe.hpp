@@ -59,6 +59,7 @@
 #include <ndsafe/algorithm/run.hpp>
 #include <ndsafe/algorithm/sample.hpp>
 #include <ndsafe/algorithm/scatter.hpp>
+#include <ndsafe/algorithm/search.hpp>
 #include <ndsafe/algorithm/where.hpp>
 
 #include <ndsafe/distributed/copy.hpp>

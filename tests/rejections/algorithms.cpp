@@ -116,3 +116,9 @@ auto real_parts(nd::array<std::complex<float>>& values) {
 void imaginary_alpha(nd::array<nd::float2>& from) {
     nd::interpolate(from, {9}, nd::linear, nd::alpha_weighted);
 }
+
+// Change: `nd::array<int, 1>& sorted` to `nd::array<int, 2>& sorted`
+// Error: sorted_elements_must_have_rank_1<.*given<2>
+void search_in_a_plane(nd::array<int, 1>& sorted, nd::array<int, 2>& values) {
+    static_cast<void>(nd::lower_bound(sorted, values));
+}

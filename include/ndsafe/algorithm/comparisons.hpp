@@ -16,11 +16,11 @@ namespace ndsafe {
 namespace detail {
 
 /// Real numbers, or values of one enum.
+template <class A, class B>
+concept ordered_elements = (number<A> && number<B>) || (std::is_enum_v<A> && std::same_as<A, B>);
+
 template <class Left, class Right>
-concept ordered_inputs =
-    pointwise_inputs<Left, Right> &&
-    ((number<input_element<Left>> && number<input_element<Right>>) ||
-     (std::is_enum_v<input_element<Left>> && std::same_as<input_element<Left>, input_element<Right>>));
+concept ordered_inputs = pointwise_inputs<Left, Right> && ordered_elements<input_element<Left>, input_element<Right>>;
 
 template <class Left, class Right>
 concept complex_inputs = arithmetic_inputs<Left, Right> && complex_number<arithmetic_result<Left, Right>>;
@@ -48,18 +48,23 @@ struct mask_outcome {
 template <class... Inputs>
 using mask_expression = typename mask_outcome<Inputs...>::type;
 
-/// `where` is "operator" and the sign. C++ would make a negative number large beside an unsigned one; here it is less.
+/// The text of `a sign b`. C++ would make a negative number large beside an unsigned one; here it is less.
+inline std::string comparison_text(const type& a, std::string_view sign, const type& b) {
+    const auto has_the_only_sign = [](const type& one, const type& other) {
+        return one.kind == type_kind::signed_integer && other.kind == type_kind::unsigned_integer;
+    };
+    const std::string if_negative = has_the_only_sign(a, b)   ? text("a < 0 ? 0 ", sign, " 1 : ")
+                                    : has_the_only_sign(b, a) ? text("b < 0 ? 1 ", sign, " 0 : ")
+                                                              : "";
+    return text(if_negative, "a ", sign, " b");
+}
+
+/// `where` is "operator" and the sign.
 NDSAFE_DETAIL_ENTRY operands compared(const char* where, const operands& left, const operands& right) {
     const auto source = [&] {
         const std::string_view sign = std::string_view{where}.substr(std::string_view{"operator"}.size());
-        const auto has_the_only_sign = [](const operands& a, const operands& b) {
-            return a[0].of->kind == type_kind::signed_integer && b[0].of->kind == type_kind::unsigned_integer;
-        };
-        const std::string if_negative = has_the_only_sign(left, right)   ? text("a < 0 ? 0 ", sign, " 1 : ")
-                                        : has_the_only_sign(right, left) ? text("b < 0 ? 1 ", sign, " 0 : ")
-                                                                         : "";
-        return text("[](nd::index<Rank> i) { const auto a = left[i]; const auto b = right[i]; return ", if_negative,
-                    "a ", sign, " b; }");
+        return text("[](nd::index<Rank> i) { const auto a = left[i]; const auto b = right[i]; return ",
+                    comparison_text(*left[0].of, sign, *right[0].of), "; }");
     };
     return element_wise({where, source}, type_of<bool>, operator_cost, {{"left", left}, {"right", right}});
 }

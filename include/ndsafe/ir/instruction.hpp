@@ -90,7 +90,7 @@ enum class opcode : std::uint8_t {
     for_items,   // {body}; or (variable) {body, combine}, which leaves a total of the body's results in the variable
     for_indices, // (sizes..., their product) {body}. `number` is the most turns that it can have
     join,        // (variable) {combine}: makes one total of the work-items' totals
-    scan,        // (shared) {combine}
+    scan,        // (shared, first if any) {combine}: a `first` goes in front, and pushes the last element out
 };
 
 /// What passes have found out about an instruction, or have decided for it.

@@ -34,6 +34,17 @@ constexpr T sum_of(const T& a, const T& b) {
     });
 }
 
+/// Integers wrap.
+template <class T>
+constexpr T product_of(const T& a, const T& b) {
+    return lane_wise(a, b, []<class Lane>(Lane p, Lane q) {
+        if constexpr (std::floating_point<Lane>)
+            return p * q;
+        else
+            return static_cast<Lane>(static_cast<std::uint64_t>(p) * static_cast<std::uint64_t>(q));
+    });
+}
+
 /// The bits of a floating number without its sign. Tests of these hold under -ffast-math, where `std::isnan` is false.
 template <std::floating_point T>
 constexpr auto magnitude_bits(T value) {
@@ -49,7 +60,8 @@ constexpr bool is_finite(T value) {
     return magnitude_bits(value) < infinity_bits<T>;
 }
 
-template <scalar T>
+template <class T>
+    requires(scalar<T> || std::is_enum_v<T>)
 constexpr bool is_nan(T value) {
     if constexpr (std::floating_point<T>) return magnitude_bits(value) > infinity_bits<T>;
     return false;

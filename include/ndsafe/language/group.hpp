@@ -5,12 +5,14 @@
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/combine.hpp>
 #include <ndsafe/language/exact_sum.hpp>
+#include <ndsafe/language/group_prefix.hpp>
 #include <ndsafe/language/host_fault.hpp>
 #include <ndsafe/language/item.hpp>
 #include <ndsafe/language/shared.hpp>
 
 #include <concepts>
 #include <type_traits>
+#include <utility>
 
 namespace ndsafe {
 
@@ -85,15 +87,24 @@ public:
         return static_cast<result_of<Phase>>(combine(identity, fold(combine, value)));
     }
 
-    /// Replaces each element of `tile` with the sum of itself and all before it in memory order. A signed sum that
-    /// does not fit is a `bounds_error`.
-    template <class T, index_t... Sizes>
-    void scan(shared<T, Sizes...>& tile) const {
-        detail::exact_sum<T> running{T{}};
+    /// Replaces each element of `tile` with the combination of all before it in memory order and itself. `combine` is
+    /// an associative function, which gets the earlier part first, or `nd::sum`, `nd::product`, `nd::minimum` or
+    /// `nd::maximum`. It is the sum if left out. A signed sum that does not fit is a `bounds_error`.
+    template <class T, index_t... Sizes, detail::group_operation<T> Combine = detail::default_group_sum>
+    void scan(shared<T, Sizes...>& tile, Combine combine = {}) const {
+        constexpr auto first = index<sizeof...(Sizes)>::from_axes({});
+        detail::group_prefix<T, Combine> running{tile[first], std::move(combine)};
         for_each(tile.extent(), [&](const auto& k) {
-            running.add(tile[k]);
-            tile[k] = running.value("a sum of g.scan");
+            if (k != first) running.add(tile[k]);
+            tile[k] = running.value();
         });
+    }
+
+    /// Replaces each element with the combination of `first` and all before it. The last element goes into none.
+    template <class T, index_t... Sizes, detail::group_operation<T> Combine = detail::default_group_sum>
+    void exclusive_scan(shared<T, Sizes...>& tile, std::type_identity_t<T> first = {}, Combine combine = {}) const {
+        for_each(tile.extent(), [&](const auto& k) { first = std::exchange(tile[k], first); });
+        scan(tile, std::move(combine));
     }
 
 private:

@@ -11,7 +11,7 @@
 #include <string>
 #include <utility>
 
-// The phases in which a group's items work together: reductions and scans.
+// How a group's items work together on a reduction.
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -89,51 +89,6 @@ inline std::string joined_totals(kernel_text& kernel, const combiner& totals, co
                                         {"barrier", group_barrier},
                                         {"tree", tree},
                                         {"take", assignment(kernel, totals.of, total, partial + "[0]")}}));
-}
-
-// Each work-item scans a run of the tile; the runs' totals are then scanned by doubling, and added back. Runs of an odd
-// length start in different banks.
-inline constexpr const char* group_scan = R"(
-{
-    const int nd_first = min(nd_rank * $run, $count), nd_end = min(nd_first + $run, $count);
-    $type nd_total = $zero;
-    for (int nd_k = nd_first; nd_k < nd_end; ++nd_k) {
-        $add_element
-        $tile[nd_k] = nd_total;
-    }
-    $totals[nd_rank] = nd_total;
-    $barrier
-    for (int nd_gap = 1; nd_gap < $items; nd_gap *= 2) {
-        if (nd_rank >= nd_gap) {
-            $add_earlier
-        }
-        $barrier
-        $totals[nd_rank] = nd_total;
-        $barrier
-    }
-    for (int nd_k = nd_first; nd_rank > 0 && nd_k < nd_end; ++nd_k) {
-        nd_total = $totals[nd_rank - 1];
-        $add_element
-        $tile[nd_k] = nd_total;
-    }
-    $barrier
-}
-)";
-
-/// Inclusive prefix sums of the `count` elements of `tile`, in place.
-inline std::string scanned(kernel_text& kernel, const combiner& sums, const std::string& tile, index_t count) {
-    const index_t items = kernel.form.work_group.product();
-    const std::string totals = shared_array(kernel, sums.of, items, "totals");
-    return fill(group_scan, {{"run", divide_up(count, items) | 1},
-                             {"count", count},
-                             {"items", items},
-                             {"type", kernel.types.name(sums.of)},
-                             {"zero", kernel.types.zero(sums.of)},
-                             {"tile", tile},
-                             {"totals", totals},
-                             {"add_element", sums.into("nd_total", tile + "[nd_k]")},
-                             {"add_earlier", sums.into("nd_total", totals + "[nd_rank - nd_gap]")},
-                             {"barrier", group_barrier}});
 }
 
 } // namespace ndsafe::detail::codegen

@@ -61,10 +61,7 @@ private:
 
     std::string join(const instruction& /*phase*/) override { return {}; }
 
-    std::string scan(const combiner& sums, const std::string& tile, index_t count) override {
-        return braced(text("for (int nd_k = 1; nd_k < ", count, "; ++nd_k)"),
-                      sums.into(tile + "[nd_k]", tile + "[nd_k - 1]"));
-    }
+    std::string scan(const group_scan& wanted) override { return scanned_in_loop(kernel_, wanted); }
 
     /// Compilers use only half of the widest vectors unless they are told, but a body with checks has gathers, which
     /// are slower in vectors than singly.

@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/kernels/group/collectives.hpp>
+#include <ndsafe/kernels/group/scan.hpp>
 #include <ndsafe/kernels/parts/axes.hpp>
 #include <ndsafe/opencl/printer.hpp>
 
@@ -33,7 +34,7 @@ protected:
     virtual std::string for_indices(const instruction& phase) = 0;
     /// Makes each work-item's total the whole group's.
     virtual std::string join(const instruction& phase) = 0;
-    virtual std::string scan(const combiner& sums, const std::string& tile, index_t count) = 0;
+    virtual std::string scan(const group_scan& wanted) = 0;
 
     combiner totals_of(const instruction& phase, std::size_t region) {
         const ir::region& combine = phase.regions[region];
@@ -93,7 +94,8 @@ private:
         if (phase.code == opcode::for_items) return for_items(phase);
         if (phase.code == opcode::for_indices) return for_indices(phase);
         if (phase.code == opcode::join) return join(phase);
-        return scan(totals_of(phase, 0), operand(phase, 0).text, code_[phase.operands[0]].of->shape.product());
+        return scan({totals_of(phase, 0), operand(phase, 0).text, code_[phase.operands[0]].of->shape.product(),
+                     phase.operands.size() > 1 ? operand(phase, 1).text : ""});
     }
 
     void print_vote(id which) {

@@ -70,9 +70,7 @@ private:
         return joined_totals(kernel_, totals_of(phase, 0), operand(phase, 0).text);
     }
 
-    std::string scan(const combiner& sums, const std::string& tile, index_t count) override {
-        return scanned(kernel_, sums, tile, count);
-    }
+    std::string scan(const group_scan& wanted) override { return scanned_in_work_group(kernel_, wanted); }
 
     static const char* counter_type_for(ir::wide most) { return most < 1 << 30 ? "uint" : "long"; }
 

@@ -148,6 +148,10 @@ constexpr const char* sentence_for(rule broken) {
     case rule::per_item_is_indexed_only_by_the_item: return "$@ is indexed only by the phase's item; use nd::shared";
     case rule::must_be_declared_at_group_level: return "$@ must be declared in a group kernel, outside its phases";
     case rule::local_index_needs_a_group_kernel: return "local() is only for the item of a phase of a group kernel";
+    case rule::scan_needs_a_lambda_to_combine_these_elements:
+        return "to scan $> in this way, give the operation as a lambda, such as [](auto a, auto b) { return a * b; }";
+    case rule::scan_function_uses_memory_that_may_change:
+        return "a scan's function cannot use $@; it may only read an nd::in or another nd::shared";
     }
     return "";
 }

@@ -121,6 +121,8 @@ enum class kernel_rule : std::uint8_t {
     per_item_is_indexed_only_by_the_item,
     must_be_declared_at_group_level,
     local_index_needs_a_group_kernel,
+    scan_needs_a_lambda_to_combine_these_elements,
+    scan_function_uses_memory_that_may_change,
 };
 
 namespace detail::front_end {

@@ -47,7 +47,7 @@ enum class node_kind : std::uint8_t {
     for_each_index,   // (group, extent, function of an index)
     group_reduce,     // (group, function of an item): `add`, `minimum` or `maximum`, of the function's result type
     group_fold,       // (group, identity, function of two values, function of an item)
-    group_scan,       // (group, shared): inclusive prefix sums in place, in memory order
+    group_scan,       // (group, shared, first value if exclusive, function of two values unless there is an `op`)
     // Statements. An expression can be one too.
     block,      // (statements...)
     declare,    // (value, if any) of `declared`; a place for a reference to one; the first value of a per_item

@@ -11,7 +11,7 @@
 // A filter, such as a resize or a sample, reads several elements of its input for each of its own. If filters are fused
 // one within another, those numbers multiply, and the time grows exponentially with the depth. So an input that holds
 // another filter is evaluated into a temporary first, each time that the expression runs. So is a costly input that is
-// broadcast, which would otherwise be computed again for each element that it stands for.
+// broadcast, which would otherwise be computed again for each element that it stands for, or that is searched.
 
 namespace ndsafe::detail {
 
@@ -54,16 +54,22 @@ inline bool repays_evaluating(const operands& input, double taps, index_t output
     return (is_deep || reads_all) && size <= room / input[0].of->size;
 }
 
+/// Whether the operand at `position` is a filter whose input may repay evaluating.
+inline bool filters_costly_input(const operands& all, std::size_t position) {
+    return is_filter(all[position]) &&
+           (all[position].faster->has_costly_input || fused_reads(all, input_position(position)) > 1);
+}
+
 inline bool has_nested_filters(const operands& all) {
     for (std::size_t k = 0; k < all.size(); ++k)
-        if (is_costly_broadcast(all[k]) || (is_filter(all[k]) && fused_reads(all, input_position(k)) > 1)) return true;
+        if (is_costly_broadcast(all[k]) || filters_costly_input(all, k)) return true;
     return false;
 }
 
 NDSAFE_DETAIL_COLD_BEGIN
 
 /// The operands of a kernel of so many `items`, with `replace(filter, input)` in place of each input of a filter that
-/// holds another and repays evaluating.
+/// is costly and repays evaluating.
 template <class Replace>
 operands with_nested_inputs_replaced(const operands& all, index_t items, const device_limits& limits, Replace replace) {
     operands result;
@@ -76,7 +82,7 @@ operands with_nested_inputs_replaced(const operands& all, index_t items, const d
             k = next_sibling(all, k);
             continue;
         }
-        const bool is_replaced = is_filter(part) && items > 0 && fused_reads(input, 0) > 1 && !has_slabs(input) &&
+        const bool is_replaced = filters_costly_input(all, k) && items > 0 && !has_slabs(input) &&
                                  repays_evaluating(input, part.faster->input_reads, items, limits);
         for (const std::size_t end = is_replaced ? input_position(k) : k + 1; k < end; ++k)
             result.push_back(all[k]);

@@ -19,7 +19,8 @@ struct shortcut {
     std::function<void(const queue&, operands& input, const operand& destination)> write{};
     index_t fused_cost = 0; // in operations for each element
 
-    bool is_broadcast = false; // the view only repeats its input, which is worth evaluating first
+    bool is_broadcast = false;     // the view only repeats its input, which is worth evaluating first
+    bool has_costly_input = false; // which is worth evaluating first even if it holds no filter
 
     static constexpr index_t slab_grain = 16;
 };

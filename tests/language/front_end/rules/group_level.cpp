@@ -33,6 +33,33 @@ TEST_CASE("no phase changes a variable of the group") {
         });
 }
 
+TEST_CASE("a scan takes an operation that suits its elements") {
+    support::check_rules(
+        [](const char* body) { return support::group_kernel(std::string{"nd::shared<int, 4> s, t; "} + body); },
+        {
+            {scan_needs_a_lambda_to_combine_these_elements, "g.scan(s, nd::product);", "g.scan(s, ::nd::minimum);"},
+            {scan_needs_a_lambda_to_combine_these_elements, "nd::shared<tinted, 4> p; g.exclusive_scan(p);",
+             "nd::shared<tinted, 4> p; g.exclusive_scan(p, {1, 2}, [](auto a, auto) { return a; });"},
+            {type_is_not_allowed_here, "g.scan(counts);", "g.scan(s);"},
+            {type_is_not_allowed_here, "g.scan(s, 1);", "g.exclusive_scan(s, 1);"},
+            {wrong_argument_count, "g.scan(s, [](int a) { return a; });", "g.scan(s, [](int a, int) { return a; });"},
+            {return_types_differ, "g.scan(s, [](int a, int b) { return a < b; });",
+             "g.scan(s, [](int a, int b) { return a ^ b; });"},
+            {no_conversion, "g.exclusive_scan(s, tint, nd::sum);", "g.exclusive_scan(s, n, nd::sum);"},
+            {scan_function_uses_memory_that_may_change, "g.scan(s, [&](int a, int b) { return a + s[b]; });",
+             "g.scan(s, [&](int a, int b) { return a + t[b]; });"},
+            {scan_function_uses_memory_that_may_change, "g.scan(s, [&](int a, int b) { return a + counts[b]; });",
+             "g.scan(s, [&](int a, int b) { return a + particles[b].kind; });"},
+            {scan_function_uses_memory_that_may_change, "g.scan(s, [&](int a, int b) { return t[a] = b; });",
+             "g.scan(s, [&](int a, int b) { return a = b; }); t[0] = 1;"},
+            {scan_function_uses_memory_that_may_change,
+             "g.scan(s, [&](int a, int) { bins[0].fetch_add(1); return a; });",
+             "g.scan(s, [&](int a, int) { return a; }); bins[0].fetch_add(1);"},
+            {phase_assigns_to_a_group_level_variable, "g.scan(s, [&](int a, int b) { return n = a + b; });",
+             "g.scan(s, [&](int a, int b) { return n + a + b; });"},
+        });
+}
+
 TEST_CASE("group-level code reads nothing that others may be writing") {
     support::check_rules(
         support::group_kernel,

@@ -17,12 +17,12 @@ inline bool has_signed_lanes(const type& of) {
     return lane_type_of(of).kind == type_kind::signed_integer;
 }
 
-/// `a + b` for integers or vectors of them, wrapping round.
-inline id wrapping_sum(walker& walk, id a, id b) {
+/// `a op b` for numbers or vectors of them, where integers wrap round.
+inline id wrapping(walker& walk, operation op, id a, id b) {
     const bool outer = std::exchange(walk.checks_arithmetic, false);
-    const id sum = arithmetic(walk, operation::add, a, b);
+    const id result = arithmetic(walk, op, a, b);
     walk.checks_arithmetic = outer;
-    return sum;
+    return result;
 }
 
 /// The bounds that an integer has by its form alone, as a narrower one that is converted has, or `c ? 1 : 0`.

@@ -69,10 +69,10 @@ inline void lower_for_indices(walker& walk, const meaning& extent, const meaning
 
 /// Combines two values of one type: by the operation of `n`, or by a function.
 inline id combined(walker& walk, const node& n, const meanings& arguments, id a, id b) {
-    if (n.kind != node_kind::group_fold)
-        return n.kind == node_kind::group_scan || n.op == operation::add ? wrapping_sum(walk, a, b)
-                                                                         : arithmetic(walk, n.op, a, b);
-    return convert(walk, walk.call(arguments[2], {walk.value(a), walk.value(b)}), *n.of).data;
+    if (n.op != operation::none) return wrapping(walk, n.op, a, b);
+    const meaning& function = n.kind == node_kind::group_fold ? arguments[2] : arguments.back();
+    const type& of = walk.type_of_value(a);
+    return convert(walk, walk.call(function, {walk.value(a), walk.value(b)}), of).data;
 }
 
 /// The phase that follows a scan of signed integers, and checks its sums.
@@ -97,6 +97,14 @@ inline void check_scan(walker& walk, const meaning& tile) {
               })}});
 }
 
+inline void lower_scan(walker& walk, const node& n, const meanings& arguments, region combine) {
+    const meaning& tile = arguments[1];
+    ids operands{tile.data};
+    if (arguments.size() > 2 && arguments[2].of->is_data()) operands.push_back(arguments[2].data);
+    walk.add({.code = opcode::scan, .operands = std::move(operands), .regions = {std::move(combine)}});
+    if (n.op == operation::add && has_signed_lanes(*tile.of->element)) check_scan(walk, tile);
+}
+
 inline meaning lower_phase(walker& walk, const node& n) {
     const meanings arguments = walk.read_all(n.first);
     const meaning& group = arguments[0];
@@ -110,10 +118,7 @@ inline meaning lower_phase(walker& walk, const node& n) {
     if (n.kind == node_kind::for_each_index) lower_for_indices(walk, arguments[1], arguments[2]);
     if (n.kind == node_kind::for_each_item)
         walk.add({.code = opcode::for_items, .regions = {item_phase(walk, group, arguments[1], type_of<void>)}});
-    if (n.kind == node_kind::group_scan)
-        walk.add(
-            {.code = opcode::scan, .operands = {arguments[1].data}, .regions = {combine(*arguments[1].of->element)}});
-    if (n.kind == node_kind::group_scan && has_signed_lanes(*arguments[1].of->element)) check_scan(walk, arguments[1]);
+    if (n.kind == node_kind::group_scan) lower_scan(walk, n, arguments, combine(*arguments[1].of->element));
     if (n.kind != node_kind::group_reduce && n.kind != node_kind::group_fold) return {};
 
     const region each = item_phase(walk, group, arguments.back(), *n.of);

@@ -74,7 +74,8 @@ inline lean_vector<subject> find_subjects(const body& code) {
         const bool is_view = memory.code == opcode::element;
         if ((!is_view && memory.code != opcode::shared) || code[element_of(code, place)].is(mark::exclusive)) continue;
         if (is_view) add({memory.name, memory.view}, which);
-        if (phase_around(code, parents, which) != id::none)
+        const id phase = phase_around(code, parents, which);
+        if (phase != id::none && code[phase].code != opcode::scan) // whose function reads only what nothing is writing
             add({memory.name, memory.view, is_view ? id::none : whole, rivals::members}, which);
     }
     all.erase_if([&](const subject& each) {

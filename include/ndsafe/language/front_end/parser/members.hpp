@@ -3,6 +3,7 @@
 #include <ndsafe/core/type.hpp>
 #include <ndsafe/language/front_end/nodes.hpp>
 #include <ndsafe/language/front_end/parser/arguments.hpp>
+#include <ndsafe/language/front_end/parser/type_names.hpp>
 #include <ndsafe/language/front_end/rule.hpp>
 #include <ndsafe/language/front_end/typing/access.hpp>
 #include <ndsafe/language/front_end/typing/atomics.hpp>
@@ -51,6 +52,32 @@ constexpr node* parse_fold(workspace& work, node* group) {
     return group_fold(work, group, identity, combine, parse_phase_argument(work, item_of(work, *group)));
 }
 
+/// Takes `nd::sum`, `nd::product`, `nd::minimum` or `nd::maximum`, if one comes next.
+constexpr operation accept_operation(workspace& work) {
+    token* const start = work.at + (work.at->kind == token_kind::scope ? 1 : 0);
+    if (library_at(work, start) != library::ndsafe) return operation::none;
+    const word name = work.spelling(start[2]);
+    const operation op = name == "sum"       ? operation::add
+                         : name == "product" ? operation::multiply
+                         : name == "minimum" ? operation::minimum
+                         : name == "maximum" ? operation::maximum
+                                             : operation::none;
+    if (op != operation::none) work.at = start + 3;
+    return op;
+}
+
+constexpr node* parse_scan(workspace& work, node* group, bool is_exclusive) {
+    node* const tile = work.parse.assignment(work);
+    if (tile->of->kind != type_kind::shared)
+        return refuse(work, *tile, rule::type_is_not_allowed_here, given(*tile->of));
+    const type& element = *tile->of->element;
+    node* first = nullptr;
+    if (is_exclusive) first = work.accept(token_kind::comma) ? parse_initializer(work) : make_zero(work, element);
+    const operation op = work.accept(token_kind::comma) ? accept_operation(work) : operation::add;
+    return group_scan(work, group, tile, first, op,
+                      op == operation::none ? parse_phase_argument(work, element) : nullptr);
+}
+
 constexpr operation reduction_named(word name) {
     if (name == "sum") return operation::add;
     if (name == "min") return operation::minimum;
@@ -65,8 +92,8 @@ constexpr node* parse_phase(workspace& work, node* group, const token& member) {
         made = parse_for_each(work, group);
     else if (name == "reduce")
         made = parse_fold(work, group);
-    else if (name == "scan")
-        made = group_scan(work, group, work.parse.assignment(work));
+    else if (name == "scan" || name == "exclusive_scan")
+        made = parse_scan(work, group, name != "scan");
     else if (reduction_named(name) != operation::none)
         made = group_reduce(work, reduction_named(name), group, parse_phase_argument(work, item_of(work, *group)));
     else

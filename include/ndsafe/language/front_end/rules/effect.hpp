@@ -33,6 +33,8 @@ enum class effect_kind : std::uint8_t {
     choice_is_changed,
     // Within such an operand, a module's function or an exchange has changed an element.
     element_is_changed,
+    // The function of a scan has written memory, or has read some that may be changing.
+    scan_is_disturbed,
 };
 
 struct effect {

@@ -63,6 +63,14 @@ private:
         if (place.is_element || crosses_phases || (open_operands_ > 0 && is_plain_value(*place.object->declared->of)))
             emit({kind, place.object, where.offset, phase_,
                   clashes && place.is_common && varying_conditions_ == 0 && !has_diverged_});
+        if (scanned_ != nullptr && place.is_element &&
+            (kind == effect_kind::write || !lasts_through_scan(*place.object)))
+            emit({effect_kind::scan_is_disturbed, place.object, where.offset});
+    }
+
+    constexpr bool lasts_through_scan(const storage_object& memory) const {
+        const type_kind kind = memory.declared->of->kind;
+        return kind == type_kind::in || (kind == type_kind::shared && &memory != scanned_);
     }
 
     /// Gives the value of a place, and anything else as it is.
@@ -294,6 +302,7 @@ private:
 
     constexpr summary walk_phase(const node& phase) {
         read_operands(phase, phase.first);
+        if (phase.kind == node_kind::group_scan) scanned_ = walk(*phase.first->next).object;
         phase_ = ++phase_count_;
         for (const node* child = phase.first; child != nullptr; child = child->next) {
             const function* const lambda = child->of->kind == type_kind::function ? local_lambda(*child) : nullptr;
@@ -303,6 +312,7 @@ private:
             run(*lambda);
         }
         phase_ = 0;
+        scanned_ = nullptr;
         return {};
     }
 
@@ -332,6 +342,7 @@ private:
             write(place, expected, false);
         }
         const summary element = walk(*atomic.first);
+        if (scanned_ != nullptr) emit({effect_kind::scan_is_disturbed, element.object, atomic.offset});
         if (atomic.kind == node_kind::atomic_update &&
             (module_calls_ > 0 || atomic.op == operation::none || atomic.op == operation::equal))
             note_change(element, atomic);
@@ -394,6 +405,7 @@ private:
     pool<effect, 16> effect_pool_;
     effect_list effects_;
     effect* newest_ = nullptr;
+    const storage_object* scanned_ = nullptr; // the tile, within a scan's function
     int phase_ = 0;
     int phase_count_ = 0;
     int open_operands_ = 0;

@@ -8,6 +8,8 @@
 #include <ndsafe/language/front_end/typing/initializers.hpp>
 #include <ndsafe/language/front_end/workspace.hpp>
 
+#include <initializer_list>
+
 // The types of a group's member functions that run phases. The rules for using them are in `rules/`.
 
 namespace ndsafe::detail::front_end {
@@ -62,22 +64,45 @@ constexpr node* group_reduce(workspace& work, operation op, node* group, node* p
     return made;
 }
 
+/// Whether `combine` makes one value of this type from two.
+constexpr bool combines(workspace& work, const node& combine, const type& of) {
+    if (!takes(work, combine, of, 2)) return false;
+    if (!same_type(*combine.of->element, of) && !are_compatible_vectors(*combine.of->element, of))
+        refuse(work, combine, rule::return_types_differ, types(of, *combine.of->element));
+    return !work.has_failed();
+}
+
 constexpr node* group_fold(workspace& work, node* group, node* identity, node* combine, node* phase) {
     if (!takes(work, *phase, item_of(work, *group), 1)) return placeholder(work);
     const type& result = *phase->of->element;
     if (!result.is_data()) return refuse(work, *phase, rule::type_is_not_allowed_here, given(result));
-    if (!takes(work, *combine, result, 2)) return placeholder(work);
-    if (!same_type(*combine->of->element, result) && !are_compatible_vectors(*combine->of->element, result))
-        return refuse(work, *combine, rule::return_types_differ, types(result, *combine->of->element));
+    if (!combines(work, *combine, result)) return placeholder(work);
     group->next = link(initialize(work, identity, result), combine, phase);
     return make_phase(work, node_kind::group_fold, result, group);
 }
 
-constexpr node* group_scan(workspace& work, node* group, node* tile) {
-    if (tile->of->kind != type_kind::shared || !can_be_summed(*tile->of->element) || tile->of->element->is_enum())
-        return refuse(work, *tile, rule::type_is_not_allowed_here, given(*tile->of));
+/// A signed product is left to a lambda, whose checks are on each call. One by name would promise to fault only if a
+/// result does not fit.
+constexpr bool scans_by_name(operation op, const type& element) {
+    if (!can_be_summed(element)) return false;
+    if (op == operation::minimum || op == operation::maximum) return true;
+    const bool is_signed = (element.is_scalar() ? element : *element.element).kind == type_kind::signed_integer;
+    return !element.is_enum() && (op == operation::add || !is_signed);
+}
+
+/// `first` is null for an inclusive scan, and `combine` unless `op` is none.
+constexpr node* group_scan(workspace& work, node* group, node* tile, node* first, operation op, node* combine) {
+    const type& element = *tile->of->element;
+    if (combine != nullptr && !combines(work, *combine, element)) return placeholder(work);
+    if (combine == nullptr && !scans_by_name(op, element))
+        return refuse(work, *tile, rule::scan_needs_a_lambda_to_combine_these_elements, given(element));
     ++tile->root->modifications;
-    return make_phase(work, node_kind::group_scan, type_of<void>, link(group, tile));
+    node_list children;
+    for (node* const child : {group, tile, first != nullptr ? initialize(work, first, element) : nullptr, combine})
+        if (child != nullptr) children.push(child);
+    node* const made = make_phase(work, node_kind::group_scan, type_of<void>, children.first);
+    made->op = op;
+    return made;
 }
 
 } // namespace ndsafe::detail::front_end
