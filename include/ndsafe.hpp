@@ -58,8 +58,11 @@
 #include <ndsafe/algorithm/reduce_into.hpp>
 #include <ndsafe/algorithm/run.hpp>
 #include <ndsafe/algorithm/sample.hpp>
+#include <ndsafe/algorithm/scan.hpp>
 #include <ndsafe/algorithm/scatter.hpp>
 #include <ndsafe/algorithm/search.hpp>
+#include <ndsafe/algorithm/segments.hpp>
+#include <ndsafe/algorithm/select.hpp>
 #include <ndsafe/algorithm/where.hpp>
 
 #include <ndsafe/distributed/copy.hpp>

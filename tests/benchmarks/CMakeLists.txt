@@ -2,7 +2,7 @@
 add_executable(benchmarks EXCLUDE_FROM_ALL
     arithmetic.cpp constants.cpp costs.cpp element_wise.cpp groups.cpp harness.cpp many_axes.cpp numbers.cpp
     programs.cpp races.cpp rearrange.cpp reduce.cpp resize.cpp rows.cpp stream.cpp sweep.cpp twins.cpp with_boost.cpp)
-target_sources(benchmarks PRIVATE search.cpp)
+target_sources(benchmarks PRIVATE scans.cpp search.cpp)
 target_link_libraries(benchmarks PRIVATE ndsafe_strict)
 target_include_directories(benchmarks PRIVATE ..)
 

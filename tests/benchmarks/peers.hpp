@@ -31,6 +31,8 @@ void sum_of_squares(command_queue& commands, const buffer& doubles, std::size_t 
 void copy(command_queue& commands, const buffer& to, const buffer& floats, std::size_t count);
 void upload(command_queue& commands, const buffer& to, const std::vector<float>& floats);
 void download(command_queue& commands, std::vector<float>& to, const buffer& floats);
+void inclusive_scan(command_queue& commands, const buffer& to, const buffer& ints, std::size_t count);
+void keep_above(command_queue& commands, const buffer& to, const buffer& ints, std::size_t count, int least);
 
 } // namespace with_boost
 
@@ -46,6 +48,9 @@ inline constexpr bool is_built = false;
 std::function<void()> sum(std::size_t count);
 std::function<void()> add(std::size_t count);
 std::function<void()> gather(const std::vector<int>& indices);
+std::function<void()> inclusive_scan(std::size_t count);
+std::function<void()> keep_above(const std::vector<int>& ints, int least);
+std::function<void()> segment_sums(const std::vector<int>& offsets);
 
 } // namespace with_cuda
 

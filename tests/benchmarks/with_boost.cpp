@@ -3,7 +3,9 @@
 #include "peers.hpp"
 
 #include <boost/compute/algorithm/copy.hpp>
+#include <boost/compute/algorithm/copy_if.hpp>
 #include <boost/compute/algorithm/gather.hpp>
+#include <boost/compute/algorithm/inclusive_scan.hpp>
 #include <boost/compute/algorithm/max_element.hpp>
 #include <boost/compute/algorithm/reduce.hpp>
 #include <boost/compute/algorithm/scatter.hpp>
@@ -11,6 +13,7 @@
 #include <boost/compute/function.hpp>
 #include <boost/compute/functional.hpp>
 #include <boost/compute/iterator/buffer_iterator.hpp>
+#include <boost/compute/lambda.hpp>
 
 namespace bench::with_boost {
 
@@ -70,6 +73,16 @@ void upload(command_queue& commands, const buffer& to, const std::vector<float>&
 
 void download(command_queue& commands, std::vector<float>& to, const buffer& floats) {
     compute::copy(at(floats), at(floats, to.size()), to.begin(), commands);
+}
+
+void inclusive_scan(command_queue& commands, const buffer& to, const buffer& ints, std::size_t count) {
+    compute::inclusive_scan(at<int>(ints), at<int>(ints, count), at<int>(to), commands);
+    commands.finish();
+}
+
+void keep_above(command_queue& commands, const buffer& to, const buffer& ints, std::size_t count, int least) {
+    compute::copy_if(at<int>(ints), at<int>(ints, count), at<int>(to), compute::lambda::_1 > least, commands);
+    commands.finish();
 }
 
 } // namespace bench::with_boost

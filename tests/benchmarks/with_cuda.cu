@@ -1,6 +1,9 @@
 #include "peers.hpp"
 
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
+#include <cub/device/device_select.cuh>
 #include <thrust/device_vector.h>
 #include <thrust/gather.h>
 #include <thrust/sequence.h>
@@ -38,6 +41,50 @@ std::function<void()> gather(const std::vector<int>& indices) {
     const auto map = std::make_shared<thrust::device_vector<int>>(indices);
     const auto from = sequence<double>(indices.size()), to = sequence<double>(indices.size());
     return [=] { thrust::gather(map->begin(), map->end(), from->begin(), to->begin()); };
+}
+
+/// `call(scratch, bytes)` is one of CUB's, which with no scratch says how much it needs.
+template <class Call>
+std::function<void()> with_scratch(Call call) {
+    std::size_t bytes = 0;
+    call(nullptr, bytes);
+    const auto scratch = sequence<char>(bytes);
+    return [=]() mutable {
+        call(scratch->data().get(), bytes);
+        cudaDeviceSynchronize();
+    };
+}
+
+std::function<void()> inclusive_scan(std::size_t count) {
+    const auto from = sequence<int>(count), to = sequence<int>(count);
+    return with_scratch([=](void* scratch, std::size_t& bytes) {
+        cub::DeviceScan::InclusiveSum(scratch, bytes, from->data().get(), to->data().get(), static_cast<int>(count));
+    });
+}
+
+struct is_above {
+    int least;
+    __device__ bool operator()(int x) const { return x > least; }
+};
+
+std::function<void()> keep_above(const std::vector<int>& ints, int least) {
+    const auto from = std::make_shared<thrust::device_vector<int>>(ints);
+    const auto to = sequence<int>(ints.size()), count = sequence<int>(1);
+    return with_scratch([=](void* scratch, std::size_t& bytes) {
+        int kept = 0;
+        cub::DeviceSelect::If(scratch, bytes, from->data().get(), to->data().get(), count->data().get(),
+                              static_cast<int>(from->size()), is_above{least});
+        cudaMemcpy(&kept, count->data().get(), sizeof kept, cudaMemcpyDeviceToHost);
+    });
+}
+
+std::function<void()> segment_sums(const std::vector<int>& offsets) {
+    const auto ends = std::make_shared<thrust::device_vector<int>>(offsets);
+    const auto from = sequence<float>(offsets.back()), to = sequence<float>(offsets.size());
+    return with_scratch([=](void* scratch, std::size_t& bytes) {
+        cub::DeviceSegmentedReduce::Sum(scratch, bytes, from->data().get(), to->data().get(),
+                                        static_cast<int>(ends->size() - 1), ends->data().get(), ends->data().get() + 1);
+    });
 }
 
 } // namespace bench::with_cuda

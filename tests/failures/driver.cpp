@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 
 #include <cstddef>
+#include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -13,6 +14,7 @@
 namespace {
 
 std::string_view doomed_function;
+std::string_view source_prefix = "\n";
 int calls_left = 0;
 int doomed_status = 0;
 bool was_reached = false;
@@ -74,6 +76,10 @@ bool driver::has_failed() {
     return std::exchange(was_reached, false);
 }
 
+void driver::prefix_sources(std::string_view lines) {
+    source_prefix = lines;
+}
+
 int driver::live_handles() {
     return handles;
 }
@@ -116,7 +122,11 @@ void* clGetExtensionFunctionAddressForPlatform(cl_platform_id /*platform*/, cons
 }
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts, const size_t* sizes,
                                      cl_int* status) {
-    VIA(call, clCreateProgramWithSource, context, count, texts, sizes, status);
+    std::string source{source_prefix};
+    for (cl_uint k = 0; k < count; ++k)
+        source += sizes == nullptr || sizes[k] == 0 ? std::string_view{texts[k]} : std::string_view{texts[k], sizes[k]};
+    const char* whole = source.c_str();
+    VIA(call, clCreateProgramWithSource, context, 1U, &whole, nullptr, status);
 }
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void (*notify)(cl_program, void*), void* data) {

@@ -11,6 +11,9 @@ void fail(std::string_view function, int nth, int status);
 /// Stops that, and says whether the call was reached.
 bool has_failed();
 
+/// Puts these lines before the source of each program that is made from now on.
+void prefix_sources(std::string_view lines);
+
 /// References to buffers, programs, kernels, events and queues that have not been released.
 int live_handles();
 

@@ -122,3 +122,10 @@ void imaginary_alpha(nd::array<nd::float2>& from) {
 void search_in_a_plane(nd::array<int, 1>& sorted, nd::array<int, 2>& values) {
     static_cast<void>(nd::lower_bound(sorted, values));
 }
+
+// Change: `nd::maximum` to `nd::product`
+// Error: scan_needs_a_lambda_to_combine_these_elements.*"tile"
+constexpr auto scans = NDSAFE_LAMBDA([](nd::group<1> g) {
+    nd::shared<int, 64> tile;
+    g.scan(tile, nd::maximum);
+});

@@ -49,13 +49,6 @@ constexpr auto sums = NDSAFE_LAMBDA([](nd::group<1> g, nd::in<int> values) {
     g.for_each([&](nd::item<1> i) { local_sum[i.local()] += values[i]; });
 });
 
-// Change: `nd::maximum` to `nd::product`
-// Error: scan_needs_a_lambda_to_combine_these_elements.*"tile"
-constexpr auto scans = NDSAFE_LAMBDA([](nd::group<1> g) {
-    nd::shared<int, 64> tile;
-    g.scan(tile, nd::maximum);
-});
-
 // Change: `std::array` to `nd::shared`
 // Error: must_be_declared_at_group_level.*"scratch"
 constexpr auto misplaced = NDSAFE_LAMBDA([](nd::item<1>) { [[maybe_unused]] std::array<float, 8> scratch; });

@@ -94,10 +94,11 @@ inline bool is_plainly_unordered(const reduction& fold) {
     return fold_function{*function.code->parsed().root}.is_plainly_unordered();
 }
 
+/// One work-item of a GPU takes some tens of milliseconds for this many elements.
+inline constexpr index_t longest_serial_fold = index_t{1} << 20;
+
 /// The order in which a job gives the result of a serial loop, as far as a trial shows. It may wait.
 inline ordering order_for(const queue& q, const reduction_job& job, const reduction& steps, waiting wait) {
-    // One work-item of a GPU takes some tens of milliseconds for this many elements.
-    constexpr index_t longest_serial_fold = index_t{1} << 20;
     const index_t length = job.largest_tile().product();
     if (!steps.is_fold() || length < 2 || is_plainly_unordered(steps)) return ordering::any;
 

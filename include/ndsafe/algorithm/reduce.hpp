@@ -51,12 +51,6 @@ NDSAFE_DETAIL_ENTRY void check_not_empty(const reduce_traits& traits, const oper
                                   "; test for that first")};
 }
 
-constexpr bool has_floats(const type& of) {
-    bool found = false;
-    for_each_scalar(of, 0, [&](const type& scalar, index_t) { found = found || is_floating_number(scalar); });
-    return found;
-}
-
 /// The steps that `accumulate` takes. Those that the host cannot call finish on the device.
 template <class Operation, class Steps>
 reduction whole_steps(const Steps& steps) {

@@ -84,6 +84,12 @@ constexpr void for_each_scalar(const type& of, index_t offset, const Visit& visi
     }
 }
 
+constexpr bool has_floats(const type& of) {
+    bool found = false;
+    for_each_scalar(of, 0, [&](const type& scalar, index_t) { found = found || is_floating_number(scalar); });
+    return found;
+}
+
 /// Elements to reduce by tiles, and where the results go. The results have the source's rank.
 struct reduction_job {
     operands source;

@@ -39,6 +39,13 @@ inline bool can_fault(const operands& all, std::size_t position = 0) {
     });
 }
 
+/// For a computed view whose first input is a mask. To evaluate a later one's broadcast first would take it out from
+/// under that.
+inline void keep_under_mask(operands& parts) {
+    for (std::size_t k = next_sibling(parts, input_position(0)); k < parts.size(); ++k)
+        if (is_costly_broadcast(parts[k]) && can_fault(parts, k)) parts[k].faster = nullptr;
+}
+
 NDSAFE_DETAIL_ENTRY operands selected(const char* where, const type& result, const operands& mask,
                                       const operands& chosen, const operands& other) {
     const bool guards_chosen = can_fault(chosen), guards_other = can_fault(other);
@@ -55,9 +62,7 @@ NDSAFE_DETAIL_ENTRY operands selected(const char* where, const type& result, con
     };
     operands parts = element_wise({where, source, (guards_chosen ? 1 : 0) + (guards_other ? 2 : 0)}, result, no_cost,
                                   {{"mask", mask}, {"chosen", chosen}, {"other", other}});
-    // To evaluate a broadcast input first would take it out from under the mask.
-    for (std::size_t k = next_sibling(parts, input_position(0)); k < parts.size(); ++k)
-        if (is_costly_broadcast(parts[k]) && can_fault(parts, k)) parts[k].faster = nullptr;
+    keep_under_mask(parts);
     return parts;
 }
 

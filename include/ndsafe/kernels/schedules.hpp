@@ -10,6 +10,7 @@
 namespace ndsafe::detail::codegen {
 
 extern const schedule item_schedule, group_schedule, reduce_schedule, row_schedule;
+extern const schedule scan_schedule, walk_schedule, selection_schedule, segment_schedule;
 
 } // namespace ndsafe::detail::codegen
 
@@ -19,5 +20,6 @@ extern const schedule item_schedule, group_schedule, reduce_schedule, row_schedu
 #include <ndsafe/kernels/map/schedule.hpp>
 #include <ndsafe/kernels/reduce/schedule.hpp>
 #include <ndsafe/kernels/rows/schedule.hpp>
+#include <ndsafe/kernels/scan/schedule.hpp>
 
 #endif

@@ -29,6 +29,7 @@ enum class fault_kind : std::uint8_t {
     race_of_groups,
     race_in_phase,   // of the items of one group
     race_of_indices, // that the items of one group share out in a phase
+    segment,         // its offsets: the fault's index is its number, its beginning and its end
     access,          // a read or a write, through a reference on the host
 };
 
@@ -111,7 +112,17 @@ inline race_error explain_race(const fault_site& site, const fault_record& fault
         is_in_phase ? "use two phases, or atomics" : "give each its own element to write, or use nd::atomic")};
 }
 
+inline bounds_error explain_segment(const fault_site& site, const fault_record& fault) {
+    const index_t begin = fault.index[1], end = fault.index[2], size = fault.extent[0];
+    const std::string problem = begin < 0 || end > size ? text("which leaves the source of ", size, " elements")
+                                : begin > end           ? "but offsets must not fall"
+                                                        : "so it has no element whose position could be given";
+    return bounds_error{text("bad offsets in ", site.where, ": segment ", fault.index[0], " is from ", begin, " up to ",
+                             end, ", ", problem)};
+}
+
 inline bounds_error explain(const fault_site& site, const fault_record& fault) {
+    if (site.kind == fault_kind::segment) return explain_segment(site, fault);
     const std::string at = !site.names_item ? ""
                                             : text(site.at_group ? ", at group " : ", at item ",
                                                    position_text(fault.item, site.item_rank));

@@ -25,6 +25,11 @@ $type nd_from_lane_$type($type own, int lane) {
 }
 )cl";
 
+/// Defines `nd_from_lane_<name>(own, lane)`, which gives what another lane of the warp has passed it.
+inline void require_warp_exchange(kernel_text& kernel, const std::string& name, index_t size) {
+    kernel.types.require(fill(warp_exchange, {{"type", name}, {"words", divide_up(size, 4)}}));
+}
+
 inline constexpr const char* total_through_memory = R"(
 $shared[nd_rank] = nd_total;
 barrier(CLK_LOCAL_MEM_FENCE);
@@ -73,7 +78,7 @@ inline std::string team_total(kernel_text& kernel, const type& total, int axis, 
                      {"stride", stride}});
     }
 
-    kernel.types.require(fill(warp_exchange, {{"type", name}, {"words", divide_up(total.size, 4)}}));
+    require_warp_exchange(kernel, name, total.size);
     const auto in_warp = [&](index_t count) {
         const std::string round = taking(text("nd_from_lane_", name, "(nd_total, nd_rank ^ nd_half)"));
         return fill(total_in_warp, {{"rounds", halving_rounds(count, 1, round)}, {"type", name}, {"count", count}});

@@ -2,6 +2,7 @@
 
 #include <ndsafe/core/cold.hpp>
 #include <ndsafe/core/entry.hpp>
+#include <ndsafe/kernels/parts/lower_element.hpp>
 #include <ndsafe/kernels/reduce/steps.hpp>
 #include <ndsafe/kernels/rows/loops.hpp>
 #include <ndsafe/kernels/rows/stages.hpp>
@@ -13,27 +14,13 @@
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
 
-/// The body that stores the item's element of a stage's source in its target.
-inline ir::body lower_element(const operands& all, const row_stage& stage, int rank, bool has_doubles) {
-    const type source{.kind = type_kind::in, .element = all[stage.source].of, .count = rank};
-    const type target{.kind = type_kind::out, .element = all[stage.target].of, .count = rank};
-    ir::body code;
-    ir::lowering walk{all, code, has_doubles};
-    walk.where = "nd::copy";
-    walk.blamed = ir::current_position(walk, type_kind::item, rank);
-    const ir::meaning element =
-        walk.load(ir::element_within(walk, walk.bind_operand(stage.source, "from", source), walk.blamed));
-    walk.store(ir::element_within(walk, walk.bind_operand(stage.target, "to", target), walk.blamed), element);
-    return ir::share_repeats(std::move(code), all);
-}
-
 inline ir::program lower_rows(const operands& all, const launch_shape& shape, const target& device) {
     ir::program kernel{"nd::copy", {}, {}};
     const auto add = [&](ir::body code) {
         ir::add_body(kernel, std::move(code), kernel_text::purpose_on(device), all);
     };
     for (const row_stage& stage : stages_of(all)) {
-        add(lower_element(all, stage, shape.range.rank, device.has_doubles));
+        add(lower_element("nd::copy", all, stage.source, stage.target, shape.range.rank, device.has_doubles));
         for (std::size_t k = 0; k + 1 < bodies_of_stage && stage.target + 1 < all.size(); ++k)
             add(lower_step(all, shape.range.rank, device.has_doubles, static_cast<reduction_step>(k), stage.target));
     }

@@ -34,12 +34,18 @@ public:
         }
     }
 
-    /// Makes the first layout run forwards, fastest axis first and those of size 1 last.
-    void order() {
+    /// Puts the first layout's fastest axis first, and those of size 1 last.
+    void sort() {
         const layout& lead = *shapes_[0];
         for (int next = 1; next < max_rank; ++next)
             for (int axis = next; axis > 0 && lead.pitch(axis) < lead.pitch(axis - 1); --axis)
                 swap(axis - 1, axis);
+    }
+
+    /// The same, and makes it run forwards.
+    void order() {
+        sort();
+        const layout& lead = *shapes_[0];
         for (int axis = 0; axis < max_rank; ++axis)
             if (lead.stride[axis] < 0 && lead.extent[axis] % tile[axis] == 0) flip(axis);
     }

@@ -69,6 +69,7 @@ public:
     queue_counters counters;
     buffer_pool spare_buffers;
     owner_table owners;
+    stamped_table board; // see `kernels/scan/look_back.hpp`
 
     std::mutex staging_mutex;
     std::unique_ptr<pinned_memory> staging; // made by the first large transfer

@@ -41,9 +41,10 @@ public:
     std::uint64_t attach_owners(const queue& q, index_t window) {
         command_stream& stream = q.stream();
         const auto bytes_for = [](index_t words) { return (words + ir::most_words_in_cell) * owner_word_bytes; };
-        const std::uint64_t stamp =
+        const std::uint64_t launch =
             stream.owners.prepare(stream.context->native.get(), stream.native.get(), bytes_for(window),
                                   bytes_for(std::max(window, window_for(q, window + window / 2))));
+        const std::uint64_t stamp = launch << ir::watch_word::launch_shift;
         attach(ir::watch_operand::owners, stream, stream.owners.buffer(), stream.owners.bytes());
         set(ir::watch_operand::stamps, ir::launch_stamp, stamp);
         lay_out(ir::watch_layout::window_size, window);

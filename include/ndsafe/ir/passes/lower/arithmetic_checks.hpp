@@ -90,5 +90,13 @@ inline void lower_total_check(walker& walk, const meanings& arguments) {
     walk.code.sites.back().names_item = false;
 }
 
+/// The same for `(bool is_good, index_t segment, index_t begin, index_t end, index_t size)`, which checks offsets.
+inline constexpr const char* segment_check_name = "the check of a segment";
+
+inline void lower_segment_check(walker& walk, const meanings& arguments) {
+    const auto number = [&](std::size_t k) { return walk.load(arguments[k]).data; };
+    walk.check(number(0), fault_kind::segment, {}, {number(1), number(2), number(3)}, {number(4)});
+}
+
 } // namespace ndsafe::detail::ir
 NDSAFE_DETAIL_COLD_END

@@ -45,6 +45,7 @@ public:
         if (++call_depth_ > max_call_depth)
             throw limit_error{text(where, " nests calls and expressions more than ", max_call_depth, " deep")};
         if (callee.captured->code->where() == total_check_name) lower_total_check(*this, arguments);
+        if (callee.captured->code->where() == segment_check_name) lower_segment_check(*this, arguments);
         frame* const outer_frame = std::exchange(frame_, callee.captured);
         const std::string outer_where = std::exchange(where, frame_->code->where());
         const bool outer_checks = std::exchange(checks_arithmetic, frame_->checks_arithmetic);
