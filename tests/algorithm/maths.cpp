@@ -92,7 +92,8 @@ TEST_CASE("a chain of maths broadcasts, and is one kernel") {
     }
 }
 
-TEST_CASE("integers, vectors and halves" * doctest::test_suite("small")) {
+// Oclgrind cannot run this one, as it lacks LLVM's integer `abs`.
+TEST_CASE("integers, vectors and halves") {
     const nd::queue& q = support::queue();
     const nd::array<int> n(q, std::vector{-7, 2, 9});
     CHECK(nd::evaluate(q, nd::min(n, 3U) + 100 * nd::clamp(nd::abs(n), 3, 8)).to_vector() ==
