@@ -63,6 +63,7 @@
 #include <ndsafe/algorithm/search.hpp>
 #include <ndsafe/algorithm/segments.hpp>
 #include <ndsafe/algorithm/select.hpp>
+#include <ndsafe/algorithm/sort.hpp>
 #include <ndsafe/algorithm/where.hpp>
 
 #include <ndsafe/distributed/copy.hpp>

@@ -13,7 +13,8 @@ namespace bench {
 
 namespace {
 
-double microseconds_for(const work& run) {
+double microseconds_for(const work& run, const work& reset) {
+    if (reset) reset();
     const auto start = std::chrono::steady_clock::now();
     run();
     return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
@@ -21,13 +22,13 @@ double microseconds_for(const work& run) {
 
 /// The median time of each, after they have all run once. Each has turns of a few runs, of which the first is not
 /// timed if they are short: it pays for what the one before did to the caches and the device's context.
-std::vector<double> median_times(const std::vector<work>& runs) {
+std::vector<double> median_times(const std::vector<work>& runs, const work& reset = {}) {
     constexpr int turns = 9;
     constexpr double turn_length = 3000, too_slow = 300'000;
     std::vector<double> estimates;
     for (const work& run : runs) {
         run();
-        estimates.push_back(microseconds_for(run));
+        estimates.push_back(microseconds_for(run, reset));
     }
     std::vector<std::vector<double>> samples(runs.size());
     for (int turn = 0; turn < turns; ++turn) {
@@ -36,7 +37,7 @@ std::vector<double> median_times(const std::vector<work>& runs) {
             if (estimates[k] < turn_length) runs[k]();
             const int count = std::clamp(static_cast<int>(turn_length / estimates[k]), 1, 30);
             for (int n = 0; n < count; ++n)
-                samples[k].push_back(microseconds_for(runs[k]));
+                samples[k].push_back(microseconds_for(runs[k], reset));
         }
     }
     std::vector<double> medians;
@@ -140,6 +141,7 @@ session::session(const nd::queue& on) : q{on}, ceilings{measure_ceilings(on)} {
 
 void session::measure(const row& timed) {
     if (!wants(timed.name)) return;
+    if (timed.reset) timed.reset();
     timed.ours();
     const bool is_right = timed.is_right();
     is_all_right_ &= is_right;
@@ -147,7 +149,7 @@ void session::measure(const row& timed) {
     std::vector<work> runs{timed.ours};
     for (const peer& other : timed.peers)
         runs.push_back(other.run);
-    const std::vector<double> times = median_times(runs);
+    const std::vector<double> times = median_times(runs, timed.reset);
     // Not in turns with the others, whose inputs it would push out of the cache.
     const double bandwidth = ceilings.copy && timed.bytes > 0 ? ceilings.copied_bytes / median_times({ceilings.copy})[0]
                                                               : ceilings.bandwidth;

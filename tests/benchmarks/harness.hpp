@@ -30,6 +30,7 @@ struct row {
     std::function<bool()> is_right; // called after `ours` has run once, before any peer has
     std::vector<peer> peers{};
     int calls = 1; // how many times one run does what the row names
+    work reset{};  // restores the input before each run, and is not timed
 };
 
 /// What the device can do at best, in bytes per microsecond and in microseconds.

@@ -53,6 +53,11 @@ inline std::ostream& operator<<(std::ostream& out, const device_limits& limits) 
 
 namespace detail {
 
+/// Drivers count a few bytes of their own, and of alignment, towards a kernel's local memory.
+inline index_t usable_local_memory(const device_limits& limits) {
+    return limits.local_memory - 256;
+}
+
 [[noreturn]] NDSAFE_DETAIL_COLD inline void refuse_limit(const char* name, index_t value) {
     throw argument_error{text("device_limits::", name, " is ", value, ", which lets nothing run; the least is 1")};
 }

@@ -46,11 +46,6 @@ struct resize_plan {
     index_t local_bytes = 0;
 };
 
-/// Drivers count a few bytes of their own, and of alignment, towards a kernel's local memory.
-inline index_t usable_local_memory(const device_limits& limits) {
-    return limits.local_memory - 256;
-}
-
 inline bool outgrows_cache(const resize_plan& plan) {
     const resize_geometry& g = plan.geometry;
     const index_t row_bytes = g.x.size * plan.variant.to.bytes;

@@ -33,16 +33,17 @@ inline index_t room_on(const queue& q) {
 /// Storage that a queue allocated. It counts towards the device's memory while it lives.
 class allocation {
 public:
-    allocation(const queue& home, index_t bytes) {
+    /// Its buffer comes from `spares`, one of the queue's pools, and goes back there.
+    allocation(const queue& home, index_t bytes, buffer_pool& spares) : spares_{spares} {
         memory.bytes = bytes;
         memory.join_context(home.stream().context);
         memory.home = home;
         if (bytes == 0) return;
         check_size(home, bytes);
+        memory.buffer = spares_.take(capacity());
         make_room(home.stream(), room_on(home) - bytes);
         memory.history = share(new memory_history);
         memory.history->note_write(home.stream()); // a spare buffer may have work pending
-        memory.buffer = home.stream().spare_buffers.take(capacity());
         if (memory.buffer.get() == nullptr) memory.buffer = create_buffer(memory.context->native.get(), capacity());
         memory.root = memory.buffer.get();
         account(home, bytes);
@@ -54,8 +55,7 @@ public:
         if (memory.bytes == 0 || !memory.home) return;
         command_stream& stream = memory.home->stream();
         const bool is_reusable = !memory.is_exposed && memory.history->is_used_only_on(stream);
-        const index_t released =
-            is_reusable ? stream.spare_buffers.keep(std::move(memory.buffer), capacity()) : capacity();
+        const index_t released = is_reusable ? spares_.keep(std::move(memory.buffer), capacity()) : capacity();
         if (released > 0) memory.history->hold_in_backlogs(released);
         const std::lock_guard lock{memory.context->mutex};
         memory.context->allocated_bytes(stream.device) -= memory.bytes;
@@ -76,12 +76,24 @@ private:
 
     /// Gives up what the queue holds for itself, as far as that would not fit in `room`.
     static void make_room(command_stream& stream, index_t room) {
+        if (room < 8 * stream.most_workspace) room -= workspace_within(stream, room - stream.owners.bytes());
         if (stream.owners.bytes() > std::max<index_t>(room, 0)) {
             const std::lock_guard lock{stream.mutex};
             stream.pending_work->hold(stream.owners.bytes());
             stream.owners.release();
         }
         stream.pending_work->before_allocation(room - stream.owners.bytes());
+    }
+
+    /// The bytes of spare workspace that the queues of this device keep, once they have given up what exceeds `room`.
+    static index_t workspace_within(const command_stream& stream, index_t room) {
+        index_t kept = 0;
+        for (const std::shared_ptr<command_stream>& each : live_streams(*stream.context)) {
+            if (each->device != stream.device) continue;
+            if (kept + each->spare_workspace.bytes() > room) each->pending_work->hold(each->spare_workspace.clear());
+            kept += each->spare_workspace.bytes();
+        }
+        return kept;
     }
 
     // Drivers put off the real allocation until first use, where a failure is obscure or kills the process.
@@ -94,17 +106,19 @@ private:
                                    "; free some arrays, or work in smaller pieces")};
         in_use += bytes;
     }
+
+    buffer_pool& spares_;
 };
 
-NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> make_allocation(const queue& home, index_t bytes) {
+NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> make_allocation(const queue& home, index_t bytes, buffer_pool& spares) {
     check_not_forked();
-    const auto owner = share_handles(new allocation{home, bytes});
+    const auto owner = share_handles(new allocation{home, bytes, spares});
     return {owner, &owner->memory};
 }
 
 /// Device memory with unspecified contents.
 inline std::shared_ptr<storage> allocate(const queue& home, index_t bytes) {
-    auto memory = make_allocation(home, bytes);
+    auto memory = make_allocation(home, bytes, home.stream().spare_buffers);
     ++home.stream().counters.allocations;
     return memory;
 }
@@ -122,7 +136,18 @@ inline std::shared_ptr<storage> allocate_scratch(const queue& home, index_t byte
     if (home.stream().is_tracing) trace_scratch(bytes);
     if (bytes > buffer_pool::largest_buffer) return allocate(home, bytes);
     const auto rounded = static_cast<index_t>(std::bit_ceil(to_size(bytes)));
-    return make_allocation(home, rounded <= home.limits().max_allocation ? rounded : bytes);
+    return make_allocation(home, rounded <= home.limits().max_allocation ? rounded : bytes,
+                           home.stream().spare_buffers);
+}
+
+/// The same for an algorithm whose scratch is as large as its data. Getting that from the driver on each call would
+/// take a good part of the algorithm's time, so the queue keeps the last few, until an allocation needs their room.
+inline std::shared_ptr<storage> allocate_workspace(const queue& home, index_t bytes) {
+    constexpr index_t step = index_t{2} << 20U; // so that sizes which differ a little share a buffer
+    if (bytes <= step || std::getenv("K_NOWS")) return allocate_scratch(home, bytes);
+    if (home.stream().is_tracing) trace_scratch(bytes);
+    const bool has_room = bytes <= std::min(home.limits().max_allocation, room_on(home)) - step;
+    return make_allocation(home, has_room ? round_up(bytes, step) : bytes, home.stream().spare_workspace);
 }
 
 } // namespace ndsafe::detail

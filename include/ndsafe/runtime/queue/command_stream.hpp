@@ -68,6 +68,8 @@ public:
     const bool is_tracing = !environment("NDSAFE_TRACE").empty() && environment("NDSAFE_TRACE") != "0";
     queue_counters counters;
     buffer_pool spare_buffers;
+    const index_t most_workspace = device_number<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE) / 16;
+    buffer_pool spare_workspace{most_workspace, most_workspace, 8}; // see `allocate_workspace`
     owner_table owners;
     stamped_table board; // see `kernels/scan/look_back.hpp`
 
