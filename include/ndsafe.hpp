@@ -49,6 +49,7 @@
 #include <ndsafe/algorithm/fill.hpp>
 #include <ndsafe/algorithm/gather.hpp>
 #include <ndsafe/algorithm/generate.hpp>
+#include <ndsafe/algorithm/histogram.hpp>
 #include <ndsafe/algorithm/interpolate.hpp>
 #include <ndsafe/algorithm/lazy_reduce.hpp>
 #include <ndsafe/algorithm/map.hpp>

@@ -58,6 +58,24 @@ TEST_CASE("values combine with each other and with the old contents") {
     check_combining<double>(nd::maximum, greatest);
 }
 
+TEST_CASE("vectors combine lane by lane") {
+    const nd::queue& q = support::queue();
+    const std::vector<nd::int3> values{{1, 20, -3}, {4, 5, 6}, {7, -8, 9}};
+    std::vector<nd::int3> sums(2, nd::int3(100));
+    nd::scatter(q, values, ints{1, 0, 1}, sums, nd::sum);
+    CHECK(sums == std::vector<nd::int3>{{104, 105, 106}, {108, 112, 106}});
+
+    // Each lane of these values is computed from another lane of the destination.
+    const auto turned = NDSAFE_LAMBDA([](nd::int3 v) { return nd::int3{v[2], v[0], v[1]}; });
+    nd::array<nd::int3> peaks(q, values);
+    nd::scatter(q, nd::map(turned, peaks), ints{0, 0, 2}, peaks, nd::maximum);
+    CHECK(peaks.to_vector() == std::vector<nd::int3>{{6, 20, 20}, {4, 5, 6}, {9, 7, 9}});
+    nd::scatter(q, nd::map(turned, values), ints{1, 1, 3}, peaks, nd::minimum);
+    CHECK(support::message_of<nd::bounds_error>([&] { q.finish(); }) ==
+          "out-of-bounds write in nd::scatter: destination[3] with extent 3, at item 2");
+    CHECK(peaks.to_vector()[1] == nd::int3{-3, 1, 5});
+}
+
 TEST_CASE("one whole value wins a collision") {
     const nd::queue& q = support::queue();
     const nd::extent extent{500, 400};

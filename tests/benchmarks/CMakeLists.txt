@@ -1,11 +1,10 @@
 # Built by tests/benchmarks/run. Each .cpp file here adds a suite, or the peers for one.
 add_executable(benchmarks EXCLUDE_FROM_ALL
-    arithmetic.cpp constants.cpp costs.cpp element_wise.cpp groups.cpp harness.cpp many_axes.cpp numbers.cpp
-    programs.cpp races.cpp rearrange.cpp reduce.cpp resize.cpp rows.cpp stream.cpp sweep.cpp twins.cpp with_boost.cpp)
-target_sources(benchmarks PRIVATE scans.cpp search.cpp)
+    arithmetic.cpp constants.cpp costs.cpp element_wise.cpp groups.cpp harness.cpp histogram.cpp many_axes.cpp
+    numbers.cpp programs.cpp races.cpp rearrange.cpp reduce.cpp resize.cpp rows.cpp scans.cpp search.cpp sort.cpp
+    stream.cpp sweep.cpp twins.cpp with_boost.cpp)
 target_link_libraries(benchmarks PRIVATE ndsafe_strict)
 target_include_directories(benchmarks PRIVATE ..)
-target_sources(benchmarks PRIVATE sort.cpp sort_with_boost.cpp)
 
 option(NDSAFE_BENCHMARK_PEERS "Also time CUB, Thrust, NPP and OpenCV, where they are installed" OFF)
 if(NDSAFE_BENCHMARK_PEERS)
@@ -32,7 +31,6 @@ if(NDSAFE_BENCHMARK_PEERS AND CMAKE_CUDA_COMPILER)
     add_library(cuda_peers STATIC EXCLUDE_FROM_ALL with_cuda.cu)
     target_compile_definitions(cuda_peers PUBLIC NDSAFE_BENCHMARK_CUDA)
     target_link_libraries(benchmarks PRIVATE cuda_peers)
-    target_sources(cuda_peers PRIVATE sort_with_cuda.cu)
     find_package(CUDAToolkit QUIET)
     if(TARGET CUDA::nppig)
         add_library(npp_peers STATIC EXCLUDE_FROM_ALL with_npp.cu)

@@ -33,6 +33,11 @@ void upload(command_queue& commands, const buffer& to, const std::vector<float>&
 void download(command_queue& commands, std::vector<float>& to, const buffer& floats);
 void inclusive_scan(command_queue& commands, const buffer& to, const buffer& ints, std::size_t count);
 void keep_above(command_queue& commands, const buffer& to, const buffer& ints, std::size_t count, int least);
+/// Of unsigned keys of 32 or 64 bits.
+template <class Key>
+void sort(command_queue& commands, const buffer& keys, std::size_t count);
+/// Keys and values have 32 bits.
+void sort_by_key(command_queue& commands, const buffer& keys, const buffer& values, std::size_t count);
 
 } // namespace with_boost
 
@@ -51,6 +56,12 @@ std::function<void()> gather(const std::vector<int>& indices);
 std::function<void()> inclusive_scan(std::size_t count);
 std::function<void()> keep_above(const std::vector<int>& ints, int least);
 std::function<void()> segment_sums(const std::vector<int>& offsets);
+/// Of unsigned keys of 32 or 64 bits, into a second array. Any values have 32 bits.
+template <class Key>
+std::function<void()> sort(const std::vector<Key>& keys, bool has_values);
+/// From 0 to `high`, with counts of 32 bits.
+template <class T>
+std::function<void()> histogram(const std::vector<T>& elements, int bins, int high);
 
 } // namespace with_cuda
 

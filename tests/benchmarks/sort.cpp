@@ -1,6 +1,6 @@
 #include "data.hpp"
 #include "harness.hpp"
-#include "sort_peers.hpp"
+#include "peers.hpp"
 
 #include <concepts>
 #include <cstdint>

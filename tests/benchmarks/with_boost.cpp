@@ -9,6 +9,8 @@
 #include <boost/compute/algorithm/max_element.hpp>
 #include <boost/compute/algorithm/reduce.hpp>
 #include <boost/compute/algorithm/scatter.hpp>
+#include <boost/compute/algorithm/sort.hpp>
+#include <boost/compute/algorithm/sort_by_key.hpp>
 #include <boost/compute/algorithm/transform.hpp>
 #include <boost/compute/function.hpp>
 #include <boost/compute/functional.hpp>
@@ -82,6 +84,20 @@ void inclusive_scan(command_queue& commands, const buffer& to, const buffer& int
 
 void keep_above(command_queue& commands, const buffer& to, const buffer& ints, std::size_t count, int least) {
     compute::copy_if(at<int>(ints), at<int>(ints, count), at<int>(to), compute::lambda::_1 > least, commands);
+    commands.finish();
+}
+
+template <class Key>
+void sort(command_queue& commands, const buffer& keys, std::size_t count) {
+    compute::sort(at<Key>(keys), at<Key>(keys, count), commands);
+    commands.finish();
+}
+
+template void sort<cl_uint>(command_queue&, const buffer&, std::size_t);
+template void sort<cl_ulong>(command_queue&, const buffer&, std::size_t);
+
+void sort_by_key(command_queue& commands, const buffer& keys, const buffer& values, std::size_t count) {
+    compute::sort_by_key(at<cl_uint>(keys), at<cl_uint>(keys, count), at<cl_uint>(values), commands);
     commands.finish();
 }
 

@@ -1,5 +1,7 @@
 #include "peers.hpp"
 
+#include <cub/device/device_histogram.cuh>
+#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
@@ -9,7 +11,9 @@
 #include <thrust/sequence.h>
 #include <thrust/transform.h>
 
+#include <cstdint>
 #include <memory>
+#include <type_traits>
 
 namespace bench::with_cuda {
 
@@ -86,5 +90,40 @@ std::function<void()> segment_sums(const std::vector<int>& offsets) {
                                         static_cast<int>(ends->size() - 1), ends->data().get(), ends->data().get() + 1);
     });
 }
+
+template <class Key>
+std::function<void()> sort(const std::vector<Key>& keys, bool has_values) {
+    const auto count = static_cast<int>(keys.size());
+    const auto from = std::make_shared<thrust::device_vector<Key>>(keys), to = sequence<Key>(keys.size());
+    const auto values = sequence<int>(has_values ? 2 * keys.size() : 0);
+    return with_scratch([=](void* scratch, std::size_t& bytes) {
+        int* const value = values->data().get();
+        if (has_values)
+            cub::DeviceRadixSort::SortPairs(scratch, bytes, from->data().get(), to->data().get(), value, value + count,
+                                            count);
+        else
+            cub::DeviceRadixSort::SortKeys(scratch, bytes, from->data().get(), to->data().get(), count);
+    });
+}
+
+template std::function<void()> sort(const std::vector<std::uint32_t>&, bool);
+template std::function<void()> sort(const std::vector<std::uint64_t>&, bool);
+
+template <class T>
+std::function<void()> histogram(const std::vector<T>& elements, int bins, int high) {
+    using level = std::conditional_t<std::is_integral_v<T>, int, T>;
+    const auto source = std::make_shared<thrust::device_vector<T>>(elements);
+    const auto counts = sequence<unsigned>(bins);
+    return with_scratch([=](void* scratch, std::size_t& bytes) {
+        cub::DeviceHistogram::HistogramEven(scratch, bytes, source->data().get(), counts->data().get(), bins + 1,
+                                            level{0}, static_cast<level>(high), static_cast<int>(source->size()));
+    });
+}
+
+template std::function<void()> histogram(const std::vector<std::uint8_t>&, int, int);
+template std::function<void()> histogram(const std::vector<std::uint16_t>&, int, int);
+template std::function<void()> histogram(const std::vector<int>&, int, int);
+template std::function<void()> histogram(const std::vector<float>&, int, int);
+template std::function<void()> histogram(const std::vector<double>&, int, int);
 
 } // namespace bench::with_cuda

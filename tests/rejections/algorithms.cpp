@@ -129,3 +129,15 @@ constexpr auto scans = NDSAFE_LAMBDA([](nd::group<1> g) {
     nd::shared<int, 64> tile;
     g.scan(tile, nd::maximum);
 });
+
+// Change: `nd::array<float>& values` to `nd::array<nd::float2>& values`
+// Error: a_histogram_counts_real_numbers_so_map_the_elements_to_one<
+auto histogram_of_vectors(nd::queue& q, nd::array<float>& values) {
+    return nd::histogram(q, values, 10, 0, 1);
+}
+
+// Change: `<std::int64_t>` to `<int>`
+// Error: element_types_differ_so_use_nd_cast<long.*, int>
+void histogram_into_ints(nd::queue& q, nd::array<float>& values, nd::array<std::int64_t>& counts) {
+    nd::histogram(q, values, 10, 0, 1, counts);
+}

@@ -9,9 +9,11 @@
 #include <ndsafe/algorithm/numbers.hpp>
 #include <ndsafe/algorithm/operations/extremum.hpp>
 #include <ndsafe/algorithm/operations/sum.hpp>
+#include <ndsafe/algorithm/scatter_in_bins.hpp>
 #include <ndsafe/algorithm/scatter_job.hpp>
 #include <ndsafe/algorithm/scatter_signed_sum.hpp>
 #include <ndsafe/algorithm/scatter_sum.hpp>
+#include <ndsafe/core/entry.hpp>
 #include <ndsafe/opencl/skeleton.hpp>
 
 #include <concepts>
@@ -32,16 +34,37 @@ inline constexpr collision collision_of = std::same_as<Operation, sum_t>       ?
                                           : std::same_as<Operation, maximum_t> ? collision::maximum
                                                                                : collision::one_wins;
 
-inline void scatter_scalars(const queue& q, const scatter_job& job, collision rule) {
+/// What follows an element of the destination, to bring `value` into it.
+inline std::string update_text(collision rule, const std::string& value) {
+    constexpr const char* updates[]{" = $value", ".fetch_add($value)", ".fetch_min($value)", ".fetch_max($value)"};
+    return fill(updates[static_cast<int>(rule)], {{"value", value}});
+}
+
+/// Does nothing and returns false, unless the values combine and the destination is small.
+inline bool combine_in_private_bins(const queue& q, const scatter_job& job, collision rule) {
+    using codegen::bin_rule;
+    const operand& destination = job.destination[0];
+    const private_bins totals{destination.shape.size(), word_for(*destination.of),
+                              rule == collision::add ? bin_rule::add : (rule == collision::minimum ? bin_rule::minimum : bin_rule::maximum)};
+    if (rule == collision::one_wins || !repays_private_bins(q, job, totals)) return false;
     const auto source = [&] {
-        constexpr const char* updates[]{" = values[i]", ".fetch_add(values[i])", ".fetch_min(values[i])",
-                                        ".fetch_max(values[i])"};
+        return fill("[](int bin, Word total, Word, Destination destination) { destination($at)$update; }",
+                    {{"at", job.at_bin()}, {"update", update_text(rule, total_as_element(*destination.of))}});
+    };
+    scatter_in_bins(q, job, totals, word_parts(totals.word, 1),
+                    totals.flushed_by({"nd::scatter", source, static_cast<int>(rule)}, destination, {}));
+    return true;
+}
+
+inline void scatter_scalars(const queue& q, const scatter_job& job, collision rule) {
+    if (combine_in_private_bins(q, job, rule)) return;
+    const auto source = [&] {
         return fill(R"(
             [](nd::item<Rank> i, Destination destination, nd::in<T, Rank> values, nd::in<Index, Rank> indices) {
                 const auto at = indices[i];
                 destination($at)$update;
             })",
-                    {{"at", job.at()}, {"update", updates[static_cast<int>(rule)]}});
+                    {{"at", job.at()}, {"update", update_text(rule, "values[i]")}});
     };
     const type_kind access = rule == collision::one_wins ? type_kind::out : type_kind::atomic;
     job.run(q, {"nd::scatter", source, static_cast<int>(rule)},
@@ -91,7 +114,7 @@ inline operands apart_from(const queue& q, const operand& destination, const ope
     return parts;
 }
 
-inline void scatter_parts(const queue& q, const operands& values, const operands& indices, const operand& destination,
+NDSAFE_DETAIL_ENTRY void scatter_parts(const queue& q, const operands& values, const operands& indices, const operand& destination,
                           collision rule) {
     if (values[0].rank != indices[0].rank || values[0].shape.extent != indices[0].shape.extent)
         throw argument_error{text("nd::scatter needs one index for each value, but the values have extent ",
@@ -118,17 +141,23 @@ inline void scatter_as_floats(const queue& q, const operands& values, const oper
     copy_parts(q, converted(*destination.of, floats), destination);
 }
 
-/// A complex sum is two real ones. The first must not change what the second reads.
-inline void scatter_complex_sum(const queue& q, const operands& values, const operands& indices,
-                                const operand& destination) {
-    const type& part = *destination.of->fields[0].of;
+/// One lane of each vector, or one part of each complex number.
+inline operands lane_of_values(const operands& values, const type& lane, int which) {
+    if (values[0].kind == operand_kind::view) return {lane_view(values[0], lane, which)};
+    const char* const source = is_complex(*values[0].of)
+                                   ? "[](nd::index<Rank> i) { const auto z = values[i]; return lane == 0 ? z.real() : z.imag(); }"
+                                   : "[](nd::index<Rank> i) { const auto vector = values[i]; return vector[lane]; }";
+    return computed_view({"nd::scatter", source}, lane, domain_of(values), {{"values", values}, {"lane", value_parts(which)}});
+}
+
+/// Vectors and complex numbers take a scatter for each lane. None may change what a later one reads.
+NDSAFE_DETAIL_ENTRY void scatter_by_lanes(const queue& q, const operands& values, const operands& indices, const operand& destination, collision rule) {
+    const type& whole = *destination.of;
+    const type& lane = is_complex(whole) ? *whole.fields[0].of : *whole.element;
     const operand target = is_host_view(destination) ? uploaded(q, destination) : destination;
     const operands terms = apart_from(q, target, values), places = apart_from(q, target, indices);
-    constexpr const char* texts[]{"[](nd::index<Rank> i) { return values[i].real(); }",
-                                  "[](nd::index<Rank> i) { return values[i].imag(); }"};
-    for (int k = 0; k < 2; ++k)
-        scatter_parts(q, computed_view({"nd::scatter", texts[k]}, part, domain_of(terms), {{"values", terms}}), places,
-                      lane_view(target, part, k), collision::add);
+    for (int k = 0; k < whole.count; ++k)
+        scatter_parts(q, lane_of_values(terms, lane, k), places, lane_view(target, lane, k), rule);
     if (is_host_view(destination)) copy_to_host(q, target, destination);
 }
 
@@ -151,8 +180,8 @@ void checked_scatter(const queue& q, Values& values, Indices& indices, Destinati
         const operand to = operand_of(view_of(destination));
         if constexpr (Rule != collision::one_wins && std::same_as<element_of<Values>, half>)
             scatter_as_floats(q, from.parts(), at.parts(), to, Rule);
-        else if constexpr (Rule == collision::add && complex_number<element_of<Values>>)
-            scatter_complex_sum(q, from.parts(), at.parts(), to);
+        else if constexpr (Rule != collision::one_wins && !scalar<element_of<Values>>)
+            scatter_by_lanes(q, from.parts(), at.parts(), to, Rule);
         else
             scatter_parts(q, from.parts(), at.parts(), to, Rule);
     }
@@ -167,12 +196,12 @@ void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& d
     detail::checked_scatter<detail::collision::one_wins>(q, values, indices, destination);
 }
 
-/// With `nd::sum`, `nd::minimum` or `nd::maximum`, numbers combine with each other and with the old contents.
-/// A floating sum is as accurate as that of `nd::reduce`, but its order varies, and with it the last bits. A signed
+/// With `nd::sum`, `nd::minimum` or `nd::maximum`, numbers combine with each other and with the old contents, and
+/// vectors do so lane by lane. A floating sum is as accurate as that of `nd::reduce`, but its order varies, and with it the last bits. A signed
 /// sum that does not fit its element is a `bounds_error` at the next wait.
 template <expression_like Values, expression_like Indices, viewable Destination, class Operation>
     requires(detail::collision_of<Operation> != detail::collision::one_wins &&
-             (integer<detail::element_of<Values>> || detail::complex_number<detail::element_of<Values>> ||
+             (integer<detail::element_of<Values>> || detail::is_vec<detail::element_of<Values>> || detail::complex_number<detail::element_of<Values>> ||
               std::floating_point<detail::widened<detail::element_of<Values>>>))
 void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& destination, Operation /*combine*/) {
     detail::checked_scatter<detail::collision_of<Operation>>(q, values, indices, destination);

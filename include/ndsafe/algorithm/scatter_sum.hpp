@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ndsafe/algorithm/position_text.hpp>
+#include <ndsafe/algorithm/scatter_in_bins.hpp>
 #include <ndsafe/algorithm/scatter_job.hpp>
 #include <ndsafe/algorithm/scatter_totals.hpp>
 #include <ndsafe/core/entry.hpp>
@@ -29,17 +29,11 @@ inline constexpr const char* scatter_pass_text = R"(
 [](nd::item<Rank> i, Destination destination, nd::in<T, Rank> values, nd::in<Index, Rank> indices, Keys keys,
    Peaks peaks, nd::atomic<Word> totals, nd::index_t first, nd::index_t end, nd::index_t slots, Word one) {
     const auto at = indices[i];
-    const nd::index_t position[] = {$position};
-    bool is_inside = true;
-    for (int axis = 0; axis < $axes; ++axis)
-        is_inside = is_inside && position[axis] >= 0 && position[axis] < destination.extent(axis);
+    $find_bin
     if (!is_inside) {
         destination($at).fetch_add(0);
         return;
     }
-    nd::index_t bin = 0;
-    for (int axis = $axes - 1; axis >= 0; --axis)
-        bin = bin * destination.extent(axis) + position[axis];
     if (bin < first || bin >= end) return;
     const T value = $value;
     if (!std::isfinite(value)) {
@@ -73,6 +67,15 @@ inline constexpr const char* search_key = R"(
 while (keys[slot] > key)
     slot = (slot + 1) & (slots - 1);
 )";
+
+inline constexpr const char* flushing_doubles_text = R"(
+[](int slot, Word total, Word spill, Destination) {
+    for (int part = 0; part < 2; ++part) {
+        const Word value = part == 0 ? total : spill;
+        if (value == 0) continue;
+        $add
+    }
+})";
 
 inline constexpr const char* scatter_finish_text = R"(
 [](nd::item<1> i, nd::inout<T, Axes> destination, Keys keys, Peaks peaks, nd::in<Word> totals, nd::index_t first) {
@@ -126,7 +129,7 @@ public:
                 clear(*each);
             if (is_hashed_) run_pass(pass::insert, first);
             if (totals_form_.is_fixed_point) run_pass(pass::measure, first);
-            run_pass(pass::add, first);
+            if (!add_in_private_bins()) run_pass(pass::add, first);
             finish(first);
         }
     }
@@ -135,7 +138,6 @@ private:
     enum class pass : std::uint8_t { insert, measure, add };
 
     index_t bins() const { return job_.destination[0].shape.size(); }
-    int axes() const { return job_.destination[0].rank; }
 
     bool repays_windows_of(index_t slots) const {
         const operand& indices = job_.indices[0];
@@ -165,16 +167,11 @@ private:
     int variant() const { return 2 * totals_form_.words + (is_hashed_ ? 1 : 0); }
 
     std::string pass_text(pass which) const {
-        std::string position;
-        for (int axis = 0; axis < axes(); ++axis)
-            position += text(axis > 0 ? ", " : "", "static_cast<nd::index_t>(",
-                             coordinate_text("at", *job_.indices[0].of, axis), ")");
         const std::string probe = fill(first_probe, {{"key", keys_.of->size == 4 ? "std::uint32_t" : "std::uint64_t"}});
         const bool inserts = which == pass::insert;
         return fill(scatter_pass_text,
                     {{"value", inserts ? "0" : "values[i]"},
-                     {"position", position},
-                     {"axes", axes()},
+                     {"find_bin", job_.find_bin()},
                      {"at", job_.at()},
                      {"find_slot", is_hashed_ ? probe + (inserts ? insert_key : search_key) : slot_in_window},
                      {"step", inserts ? "" : (which == pass::measure ? measure_peak : totals_form_.add_text())}});
@@ -195,16 +192,25 @@ private:
                   {type_kind::in, totals_form_.one()}});
     }
 
+    /// Does nothing and returns false, unless the bins are few. A double is precise enough for a group's floats.
+    bool add_in_private_bins() const {
+        const bool has_floats = job_.destination[0].of->size == 4;
+        const private_bins totals{bins(), type_of<double>, has_floats ? codegen::bin_rule::add : codegen::bin_rule::add_exactly};
+        if (totals_form_.is_fixed_point || is_hashed_ || slots_ < bins() || !repays_private_bins(queue_, job_, totals)) return false;
+        const auto source = [&] { return fill(flushing_doubles_text, {{"add", totals_form_.add_text()}}); };
+        const operands one = totals_form_.one();
+        scatter_in_bins(queue_, job_, totals, one,
+                        totals.flushed_by({"nd::scatter", source, variant()}, job_.destination[0],
+                                          {{"totals", sole_part(totals_), 0, type_kind::atomic}, {"one", one}}));
+        return true;
+    }
+
     void finish(index_t first) const {
         const auto source = [&] {
-            std::string coordinates;
-            for (int axis = 0; axis < axes(); ++axis)
-                coordinates +=
-                    text(axis == 0 ? "" : ", ", numbered_coordinate("bin", "destination.extent($n)", axes(), axis));
             return fill(scatter_finish_text,
                         {{"total", totals_form_.total_text()},
                          {"bin", is_hashed_ ? "static_cast<nd::index_t>(keys[slot]) - 1" : "first + slot"},
-                         {"coordinates", coordinates}});
+                         {"coordinates", job_.at_bin()}});
         };
         dispatch(queue_, {{1, shape_t::sizes(std::min(slots_, bins() - first))}},
                  bind_kernel({"nd::scatter", source, variant()}, position_type(type_kind::item, 1),

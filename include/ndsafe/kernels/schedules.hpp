@@ -10,12 +10,13 @@
 namespace ndsafe::detail::codegen {
 
 extern const schedule item_schedule, group_schedule, reduce_schedule, row_schedule;
-extern const schedule scan_schedule, walk_schedule, selection_schedule, segment_schedule;
+extern const schedule scan_schedule, walk_schedule, selection_schedule, segment_schedule, bin_schedule;
 
 } // namespace ndsafe::detail::codegen
 
 #else
 
+#include <ndsafe/kernels/bins/schedule.hpp>
 #include <ndsafe/kernels/group/schedule.hpp>
 #include <ndsafe/kernels/map/schedule.hpp>
 #include <ndsafe/kernels/reduce/schedule.hpp>

@@ -17,7 +17,7 @@ $type $name(volatile $space $type* address, $type operand) {
     const int skew = (size_t)address % sizeof($word);
     volatile $space $word* word = (volatile $space $word*)((volatile $space uchar*)address - skew);
     const $word mask = ($word)($bits)-1 << 8 * skew;
-#if defined(__x86_64__) || defined(__aarch64__) // where a plain read is atomic, and far cheaper than a wrong guess
+#if $is_plain || defined(__x86_64__) || defined(__aarch64__) // a plain read is atomic, and cheaper than a wrong guess
     $word seen = *word;
 #else
     $word seen = 0;
@@ -34,9 +34,9 @@ $type $name(volatile $space $type* address, $type operand) {
 
 // Under contention, this is thousands of times faster than the loop above.
 inline constexpr const char* nvidia_floating_add = R"(
-$type $name(volatile global $type* address, $type operand) {
+$type $name(volatile $space $type* address, $type operand) {
     $type old;
-    asm volatile("atom.global.add.f$width %0, [%1], %2;" : "=$kind"(old) : "l"(address), "$kind"(operand) : "memory");
+    asm volatile("atom.$state.add.f$width %0, [%1], %2;" : "=$kind"(old) : "l"(address), "$kind"(operand) : "memory");
     return old;
 }
 )";
@@ -106,11 +106,13 @@ inline std::string atomic_function(kernel_text& kernel, operation op, const type
         return name;
     }
     const bool is_native =
-        kernel.device.quirks.accepts_ptx && op == operation::add && !of.is_integer() && space == "global";
+        kernel.device.quirks.accepts_ptx && op == operation::add && !of.is_integer() && (space == "global" || (is_long && std::getenv("PT")));
     kernel.types.require(fill(is_native ? nvidia_floating_add : compare_and_swap_update,
                               {{"type", type_name},
                                {"name", name},
-                               {"width", 8 * of.size},
+                               {"is_plain", kernel.device.quirks.accepts_ptx && space == "local" ? 1 : 0},
+                               {"state", space == "local" ? "shared" : "global"},
+{"width", 8 * of.size},
                                {"kind", is_long ? "d" : "f"},
                                {"space", space},
                                {"word", word},

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ndsafe/algorithm/interpolation/weight_tables.hpp>
-#include <ndsafe/core/ownership.hpp>
 #include <ndsafe/kernels/resize/tuning.hpp>
+#include <ndsafe/runtime/memory/allocation.hpp>
 #include <ndsafe/runtime/memory/storage.hpp>
 #include <ndsafe/runtime/queue/queue.hpp>
 
@@ -23,13 +23,8 @@ public:
             tables_.splice(tables_.begin(), tables_, found);
             return *found->memory;
         }
-        // Unlike an upload, this does not wait for the queue.
         std::vector<std::byte> bytes = tabulate(request);
-        const std::shared_ptr<storage> memory = share(new storage);
-        memory->bytes = std::ssize(bytes);
-        memory->buffer = q.stream().constant_buffer(bytes.data(), memory->bytes);
-        memory->join_context(q.stream().context);
-        tables_.push_front({request, memory});
+        tables_.push_front({request, constant_storage(q, bytes.data(), std::ssize(bytes))});
         table_bytes_ += std::ssize(bytes);
         while (table_bytes_ > most_bytes || std::ssize(tables_) > most_tables) {
             table_bytes_ -= table_bytes(tables_.back().request);

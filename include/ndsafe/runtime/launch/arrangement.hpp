@@ -3,6 +3,7 @@
 #include <ndsafe/core/lean_vector.hpp>
 #include <ndsafe/ir/operand.hpp>
 #include <ndsafe/ir/survey.hpp>
+#include <ndsafe/kernels/launch_shape.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/runtime/memory/layout_operations.hpp>
 
@@ -126,6 +127,26 @@ inline joint_axes axes_at_item(const survey& found, std::size_t lead, operands& 
 inline void follow_views(const survey& found, const shape_t& extent, operands& all) {
     for (const auto& [k, within] : found.extent_rules)
         if (within == the_range && all[k].kind == operand_kind::computed) all[k].shape = layout::dense(extent);
+}
+
+inline bool may_repay_arranging(const operands& all, const launch_shape& shape) {
+    const range_shape& range = shape.range;
+    const auto is_dense = [](const operand& part) { return part.shape.is_dense(); };
+    return !range.has_group_size() && range.extent.product() >= tuning::least_arranged &&
+           range.extent == shape.full_extent() && !std::all_of(all.begin(), all.end(), is_dense);
+}
+
+/// Restates a launch that ignores its axes along those that suit its memory. Returns false if it has no view to go by.
+inline bool arrange_axes(const survey& found, operands& all, launch_shape& shape) {
+    const std::size_t lead = leading_view(found, all);
+    if (lead == no_operand) return false;
+    joint_axes axes = axes_at_item(found, lead, all);
+    axes.order();
+    axes.merge(shape.range.rank);
+    axes.follow_reversed();
+    follow_views(found, axes.extent(), all);
+    shape = {{shape.range.rank, axes.extent()}};
+    return true;
 }
 
 } // namespace ndsafe::detail

@@ -107,21 +107,10 @@ private:
 
     /// Restates a large launch of an item kernel that ignores its axes along the axes that suit its memory.
     void arrange() {
-        const range_shape& range = shape_.range;
-        if (&family_->plan != &codegen::item_schedule || !found().ignores_axes || range.has_group_size() ||
-            range.extent.product() < tuning::least_arranged || range.extent != shape_.full_extent())
+        if (&family_->plan != &codegen::item_schedule || !found().ignores_axes || !may_repay_arranging(*all_, shape_))
             return;
-        const auto is_dense = [](const operand& part) { return part.shape.is_dense(); };
-        if (std::all_of(all_->begin(), all_->end(), is_dense)) return;
-        const std::size_t lead = leading_view(found(), *all_);
-        if (lead == no_operand) return;
         operands arranged = *all_;
-        joint_axes axes = axes_at_item(found(), lead, arranged);
-        axes.order();
-        axes.merge(range.rank);
-        axes.follow_reversed();
-        follow_views(found(), axes.extent(), arranged);
-        shape_ = {{range.rank, axes.extent()}};
+        if (!arrange_axes(found(), arranged, shape_)) return;
         is_rearranged_ = true;
         restate(std::move(arranged));
     }

@@ -130,6 +130,16 @@ NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> allocate_zeroed(const queue& home, 
     return memory;
 }
 
+/// A copy of `contents` for kernels to read. Unlike an upload, it does not wait for the queue. It does not own the queue
+/// either, which may therefore keep it.
+inline std::shared_ptr<storage> constant_storage(const queue& q, void* contents, index_t bytes) {
+    std::shared_ptr<storage> memory = share(new storage);
+    memory->bytes = bytes;
+    memory->buffer = q.stream().constant_buffer(contents, bytes);
+    memory->join_context(q.stream().context);
+    return memory;
+}
+
 /// At least `bytes` with unspecified contents, for an algorithm's intermediate results. Small sizes are rounded up so
 /// that the queue's spare buffers can serve them, which takes no call to the driver.
 inline std::shared_ptr<storage> allocate_scratch(const queue& home, index_t bytes) {

@@ -33,6 +33,7 @@ struct queue_state {
     std::shared_ptr<void> kernel_cache{};
     std::shared_ptr<void> raw_kernels{};
     std::shared_ptr<void> resize_cache{};
+    std::shared_ptr<void> histogram_tables{};
 };
 
 NDSAFE_DETAIL_COLD inline compute::command_queue create_command_queue(cl_context context, cl_device_id device,

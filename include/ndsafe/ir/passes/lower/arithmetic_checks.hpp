@@ -25,6 +25,7 @@ inline constexpr bounded_text bounded_texts[] = {{"nd::interpolate", true},
                                                  {"nd::sample", true},
                                                  {"nd::reduce", false},
                                                  {"nd::fold", false},
+                                                 {"nd::histogram", false},
                                                  {"nd::scatter", false}};
 
 inline const bounded_text* find_bounded_text(std::string_view where) {
