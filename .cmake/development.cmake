@@ -12,6 +12,7 @@ add_library(ndsafe_strict INTERFACE)
 target_link_libraries(ndsafe_strict INTERFACE ndsafe::ndsafe)
 target_compile_options(ndsafe_strict INTERFACE
     -Wall -Wextra -Wconversion $<$<BOOL:${NDSAFE_WARNINGS_AS_ERRORS}>:-Werror>)
+target_link_libraries(ndsafe_compiled PRIVATE ndsafe_strict)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)

@@ -14,7 +14,7 @@ function(add_example name)
         return()
     endif()
     add_executable(${name} ${name}.cpp)
-    target_link_libraries(${name} PRIVATE ndsafe_strict)
+    target_link_libraries(${name} PRIVATE ndsafe::compiled ndsafe_strict)
     if(example_NEEDS_STB)
         target_include_directories(${name} SYSTEM PRIVATE ${NDSAFE_STB_INCLUDE_DIR})
     endif()
@@ -31,7 +31,7 @@ add_example(heat_equation ARGUMENTS 20)
 
 if(MPI_CXX_FOUND)
     add_executable(heat_equation_mpi heat_equation_mpi.cpp)
-    target_link_libraries(heat_equation_mpi PRIVATE ndsafe_strict MPI::MPI_CXX)
+    target_link_libraries(heat_equation_mpi PRIVATE ndsafe::compiled ndsafe_strict MPI::MPI_CXX)
     add_mpi_test(example.heat_equation_mpi 3 heat_equation_mpi 20)
 endif()
 
@@ -50,6 +50,8 @@ add_example(path_tracer NEEDS_STB ARGUMENTS 64)
 
 add_example(conjugate_gradient ARGUMENTS 40)
 add_example(ct_projection NEEDS_STB ARGUMENTS 64)
+add_example(molecular_dynamics ARGUMENTS 9)
+add_example(breadth_first ARGUMENTS 20011)
 add_example(boost_interop ARGUMENTS 10007)
 
 # Runs image_upscale on files that the test makes.

@@ -16,7 +16,7 @@ target_compile_definitions(ndsafe_test_support PUBLIC
     DOCTEST_CONFIG_SUPER_FAST_ASSERTS NDSAFE_TESTS_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_executable(ndsafe_tests)
-target_link_libraries(ndsafe_tests PRIVATE ndsafe_test_support)
+target_link_libraries(ndsafe_tests PRIVATE ndsafe_test_support ndsafe::compiled)
 set_target_properties(ndsafe_tests PROPERTIES UNITY_BUILD ${NDSAFE_UNITY_TESTS} UNITY_BUILD_MODE GROUP)
 
 # Each folder of the library has a folder of tests here, which is one test in CTest.

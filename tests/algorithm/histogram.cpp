@@ -24,7 +24,8 @@ using support::random_source;
 using support::tabulate;
 using counts = std::vector<std::int64_t>;
 
-constexpr float infinity = std::numeric_limits<float>::infinity(), not_a_number = std::numeric_limits<float>::quiet_NaN();
+constexpr float infinity = std::numeric_limits<float>::infinity(),
+                not_a_number = std::numeric_limits<float>::quiet_NaN();
 
 template <class T>
 constexpr bool is_floating = !std::is_integral_v<T>;
@@ -59,7 +60,8 @@ counts on_host(const std::vector<T>& elements, index_t bins, double low, double 
 /// Elements at the edges, next to them, between them and beyond them, and the type's ends.
 template <class T>
 std::vector<T> awkward_elements(random_source& random, index_t size, const std::vector<long double>& edges) {
-    const long double lowest = exactly(std::numeric_limits<T>::lowest()), highest = exactly(std::numeric_limits<T>::max());
+    const long double lowest = exactly(std::numeric_limits<T>::lowest()),
+                      highest = exactly(std::numeric_limits<T>::max());
     return tabulate<T>(size, [&](index_t) {
         long double x = edges.data()[random.between(0, std::ssize(edges) - 1)];
         const long double step = is_floating<T> ? x * exactly(std::numeric_limits<T>::epsilon()) * 0.6L : 1;
@@ -92,7 +94,8 @@ void check_ranges(index_t rounds, index_t most_bins, int least_power, int most_p
 
 TEST_CASE("a bin holds its lower edge, and the last one its upper edge too" * doctest::test_suite("small")) {
     const nd::queue& q = support::queue();
-    const std::vector<float> elements{-0.0F, 0, 0.5, 1, 2.5, 3, 4, -1e-30F, 4.000001F, infinity, -infinity, not_a_number};
+    const std::vector<float> elements{-0.0F, 0,       0.5,       1,        2.5,       3,
+                                      4,     -1e-30F, 4.000001F, infinity, -infinity, not_a_number};
     CHECK(nd::histogram(q, elements, 4, 0, 4).to_vector() == counts{3, 1, 1, 2});
     CHECK(nd::histogram(q, elements, 2, -1, -0.0).to_vector() == counts{0, 3});
     CHECK(nd::histogram(q, std::vector<std::int8_t>{-128, -3, -2, 0, 1, 2, 3}, 2, -2.5, 2).to_vector() == counts{1, 3});
@@ -162,7 +165,8 @@ TEST_CASE("a histogram fuses its source, and checks it") {
 }
 
 TEST_CASE("a histogram counts the elements for which a mask is true") {
-    CHECK(nd::histogram(support::queue(), nd::cast<int>(std::vector{1, 5, 7}) > 2, 2, 0, 1).to_vector() == counts{1, 2});
+    CHECK(nd::histogram(support::queue(), nd::cast<int>(std::vector{1, 5, 7}) > 2, 2, 0, 1).to_vector() ==
+          counts{1, 2});
 }
 
 TEST_CASE("a histogram overwrites any view, a host range, or its own source") {
@@ -181,7 +185,8 @@ TEST_CASE("a histogram overwrites any view, a host range, or its own source") {
 TEST_CASE("bad bins are an argument_error") {
     const std::vector<float> elements{1};
     const auto refusal = [&](index_t bins, double low, double high) {
-        return support::message_of<nd::argument_error>([&] { nd::histogram(support::queue(), elements, bins, low, high); });
+        return support::message_of<nd::argument_error>(
+            [&] { nd::histogram(support::queue(), elements, bins, low, high); });
     };
     CHECK(refusal(0, 0, 1) == "nd::histogram needs from 1 to 1048576 bins, but was given 0");
     CHECK(refusal(-3, 0, 1).ends_with("-3"));
@@ -199,8 +204,10 @@ TEST_CASE("bad bins are an argument_error") {
 
 TEST_CASE("a bin of a histogram counts past 2^32" * doctest::test_suite("large")) {
     constexpr index_t size = (index_t{1} << 32) + 100'003;
-    const auto is_last = NDSAFE_CLOSURE((size), (nd::index<1> i) { return static_cast<std::uint8_t>(i.x() >= size - 3); });
-    CHECK(nd::histogram(support::queue(), nd::generate(nd::extent{size}, is_last), 2, 0, 2).to_vector() == counts{size - 3, 3});
+    const auto is_last =
+        NDSAFE_CLOSURE((size), (nd::index<1> i) { return static_cast<std::uint8_t>(i.x() >= size - 3); });
+    CHECK(nd::histogram(support::queue(), nd::generate(nd::extent{size}, is_last), 2, 0, 2).to_vector() ==
+          counts{size - 3, 3});
 }
 
 } // namespace histogram_tests

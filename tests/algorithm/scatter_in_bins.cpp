@@ -52,7 +52,8 @@ template <class T>
 void check_overflow() {
     constexpr T most = std::numeric_limits<T>::max();
     const nd::queue& q = support::queue();
-    const std::vector<T> values = tabulate<T>(8000, [](index_t k) { return (k < 4000) == (k % 2 == 0) ? most : -most; });
+    const std::vector<T> values =
+        tabulate<T>(8000, [](index_t k) { return (k < 4000) == (k % 2 == 0) ? most : -most; });
     const ints indices = tabulate<int>(8000, [](index_t k) { return k % 2; });
     std::vector<T> bins{most, -most - 1};
     nd::scatter(q, values, indices, bins, nd::sum);

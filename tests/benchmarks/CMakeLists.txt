@@ -3,7 +3,7 @@ add_executable(benchmarks EXCLUDE_FROM_ALL
     arithmetic.cpp constants.cpp costs.cpp element_wise.cpp groups.cpp harness.cpp histogram.cpp many_axes.cpp
     numbers.cpp programs.cpp races.cpp rearrange.cpp reduce.cpp resize.cpp rows.cpp scans.cpp search.cpp sort.cpp
     stream.cpp sweep.cpp twins.cpp with_boost.cpp)
-target_link_libraries(benchmarks PRIVATE ndsafe_strict)
+target_link_libraries(benchmarks PRIVATE ndsafe::compiled ndsafe_strict)
 target_include_directories(benchmarks PRIVATE ..)
 
 option(NDSAFE_BENCHMARK_PEERS "Also time CUB, Thrust, NPP and OpenCV, where they are installed" OFF)

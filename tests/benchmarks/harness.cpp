@@ -22,13 +22,14 @@ double microseconds_for(const work& run, const work& reset) {
 
 /// The median time of each, after they have all run once. Each has turns of a few runs, of which the first is not
 /// timed if they are short: it pays for what the one before did to the caches and the device's context.
-std::vector<double> median_times(const std::vector<work>& runs, const work& reset = {}) {
+std::vector<double> median_times(const std::vector<work>& runs, std::vector<work> resets = {}) {
+    resets.resize(runs.size());
     constexpr int turns = 9;
     constexpr double turn_length = 3000, too_slow = 300'000;
     std::vector<double> estimates;
-    for (const work& run : runs) {
-        run();
-        estimates.push_back(microseconds_for(run, reset));
+    for (std::size_t k = 0; k < runs.size(); ++k) {
+        runs[k]();
+        estimates.push_back(microseconds_for(runs[k], resets[k]));
     }
     std::vector<std::vector<double>> samples(runs.size());
     for (int turn = 0; turn < turns; ++turn) {
@@ -37,7 +38,7 @@ std::vector<double> median_times(const std::vector<work>& runs, const work& rese
             if (estimates[k] < turn_length) runs[k]();
             const int count = std::clamp(static_cast<int>(turn_length / estimates[k]), 1, 30);
             for (int n = 0; n < count; ++n)
-                samples[k].push_back(microseconds_for(runs[k], reset));
+                samples[k].push_back(microseconds_for(runs[k], resets[k]));
         }
     }
     std::vector<double> medians;
@@ -146,10 +147,12 @@ void session::measure(const row& timed) {
     const bool is_right = timed.is_right();
     is_all_right_ &= is_right;
 
-    std::vector<work> runs{timed.ours};
-    for (const peer& other : timed.peers)
+    std::vector<work> runs{timed.ours}, resets{timed.reset};
+    for (const peer& other : timed.peers) {
         runs.push_back(other.run);
-    const std::vector<double> times = median_times(runs, timed.reset);
+        resets.push_back(other.has_own_input ? work{} : timed.reset);
+    }
+    const std::vector<double> times = median_times(runs, resets);
     // Not in turns with the others, whose inputs it would push out of the cache.
     const double bandwidth = ceilings.copy && timed.bytes > 0 ? ceilings.copied_bytes / median_times({ceilings.copy})[0]
                                                               : ceilings.bandwidth;

@@ -21,6 +21,7 @@ using work = std::function<void()>;
 struct peer {
     std::string name;
     work run;
+    bool has_own_input = false; // so it needs no `reset`, after which it would pay for changing the device's context
 };
 
 struct row {

@@ -18,16 +18,14 @@ constexpr const char* pattern_names[] = {"random", "sorted", "equal", "skewed", 
 /// Skewed keys have each bit set one time in eight, and small ones are below 2^16. Floats are from -1 to 1.
 template <class Key>
 nd::array<Key> keys_like(const nd::queue& q, index_t count, pattern kind) {
-    const auto key = NDSAFE_CLOSURE((kind), (nd::index<1> i)->Key {
+    const bool is_sorted = kind == pattern::sorted, is_skewed = kind == pattern::skewed;
+    const std::uint64_t kept = kind == pattern::equal ? 0 : kind == pattern::small ? 0xffffU : ~std::uint64_t{0};
+    const auto key = NDSAFE_CLOSURE((is_sorted, is_skewed, kept), (nd::index<1> i)->Key {
         const auto own = static_cast<std::uint64_t>(i.x());
         nd::philox rng{1, own};
         const std::uint64_t a = rng(), b = rng(), c = rng(), bits = a << 32U | b;
         if (std::is_floating_point_v<Key>) return static_cast<Key>(static_cast<float>(a) / 2147483648.0F - 1);
-        return static_cast<Key>(kind == pattern::random   ? bits
-                                : kind == pattern::sorted ? own
-                                : kind == pattern::equal  ? 7U
-                                : kind == pattern::skewed ? bits & (b << 32U | c) & (c << 32U | a)
-                                                          : bits & 0xffffU);
+        return static_cast<Key>(is_sorted ? own : is_skewed ? bits & (b << 32U | c) & (c << 32U | a) : bits & kept);
     });
     return nd::evaluate(q, nd::generate(nd::extent{count}, key));
 }
@@ -86,7 +84,7 @@ void sort_keys(session& s, index_t count, pattern kind = pattern::random, bool h
         if (length == 0 && kind == pattern::random) timed.peers.push_back({"Boost.Compute", with_boost});
         if constexpr (with_cuda::is_built)
             if (length == 0 && s.is_on_nvidia())
-                timed.peers.push_back({"CUB", with_cuda::sort(input.to_vector(), has_values)});
+                timed.peers.push_back({"CUB", with_cuda::sort(input.to_vector(), has_values), true});
     }
     s.measure(timed);
 }

@@ -1,5 +1,4 @@
 # A program links and runs with the library compiled apart from it.
 add_executable(compiled_once ../benchmarks/build_time/with_ndsafe.cpp)
 target_link_libraries(compiled_once PRIVATE ndsafe::compiled ndsafe_strict)
-target_link_libraries(ndsafe_compiled PRIVATE ndsafe_strict)
 add_test(NAME compiled_once COMMAND compiled_once)

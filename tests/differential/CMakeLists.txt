@@ -1,5 +1,5 @@
 # Random work of each kind over random views, against the host. `run` tries many more.
-set(subjects bins kernels programs races reductions resizes rows scans)
+set(subjects bins kernels programs races reductions resizes rows scans sorts)
 list(TRANSFORM subjects APPEND .cpp OUTPUT_VARIABLE sources)
 add_executable(differential ${sources})
 target_link_libraries(differential PRIVATE ndsafe_test_support ndsafe::compiled)

@@ -66,7 +66,8 @@ private:
             if (const index_t x = source.get(at); x >= low && x <= high)
                 ++expected.data()[std::min((x - low) / width, bins - 1)];
         });
-        const auto found = nd::histogram(q_, source.typed<T, 3>(), bins, static_cast<double>(low), static_cast<double>(high));
+        const auto found =
+            nd::histogram(q_, source.typed<T, 3>(), bins, static_cast<double>(low), static_cast<double>(high));
         CHECK(found.to_vector() == expected);
     }
 
@@ -74,9 +75,11 @@ private:
     void compare_scatter(arrangement how) const {
         const modelled_view values = any_view<T>(how);
         const modelled_view indices = any_view<std::uint8_t>(random_.one_in(4) ? any_arrangement(random_) : how);
-        INFO(nd::detail::join(extent_, 3, "x"), " ", values.description(), "; ", indices.description(), "\n", q_.limits());
+        INFO(nd::detail::join(extent_, 3, "x"), " ", values.description(), "; ", indices.description(), "\n",
+             q_.limits());
         std::vector<T> found(value_count, -1000), expected = found;
-        nd::detail::for_each_position(extent_, [&](const shape_t& at) { expected[indices.get(at)] += static_cast<T>(values.get(at)); });
+        nd::detail::for_each_position(
+            extent_, [&](const shape_t& at) { expected[indices.get(at)] += static_cast<T>(values.get(at)); });
         nd::scatter(q_, values.typed<T, 3>(), indices.typed<std::uint8_t, 3>(), found, nd::sum);
         CHECK(found == expected);
     }
@@ -92,7 +95,8 @@ private:
 void count_far_positions(coverage& reached) {
     const nd::queue& q = support::queue_with_schedule(false);
     const int shift = INT32_MAX;
-    const auto far = NDSAFE_CLOSURE((shift), (nd::index<1> i) { return static_cast<std::uint8_t>((i.x() + shift) / 3); });
+    const auto far =
+        NDSAFE_CLOSURE((shift), (nd::index<1> i) { return static_cast<std::uint8_t>((i.x() + shift) / 3); });
     std::vector<std::int64_t> expected(256);
     for (index_t k = 0; k < 5000; ++k)
         ++expected[far(k)];

@@ -1,6 +1,6 @@
 # The same tests run on the devices of one process, and on the ranks of an MPI program.
 add_library(ndsafe_group_tests OBJECT partitioned.cpp programs.cpp ranks.cpp)
-target_link_libraries(ndsafe_group_tests PUBLIC ndsafe_test_support)
+target_link_libraries(ndsafe_group_tests PUBLIC ndsafe_test_support ndsafe::compiled)
 
 add_executable(ndsafe_distributed_tests device_group.cpp partition.cpp)
 target_link_libraries(ndsafe_distributed_tests PRIVATE ndsafe_group_tests)

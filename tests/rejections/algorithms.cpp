@@ -141,3 +141,33 @@ auto histogram_of_vectors(nd::queue& q, nd::array<float>& values) {
 void histogram_into_ints(nd::queue& q, nd::array<float>& values, nd::array<std::int64_t>& counts) {
     nd::histogram(q, values, 10, 0, 1, counts);
 }
+
+// Change: `nd::array<float, 2>& keys` to `nd::array<nd::float2, 2>& keys`
+// Error: keys_must_be_real_numbers_or_enums_so_give_each_element_one_with_nd_by<
+void sort_of_vectors(nd::queue& q, nd::array<float, 2>& keys) {
+    nd::sort(q, keys);
+}
+
+// Change: `nd::axis<1>` to `nd::axis<2>`
+// Error: sorted_axis_must_be_less_than_the_rank<.*given<2>.*limit<2>
+void sort_along_no_axis(nd::queue& q, nd::array<float, 2>& keys) {
+    nd::sort(q, keys, nd::axis<1>);
+}
+
+// Change: `nd::descending` to `true`
+// Error: a_sort_takes_at_most_one_each_of_nd_descending_nd_axis_and_nd_by<bool>
+void sort_with_a_flag(nd::queue& q, nd::array<float, 2>& keys) {
+    nd::sort(q, keys, nd::descending);
+}
+
+// Change: `values > 0.0F` to `values`
+// Error: mask_must_be_bools_or_integers_so_compare_it<float>
+auto selection_by_floats(nd::queue& q, nd::array<float>& values) {
+    return nd::copy_if(q, values, values > 0.0F);
+}
+
+// Change: `nd::array<int>& offsets` to `nd::array<float>& offsets`
+// Error: offsets_must_be_integers_along_one_axis<float
+auto segments_at_floats(nd::array<int>& offsets) {
+    return nd::segments{offsets};
+}

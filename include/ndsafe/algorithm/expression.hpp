@@ -22,7 +22,7 @@ inline constexpr int max_expression_parts = 500;
 /// Elements that are computed only when `copy`, `reduce` or `scatter` asks for them, inside that one kernel.
 /// It keeps the arrays that it reads alive, and reads them as they are then. Named host ranges stay the caller's.
 template <element T, int Rank = 1>
-    requires(detail::checked_rank<Rank> && !std::is_const_v<T>)
+    requires(detail::rank_check<Rank>::is_valid && !std::is_const_v<T>)
 class expression {
 public:
     using value_type = T;

@@ -66,17 +66,20 @@ inline constexpr const char* flushing_counts_text = R"(
 inline operands settling(const histogram_table& table) {
     const int first_step = static_cast<int>(std::bit_floor(to_size(table.guess.reach())));
     const auto source = [&] {
-        return fill(settling_text, {{"steps", first_step == 1 ? "const int step = 1;" : "for (int step = first_step; step > 0; step /= 2)"}});
+        return fill(settling_text, {{"steps", first_step == 1 ? "const int step = 1;"
+                                                              : "for (int step = first_step; step > 0; step /= 2)"}});
     };
     const operands step = value_parts(first_step);
     const capture captures[]{{"thresholds", table.entries}, {"first_step", step}};
     operands parts;
-    append_builtin(parts, {"nd::histogram", source, first_step == 1 ? 0 : 1}, {type_of<int>, type_of<int>, *table.first.of}, captures);
+    append_builtin(parts, {"nd::histogram", source, first_step == 1 ? 0 : 1},
+                   {type_of<int>, type_of<int>, *table.first.of}, captures);
     return parts;
 }
 
 /// Adds to `counts`. Both are on the device and do not overlap, and the source is not empty.
-inline void count_elements(const queue& q, const operands& source, const histogram_table& table, const operand& counts) {
+inline void count_elements(const queue& q, const operands& source, const histogram_table& table,
+                           const operand& counts) {
     const type &element = *source[0].of, &word = type_of<std::uint32_t>;
     const bool has_bytes = element.size == 1;
     operand words = lane_view(counts, word, 0);
@@ -85,22 +88,30 @@ inline void count_elements(const queue& q, const operands& source, const histogr
     words.shape.stride[1] = std::exchange(words.shape.stride[0], 1);
 
     const private_bins totals{has_bytes ? 256 : table.bins.count, word, codegen::bin_rule::count};
-    const auto flushing = [&] { return fill(flushing_counts_text, {{"bin", has_bytes ? "table.unchecked(counted)" : "counted"}}); };
-    const operands flush = totals.flushed_by({"nd::histogram", flushing, has_bytes ? 1 : 0}, words,
-                                             {{"table", table.entries}, {"may_carry", value_parts(source[0].shape.size() > UINT32_MAX)}});
+    const auto flushing = [&] {
+        return fill(flushing_counts_text, {{"bin", has_bytes ? "table.unchecked(counted)" : "counted"}});
+    };
+    const operands flush =
+        totals.flushed_by({"nd::histogram", flushing, has_bytes ? 1 : 0}, words,
+                          {{"table", table.entries}, {"may_carry", value_parts(source[0].shape.size() > UINT32_MAX)}});
     const operand bins = bin_variable(type_of<int>, source[0]), keys = bin_variable(key_type(element), source[0]);
     const type& item = position_type(type_kind::item, source[0].rank);
     if (has_bytes)
-        return totals.run(q, bind_kernel({"nd::histogram", counting_bytes_text}, item,
-                                      {{type_kind::out, bins}, {type_kind::out, keys}, {type_kind::atomic, words}, {type_kind::in, source}}), flush);
+        return totals.run(
+            q,
+            bind_kernel(
+                {"nd::histogram", counting_bytes_text}, item,
+                {{type_kind::out, bins}, {type_kind::out, keys}, {type_kind::atomic, words}, {type_kind::in, source}}),
+            flush);
     const bool is_exact = table.guess.is_exact();
     const auto guessing = [&] {
         const bool is_integer = element.is_integer();
         return fill(guessing_text, {{"key", is_integer ? "distance" : "element"},
                                     {"bin", is_exact ? "most" : "least == most ? least : ~least"},
-{"is_inside", is_integer ? "key <= last" : "(key >= first) & (key <= last)"}});
+                                    {"is_inside", is_integer ? "key <= last" : "(key >= first) & (key <= last)"}});
     };
-    totals.run(q, bind_kernel({"nd::histogram", guessing, is_exact ? 1 : 0}, item,
+    totals.run(q,
+               bind_kernel({"nd::histogram", guessing, is_exact ? 1 : 0}, item,
                            {{type_kind::out, bins},
                             {type_kind::out, keys},
                             {type_kind::atomic, words},
@@ -117,13 +128,17 @@ NDSAFE_DETAIL_ENTRY equal_bins checked_bins(index_t count, double low, double hi
         throw argument_error{text("nd::histogram needs from 1 to ", max_histogram_bins, " bins, but was given ", count,
                                   count < 1 ? "" : "; count into more with nd::scatter and nd::sum")};
     if (!is_finite(low) || !is_finite(high) || !is_finite(high - low) || !(low < high))
-        throw argument_error{text("nd::histogram needs a range of finite width whose low end is below its high end, but was given ", value_text(low), " to ", value_text(high))};
+        throw argument_error{
+            text("nd::histogram needs a range of finite width whose low end is below its high end, but was given ",
+                 value_text(low), " to ", value_text(high))};
     return {count, low, high};
 }
 
-NDSAFE_DETAIL_ENTRY void write_histogram(const queue& q, const operands& source, const equal_bins& bins, const operand& destination) {
+NDSAFE_DETAIL_ENTRY void write_histogram(const queue& q, const operands& source, const equal_bins& bins,
+                                         const operand& destination) {
     if (destination.shape.size() != bins.count)
-        throw argument_error{text("nd::histogram has ", bins.count, " bins, but the destination has extent ", extent_text(destination))};
+        throw argument_error{
+            text("nd::histogram has ", bins.count, " bins, but the destination has extent ", extent_text(destination))};
     operands elements = on_device(q, source);
     if (has_repeats(elements)) elements = with_repeats_marked(elements);
     const bool is_direct = !is_host_view(destination) && !is_overwritten_by(elements, destination);

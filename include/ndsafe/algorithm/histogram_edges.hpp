@@ -22,7 +22,8 @@ struct equal_bins {
     /// Where bin `k` starts, with the roundings of NumPy's `linspace`.
     double edge(index_t k) const {
         const double width = high - low, step = width / static_cast<double>(count), steps = static_cast<double>(k);
-        const volatile double offset = step == 0 ? steps / static_cast<double>(count) * width : steps * step; // not fused
+        const volatile double offset =
+            step == 0 ? steps / static_cast<double>(count) * width : steps * step; // not fused
         return std::min(low + offset, high);
     }
 
@@ -131,11 +132,13 @@ inline bin_guess guess_for(const equal_bins& bins, const number_line& line, cons
     for (std::size_t k = 1; k < thresholds.size(); ++k) {
         const auto bin = static_cast<double>(k);
         above = std::max(above, bin - (thresholds[k] - first) * scale + error);
-        if (thresholds[k] > first) below = std::min(below, bin - line.distance_before(thresholds[k], first) * scale - error);
+        if (thresholds[k] > first)
+            below = std::min(below, bin - line.distance_before(thresholds[k], first) * scale - error);
     }
     below = std::min(below, above);
     const double top = suits_floats ? static_cast<double>(thresholds.size()) - 0.5 - (below + above) / 2 : 0;
-    return {static_cast<float>(scale), static_cast<float>(top), static_cast<float>(below - 0.5), static_cast<float>(above - 0.5)};
+    return {static_cast<float>(scale), static_cast<float>(top), static_cast<float>(below - 0.5),
+            static_cast<float>(above - 0.5)};
 }
 
 } // namespace ndsafe::detail

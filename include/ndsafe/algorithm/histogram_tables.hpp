@@ -30,7 +30,8 @@ inline const type& key_type(const type& element) {
 
 class histogram_table {
 public:
-    NDSAFE_DETAIL_COLD histogram_table(const queue& q, const equal_bins& wanted, const type& of) : bins{wanted}, element{of} {
+    NDSAFE_DETAIL_COLD histogram_table(const queue& q, const equal_bins& wanted, const type& of)
+        : bins{wanted}, element{of} {
         const number_line line{of};
         const std::vector<double> thresholds = thresholds_of(bins, line);
         if (thresholds.empty()) return;
@@ -83,15 +84,19 @@ private:
     }
 
     static operand constant_view(const queue& q, const type& of, std::string bytes) {
-        return dense_view(of, 1, shape_t::sizes(std::ssize(bytes) / of.size), constant_storage(q, bytes.data(), std::ssize(bytes)));
+        return dense_view(of, 1, shape_t::sizes(std::ssize(bytes) / of.size),
+                          constant_storage(q, bytes.data(), std::ssize(bytes)));
     }
 };
 
 /// The table from among those that the queue used last, or else a new one. It lasts as long as `work`.
-inline const histogram_table& table_for(const queue& q, const submission& work, const equal_bins& bins, const type& element) {
+inline const histogram_table& table_for(const queue& q, const submission& work, const equal_bins& bins,
+                                        const type& element) {
     constexpr std::size_t most_tables = 8;
     auto& tables = cache_in<std::list<histogram_table>>(q.state().histogram_tables, work); // the last used first
-    const auto serves = [&](const histogram_table& table) { return table.bins == bins && same_type(table.element, element); };
+    const auto serves = [&](const histogram_table& table) {
+        return table.bins == bins && same_type(table.element, element);
+    };
     if (const auto known = std::find_if(tables.begin(), tables.end(), serves); known != tables.end()) {
         tables.splice(tables.begin(), tables, known);
         return tables.front();

@@ -44,8 +44,9 @@ inline std::string update_text(collision rule, const std::string& value) {
 inline bool combine_in_private_bins(const queue& q, const scatter_job& job, collision rule) {
     using codegen::bin_rule;
     const operand& destination = job.destination[0];
-    const private_bins totals{destination.shape.size(), word_for(*destination.of),
-                              rule == collision::add ? bin_rule::add : (rule == collision::minimum ? bin_rule::minimum : bin_rule::maximum)};
+    const private_bins totals{
+        destination.shape.size(), word_for(*destination.of),
+        rule == collision::add ? bin_rule::add : (rule == collision::minimum ? bin_rule::minimum : bin_rule::maximum)};
     if (rule == collision::one_wins || !repays_private_bins(q, job, totals)) return false;
     const auto source = [&] {
         return fill("[](int bin, Word total, Word, Destination destination) { destination($at)$update; }",
@@ -114,8 +115,8 @@ inline operands apart_from(const queue& q, const operand& destination, const ope
     return parts;
 }
 
-NDSAFE_DETAIL_ENTRY void scatter_parts(const queue& q, const operands& values, const operands& indices, const operand& destination,
-                          collision rule) {
+NDSAFE_DETAIL_ENTRY void scatter_parts(const queue& q, const operands& values, const operands& indices,
+                                       const operand& destination, collision rule) {
     if (values[0].rank != indices[0].rank || values[0].shape.extent != indices[0].shape.extent)
         throw argument_error{text("nd::scatter needs one index for each value, but the values have extent ",
                                   extent_text(values[0]), " and the indices ", extent_text(indices[0]))};
@@ -144,14 +145,17 @@ inline void scatter_as_floats(const queue& q, const operands& values, const oper
 /// One lane of each vector, or one part of each complex number.
 inline operands lane_of_values(const operands& values, const type& lane, int which) {
     if (values[0].kind == operand_kind::view) return {lane_view(values[0], lane, which)};
-    const char* const source = is_complex(*values[0].of)
-                                   ? "[](nd::index<Rank> i) { const auto z = values[i]; return lane == 0 ? z.real() : z.imag(); }"
-                                   : "[](nd::index<Rank> i) { const auto vector = values[i]; return vector[lane]; }";
-    return computed_view({"nd::scatter", source}, lane, domain_of(values), {{"values", values}, {"lane", value_parts(which)}});
+    const char* const source =
+        is_complex(*values[0].of)
+            ? "[](nd::index<Rank> i) { const auto z = values[i]; return lane == 0 ? z.real() : z.imag(); }"
+            : "[](nd::index<Rank> i) { const auto vector = values[i]; return vector[lane]; }";
+    return computed_view({"nd::scatter", source}, lane, domain_of(values),
+                         {{"values", values}, {"lane", value_parts(which)}});
 }
 
 /// Vectors and complex numbers take a scatter for each lane. None may change what a later one reads.
-NDSAFE_DETAIL_ENTRY void scatter_by_lanes(const queue& q, const operands& values, const operands& indices, const operand& destination, collision rule) {
+NDSAFE_DETAIL_ENTRY void scatter_by_lanes(const queue& q, const operands& values, const operands& indices,
+                                          const operand& destination, collision rule) {
     const type& whole = *destination.of;
     const type& lane = is_complex(whole) ? *whole.fields[0].of : *whole.element;
     const operand target = is_host_view(destination) ? uploaded(q, destination) : destination;
@@ -197,11 +201,12 @@ void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& d
 }
 
 /// With `nd::sum`, `nd::minimum` or `nd::maximum`, numbers combine with each other and with the old contents, and
-/// vectors do so lane by lane. A floating sum is as accurate as that of `nd::reduce`, but its order varies, and with it the last bits. A signed
-/// sum that does not fit its element is a `bounds_error` at the next wait.
+/// vectors do so lane by lane. A floating sum is as accurate as that of `nd::reduce`, but its order varies, and with it
+/// the last bits. A signed sum that does not fit its element is a `bounds_error` at the next wait.
 template <expression_like Values, expression_like Indices, viewable Destination, class Operation>
     requires(detail::collision_of<Operation> != detail::collision::one_wins &&
-             (integer<detail::element_of<Values>> || detail::is_vec<detail::element_of<Values>> || detail::complex_number<detail::element_of<Values>> ||
+             (integer<detail::element_of<Values>> || detail::is_vec<detail::element_of<Values>> ||
+              detail::complex_number<detail::element_of<Values>> ||
               std::floating_point<detail::widened<detail::element_of<Values>>>))
 void scatter(const queue& q, Values&& values, Indices&& indices, Destination&& destination, Operation /*combine*/) {
     detail::checked_scatter<detail::collision_of<Operation>>(q, values, indices, destination);

@@ -29,13 +29,15 @@ inline constexpr const char* ordered_bits = "($bits < 0 ? $bits ^ std::numeric_l
 
 inline std::string term_text(const type& value, const private_bins& totals) {
     if (value.is_integer() || !totals.word.is_integer()) return "factor * value";
-    return text("value != value ? std::numeric_limits<Word>::", totals.rule == codegen::bin_rule::minimum ? "min" : "max", "() : ",
-                fill(ordered_bits, {{"bits", "std::bit_cast<Word>(value)"}}));
+    return text(
+        "value != value ? std::numeric_limits<Word>::", totals.rule == codegen::bin_rule::minimum ? "min" : "max",
+        "() : ", fill(ordered_bits, {{"bits", "std::bit_cast<Word>(value)"}}));
 }
 
 /// The element that the word `total` of `word_for(element)` stands for.
 inline std::string total_as_element(const type& element) {
-    return element.is_integer() ? "static_cast<T>(total)" : "std::bit_cast<T>" + fill(ordered_bits, {{"bits", "total"}});
+    return element.is_integer() ? "static_cast<T>(total)"
+                                : "std::bit_cast<T>" + fill(ordered_bits, {{"bits", "total"}});
 }
 
 /// What private bins keep an integer in, or a floating extremum. No atomic instruction takes less than 32 bits.
@@ -57,16 +59,21 @@ inline bool repays_private_bins(const queue& q, const scatter_job& job, const pr
     constexpr index_t least_values = 1024, values_per_bin = 8;
     return totals.count > 0 && job.indices[0].shape.size() >= least_values &&
            job.indices[0].shape.size() / values_per_bin >= totals.count &&
-           codegen::bin_table_for(totals.count, totals.word, totals.rule, q.limits()).shortage == codegen::bin_shortage::none;
+           codegen::bin_table_for(totals.count, totals.word, totals.rule, q.limits()).shortage ==
+               codegen::bin_shortage::none;
 }
 
 /// Each value is multiplied by `factor`, which is a word.
 inline void scatter_in_bins(const queue& q, const scatter_job& job, const private_bins& totals, const operands& factor,
                             const operands& flush) {
-    const auto source = [&] { return fill(binning_values_text, {{"find_bin", job.find_bin()}, {"at", job.at()}, {"term", term_text(*job.values[0].of, totals)}}); };
+    const auto source = [&] {
+        return fill(binning_values_text,
+                    {{"find_bin", job.find_bin()}, {"at", job.at()}, {"term", term_text(*job.values[0].of, totals)}});
+    };
     const operand& model = job.indices[0];
     totals.run(q,
-               bind_kernel({"nd::scatter", source, static_cast<int>(totals.rule)}, position_type(type_kind::item, model.rank),
+               bind_kernel({"nd::scatter", source, static_cast<int>(totals.rule)},
+                           position_type(type_kind::item, model.rank),
                            {{type_kind::out, bin_variable(type_of<int>, model)},
                             {type_kind::out, bin_variable(totals.word, model)},
                             {type_kind::atomic, job.destination},

@@ -39,7 +39,8 @@ struct scatter_job {
     std::string find_bin() const {
         std::string position;
         for (int axis = 0; axis < destination[0].rank; ++axis)
-            position += text(axis > 0 ? ", " : "", "static_cast<nd::index_t>(", coordinate_text("at", *indices[0].of, axis), ")");
+            position += text(axis > 0 ? ", " : "", "static_cast<nd::index_t>(",
+                             coordinate_text("at", *indices[0].of, axis), ")");
         return fill(finding_bin, {{"position", position}, {"axes", destination[0].rank}});
     }
 
@@ -47,7 +48,8 @@ struct scatter_job {
     std::string at_bin() const {
         std::string coordinates;
         for (int axis = 0; axis < destination[0].rank; ++axis)
-            coordinates += text(axis == 0 ? "" : ", ", numbered_coordinate("bin", "destination.extent($n)", destination[0].rank, axis));
+            coordinates += text(axis == 0 ? "" : ", ",
+                                numbered_coordinate("bin", "destination.extent($n)", destination[0].rank, axis));
         return coordinates;
     }
 };

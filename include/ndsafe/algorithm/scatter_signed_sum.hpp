@@ -61,13 +61,16 @@ inline void add_with_tallies(const queue& q, const scatter_job& job, const opera
         // A narrow value goes to the top of its word, which then wraps just when the element would.
         const index_t shift = 8 * (totals.word.size - destination.of->size);
         const auto source = [&] {
-            return fill(flushing_signed_text, {{"shift", shift}, {"add", fill(adding_signed, {{"at", job.at_bin()}, {"find_bin", ""}})}});
+            return fill(flushing_signed_text,
+                        {{"shift", shift}, {"add", fill(adding_signed, {{"at", job.at_bin()}, {"find_bin", ""}})}});
         };
-        return scatter_in_bins(q, job, totals, word_parts(totals.word, 1 << shift),
-                               totals.flushed_by({"nd::scatter", source}, destination, {{"tallies", tallies, 0, type_kind::atomic}}));
+        return scatter_in_bins(
+            q, job, totals, word_parts(totals.word, 1 << shift),
+            totals.flushed_by({"nd::scatter", source}, destination, {{"tallies", tallies, 0, type_kind::atomic}}));
     }
     const auto source = [&] {
-        return fill(signed_scatter_text, {{"add", fill(adding_signed, {{"at", job.at()}, {"find_bin", job.find_bin()}})}});
+        return fill(signed_scatter_text,
+                    {{"add", fill(adding_signed, {{"at", job.at()}, {"find_bin", job.find_bin()}})}});
     };
     job.run(q, {"nd::scatter", source},
             {{type_kind::atomic, job.destination},

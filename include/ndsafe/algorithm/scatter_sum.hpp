@@ -195,8 +195,10 @@ private:
     /// Does nothing and returns false, unless the bins are few. A double is precise enough for a group's floats.
     bool add_in_private_bins() const {
         const bool has_floats = job_.destination[0].of->size == 4;
-        const private_bins totals{bins(), type_of<double>, has_floats ? codegen::bin_rule::add : codegen::bin_rule::add_exactly};
-        if (totals_form_.is_fixed_point || is_hashed_ || slots_ < bins() || !repays_private_bins(queue_, job_, totals)) return false;
+        const private_bins totals{bins(), type_of<double>,
+                                  has_floats ? codegen::bin_rule::add : codegen::bin_rule::add_exactly};
+        if (totals_form_.is_fixed_point || is_hashed_ || slots_ < bins() || !repays_private_bins(queue_, job_, totals))
+            return false;
         const auto source = [&] { return fill(flushing_doubles_text, {{"add", totals_form_.add_text()}}); };
         const operands one = totals_form_.one();
         scatter_in_bins(queue_, job_, totals, one,

@@ -51,8 +51,8 @@ NDSAFE_DETAIL_ENTRY operands run_candidates(const queue& q, const type& candidat
     const auto write = [&] {
         return fill(R"([](nd::index<1> i) -> T {
     const nd::index_t last = source.extent(0) - 1;
-    const auto own = source(std::min(i.x(), last)$rest);
-    const auto previous = source(std::max(i.x() - 1, nd::index_t{0})$rest);
+    const auto own = source.unchecked(std::min(i.x(), last)$rest);
+    const auto previous = source.unchecked(std::max(i.x() - 1, nd::index_t{0})$rest);
     return {$value, i.x() == 0 || i.x() > last || !(own == previous)};
 })",
                     {{"rest", for_each_axis(line[0].rank - 1, "", ", 0")}, {"value", gives_offsets ? "i.x()" : "own"}});

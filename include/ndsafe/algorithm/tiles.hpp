@@ -65,7 +65,7 @@ struct tiling {
 
 /// Divides an extent into boxes of this size, of which those at the far edges may be partial. Each gives one result.
 template <int Rank>
-    requires detail::checked_rank<Rank>
+    requires detail::rank_check<Rank>::is_valid
 class tiles {
 public:
     template <integer... Sizes>

@@ -26,15 +26,13 @@ concept valid_rank = Rank >= 1 && Rank <= detail::max_rank;
 
 namespace detail {
 
+/// `valid_rank`, with a compile error of its own for a rank that is too high. As a concept it would add six lines to
+/// that.
 template <int Rank>
 struct rank_check {
-    static_assert(Rank <= max_rank, "a rank is at most 6; join two axes, or move one into the element");
-    static constexpr bool is_valid = Rank >= 1;
+    static constexpr bool is_low_enough = Rank <= max_rank, is_valid = Rank >= 1;
+    static_assert(is_low_enough, "a rank is at most 6; join two axes, or move one into the element");
 };
-
-/// `valid_rank`, with a compile error of its own for a rank that is too high.
-template <int Rank>
-concept checked_rank = rank_check<Rank>::is_valid;
 
 /// How many numbers a position or a size of this rank is stored as.
 constexpr int stored_axes(int rank) {
@@ -74,7 +72,7 @@ constexpr index_t to_index(Integer value) {
 
 /// What a position and a size have in common: one number for each of `Rank` axes, x first.
 template <int Rank>
-    requires checked_rank<Rank>
+    requires rank_check<Rank>::is_valid
 class per_axis {
 public:
     static constexpr int rank = Rank;

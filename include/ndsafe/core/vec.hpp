@@ -19,6 +19,7 @@ concept scalar = (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> 
 class half;
 
 namespace refused {
+template <class A, class B>
 struct lanes_differ_so_convert_the_vector_first;
 } // namespace refused
 
@@ -210,7 +211,7 @@ inline constexpr bool mismatched_lanes<vec<A, N>, vec<B, N>> = !compatible_lanes
 #define NDSAFE_DETAIL_MISMATCH(op)                                                                                     \
     template <class A, class B>                                                                                        \
         requires detail::mismatched_lanes<A, B> || detail::mismatched_lanes<B, A>                                      \
-    refused::lanes_differ_so_convert_the_vector_first operator op(const A&, const B&);
+    refused::lanes_differ_so_convert_the_vector_first<A, B> operator op(const A&, const B&);
 
 NDSAFE_DETAIL_MISMATCH(+)
 NDSAFE_DETAIL_MISMATCH(-)

@@ -28,7 +28,7 @@ private:
 /// several where one would be too large to allocate. It serves `launch`, `copy` and `reduce` on that group, and the
 /// expressions given to them. It moves but does not copy.
 template <element T, int Rank = 1>
-    requires(detail::checked_rank<Rank> && !std::is_const_v<T>)
+    requires(detail::rank_check<Rank>::is_valid && !std::is_const_v<T>)
 class partitioned : public detail::strided_elements<T, const T, Rank> {
     using base = detail::strided_elements<T, const T, Rank>;
 

@@ -19,12 +19,12 @@ struct accessor_description {
 } // namespace detail
 
 template <element T, int Rank = 1>
-    requires detail::checked_rank<Rank>
+    requires detail::rank_check<Rank>::is_valid
 struct inout;
 
 /// A view that the kernel only reads.
 template <element T, int Rank = 1>
-    requires detail::checked_rank<Rank>
+    requires detail::rank_check<Rank>::is_valid
 struct in : detail::element_access<const T, Rank> {
     constexpr in(const T* memory, const detail::layout& shape, int position)
         : in::element_access{memory, shape, detail::type_of<in>, position} {}
@@ -38,7 +38,7 @@ struct detail::description<in<T, Rank>> : detail::accessor_description<detail::t
 
 /// A view that the kernel only writes.
 template <element T, int Rank = 1>
-    requires detail::checked_rank<Rank>
+    requires detail::rank_check<Rank>::is_valid
 struct out : detail::element_access<T, Rank> {
     constexpr out(T* memory, const detail::layout& shape, int position)
         : out::element_access{memory, shape, detail::type_of<out>, position} {}
@@ -49,7 +49,7 @@ struct detail::description<out<T, Rank>> : detail::accessor_description<detail::
 
 /// A view that the kernel reads and writes.
 template <element T, int Rank>
-    requires detail::checked_rank<Rank>
+    requires detail::rank_check<Rank>::is_valid
 struct inout : detail::element_access<T, Rank> {
     constexpr inout(T* memory, const detail::layout& shape, int position)
         : inout::element_access{memory, shape, detail::type_of<inout>, position} {}
@@ -60,7 +60,7 @@ struct detail::description<inout<T, Rank>> : detail::accessor_description<detail
 
 /// A view whose elements many items may update at once, as in `a[k].fetch_add(1)`.
 template <atomic_element T, int Rank = 1>
-    requires detail::checked_rank<Rank>
+    requires detail::rank_check<Rank>::is_valid
 struct atomic : detail::element_access<T, Rank, atomic_reference<T>> {
     constexpr atomic(T* memory, const detail::layout& shape, int position)
         : atomic::element_access{memory, shape, detail::type_of<atomic>, position} {}

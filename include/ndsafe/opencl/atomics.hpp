@@ -34,9 +34,9 @@ $type $name(volatile $space $type* address, $type operand) {
 
 // Under contention, this is thousands of times faster than the loop above.
 inline constexpr const char* nvidia_floating_add = R"(
-$type $name(volatile $space $type* address, $type operand) {
+$type $name(volatile global $type* address, $type operand) {
     $type old;
-    asm volatile("atom.$state.add.f$width %0, [%1], %2;" : "=$kind"(old) : "l"(address), "$kind"(operand) : "memory");
+    asm volatile("atom.global.add.f$width %0, [%1], %2;" : "=$kind"(old) : "l"(address), "$kind"(operand) : "memory");
     return old;
 }
 )";
@@ -106,13 +106,12 @@ inline std::string atomic_function(kernel_text& kernel, operation op, const type
         return name;
     }
     const bool is_native =
-        kernel.device.quirks.accepts_ptx && op == operation::add && !of.is_integer() && (space == "global" || (is_long && std::getenv("PT")));
+        kernel.device.quirks.accepts_ptx && op == operation::add && !of.is_integer() && space == "global";
     kernel.types.require(fill(is_native ? nvidia_floating_add : compare_and_swap_update,
                               {{"type", type_name},
                                {"name", name},
                                {"is_plain", kernel.device.quirks.accepts_ptx && space == "local" ? 1 : 0},
-                               {"state", space == "local" ? "shared" : "global"},
-{"width", 8 * of.size},
+                               {"width", 8 * of.size},
                                {"kind", is_long ? "d" : "f"},
                                {"space", space},
                                {"word", word},

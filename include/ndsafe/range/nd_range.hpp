@@ -18,7 +18,7 @@ namespace ndsafe {
 ///
 /// `Local` is the type of the range's `nd::local`, and is deduced. Every range converts to `nd_range<Rank>`.
 template <int Rank, class Local = void>
-    requires detail::checked_rank<Rank>
+    requires detail::rank_check<Rank>::is_valid
 class nd_range {
     template <class... Options>
     static constexpr bool accepts = std::is_void_v<Local> || std::same_as<Local, detail::local_size_among<Options...>>;

@@ -11,14 +11,14 @@ namespace ndsafe {
 
 /// The type of `nd::global<Sizes...>`.
 template <index_t... Sizes>
-    requires detail::checked_rank<sizeof...(Sizes)>
+    requires detail::rank_check<sizeof...(Sizes)>::is_valid
 struct global_size {
     constexpr operator extent<sizeof...(Sizes)>() const { return {Sizes...}; }
 };
 
 /// The type of `nd::local<Sizes...>`.
 template <index_t... Sizes>
-    requires detail::checked_rank<sizeof...(Sizes)>
+    requires detail::rank_check<sizeof...(Sizes)>::is_valid
 struct local_size {
     constexpr operator extent<sizeof...(Sizes)>() const { return {Sizes...}; }
 };

@@ -25,7 +25,8 @@ public:
         const codegen::sorted_elements of{keys.of->size, is_floating_number(*keys.of),
                                           values.memory ? values.of->size : 0};
         device_limits limits = q.limits();
-        while (!try_to_build(of, length, limits)) {}
+        while (!try_to_build(of, length, limits)) {
+        }
         plan_.job.flip = bits_to_flip(*keys.of, is_descending);
 
         // A kernel is passed every buffer, so the keys stand in for those that it does not use.
@@ -85,7 +86,6 @@ private:
     }
 
     void launch(device_kernel& kernel, const codegen::sort_form& form, const codegen::sort_job& job) {
-        if (codegen::knob("K_SKIP", 0) >> static_cast<int>(form.kernel) & 1) return;
         static const codegen::placement in_groups{.span = {}}; // so that `setting::first` counts groups
         std::memcpy(all_[position::job].bytes.data(), &job, sizeof job);
         const grid_shape items{1, {codegen::groups_of(form, job) * form.group, 1, 1}, {form.group, 1, 1}};

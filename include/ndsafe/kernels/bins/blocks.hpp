@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <string>
 
-// A kernel of bins on a CPU. A work-item takes a chunk, a block of items at a time. It finds their bins and settles any guesses in
-// loops that vectorise, and then adds them one by one, to each copy in turn.
+// A kernel of bins on a CPU. A work-item takes a chunk, a block of items at a time. It finds their bins and settles any
+// guesses in loops that vectorise, and then adds them one by one, to each copy in turn.
 
 NDSAFE_DETAIL_COLD_BEGIN
 namespace ndsafe::detail::codegen {
@@ -50,7 +50,7 @@ public:
                                                {"prefetch", prefetches()},
                                                {"item", item("nd_found[nd_slot]", "nd_values[nd_slot]")},
                                                {"settle", settle_block()},
-{"turn", std::max(table_.copies, unrolled_items)},
+                                               {"turn", std::max(table_.copies, unrolled_items)},
                                                {"add_in_turn", add_slot("nd_turn")},
                                                {"add_rest", add_slot("nd_slot")}});
         for (int axis = 1; axis < kernel_.form.axes(); ++axis)
@@ -63,7 +63,8 @@ private:
 
     std::string settle_block() {
         const std::string lines = settle("nd_found[nd_slot]", "nd_values[nd_slot]");
-        return lines.empty() ? lines : braced("for (long nd_slot = 0; nd_any < 0 && nd_slot < nd_count; ++nd_slot)", lines);
+        return lines.empty() ? lines
+                             : braced("for (long nd_slot = 0; nd_any < 0 && nd_slot < nd_count; ++nd_slot)", lines);
     }
 
     std::string add_slot(const char* turn) {
@@ -77,8 +78,10 @@ private:
         for (std::size_t view = 0; view < kernel_.all.size(); ++view) {
             const operand& part = kernel_.all[view];
             if (!can_move_in_bulk(part, kernel_.found.views[view]) || fixed_stride(part) < 1) continue;
-            const std::string first = address_at(kernel_, view, [](int axis) { return axis == 0 ? "nd_at_x" : "nd_$a"; });
-            lines += prefetch_lines(kernel_, first, text("nd_count * ", fixed_stride(part) * part.of->size), tuning::prefetch_bytes);
+            const std::string first =
+                address_at(kernel_, view, [](int axis) { return axis == 0 ? "nd_at_x" : "nd_$a"; });
+            lines += prefetch_lines(kernel_, first, text("nd_count * ", fixed_stride(part) * part.of->size),
+                                    tuning::prefetch_bytes);
         }
         return lines;
     }
@@ -97,7 +100,7 @@ inline traits traits_of(const bin_block_form& form) {
             {"bins in blocks with copies", form.table.copies > 1},
             {"bins in blocks with spills", form.rule == bin_rule::add_exactly},
             {"bins in blocks with a cache", form.table.is_cache()},
-{"bins in blocks with windows", form.table.has_windows()}};
+            {"bins in blocks with windows", form.table.has_windows()}};
 }
 
 } // namespace ndsafe::detail::codegen

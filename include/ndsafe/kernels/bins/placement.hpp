@@ -52,7 +52,8 @@ inline strip_layout choose_bin_strip(const situation& s, const bin_policy& polic
     const situation loaded{s.all,         found,       s.shape,           s.limits,    s.device,
                            s.has_aliases, s.alignment, s.has_whole_words, s.may_narrow};
     const index_t most_items = power_of_two_below(ir::unrolled_operations / std::max<index_t>(found.operations, 1));
-    const lane_choice choice = has_loads ? choose_lanes(loaded, s.all.size(), is_flat, 0, tuning::load_bytes) : lane_choice{};
+    const lane_choice choice =
+        has_loads ? choose_lanes(loaded, s.all.size(), is_flat, 0, tuning::load_bytes) : lane_choice{};
     const index_t lanes = power_of_two_below(
         std::min({choice.prefers_unaligned() ? choice.unaligned : choice.aligned, most_lanes, most_items}));
     const index_t repeats = std::min({policy.strip_bytes / (lanes * widest_element(loaded, s.all.size())),
@@ -70,7 +71,8 @@ inline shape_t choose_bin_team(const shape_t& items, const strip_layout& strip, 
     const auto power_above = [](index_t n) { return static_cast<index_t>(std::bit_ceil(to_size(n))); };
     const index_t runs = divide_up(items[0], strip.lanes);
     shape_t team = shape_t::all(1);
-    team[0] = std::min(std::max(power_of_two_below(runs / strip.repeats), std::min(power_above(runs), tuning::warp)), group);
+    team[0] =
+        std::min(std::max(power_of_two_below(runs / strip.repeats), std::min(power_above(runs), tuning::warp)), group);
     for (int axis = 1; axis < max_rank; ++axis)
         team[axis] = std::min(power_above(items[axis]), group / team.product());
     team[0] *= group / team.product();
@@ -78,8 +80,8 @@ inline shape_t choose_bin_team(const shape_t& items, const strip_layout& strip, 
 }
 
 /// Cuts the items into chunks of whole `unit`s and at least `least` items, for groups of `group` work-items.
-inline void share_out_chunks(const situation& s, const bin_form& form, const shape_t& unit, index_t least, index_t group,
-                             placement& result) {
+inline void share_out_chunks(const situation& s, const bin_form& form, const shape_t& unit, index_t least,
+                             index_t group, placement& result) {
     const bin_policy policy = bin_policy_for(s.limits);
     const shape_t& items = result.positions.end;
     const index_t groups = s.limits.compute_units * policy.groups_per_unit;
@@ -115,13 +117,16 @@ inline placement place_bins(const situation& s) {
     }
 
     // The work-items of a large group have few registers each.
-    const index_t group = std::min(largest_bin_group(s.limits), is_light(s.found) ? policy.group_items : tuning::group_items);
-    const strip_layout strip = choose_bin_strip(s, policy, form.is_flat, form.axes() > 1 ? items[0] : tuning::load_bytes);
+    const index_t group =
+        std::min(largest_bin_group(s.limits), is_light(s.found) ? policy.group_items : tuning::group_items);
+    const strip_layout strip =
+        choose_bin_strip(s, policy, form.is_flat, form.axes() > 1 ? items[0] : tuning::load_bytes);
     const shape_t team = choose_bin_team(items, strip, group);
     share_out_chunks(s, form, times(team, shape_t::sizes(strip.lanes)),
-                     std::max(group * strip.lanes * strip.repeats, policy.items_per_total * form.table.capacity), group, result);
+                     std::max(group * strip.lanes * strip.repeats, policy.items_per_total * form.table.capacity), group,
+                     result);
     const bool adds = rule == bin_rule::add || rule == bin_rule::add_exactly;
-    const bool holds_bin = !tune("NH") && adds && totals.of->size == 8 && form.table.shortage == bin_shortage::none && group > 1;
+    const bool holds_bin = adds && totals.of->size == 8 && form.table.shortage == bin_shortage::none && group > 1;
     result.form = variant{bin_strip_form{form, strip, team, holds_bin}};
     return result;
 }

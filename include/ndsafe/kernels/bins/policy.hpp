@@ -26,28 +26,17 @@ struct bin_policy {
     index_t block_items = 0;            // whose bins a CPU finds before it adds any
 };
 
-inline bin_policy bin_policy_for0(const device_limits& limits) {
+inline bin_policy bin_policy_for(const device_limits& limits) {
     if (!limits.is_cpu) return {};
     return {.group_items = 1,
-            .groups_per_unit = 8,     // evens out cores of unequal speed
-            .most_copies = 8,         // so many additions to one bin then need not wait for each other's stores
+            .groups_per_unit = 8,      // evens out cores of unequal speed
+            .most_copies = 8,          // so many additions to one bin then need not wait for each other's stores
             .copied_bytes = 132 << 10, // beyond this, copies slow random values more than they speed up equal ones
-            .most_bytes = 1 << 20,    // about the second
-            .least_items = 1 << 16,   // fewer do not repay waking another core
-            .block_items = 128};      // few enough that one block's loads overlap the last one's additions
+            .most_bytes = 1 << 20,     // about the second cache
+            .least_items = 1 << 16,    // fewer do not repay waking another core
+            .block_items = 128};       // few enough that one block's loads overlap the last one's additions
 }
 
-//TUNE
-inline bin_policy bin_policy_for(const device_limits& limits) {
-    static const auto env=[](const char*n){const char*v=std::getenv(n);return v?std::atol(v):-1L;};
-    static const long e[]{env("GI"),env("GU"),env("SB"),env("MC"),env("CB"),env("IT"),env("BI"),env("MW")};
-    bin_policy p=bin_policy_for0(limits);
-    index_t* f[]{&p.group_items,&p.groups_per_unit,&p.strip_bytes,&p.most_copies,&p.copied_bytes,&p.items_per_total,&p.block_items,&p.most_windows};
-    for(int k=0;k<8;++k) if(e[k]>=0)*f[k]=e[k];
-    return p;
-}
-inline bool tune(const char*n){const char*v=std::getenv(n);return v&&*v=='1';}
-//ENUT
 /// The work-items of a group, unless its items are heavy.
 inline index_t largest_bin_group(const device_limits& limits) {
     const group_bounds bounds = group_bounds_of(limits);

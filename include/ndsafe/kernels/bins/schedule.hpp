@@ -21,8 +21,9 @@ inline ir::body lower_bin_step(const operands& all, std::size_t position, bool h
     ir::meanings arguments;
     for (int k = 0; k < signature.count; ++k) {
         const type& of = *signature.fields[k].of;
-        arguments.push_back(of.is_accessor() ? walk.bind_operand(bin_roles::target, {}, of)
-                                             : walk.value(walk.add({.code = ir::opcode::parameter, .of = &of, .number = k})));
+        arguments.push_back(of.is_accessor()
+                                ? walk.bind_operand(bin_roles::target, {}, of)
+                                : walk.value(walk.add({.code = ir::opcode::parameter, .of = &of, .number = k})));
     }
     const ir::meaning result = walk.call(walk.bind_operand(position, {}, type_of<void>), arguments);
     if (signature.element->is_data()) code.root.result = result.data;

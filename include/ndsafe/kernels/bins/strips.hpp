@@ -14,14 +14,6 @@ namespace ndsafe::detail::codegen {
 
 inline constexpr const char* binned_strips = R"(
 const $int nd_stop_x = nd_to_x - (nd_to_x - nd_from_x) % $lanes;
-for ($int nd_at_x = nd_from_x + $member * $lanes; nd_at_x < nd_stop_x; nd_at_x += $repeats * $step) {
-    $strip
-}
-$rest
-)";
-
-inline constexpr const char* whole_strips = R"(
-const $int nd_stop_x = nd_to_x - (nd_to_x - nd_from_x) % $lanes;
 $int nd_at_x = nd_from_x + $member * $lanes;
 for (; nd_at_x + ($repeats - 1) * $step < nd_stop_x; nd_at_x += $repeats * $step) {
     $strip
@@ -71,18 +63,21 @@ public:
           strip_{form.strip, text(form.team[0] * form.strip.lanes)} {}
 
     generated_kernel write() {
-        std::string row = along(kernel_, 0, tune("WH") ? whole_strips : binned_strips,
+        std::string row = along(kernel_, 0, binned_strips,
                                 {{"lanes", strip_.lanes},
                                  {"member", member(0)},
                                  {"repeats", strip_.repeats},
                                  {"step", strip_.step},
-                                 {"strip", strip(strip_)},
-{"single", tune("WH") ? single() : ""},
+                                 {"strip", strip(strip_.repeats)},
+                                 {"single", strip(1)},
                                  {"rest", strip_.lanes > 1 ? rest_of_row() : ""}});
         for (int axis = 1; axis < kernel_.form.axes(); ++axis)
             row = braced(loop(axis, "nd_from_$a"), row);
         if (!holds_bin_) return around(row);
-        return around(fill(holding_a_bin, {{"word", value_type()}, {"items", row}, {"give_up_spill", give_up_spill()}, {"give_up", add(copy(), "nd_held_total")}}));
+        return around(fill(holding_a_bin, {{"word", value_type()},
+                                           {"items", row},
+                                           {"give_up_spill", give_up_spill()},
+                                           {"give_up", add(copy(), "nd_held_total")}}));
     }
 
 private:
@@ -105,26 +100,21 @@ private:
     }
 
     std::string add_item() {
-        std::string adding = add(copy(), rule_ == bin_rule::count ? (tune("ONE") && table_.copies >= 8 ? "1u + ((uint)nd_bins >> 30)" : "1u") : "nd_value");
+        std::string adding = add(copy(), rule_ == bin_rule::count ? "1u" : "nd_value");
         if (holds_bin_)
-            adding = fill(adding_with_held_bin, {{"word", value_type()},
-                                                 {"add_to_held", totals_.add("nd_held_total", "nd_held_spill", "nd_value", false)},
-                                                 {"give_up_spill", give_up_spill()},
-                                                 {"add", adding}});
+            adding = fill(adding_with_held_bin,
+                          {{"word", value_type()},
+                           {"add_to_held", totals_.add("nd_held_total", "nd_held_spill", "nd_value", false)},
+                           {"give_up_spill", give_up_spill()},
+                           {"add", adding}});
         return text("int nd_bin;\n", value_type(), " nd_value;\n", braced("", item("nd_bin", "nd_value")),
                     settle("nd_bin", "nd_value"), adding);
     }
 
-    std::string single() { strip_shape one = strip_; one.repeats = 1; return strip(one); }
-
-    std::string strip(const strip_shape& strip_) {
-        if (tune("WH")) return whole_strip(kernel_, strip_, [&] { return add_item(); });
-        const strip_moves moves = moves_of_strip(kernel_, strip_, [&] { return add_item(); });
-        const auto within_row = [&](int lanes, const std::string& lines) {
-            const std::string test = text("if (nd_at_x + nd_repeat * ", strip_.step, " < nd_stop_x)");
-            return lines.empty() ? lines : over_strip(kernel_, strip_, lanes, braced(test, lines));
-        };
-        return moves.declarations + within_row(1, moves.loads) + within_row(strip_.lanes, moves.body);
+    std::string strip(int repeats) {
+        strip_shape shape = strip_;
+        shape.repeats = repeats;
+        return whole_strip(kernel_, shape, [&] { return add_item(); });
     }
 
     std::string rest_of_row() {
@@ -152,7 +142,7 @@ inline traits traits_of(const bin_strip_form& form) {
             {"bins in strips with a held bin", form.holds_bin},
             {"bins in strips with spills", form.rule == bin_rule::add_exactly},
             {"bins in strips with a cache", form.table.is_cache()},
-{"bins in strips with windows", form.table.has_windows()}};
+            {"bins in strips with windows", form.table.has_windows()}};
 }
 
 } // namespace ndsafe::detail::codegen

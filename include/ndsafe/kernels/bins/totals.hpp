@@ -37,11 +37,13 @@ public:
 
     /// The statements that bring `value` into a total and its spill. Those are in local memory if they are `shared`
     /// with other work-items.
-    std::string add(const std::string& total, const std::string& spill, const std::string& value, bool is_shared) const {
+    std::string add(const std::string& total, const std::string& spill, const std::string& value,
+                    bool is_shared) const {
         if (!has_spill()) return update(total, value, is_shared);
-        const char* const lost = word_.is_integer()
-                                     ? "(nd_new < nd_old) == ($value < 0) ? 0 : $value < 0 ? -1 : 1"
-                                     : "fabs(nd_old) >= fabs($value) ? $value - (nd_new - nd_old) : nd_old - (nd_new - $value)";
+        const char* const lost =
+            word_.is_integer()
+                ? "(nd_new < nd_old) == ($value < 0) ? 0 : $value < 0 ? -1 : 1"
+                : "fabs(nd_old) >= fabs($value) ? $value - (nd_new - nd_old) : nd_old - (nd_new - $value)";
         return fill(adding_with_spill,
                     {{"word", kernel_.types.name(word_)},
                      {"old", is_shared ? atomic_update(total, value) : total},
@@ -59,7 +61,9 @@ public:
 
 private:
     operation op() const {
-        return rule_ == bin_rule::minimum ? operation::minimum : rule_ == bin_rule::maximum ? operation::maximum : operation::add;
+        return rule_ == bin_rule::minimum   ? operation::minimum
+               : rule_ == bin_rule::maximum ? operation::maximum
+                                            : operation::add;
     }
 
     std::string combined(const std::string& total, const std::string& value) const {

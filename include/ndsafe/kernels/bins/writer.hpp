@@ -74,7 +74,8 @@ if (nd_owner < 0 || nd_owner == nd_bin) {
 class bin_writer {
 protected:
     /// `group` is the number of work-items that share the private bins.
-    bin_writer(const ir::program& lowered, const operands& all, const target& device, const bin_form& form, index_t group)
+    bin_writer(const ir::program& lowered, const operands& all, const target& device, const bin_form& form,
+               index_t group)
         : kernel_{lowered, all, device, addressing_of(form, shape_t::sizes(group))}, table_{form.table},
           rule_{form.rule}, group_{group} {}
 
@@ -87,7 +88,9 @@ protected:
                   {{"rank", is_shared() ? "(int)get_local_id(0)" : "0"},
                    {"bins", kernel_.input({argument::source::extent, roles_.totals}, type_of<index_t>, "bin_count")},
                    {"bounds", each_axis(kernel_, "", bounds_of_chunk)},
-                   {"turns", table_.has_windows() ? fill(turns_of_windows, {{"window", window()}, {"turn", turn}, {"barrier", barrier()}}) : turn}}));
+                   {"turns", table_.has_windows() ? fill(turns_of_windows,
+                                                         {{"window", window()}, {"turn", turn}, {"barrier", barrier()}})
+                                                  : turn}}));
     }
 
     std::string value_type() { return kernel_.types.name(*kernel_.all[bin_roles::value].of); }
@@ -104,7 +107,8 @@ protected:
     std::string total(const char* name, const std::string& copy) {
         if (table_.shortage != bin_shortage::none) return text(name, "[nd_line]");
         if (!is_shared()) return text(name, "[nd_bin * ", table_.copies, " + ", copy, "]");
-        return text("*(local ", kernel_.types.name(word_), "*)((local uchar*)", name, " + (nd_bin * ", table_.copies * word_.size, " + ", copy, " * ", word_.size, "))");
+        return text("*(local ", kernel_.types.name(word_), "*)((local uchar*)", name, " + (nd_bin * ",
+                    table_.copies * word_.size, " + ", copy, " * ", word_.size, "))");
     }
 
     /// The statements that add `value` to a copy of the bin `nd_bin`.
@@ -115,12 +119,13 @@ protected:
                         is_shared() ? braced(text("if (nd_line < ", window(), ")"), adding) : adding);
         if (!table_.is_cache()) return adding;
         const std::string owner = "nd_owners[nd_line]";
-        return fill(adding_to_cache,
-                    {{"capacity", table_.capacity},
-                     {"owner", is_shared() ? atomic_read(kernel_, type_of<int>, "local", owner) : owner},
-                     {"claim", is_shared() ? text("nd_owner = atomic_cmpxchg(&", owner, ", -1, nd_bin)") : owner + " = nd_bin"},
-                     {"add", adding},
-                     {"flush", flush(value, "0")}});
+        return fill(
+            adding_to_cache,
+            {{"capacity", table_.capacity},
+             {"owner", is_shared() ? atomic_read(kernel_, type_of<int>, "local", owner) : owner},
+             {"claim", is_shared() ? text("nd_owner = atomic_cmpxchg(&", owner, ", -1, nd_bin)") : owner + " = nd_bin"},
+             {"add", adding},
+             {"flush", flush(value, "0")}});
     }
 
     /// The statements that replace a guess in `bin` by the bin of `value`. There are none if no item guesses.
@@ -150,19 +155,20 @@ private:
         if (table_.is_cache()) declare("nd_owners", type_of<int>);
         const std::string merge = totals_.add("nd_total", "nd_spill", "nd_copy", false);
         const std::string in_window = text("nd_line < ", window(), " ? nd_low + nd_line : nd_bins");
-        return fill(turn_of_bins,
-                    {{"used", table_.shortage == bin_shortage::none ? "nd_bins + 1" : text(table_.capacity)},
-                     {"copies", table_.copies},
-                     {"group", group_},
-                     {"word", kernel_.types.name(word_)},
-                     {"identity", totals_.identity()},
-                     {"clear", text(totals_.has_spill() ? "nd_spills[nd_k] = 0;\n" : "",
-                                    table_.is_cache() ? "nd_owners[nd_k] = -1;\n" : "")},
-                     {"barrier", barrier()},
-                     {"items", items},
-                     {"merge", merge + (totals_.has_spill() ? "nd_spill += nd_spills[nd_place];\n" : "")},
-                     {"owner", table_.is_cache() ? "nd_owners[nd_line]" : (table_.has_windows() ? in_window : "nd_line")},
-                     {"flush", flush("nd_total", "nd_spill")}});
+        return fill(
+            turn_of_bins,
+            {{"used", table_.shortage == bin_shortage::none ? "nd_bins + 1" : text(table_.capacity)},
+             {"copies", table_.copies},
+             {"group", group_},
+             {"word", kernel_.types.name(word_)},
+             {"identity", totals_.identity()},
+             {"clear", text(totals_.has_spill() ? "nd_spills[nd_k] = 0;\n" : "",
+                            table_.is_cache() ? "nd_owners[nd_k] = -1;\n" : "")},
+             {"barrier", barrier()},
+             {"items", items},
+             {"merge", merge + (totals_.has_spill() ? "nd_spill += nd_spills[nd_place];\n" : "")},
+             {"owner", table_.is_cache() ? "nd_owners[nd_line]" : (table_.has_windows() ? in_window : "nd_line")},
+             {"flush", flush("nd_total", "nd_spill")}});
     }
 
     void declare(const char* name, const type& of) {

@@ -139,7 +139,8 @@ public:
             barrier() + each_segment(fill(writing_segment, {{"result", result_type()},
                                                             {"of_nothing", finish("nd_result", plain_.identity)},
                                                             {"destination", element_of(roles_.destination, "nd_k")}}));
-        return around(open, total, results);
+        // Nothing before the last end counts, and a tile with no end of its own needs its carry only to post it.
+        return around(open, total, results, "!nd_carry.has_end && (nd_all.has_end || nd_ends_entry)");
     }
 
 private:

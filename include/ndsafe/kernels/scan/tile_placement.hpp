@@ -40,11 +40,9 @@ struct tile_form : base_form {
     }
     index_t radix(const target& device) const { return std::max(scouts(device).members, scan_policy::least_radix); }
 
-    /// Writing in place changes what a late helper would read, which it can tell only if the device has a fence.
-    /// Otherwise a first launch posts all totals, and then the second needs no helpers.
-    bool posts_first(const target& device) const {
-        return has_aliases && is_chained && !device.is_cpu && !device.quirks.accepts_ptx;
-    }
+    /// Writing in place changes what a late helper would read, which only NVIDIA's rules for memory let it find
+    /// out. Elsewhere a first launch posts all totals, and then the second needs no helpers.
+    bool posts_first(const target& device) const { return has_aliases && is_chained && !device.quirks.accepts_ptx; }
 
     bool operator==(const tile_form&) const = default;
 };

@@ -57,13 +57,16 @@ $unroll
 for (int nd_repeat = 0; nd_repeat < $repeats; ++nd_repeat) {
     const int nd_start = (nd_repeat * $team + nd_member) * $lanes;
     const bool nd_is_within = nd_start + $lanes <= nd_length;
-    $guard
-    #pragma unroll
-    for (int nd_lane = 0; nd_lane < $count; ++nd_lane) {
-        const int nd_place = nd_start + nd_lane;
-        const long nd_$a = nd_first + ($is_within ? nd_start : 0) + nd_lane;
-        $body
-    }
+    $body
+}
+)";
+
+inline constexpr const char* over_lanes_of_load = R"(
+#pragma unroll
+for (int nd_lane = 0; nd_lane < $count; ++nd_lane) {
+    const int nd_place = nd_start + nd_lane;
+    const long nd_$a = nd_first + (nd_is_within ? nd_start : 0) + nd_lane;
+    $body
 }
 )";
 
@@ -80,11 +83,14 @@ protected:
         : step_writer{lowered, all, device, addressing_of(form, shape_t::sizes(form.group()))}, form_{form} {}
 
     /// `total` sets `nd_first` and `nd_length` for `nd_tile`. It leaves the tile's total in `nd_all`, and that of the
-    /// runs before its own in `nd_before`. `results` may use those, and `nd_carry`.
-    generated_kernel around(const combination& totals, const std::string& total, std::string results) {
+    /// runs before its own in `nd_before`. `results` may use those, and `nd_carry`. `wants_more` can cut the look back
+    /// short.
+    generated_kernel around(const combination& totals, const std::string& total, std::string results,
+                            const char* wants_more = "true") {
         std::string body = find_tile(totals) + private_arrays_;
         if (form_.is_chained) {
-            const std::string ready = ready_to_look_back(kernel_, form_), looking = look_back(kernel_, form_, totals);
+            const std::string ready = ready_to_look_back(kernel_, form_),
+                              looking = look_back(kernel_, form_, totals, wants_more);
             // The group's own tile is the last that it reads, so its faults are noted again.
             body +=
                 fill(chain_of_tiles, {{"patience", scan_policy::patience},
@@ -97,10 +103,7 @@ protected:
         } else {
             body += text("nd_carry = ", totals.identity, ";\n", braced("", "const int nd_tile = 0;\n" + total));
         }
-        if (form_.posts_first(kernel_.device)) {
-            const argument only_posts{argument::source::bytes, board_roles{kernel_.all}.only_posts};
-            results = braced(text("if (!", kernel_.input(only_posts, type_of<bool>, "only_posts"), ")"), results);
-        }
+        if (form_.posts_first(kernel_.device)) results = braced(text("if (!", only_posts(), ")"), results);
         generated_kernel made = finish_kernel(kernel_, body + results);
         made.may_skip_barriers = !form_.is_loop();
         return made;
@@ -150,6 +153,11 @@ protected:
     const tile_form& form_;
 
 private:
+    std::string only_posts() {
+        return kernel_.input({argument::source::bytes, board_roles{kernel_.all}.only_posts}, type_of<bool>,
+                             "only_posts");
+    }
+
     std::string find_tile(const combination& totals) {
         std::string coordinates;
         const int last = form_.axis + 1 == form_.rank ? form_.rank - 2 : form_.rank - 1;
@@ -161,7 +169,8 @@ private:
         std::string number = along(kernel_, 0, "$first + ($int)$group_id(0)");
         // A CPU's threads each start with a range of groups, so tiles are handed out in the order of asking.
         if (const board_roles roles{kernel_.all}; kernel_.device.is_cpu)
-            number = text("nd_tiles == 1 ? ", number, " : atomic_inc(", kernel_.pointer_to(roles.board), " + ",
+            number = text("nd_tiles == 1", form_.posts_first(kernel_.device) ? " || !" + only_posts() : "", " ? ",
+                          number, " : atomic_inc(", kernel_.pointer_to(roles.board), " + ",
                           kernel_.input({argument::source::bytes, roles.stamp}, type_of<std::uint32_t>, "stamp"), ")");
         const std::string blocks = along(kernel_, 1, "$parts");
         const bool is_across = form_.axis > 0;
@@ -196,20 +205,23 @@ private:
         const strip_moves moves = moves_of_strip(kernel_, strip, body);
         kernel_.stand_ins = before;
 
-        const auto for_repeats = [&](int count, const std::string& lines) {
+        const auto for_lanes = [&](int count, const std::string& lines) {
+            return lines.empty() ? lines : filled(over_lanes_of_load, {{"count", count}, {"body", lines}});
+        };
+        const auto for_repeats = [&](const std::string& lines) {
             if (lines.empty()) return lines;
             return filled(over_repeats, {{"unroll", form_.is_unrolled ? "#pragma unroll" : "#pragma unroll 1"},
                                          {"repeats", strip.repeats},
                                          {"team", form_.team},
                                          {"lanes", form_.lanes},
-                                         {"count", count},
-                                         {"guard", is_guarded ? "if (!nd_is_within) continue;" : ""},
-                                         {"is_within", is_guarded ? "true" : "nd_is_within"},
                                          {"body", lines}});
         };
-        const std::string strips = braced(text("if (nd_length >= ", form_.lanes, ")"),
-                                          moves.declarations + for_repeats(1, moves.loads) +
-                                              for_repeats(form_.lanes, moves.body) + for_repeats(1, moves.stores));
+        const std::string loads = for_lanes(1, moves.loads);
+        const std::string rest = for_lanes(form_.lanes, moves.body) + for_lanes(1, moves.stores);
+        const std::string strips =
+            braced(text("if (nd_length >= ", form_.lanes, ")"),
+                   moves.declarations + (is_guarded ? for_repeats(braced("if (nd_is_within)", loads + rest))
+                                                    : for_repeats(loads) + for_repeats(rest)));
         if (form_.lanes == 1) return strips;
         return strips + braced(text("if (nd_member == nd_length / ", form_.lanes, " % ", form_.team, ")"),
                                filled(over_places, {{"from", text("nd_length & -", form_.lanes)}, {"body", body()}}));

@@ -101,11 +101,10 @@ private:
 
     sort_plan in_tiles(index_t items) const {
         sort_plan plan = in_blocks(sort_radix * items);
-        const index_t sg = knob("K_SG", sort_radix);
-        plan.job.team = static_cast<std::uint32_t>(
-            std::min(power_above(divide_up(plan.job.blocks, policy_.summed_items)), sg / policy_.least_columns));
+        plan.job.team = static_cast<std::uint32_t>(std::min(
+            power_above(divide_up(plan.job.blocks, policy_.summed_items)), sort_radix / policy_.least_columns));
         plan.kernels = {{sort_kernel::count_tiles, keys_only(), sort_radix, policy_.counted_items},
-                        {sort_kernel::sum_counts, {}, sg, policy_.summed_items},
+                        {sort_kernel::sum_counts, {}, sort_radix, policy_.summed_items},
                         {sort_kernel::move_tiles, of_, sort_radix, items}};
         return plan;
     }
@@ -114,7 +113,9 @@ private:
         sort_plan plan = in_blocks(limits_.is_cpu ? policy_.least_loop_elements : sort_radix);
         // A GPU would reserve the memory to gather in for every work-item that it could run.
         const index_t gathered = limits_.is_cpu ? power_of_two_below(policy_.gathered_bytes / of_.bytes()) : 1;
-        plan.kernels = {{sort_kernel::count_loop, keys_only()}, {sort_kernel::sum_counts}, {sort_kernel::move_loop, of_, 1, gathered}};
+        plan.kernels = {{sort_kernel::count_loop, keys_only()},
+                        {sort_kernel::sum_counts},
+                        {sort_kernel::move_loop, of_, 1, gathered}};
         return plan;
     }
 
@@ -126,7 +127,7 @@ private:
         const index_t block_length = round_up(std::min(divide_up(length_, most_blocks / lines), longest_block), unit);
         const index_t blocks = divide_up(length_, block_length);
         return {.job = {.length = length_, .lines = lines, .blocks = blocks, .block_length = block_length},
-.passes = std::max<index_t>(of_.key_bytes, 2), // an even number
+                .passes = std::max<index_t>(of_.key_bytes, 2), // an even number
                 .spare_elements = lines * length_,
                 .count_bytes = lines * (blocks + 1) * count_row_bytes};
     }
@@ -146,7 +147,7 @@ private:
     const index_t length_, lines_;
     const device_limits& limits_;
     const target& device_;
-    const sort_policy policy_ = sort_policy_for(limits_);
+    const sort_policy policy_ = sort_policy_for(of_, limits_);
 };
 
 } // namespace ndsafe::detail::codegen

@@ -9,7 +9,6 @@
 #include <ndsafe/kernels/sort/loops.hpp>
 #include <ndsafe/kernels/sort/merges.hpp>
 #include <ndsafe/kernels/sort/passes.hpp>
-#include <ndsafe/kernels/sort/policy.hpp>
 #include <ndsafe/kernels/sort/prelude.hpp>
 #include <ndsafe/kernels/sort/tiles.hpp>
 #include <ndsafe/opencl/preamble.hpp>
@@ -23,26 +22,11 @@ namespace ndsafe::detail::codegen {
 
 inline std::string sort_source(const sort_form& form, const target& device) {
     const std::string pass = fill(pass_over_block, {{"columns", count_columns}});
-    std::string pf = R"cl(
-#define read_key(p, k) (p)[k]
-#define read_value(p, k) (p)[k]
-#define OPAQUE(x)
-)cl";
-    if (device.quirks.accepts_ptx && knob("K_CS", 0)) pf += fill(R"cl(
-#undef read_key
-#undef read_value
-#define read_key(p, k) ({ key r; asm volatile("ld.global.$h.u$kb %0, [%1];" : "=$kc"(r) : "l"((p) + (k))); r; })
-#define read_value(p, k) ({ uint r; asm volatile("ld.global.$h.u32 %0, [%1];" : "=r"(r) : "l"((p) + (k))); r; })
-)cl", {{"h", knob("K_CS", 0) == 1 ? "cs" : "cg"}, {"kb", form.of.key_bytes * 8}, {"kc", form.of.key_bytes == 8 ? "l" : "r"}});
-    if (device.quirks.accepts_ptx && knob("K_OP", 0)) pf += fill(R"cl(
-#undef OPAQUE
-#define OPAQUE(x) asm volatile("" : "+$kc"(x))
-)cl", {{"kc", form.of.key_bytes == 8 ? "l" : "r"}});
     switch (form.kernel) {
     case sort_kernel::merge_lines: return merge_lines_skeleton;
     case sort_kernel::loop_lines: return loop_lines_skeleton;
     case sort_kernel::count_tiles: return pass + tile_macros + count_tiles_skeleton;
-    case sort_kernel::move_tiles: return warp_votes(device) + pass + tile_macros + pf + move_tiles_skeleton;
+    case sort_kernel::move_tiles: return warp_votes(device) + pass + tile_macros + move_tiles_skeleton;
     case sort_kernel::join_blocks: return join_blocks_skeleton;
     case sort_kernel::count_loop: return pass + count_loop_skeleton;
     case sort_kernel::move_loop: return pass + move_loop_skeleton;
@@ -65,11 +49,6 @@ inline generated_kernel write_kernel(const sort_form& form, const ir::program& l
     made.source = types.source() + sort_prelude(form) + sort_source(form, device);
     made.where = lowered.where;
     made.may_skip_barriers = !device.is_cpu;
-    if (form.kernel == sort_kernel::move_tiles && knob("K_R", 0))
-        made.options = text(" -cl-nv-maxrregcount=", knob("K_R", 0));
-    if (form.kernel == sort_kernel::merge_lines && knob("K_MR", 0))
-        made.options = text(" -cl-nv-maxrregcount=", knob("K_MR", 0));
-    if (!made.options.empty() && !knob("K_AT", 0)) made.source.insert(made.source.find("    __attribute__((reqd") , "/*"), made.source.insert(made.source.find(", 1, 1)))") + 9, "*/");
     return made;
 }
 

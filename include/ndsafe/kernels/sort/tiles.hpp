@@ -82,7 +82,7 @@ KERNEL {
         const int size = min(pass.end - at, (long)TILE);
         key own_keys[ITEMS];
         EACH(k, ITEMS) own_keys[k] = last_key;
-        EACH_IN_TILE(own_first, WARP, own_keys[k] = read_key(pass.from_keys + at + own_first, k * WARP))
+        EACH_IN_TILE(own_first, WARP, own_keys[k] = (pass.from_keys + at + own_first)[k * WARP])
 
         uint ranks[ITEMS]; // among the warp's keys with the same digit; later, within the tile
         EACH(k, RADIX / WARP) (seen_here + lane)[k * WARP] = 0;
@@ -91,7 +91,6 @@ KERNEL {
             ranks[k] = seen_here[digit] + popcount(equal & ((1U << lane) - 1));
             nd_sync_warp();
             if ((equal & (~1U << lane)) == 0) seen_here[digit] = ranks[k] + 1;
-            OPAQUE(own_keys[k]);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -113,7 +112,7 @@ KERNEL {
         value own_values[ITEMS];
         EACH(k, ITEMS) own_values[k] = 0;
         if (HAS_VALUES) {
-            EACH_IN_TILE(own_first, WARP, own_values[k] = read_value(pass.from_values + at + own_first, k * WARP))
+            EACH_IN_TILE(own_first, WARP, own_values[k] = (pass.from_values + at + own_first)[k * WARP])
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -130,8 +130,8 @@ NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> allocate_zeroed(const queue& home, 
     return memory;
 }
 
-/// A copy of `contents` for kernels to read. Unlike an upload, it does not wait for the queue. It does not own the queue
-/// either, which may therefore keep it.
+/// A copy of `contents` for kernels to read. Unlike an upload, it does not wait for the queue. It does not own the
+/// queue either, which may therefore keep it.
 inline std::shared_ptr<storage> constant_storage(const queue& q, void* contents, index_t bytes) {
     std::shared_ptr<storage> memory = share(new storage);
     memory->bytes = bytes;
@@ -154,7 +154,7 @@ inline std::shared_ptr<storage> allocate_scratch(const queue& home, index_t byte
 /// take a good part of the algorithm's time, so the queue keeps the last few, until an allocation needs their room.
 inline std::shared_ptr<storage> allocate_workspace(const queue& home, index_t bytes) {
     constexpr index_t step = index_t{2} << 20U; // so that sizes which differ a little share a buffer
-    if (bytes <= step || std::getenv("K_NOWS")) return allocate_scratch(home, bytes);
+    if (bytes <= step) return allocate_scratch(home, bytes);
     if (home.stream().is_tracing) trace_scratch(bytes);
     const bool has_room = bytes <= std::min(home.limits().max_allocation, room_on(home)) - step;
     return make_allocation(home, has_room ? round_up(bytes, step) : bytes, home.stream().spare_workspace);

@@ -42,7 +42,7 @@ NDSAFE_DETAIL_ENTRY std::shared_ptr<storage> allocate_copy(const queue& home, co
 
 /// Owns device memory. It moves but does not copy; `nd::evaluate(q, a)` makes a copy.
 template <element T, int Rank = 1>
-    requires(detail::checked_rank<Rank> && !std::is_const_v<T>)
+    requires(detail::rank_check<Rank>::is_valid && !std::is_const_v<T>)
 class array : public detail::strided_elements<T, const T, Rank> {
     using base = detail::strided_elements<T, const T, Rank>;
 

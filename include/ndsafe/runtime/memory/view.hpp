@@ -18,7 +18,7 @@
 namespace ndsafe {
 
 template <element T, int Rank = 1>
-    requires detail::checked_rank<Rank>
+    requires detail::rank_check<Rank>::is_valid
 class view;
 
 namespace refused {
@@ -191,7 +191,7 @@ private:
 /// Elements of an array, a buffer, SVM or host memory, with any strides. It keeps a buffer alive; SVM and host memory
 /// stay the caller's. Like `std::span`, it is cheap to copy, and only `view<const T>` is read-only.
 template <element T, int Rank>
-    requires detail::checked_rank<Rank>
+    requires detail::rank_check<Rank>::is_valid
 class view : public detail::strided_elements<T, T, Rank> {
 public:
     using element_type = T;

@@ -21,12 +21,9 @@ struct bounded_text {
     bool includes_captures; // the functions that it captures are the library's too, and never a user's
 };
 
-inline constexpr bounded_text bounded_texts[] = {{"nd::interpolate", true},
-                                                 {"nd::sample", true},
-                                                 {"nd::reduce", false},
-                                                 {"nd::fold", false},
-                                                 {"nd::histogram", false},
-                                                 {"nd::scatter", false}};
+inline constexpr bounded_text bounded_texts[] = {{"nd::interpolate", true}, {"nd::sample", true},
+                                                 {"nd::reduce", false},     {"nd::fold", false},
+                                                 {"nd::histogram", false},  {"nd::scatter", false}};
 
 inline const bounded_text* find_bounded_text(std::string_view where) {
     for (const bounded_text& known : bounded_texts)
