@@ -83,8 +83,10 @@ for (int nd_at = nd_tile, nd_entries = nd_tiles, nd_width = 1; nd_entries > 1;) 
     }
     $type nd_total = $identity, nd_unused, nd_earlier;
     nd_ends_entry &= nd_at % $radix == $radix - 1;
-    const int nd_from = nd_at - nd_at % $radix + nd_member * $each;
-    for (int nd_k = nd_from; $is_wanted && nd_k < min(nd_from + $each, nd_at); ++nd_k) {
+    const int nd_first_read = nd_at - nd_at % $radix + nd_member * $each;
+    for (int nd_k = nd_first_read; nd_k < min(nd_first_read + $each, nd_at); ++nd_k) {
+        const int nd_poster = (nd_k + 1) * nd_width - 1;
+        if (!($is_wanted)) continue;
         $type nd_other;
         if (!nd_poll(nd_level + (long)nd_k * $words, $stamp, nd_patience, &nd_other)) {
             $note_missing
@@ -112,16 +114,6 @@ if (nd_tile != nd_own && nd_member == 0) {
 }
 )";
 
-inline constexpr const char* first_warp_only = R"(
-if (nd_member < $warp) {
-    $levels
-    if (nd_member == 0) nd_shared_carry = nd_carry;
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-nd_carry = nd_shared_carry;
-nd_next = nd_missing;
-)";
-
 /// The statement that readies the group for `look_back`. A barrier must come between the two.
 inline std::string ready_to_look_back(kernel_text& kernel, const tile_form& form) {
     if (form.is_loop()) return {};
@@ -131,20 +123,17 @@ inline std::string ready_to_look_back(kernel_text& kernel, const tile_form& form
 
 /// The statements that post `nd_all` as the total of `nd_tile`, and add what comes before it to `nd_carry`. If an entry
 /// is missing, they lower `nd_next` from `nd_tile` to the tile that should have posted it, in the whole group.
-/// A level is read only if `is_wanted`. That may ask `nd_ends_entry`: whether the tile has to post on the next one.
+/// An entry is read only if `is_wanted`. That may ask `nd_poster`, its last tile, and `nd_ends_entry`, which says that
+/// `nd_tile` has to post on the next level.
 inline std::string look_back(kernel_text& kernel, const tile_form& form, const combination& totals,
                              const char* is_wanted) {
     require_board_functions(kernel, totals);
     const board_roles roles{kernel.all};
-    const team_shape scouts = form.scouts(kernel.device);
-    const bool is_in_warp = scouts.uses_warps(kernel.device);
-    const index_t radix = form.radix(kernel.device), words = entry_words(totals.size);
+    const index_t radix = form.radix(), words = entry_words(totals.size);
     const std::string stamp = kernel.input({argument::source::bytes, roles.stamp}, type_of<std::uint32_t>, "stamp");
     const bool is_fenced = form.has_aliases && !form.posts_first(kernel.device);
     const std::string fence = is_fenced ? R"(asm volatile("membar.gl;" ::: "memory");)" : "";
-    const std::string meet = is_in_warp ? R"(asm volatile("bar.warp.sync -1;" ::: "memory");)"
-                                        : "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
-    const char* const missing = "(nd_k + 1) * nd_width - 1";
+    const char* const meet = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
     const std::string levels = along(
         kernel, 0, reading_levels,
         {{"type", totals.type},
@@ -156,19 +145,17 @@ inline std::string look_back(kernel_text& kernel, const tile_form& form, const c
          {"stamp", stamp},
          {"radix", radix},
          {"is_wanted", is_wanted},
-         {"each", radix / scouts.members},
+         {"each", radix / form.team},
          {"fence", fence},
          {"check_owner", is_fenced ? fill(checking_owner, {{"fence", fence}, {"words", words}, {"stamp", stamp}}) : ""},
          {"add_own", totals.combine("nd_posted", "nd_carry", "nd_all")},
-         {"note_missing", form.is_loop() ? text("nd_next = min(nd_next, ", missing, ");")
-                                         : text("atomic_min(&nd_missing, ", missing, ");")},
+         {"note_missing",
+          form.is_loop() ? "nd_next = min(nd_next, nd_poster);" : "atomic_min(&nd_missing, nd_poster);"},
          {"add_entry", totals.combine("nd_total", "nd_total", "nd_other")},
-         {"scan", team_scan(kernel, totals, scouts, "nd_unused", "nd_earlier")},
+         {"scan", team_scan(kernel, totals, form.teams(), "nd_unused", "nd_earlier")},
          {"learn_missing", form.is_loop() ? "" : text(meet, "\nnd_next = nd_missing;\n", meet)},
          {"add_level", totals.combine("nd_carry", "nd_earlier", "nd_carry")}});
-    if (!is_in_warp) return braced("", levels);
-    kernel.declare(text("local ", totals.type, " nd_shared_carry;"), totals.size);
-    return fill(first_warp_only, {{"warp", tuning::warp}, {"levels", levels}});
+    return braced("", levels);
 }
 
 } // namespace ndsafe::detail::codegen

@@ -11,8 +11,8 @@ namespace ndsafe::detail::codegen {
 /// The numbers that decide how scans, selections and segments are shared out. They only affect speed.
 struct scan_policy {
     static constexpr index_t group_items = tuning::group_items;
-    static constexpr index_t run_bytes = 112;      // of a work-item: with more, too few groups fit in local memory
-    static constexpr index_t longest_run = 144;    // bytes, if that makes a line one tile and spares it the look back
+    static constexpr index_t run_bytes = 112;      // of a work-item
+    static constexpr index_t long_run_bytes = 176; // in a long row's scan, whose tiles wait in local memory
     static constexpr index_t most_lanes = 4;       // more would make the runs of narrow elements too long to unroll
     static constexpr index_t team_bytes = 32;      // that a team loads side by side: a sector
     static constexpr index_t columns = 32;         // side by side in a group, where lines run across memory

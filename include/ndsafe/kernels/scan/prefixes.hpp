@@ -20,7 +20,10 @@ inline constexpr const char* over_run = R"(
     for (int nd_k = 0; nd_k < $run; ++nd_k) nd_run[nd_k] = nd_slots$slot;
     #pragma unroll
     for (int nd_k = 0; nd_k < $run; ++nd_k) {
-        if (nd_member * $run + nd_k >= nd_length) continue;
+        if (nd_member * $run + nd_k >= nd_length) {
+            nd_run[nd_k] = (nd_slot){0};
+            continue;
+        }
         $step
     }
     $store

@@ -26,11 +26,13 @@ inline constexpr const char* joining_totals = R"(
 }
 )";
 
-// The segments from `nd_from` up to `nd_to` end in the tile.
+// The segments from `nd_from` up to `nd_to` end in the tile. The one before them ends in the tile `nd_last_ending`.
 inline constexpr const char* bounds_of_segments = R"(
 nd_from = $start;
 nd_to = $next_start;
-const long nd_wanted = clamp((long)$first_offset, 0L, (long)$end) + (long)nd_tile * $span - nd_from;
+const long nd_origin = clamp((long)$first_offset, 0L, (long)$end);
+const int nd_last_ending = (clamp((long)$own_offset, nd_origin, (long)$end) - nd_origin + nd_from - 1) / $span;
+const long nd_wanted = nd_origin + (long)nd_tile * $span - nd_from;
 nd_first = clamp(nd_wanted, 0L, (long)$end);
 nd_length = clamp(clamp((long)$last_offset, 0L, (long)$end) - nd_first, 0L, max($span - (long)(nd_to - nd_from), 0L));
 nd_open nd_total_of_run = {$identity, 0};
@@ -122,6 +124,7 @@ public:
             filled(bounds_of_segments, {{"start", element_of(roles_.starts, "nd_tile")},
                                         {"next_start", element_of(roles_.starts, "nd_tile + 1")},
                                         {"first_offset", element_of(roles_.offsets, "0")},
+                                        {"own_offset", element_of(roles_.offsets, "nd_from")},
                                         {"last_offset", element_of(roles_.offsets, size_of(roles_.destination))},
                                         {"span", form_.span()},
                                         {"type", plain_.type},
@@ -139,14 +142,17 @@ public:
             barrier() + each_segment(fill(writing_segment, {{"result", result_type()},
                                                             {"of_nothing", finish("nd_result", plain_.identity)},
                                                             {"destination", element_of(roles_.destination, "nd_k")}}));
-        // Nothing before the last end counts, and a tile with no end of its own needs its carry only to post it.
-        return around(open, total, results, "!nd_carry.has_end && (nd_all.has_end || nd_ends_entry)");
+        // A tile with no end of its own needs its carry only to post it.
+        return around(open, total, results, "nd_poster >= nd_last_ending && (nd_all.has_end || nd_ends_entry)");
     }
 
 private:
     combination open_totals() {
         const std::string name = "nd_open";
-        kernel_.types.require(text("typedef struct { ", plain_.type, " total; int has_end; } ", name, ";\n"));
+        // The board takes every byte of a total, so none is left as padding.
+        const index_t unused = (open_total_bytes(kernel_.all) - plain_.size) / 4 - 1;
+        kernel_.types.require(text("typedef struct { ", plain_.type, " total; int has_end",
+                                   unused > 0 ? text(", unused[", unused, "]") : "", "; } ", name, ";\n"));
         return {name, open_total_bytes(kernel_.all), text("(", name, "){", plain_.identity, ", 0}"),
                 [this](const std::string& into, const std::string& earlier, const std::string& later) {
                     return fill(joining_totals, {{"into", into},

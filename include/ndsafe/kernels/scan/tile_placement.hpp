@@ -34,11 +34,8 @@ struct tile_form : base_form {
 
     team_shape teams() const { return {team, columns, group()}; }
 
-    /// The members that look back, and how many totals they read together.
-    team_shape scouts(const target& device) const {
-        return {teams().uses_warps(device) ? std::min<index_t>(team, tuning::warp) : team, columns, group()};
-    }
-    index_t radix(const target& device) const { return std::max(scouts(device).members, scan_policy::least_radix); }
+    /// How many totals a team reads together when it looks back.
+    index_t radix() const { return std::max<index_t>(team, scan_policy::least_radix); }
 
     /// Writing in place changes what a late helper would read, which only NVIDIA's rules for memory let it find
     /// out. Elsewhere a first launch posts all totals, and then the second needs no helpers.
@@ -86,7 +83,8 @@ inline tile_form shape_teams(const situation& s, const tile_needs& needs, tile_f
 
     index_t columns = std::min({inner, scan_policy::columns, items});
     index_t team = power_of_two_below(items / columns), run = run_within(scan_policy::run_bytes);
-    form.is_chained = lines == 1 || needs.length > team * run_within(scan_policy::longest_run);
+    form.is_chained = lines == 1 || needs.length > team * run;
+    if (form.is_chained && columns == 1 && needs.flag_bytes == 0) run = run_within(scan_policy::long_run_bytes);
     if (!form.is_chained) {
         const index_t to_fill_sector = scan_policy::team_bytes / (columns * form.lanes * slot);
         team = std::min(team, power_above(std::max(divide_up(needs.length, run),
@@ -114,11 +112,10 @@ inline tile_form choose_tiles(const situation& s, const tile_needs& needs) {
             shared.lanes = static_cast<int>(
                 std::min(choose_lanes(s, needs.strip_views, false, 0, 0).aligned, scan_policy::most_lanes));
         shared = shape_teams(s, needs, shared, items);
-        // Beside the tile, each of two scans may take a total for each work-item, and the look back a few words.
+        // Beside the tile, each of two scans may take a total for each work-item.
         const index_t scans = shared.teams().uses_warps(s.device) ? 2 * tuning::warp : 2 * shared.group();
-        if (shared.group() * shared.run * (needs.slot_bytes + needs.flag_bytes) + (scans + 4) * needs.total_bytes +
-                64 <=
-            s.limits.local_memory)
+        if (shared.group() * shared.run * (needs.slot_bytes + needs.flag_bytes) + scans * needs.total_bytes <=
+            usable_local_memory(s.limits))
             return shared;
     }
     const index_t bytes = s.limits.is_cpu ? scan_policy::cached_bytes : scan_policy::private_bytes;
@@ -131,7 +128,7 @@ template <class Form>
 placement place_tiles(const situation& s, const tile_needs& needs) {
     const tile_form form = choose_tiles(s, needs);
     const index_t lines = count_lines(s, needs.axis), blocks = divide_up(lines, form.lines);
-    const index_t tiles = divide_up(needs.length, form.span()), entries = entries_of_line(tiles, form.radix(s.device));
+    const index_t tiles = divide_up(needs.length, form.span()), entries = entries_of_line(tiles, form.radix());
 
     placement result{.form = variant{Form{form}}, .span = shape_t::all(0)};
     result.work_items = {1, shape_t::sizes(blocks * tiles * form.group()), shape_t::sizes(form.group())};

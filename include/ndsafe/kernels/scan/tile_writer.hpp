@@ -34,6 +34,7 @@ int nd_length;
 
 inline constexpr const char* chain_of_tiles = R"(
 for (int nd_tile = nd_own, nd_patience = $patience;; nd_patience = 0) {
+    $pin
     int nd_next = nd_tile;
     nd_carry = $identity;
     $ready
@@ -44,6 +45,14 @@ for (int nd_tile = nd_own, nd_patience = $patience;; nd_patience = 0) {
     $forget_faults
     $barrier
 }
+)";
+
+// That loop nearly always ends in its first turn, yet a compiler would keep in registers all that does not change in
+// it.
+inline constexpr const char* pinning_to_turn = R"(
+int nd_unknown = nd_member;
+asm volatile("" : "+r"(nd_unknown));
+const int nd_member = nd_unknown;
 )";
 
 inline constexpr const char* bounds_of_tile = R"(
@@ -83,18 +92,19 @@ protected:
         : step_writer{lowered, all, device, addressing_of(form, shape_t::sizes(form.group()))}, form_{form} {}
 
     /// `total` sets `nd_first` and `nd_length` for `nd_tile`. It leaves the tile's total in `nd_all`, and that of the
-    /// runs before its own in `nd_before`. `results` may use those, and `nd_carry`. `wants_more` can cut the look back
+    /// runs before its own in `nd_before`. `results` may use those, and `nd_carry`. `is_wanted` can cut the look back
     /// short.
     generated_kernel around(const combination& totals, const std::string& total, std::string results,
-                            const char* wants_more = "true") {
+                            const char* is_wanted = "true") {
         std::string body = find_tile(totals) + private_arrays_;
         if (form_.is_chained) {
             const std::string ready = ready_to_look_back(kernel_, form_),
-                              looking = look_back(kernel_, form_, totals, wants_more);
+                              looking = look_back(kernel_, form_, totals, is_wanted);
             // The group's own tile is the last that it reads, so its faults are noted again.
             body +=
                 fill(chain_of_tiles, {{"patience", scan_policy::patience},
                                       {"identity", totals.identity},
+                                      {"pin", kernel_.device.quirks.accepts_ptx ? pinning_to_turn : ""},
                                       {"ready", ready},
                                       {"total", total},
                                       {"look_back", looking},
@@ -116,7 +126,12 @@ protected:
 
     std::string plain_bounds() { return filled(bounds_of_tile, {{"span", form_.span()}}); }
 
-    std::string barrier() const { return form_.is_loop() ? "" : "barrier(CLK_LOCAL_MEM_FENCE);\n"; }
+    /// In place, one member may store where another has loaded.
+    std::string barrier() const {
+        return form_.is_loop()
+                   ? ""
+                   : text("barrier(CLK_LOCAL_MEM_FENCE", form_.has_aliases ? " | CLK_GLOBAL_MEM_FENCE" : "", ");\n");
+    }
 
     /// Declares an array with a slot for each element of the group's tiles.
     void declare_slots(const std::string& type, index_t size, const char* name) {
