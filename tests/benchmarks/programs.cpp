@@ -152,8 +152,31 @@ void stencil(session& s, int side) {
          {{"no reducer", s.finished(plain)}, {"then nd::reduce", two_passes}}});
 }
 
+void update_with_reducer(session& s) {
+    constexpr auto update =
+        NDSAFE_LAMBDA([](nd::item<1> i, nd::out<float> to, nd::in<float> from, nd::reducer<float> sum) {
+            to[i] = 2 * from[i];
+            sum.combine(from[i]);
+        });
+    const std::string name = "doubling with a reducer, 2^26";
+    if (!s.wants(name)) return;
+    const nd::array<float> from = noisy<float>(s.q, nd::extent{1 << 26});
+    nd::array<float> to(s.q, from.extent()), total(s.q, {1});
+    double sum = 0;
+    for (index_t k = 0; k < from.size(); ++k)
+        sum += noise(k);
+    s.measure({name, 8.0 * static_cast<double>(from.size()), s.finished([&] {
+                   nd::launch(s.q, nd::nd_range{to.extent()}, update, to, from, nd::reduce_into(total));
+               }),
+               [&] {
+                   return is_near(total.to_vector()[0], sum, 1e-6) &&
+                          has_elements(to, [](index_t k) { return 2 * noise(k); });
+               }});
+}
+
 void run(session& s) {
     four_statistics(s);
+    update_with_reducer(s);
     solver_update(s);
     conjugate_gradient(s, 512);
     conjugate_gradient(s, s.q.limits().is_cpu ? 2048 : 4096);

@@ -195,11 +195,43 @@ private:
     std::function<void(const shape_t&, const tile_summary&)> expect_;
 };
 
+/// Runs a stencil that has a reducer, and returns the traits of its variants.
+std::vector<std::string> compare_stencil(random_source& random) {
+    constexpr auto stencil =
+        NDSAFE_LAMBDA([](nd::item<3> i, nd::out<int, 3> to, nd::in<int, 3> from, nd::reducer<int> total) {
+            const int value = from.clamped(i.x() + 1, i.y(), i.z()) + from.clamped(i.x(), i.y() - 1, i.z() + 1);
+            to[i] = value;
+            total.combine(value);
+        });
+    const nd::queue q = fresh_queue(random);
+    const shape_t extent = any_extent(random, 3, random.between(1, 300'000));
+    const modelled_view from{q, random, element_type_of<int>("int"), 3, extent, any_arrangement(random)},
+        to{q, random, from.element, 3, extent, any_arrangement(random)};
+    from.fill(q, random);
+    to.fill(q, random);
+    std::vector<std::int64_t> total(1), expected(1);
+    nd::launch(q, nd::nd_range{nd::extent<3>::from_axes(extent)}, stencil, to.typed<int, 3>(), from.typed<int, 3>(),
+               nd::reduce_into(total));
+    for_each_position({}, extent, [&](const shape_t& at) {
+        const unsigned value =
+            from.get(shape_t::position(std::min(at[0] + 1, extent[0] - 1), at[1], at[2])) +
+            from.get(shape_t::position(at[0], std::max<index_t>(at[1] - 1, 0), std::min(at[2] + 1, extent[2] - 1)));
+        to.set(at, 0, value);
+        expected[0] += value;
+    });
+    INFO(nd::detail::join(extent, 3, "x"), ": ", from.description(), " to ", to.description());
+    CHECK(to.difference() == "");
+    CHECK(total[0] == expected[0]);
+    return traits_on(q, true);
+}
+
 TEST_CASE("every variant of a reduction gives what the host gives") {
     random_source random;
     coverage reached;
     reached.expect(nd::detail::codegen::reduce_schedule);
     const index_t wanted = support::cases(30);
+    for (index_t draws = 0; draws < wanted / 10 || (draws < 100 && reached.lacks("teams of adjacent repeats")); ++draws)
+        reached.note(compare_stencil(random));
     index_t runs = 0;
     for (index_t draws = 0; (runs < wanted || !reached.is_complete()) && draws < 20'000 + wanted; ++draws) {
         random_reduction reduction{random};

@@ -163,6 +163,14 @@ inline const checked_builtin& find_builtin(const builtin_use& use) {
 /// Appends a function and its captures, and then any arguments.
 NDSAFE_DETAIL_ENTRY void append_builtin(operands& all, const builtin_use& use) {
     const checked_builtin& checked = find_builtin(use);
+    if (all.empty()) {
+        std::size_t count = 1;
+        for (const capture& captured : use.captures)
+            count += captured.parts.size();
+        for (const builtin_argument& argument : use.arguments)
+            count += argument.parts.size();
+        all.reserve(count);
+    }
     append_code(all, checked.signature(), borrowed(&checked.code()), [&] {
         for (const capture& captured : use.captures)
             append_parts(all, captured.parts);
@@ -181,11 +189,7 @@ inline void append_builtin(operands& all, const builtin& origin, std::initialize
 inline operands bind_kernel(const builtin& origin, const type& position,
                             std::initializer_list<builtin_argument> arguments,
                             std::initializer_list<named_type> aliases = {}) {
-    std::size_t count = 1;
-    for (const builtin_argument& argument : arguments)
-        count += argument.parts.size();
     operands all;
-    all.reserve(count);
     const type signature[]{type_of<void>, position};
     append_builtin(all, {origin, signature, arguments, {}, aliases});
     return all;

@@ -9,8 +9,9 @@ namespace ndsafe::detail::codegen {
 
 /// For the teams of a GPU.
 struct team_policy {
-    index_t resident_items = 0; // the work-items that the device runs in one wave
-    index_t heavy_items = 0;    // the same where accumulators take many registers
+    index_t resident_items = 0;     // the work-items that the device runs in one wave
+    index_t heavy_items = 0;        // the same where accumulators take many registers
+    index_t light_total_bytes = 32; // the largest accumulator that does not
 
     // A work-item's loads.
     index_t batch_bytes = 64;     // loaded at once
@@ -18,6 +19,7 @@ struct team_policy {
     index_t batch_items = 64;     // the most in that batch, however narrow
     index_t single_items = 16;    // the same if each is a load of its own
     index_t gathered_items = 8;   // the same if they come through a gather, which needs registers
+    index_t stencil_items = 4;    // the same for a stencil, of which NVIDIA's driver makes slow code at 8
     index_t unaligned_bytes = 32; // of an unaligned strip: repays its extra word and its shifts
     index_t unaligned_items = 24; // the most in that strip, so that a batch has two
     index_t short_row = 64;       // strips: in a longer row, a half-empty one wastes little

@@ -18,10 +18,11 @@ namespace ndsafe::detail::codegen {
 struct team_form : reduction_form {
     strip_layout strip{};
     shape_t group = shape_t::all(1);
-    shape_t team = shape_t::all(1);  // the work-items of a group that share a tile
-    axis_mask is_one_turn{};         // whether a work-item needs no loop along each axis
-    int tile_width = 0;              // if tiles are so narrow that a strip covers several side by side
-    bool has_partial_strips = false; // most strips would pass the end of their tile
+    shape_t team = shape_t::all(1);    // the work-items of a group that share a tile
+    axis_mask is_one_turn{};           // whether a work-item needs no loop along each axis
+    int tile_width = 0;                // if tiles are so narrow that a strip covers several side by side
+    bool has_partial_strips = false;   // most strips would pass the end of their tile
+    bool has_adjacent_repeats = false; // as a stencil's then share their loads; otherwise the work-items take turns
 
     bool operator==(const team_form&) const = default;
 };
@@ -55,6 +56,7 @@ public:
             interleaved_parts(steps, fewest, power_of_two_below(tile.product() / share_of(extent, tile)));
         const shape_t turns = count_groups(steps, parts);
         strip_ = repeated(turns);
+        form_.has_adjacent_repeats = is_stencil() && strip_.axis > 0 && strip_.repeats > 1;
         form_.has_partial_strips |= strip_.is_unaligned && !has_several_tiles &&
                                     (strip_.axis > 0 || turns[0] <= policy_.partial_batches * strip_.repeats);
 
@@ -76,6 +78,8 @@ public:
     }
 
 private:
+    bool is_stencil() const { return is_kernel(s_) && s_.found.reads_coordinates; }
+
     /// Gives a work-item several tiles side by side, if they are too narrow to fill a load. Returns whether it has.
     bool try_several_tiles(index_t extent, const shape_t& tile, lane_choice lanes) {
         const index_t most = std::min({extent, policy_.total_bytes / roles_.lifted(s_.all).size,
@@ -127,6 +131,7 @@ private:
         else if (!try_several_tiles(extent[0], tile, lanes))
             choose_row_lanes(extent[0], tile[0], lanes);
         const index_t items = strip_.lanes > 1                           ? policy_.batch_items
+                              : is_stencil()                             ? policy_.stencil_items
                               : can_move_all_in_bulk(s_, roles_.results) ? policy_.single_items
                                                                          : policy_.gathered_items;
         strip_.is_preloaded = true;
@@ -218,7 +223,7 @@ private:
         };
         if (crossed > 0) grow(crossed, policy_.crossed_side);
         grow(0, least_width);
-        if (is_kernel(s_) && s_.found.reads_coordinates) grow(1, parts[1]); // a stencil's rows share their loads
+        if (is_stencil()) grow(1, parts[1]); // a stencil's rows share their loads
         if (2 * group[0] <= least_width) grow(1, 2 * least_width / group[0]);
         for (int axis = 0; axis < max_rank; ++axis)
             grow(axis, parts[axis]);
@@ -245,7 +250,7 @@ private:
                                        longest_accumulation / 2);
         const index_t bytes_each = extent.product() / resident * widest_;
         // Large accumulators leave room for fewer work-items, and make each tree cost more.
-        const bool is_heavy = tile == extent && accumulator_bytes_ > tuning::load_bytes;
+        const bool is_heavy = tile == extent && accumulator_bytes_ > policy_.light_total_bytes;
         const index_t workers = is_heavy ? policy_.heavy_items : resident * waves_for(bytes_each, tile != extent);
         const index_t batches = tile == extent                      ? 1
                                 : bytes_each >= policy_.large_bytes ? policy_.large_batches

@@ -82,6 +82,11 @@ private:
                     axis == 0 ? text(" * ", strip_.lanes) : "");
     }
 
+    /// How many neighbouring elements along an axis go to one work-item.
+    int side_by_side(int axis) const {
+        return axis == 0 ? strip_.lanes : axis == strip_.axis && form_.has_adjacent_repeats ? strip_.repeats : 1;
+    }
+
     std::string turns_along(int axis, const std::string& inner) {
         const std::string step = team_step(axis);
         if (!form_.is_one_turn[axis]) return "#pragma unroll 1\n" + loop_along(axis, step, inner);
@@ -125,13 +130,14 @@ private:
     /// The loops over whole strips, and then over the rest. They nest in the order of memory, as coming
     /// back would fetch the same cache lines again.
     std::string team_loops() {
-        strip_shape strip{strip_, text("(", team_step(strip_.axis), ")")};
+        const std::string step = text("(", team_step(strip_.axis), ")");
+        strip_shape strip{strip_, form_.has_adjacent_repeats ? "1" : step};
         strip.is_within_row = has_several_tiles();
         const auto loop = [&](const std::string& reach) {
             std::string body = add(strip);
             for (int axis = has_several_tiles() ? 1 : 0; axis < strip_.axis; ++axis)
                 body = turns_along(axis, body);
-            return inner_loop(strip_.axis, reach, text(strip_.repeats, " * ", strip.step), body);
+            return inner_loop(strip_.axis, reach, text(strip_.repeats, " * ", step), body);
         };
         std::string loops = along(kernel_, strip_.axis, "$int nd_at_$a = nd_begin_$a;\n");
         if (!form_.has_partial_strips)
@@ -204,7 +210,7 @@ private:
                          {{"origin", origin(axis)},
                           {"divided", along(kernel_, axis, " >> popcount($parts - 1)")},
                           {"skipped", along(kernel_, axis, " + (nd_worker_$a & ($parts - 1)) * $lanes",
-                                            {{"lanes", axis == 0 ? strip_.lanes : 1}})}});
+                                            {{"lanes", side_by_side(axis)}})}});
         });
         const std::string loops = team_loops();
         const int first = has_several_tiles() ? 1 : 0; // along x, several tiles are dealt out afresh
@@ -243,6 +249,7 @@ inline traits traits_of(const team_form& form) {
             {"teams of several tiles in a strip", form.tile_width > 0},
             {"teams of channels", form.channels > 1},
             {"teams repeated across rows", form.strip.axis > 0},
+            {"teams of adjacent repeats", form.has_adjacent_repeats},
             {"teams that leave partial results", !form.is_last_pass},
             {"teams that write as they read", form.has_effects},
             {"teams that write whole strips", form.has_effects && form.strip.lanes > 1},
