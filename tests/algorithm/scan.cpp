@@ -8,6 +8,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <limits>
 #include <numeric>
@@ -122,6 +123,54 @@ TEST_CASE("a prefix that does not fit is an error, unless it is not stored or bo
     std::vector<std::uint8_t> wrapped(bytes.size());
     nd::inclusive_scan(queue(), bytes, wrapped);
     CHECK(wrapped == prefix_sums<std::uint8_t>(bytes));
+}
+
+/// The inclusive or exclusive scan of a few numbers.
+template <class Stored, bool IsExclusive = false, class T, class Operation = nd::sum_t>
+std::vector<Stored> scanned(const std::vector<T>& numbers, Operation operation = {}) {
+    std::vector<Stored> results(numbers.size());
+    if constexpr (IsExclusive)
+        nd::exclusive_scan(queue(), numbers, results, operation);
+    else
+        nd::inclusive_scan(queue(), numbers, results, operation);
+    return results;
+}
+
+TEST_CASE("results are converted to the destination's type, where converting the elements would spoil them") {
+    CHECK(scanned<float>(std::vector{16'777'217, -16'777'216, 1}) == std::vector<float>{16'777'216, 1, 2});
+    CHECK(scanned<float>(std::vector{1e-50, 1e50, 2.0}, nd::product) == std::vector<float>{0, 1, 2});
+    CHECK(scanned<nd::half>(std::vector{16'777'217, -16'777'216})[1] == 1);
+    CHECK(scanned<nd::float2>(std::vector<nd::int2>{{16'777'217, 1}, {-16'777'216, 1}})[1] == nd::float2{1, 2});
+    CHECK(scanned<std::complex<float>>(std::vector<std::complex<double>>{{1e8 + 1, 1}, {-1e8, 1}})[1] ==
+          std::complex{1.0F, 2.0F});
+    CHECK(scanned<int, true>(std::vector<std::uint8_t>{255, 3, 5}, nd::minimum) ==
+          std::vector{std::numeric_limits<int>::max(), 255, 3});
+
+    const std::vector<unsigned> factors(3, 1U << 22U);
+    CHECK(scanned<std::int64_t, true>(factors, nd::product).back() == std::int64_t{1} << 44);
+    CHECK_THROWS_AS(scanned<std::int64_t>(factors, nd::product), nd::bounds_error);
+    CHECK(scanned<int>(std::vector<std::uint64_t>{1, 2, 5}) == std::vector{1, 3, 8});
+    CHECK_THROWS_AS(scanned<int>(std::vector<std::uint64_t>{1, ~std::uint64_t{0}, 5}), nd::bounds_error);
+}
+
+TEST_CASE("a source of another type may overlap the destination, which may be transposed") {
+    nd::array<int> numbers(queue(), std::vector{3, 0, 5, 2});
+    const support::activity seen{queue()};
+    nd::exclusive_scan(queue(), numbers > 0, numbers);
+    CHECK(seen.allocations() == 0);
+    CHECK(numbers.to_vector() == std::vector{0, 1, 1, 2});
+    nd::inclusive_scan(queue(), numbers.flip(0) > 0, numbers);
+    CHECK(numbers.to_vector() == std::vector{1, 2, 3, 3});
+
+    nd::array<nd::half> halves(queue(), std::vector{nd::half{1}, nd::half{2}});
+    nd::inclusive_scan(queue(), halves, halves);
+    CHECK(halves.to_vector()[1] == 3);
+
+    nd::array<std::uint8_t, 2> bytes(queue(), {3, 2});
+    nd::copy(queue(), std::vector<std::uint8_t>{1, 2, 3, 200, 100, 50}, bytes);
+    nd::array<int, 2> sums(queue(), {2, 3});
+    nd::inclusive_scan(queue(), bytes, sums.permute({1, 0}), nd::axis<0>);
+    CHECK(sums.to_vector() == std::vector{1, 200, 3, 300, 6, 350});
 }
 
 TEST_CASE("an integral image of bytes, and a whole scan of a view with gaps") {

@@ -130,6 +130,12 @@ constexpr auto scans = NDSAFE_LAMBDA([](nd::group<1> g) {
     g.scan(tile, nd::maximum);
 });
 
+// Change: `nd::array<int>& values` to `nd::array<std::int64_t>& values`
+// Error: exclusive_scan_starts_with_a_limit_that_the_destination_cannot_hold_so_use_nd_cast<long.*, int>
+void least_so_far(nd::queue& q, nd::array<int>& values, nd::array<int>& least) {
+    nd::exclusive_scan(q, values, least, nd::minimum);
+}
+
 // Change: `nd::array<float>& values` to `nd::array<nd::float2>& values`
 // Error: a_histogram_counts_real_numbers_so_map_the_elements_to_one<
 auto histogram_of_vectors(nd::queue& q, nd::array<float>& values) {

@@ -54,12 +54,15 @@ inline reduction unfinished(reduction steps) {
 
 /// The steps whose results are converted to `stored`. They must finish.
 inline reduction finishing_as(const type& stored, reduction steps) {
+    const char* const conversion =
+        is_half(stored) || is_complex(stored) ? "[](Total total) -> T { return static_cast<T>(finish(total)); }"
+        : is_half(steps.result())             ? "[](Total total) -> T { return finish(total); }"
+                                              : "[](Total total) -> T { return nd::saturate_cast<T>(finish(total)); }";
     for (operands* const last_step : {&steps.finish, &steps.closing}) {
         if (last_step->empty()) continue;
         const capture captures[]{{"finish", *last_step}};
         operands converting;
-        append_builtin(converting, {"nd::reduce", "[](Total total) -> T { return finish(total); }"},
-                       {stored, steps.accumulator()}, captures);
+        append_builtin(converting, {"nd::reduce", conversion}, {stored, steps.accumulator()}, captures);
         *last_step = converting;
     }
     return steps;

@@ -49,13 +49,16 @@ inline ordering order_of_lines(const queue& q, const operands& source, int axis,
 
 /// Puts the axes in the order of the destination's memory, if the source does not mind.
 NDSAFE_DETAIL_COLD inline void sort_axes(const queue& q, scan_job& job) {
-    operands copy = copy_kernel(job.source, job.destination);
+    operand places = job.destination;
+    places.of = job.source[0].of; // for a copy that is only surveyed
+    operands copy = copy_kernel(job.source, places);
     const survey found = survey_of(q, items_of(job.destination), copy);
     if (!found.ignores_axes) return;
     joint_axes axes = axes_at_item(found, 1, copy);
     axes.tile[job.axis] = 2; // to find it again
     axes.sort();
     follow_views(found, axes.extent(), copy);
+    copy[1].of = job.destination.of;
     job = {{copy.begin() + 2, copy.end()}, copy[1], codegen::longest_axis(axes.tile), job.is_exclusive};
 }
 
@@ -78,8 +81,16 @@ inline void scan_lines(const queue& q, scan_job job, const reduction& steps) {
 
 /// Whether a kernel could not read the source while it writes the destination.
 inline bool overlaps_elsewhere(const queue& q, const operands& source, const operand& destination) {
-    return is_overwritten_by(source, destination) &&
-           overlaps_hazardously(q, items_of(destination), copy_kernel(source, destination));
+    if (!is_overwritten_by(source, destination)) return false;
+    constexpr const char* same_accesses =
+        "[](nd::item<Rank> i, nd::out<T, Rank> to, nd::out<From, Rank> read, nd::in<From, Rank> from) "
+        "{ read[i] = from[i]; to[i] = T{}; }";
+    const operand read = stand_in_for(source[0]);
+    return overlaps_hazardously(
+        q, items_of(destination),
+        bind_kernel({"a scan", same_accesses}, position_type(type_kind::item, destination.rank),
+                    {{type_kind::out, destination}, {type_kind::out, read}, {type_kind::in, source}},
+                    {{"From", source[0].of}}));
 }
 
 NDSAFE_DETAIL_ENTRY void run_scan(const queue& q, scan_job job, const reduction& steps, plain_range flexible) {

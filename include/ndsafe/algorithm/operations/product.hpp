@@ -19,7 +19,7 @@ template <class T>
 auto signed_product() {
     using Pair = vec<std::uint64_t, 2>;
     const auto lift = NDSAFE_LAMBDA([](T x, ndsafe::index_t) -> Pair {
-        const auto bits = static_cast<std::uint64_t>(std::int64_t{x});
+        const auto bits = static_cast<std::uint64_t>(x);
         return x < 0 ? Pair{0U - bits, 1} : Pair{bits, 0};
     });
     // With 63 leading zeros between the factors, the product is at least 2^63, and can look like just that only if it
@@ -36,6 +36,16 @@ auto signed_product() {
         reduce_steps{Pair{1, 0}, lift, multiply, multiply, finish},
         NDSAFE_LAMBDA([](Pair total) -> bool { return total.x < (std::uint64_t{1} << 63U) + total.y; })};
 }
+
+/// `nd::product` for unsigned integers whose product must not wrap.
+struct checked_product_t : lane_wise_operation<checked_product_t> {
+    static constexpr reduce_traits traits{"nd::product"};
+
+    template <scalar T>
+    static auto scalar_steps() {
+        return signed_product<T>();
+    }
+};
 
 } // namespace detail
 

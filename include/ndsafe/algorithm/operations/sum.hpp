@@ -32,14 +32,14 @@ auto long_sum() {
         return Pair{low, a.y + b.y + (low < a.x ? 1U : 0U)};
     });
     const auto lift = NDSAFE_LAMBDA([](T x, ndsafe::index_t) -> Pair {
-        return Pair{static_cast<std::uint64_t>(std::int64_t{x}), static_cast<std::uint64_t>(std::int64_t{x} >> 63)};
+        return Pair{static_cast<std::uint64_t>(x), x < 0 ? ~std::uint64_t{0} : 0U};
     });
     const auto finish = NDSAFE_LAMBDA([](Pair total) -> std::int64_t { return static_cast<std::int64_t>(total.x); });
     return checked_steps{reduce_steps{Pair{0, 0}, lift, add_pairs, add_pairs, finish},
                          NDSAFE_LAMBDA([](Pair total) -> bool { return total.y + (total.x >> 63U) == 0; })};
 }
 
-/// `nd::sum` for so many signed integers of fewer than 64 bits that their total may not fit in 64.
+/// `nd::sum` for integers whose total may not fit in `std::int64_t`, and is then a fault.
 struct long_sum_t : lane_wise_operation<long_sum_t> {
     static constexpr reduce_traits traits{"nd::sum"};
 
