@@ -64,3 +64,7 @@ if(TARGET image_upscale AND TARGET ndsafe_test_support)
     add_test(NAME example.image_upscale_files COMMAND image_upscale_tests)
     set_tests_properties(example.image_upscale_files PROPERTIES LABELS example)
 endif()
+
+get_directory_property(programs BUILDSYSTEM_TARGETS)
+add_custom_target(ndsafe_examples)
+add_dependencies(ndsafe_examples ${programs})

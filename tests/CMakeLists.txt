@@ -19,14 +19,22 @@ add_executable(ndsafe_tests)
 target_link_libraries(ndsafe_tests PRIVATE ndsafe_test_support ndsafe::compiled)
 set_target_properties(ndsafe_tests PROPERTIES UNITY_BUILD ${NDSAFE_UNITY_TESTS} UNITY_BUILD_MODE GROUP)
 
-# Each folder of the library has a folder of tests here, which is one test in CTest.
+function(add_unit_test name files)
+    add_test(NAME ${name} COMMAND ndsafe_tests --source-file=*/tests/${files} --test-suite-exclude=large)
+    set_tests_properties(${name} PROPERTIES LABELS unit)
+endfunction()
+
+# Each folder of the library has a folder of tests here.
 foreach(folder IN ITEMS algorithm runtime kernels opencl ir language range core)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    if(sources)
-        target_sources(ndsafe_tests PRIVATE ${sources})
-        set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
-        add_test(NAME ${folder} COMMAND ndsafe_tests --source-file=*/tests/${folder}/* --test-suite-exclude=large)
-        set_tests_properties(${folder} PROPERTIES LABELS unit)
+    file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${folder}/*.cpp)
+    target_sources(ndsafe_tests PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+    if(folder STREQUAL algorithm) # which takes longer than all the others, so its files run side by side
+        foreach(source IN LISTS sources)
+            add_unit_test(${source} ${source})
+        endforeach()
+    else()
+        add_unit_test(${folder} ${folder}/*)
     endif()
 endforeach()
 

@@ -1,5 +1,7 @@
 // For the cases that launch. They take several times as long to compile as one that needs only the language.
 
+#define NDSAFE_COMPILED_ELSEWHERE // nothing is linked
+
 #include "language_prelude.hpp"
 
 #include <ndsafe.hpp>

@@ -114,7 +114,7 @@ struct bin_guess {
     bool is_exact() const { return below == above; }
 
     /// At least the distance between those bounds.
-    int reach() const { return static_cast<int>(above - below + 0.5F) + 1; }
+    int reach() const { return static_cast<int>(std::lround(above - below)) + 1; }
 };
 
 NDSAFE_STRUCT(bin_guess, scale, top, below, above)

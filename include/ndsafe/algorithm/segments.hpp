@@ -23,6 +23,7 @@ class segments {
 public:
     /// Throws `argument_error` if there is not even one offset.
     template <expression_like Offsets>
+    // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the concept excludes `segments`
     explicit segments(Offsets&& offsets) : offsets_{detail::parts_of(std::forward<Offsets>(offsets))} {
         using given = detail::element_of<Offsets>;
         using problem =

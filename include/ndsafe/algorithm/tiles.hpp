@@ -5,6 +5,7 @@
 #include <ndsafe/ir/operand.hpp>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 // The ways to divide what a reduction reads: into tiles, or into lines, planes and so on along some axes.
@@ -101,9 +102,10 @@ template <int... Axes>
 struct axes_t {
     // For the library's own use.
     static constexpr bool suits(int rank) {
+        constexpr std::array<int, sizeof...(Axes)> given{Axes...};
         int named = 0; // of the rank's axes
         for (int axis = 0; axis < rank; ++axis)
-            named += ((axis == Axes) || ...) ? 1 : 0;
+            named += std::find(given.begin(), given.end(), axis) != given.end() ? 1 : 0;
         return named > 0 && named == sizeof...(Axes);
     }
     static constexpr int result_rank(int rank) { return std::max(rank - int{sizeof...(Axes)}, 1); }

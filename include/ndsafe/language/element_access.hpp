@@ -8,6 +8,7 @@
 #include <ndsafe/language/host_fault.hpp>
 #include <ndsafe/language/library/sampling.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <type_traits>
 
@@ -106,7 +107,7 @@ private:
     template <integer Lane, int Given>
     static constexpr shape_t axes_of(const vec<Lane, Given>& position) {
         shape_t axes{};
-        for (int axis = 0; axis < Rank && axis < Given; ++axis)
+        for (int axis = 0; axis < std::min(Rank, Given); ++axis)
             axes[axis] = static_cast<index_t>(+position[axis]);
         return axes;
     }
@@ -116,7 +117,7 @@ private:
     static constexpr shape_t axes_of(Coordinates... coordinates) {
         shape_t axes;
         int axis = 0;
-        ((axis < Rank ? void(axes[axis++] = static_cast<index_t>(coordinates)) : void()), ...);
+        ((axis < Rank ? void(axes[axis++] = static_cast<index_t>(+coordinates)) : void()), ...);
         return axes;
     }
 

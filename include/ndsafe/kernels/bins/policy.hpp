@@ -4,6 +4,7 @@
 #include <ndsafe/kernels/parts/sharing.hpp>
 #include <ndsafe/kernels/tuning.hpp>
 #include <ndsafe/range/group_size.hpp>
+#include <ndsafe/range/plan.hpp>
 
 #include <algorithm>
 #include <bit>
