@@ -11,7 +11,7 @@ namespace ndsafe::detail::codegen {
 struct team_policy {
     index_t resident_items = 0;     // the work-items that the device runs in one wave
     index_t heavy_items = 0;        // the same where accumulators take many registers
-    index_t light_total_bytes = 32; // the largest accumulator that does not
+    index_t light_total_bytes = 24; // the largest accumulator that does not
 
     // A work-item's loads.
     index_t batch_bytes = 64;     // loaded at once
