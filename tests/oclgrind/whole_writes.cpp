@@ -44,3 +44,8 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
     const auto write = original<decltype(clEnqueueWriteBuffer)>("clEnqueueWriteBuffer");
     return write_whole(write(queue, buffer, blocking, offset, size, bytes, waits, wait_list, event), queue, buffer);
 }
+
+// A new buffer would also inherit what that check knows of a freed one at its address, and even the old one's size.
+cl_int clReleaseMemObject(cl_mem /*buffer*/) {
+    return CL_SUCCESS;
+}
