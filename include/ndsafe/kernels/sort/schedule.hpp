@@ -48,7 +48,6 @@ inline generated_kernel write_kernel(const sort_form& form, const ir::program& l
                     sort_operand::counts};
     made.source = types.source() + sort_prelude(form) + sort_source(form, device);
     made.where = lowered.where;
-    made.may_skip_barriers = !device.is_cpu;
     return made;
 }
 
