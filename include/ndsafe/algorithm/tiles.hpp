@@ -106,7 +106,7 @@ struct axes_t {
         int named = 0; // of the rank's axes
         for (int axis = 0; axis < rank; ++axis)
             named += std::find(given.begin(), given.end(), axis) != given.end() ? 1 : 0;
-        return named > 0 && named == sizeof...(Axes);
+        return !given.empty() && named == sizeof...(Axes);
     }
     static constexpr int result_rank(int rank) { return std::max(rank - int{sizeof...(Axes)}, 1); }
     static constexpr detail::tiling tiling() {
