@@ -109,15 +109,11 @@ TEST_CASE("every variant of a kernel of bins gives what the host gives") {
     coverage reached;
     reached.expect(nd::detail::codegen::bin_schedule);
     count_far_positions(reached);
-    const index_t wanted = support::cases(12);
-    index_t runs = 0;
-    for (; (runs < wanted || !reached.is_complete()) && runs < 40 + wanted; ++runs) {
+    reached.pursue("histograms and scatters", support::cases(12), 40, [&] {
         random_bins bins{random, reached};
         bins.compare();
-        reached.note(traits_on(bins.queue(), true));
-    }
-    std::printf("%lld histograms and scatters, with these variants:\n", static_cast<long long>(runs));
-    reached.report();
+        return bins.queue();
+    });
 }
 
 } // namespace

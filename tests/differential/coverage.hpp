@@ -56,6 +56,17 @@ public:
         return std::none_of(runs_.begin(), runs_.end(), [](const auto& entry) { return entry.second == 0; });
     }
 
+    /// Calls `compare`, which returns the queue that it used, `wanted` times, and up to `extra` more while a trait is
+    /// lacking. Then it reports.
+    template <class Compare>
+    void pursue(const char* subject, ndsafe::index_t wanted, ndsafe::index_t extra, Compare compare) {
+        ndsafe::index_t runs = 0;
+        for (; (runs < wanted || !is_complete()) && runs < wanted + extra; ++runs)
+            note(traits_on(compare(), true));
+        std::printf("%lld %s, with these variants:\n", static_cast<long long>(runs), subject);
+        report();
+    }
+
     void report() const {
         for (const auto& [name, count] : runs_) {
             std::printf("%5d  %s\n", count, name.c_str());

@@ -88,15 +88,11 @@ TEST_CASE("every variant of a kernel of rows gives what the host gives") {
     random_source random;
     coverage reached;
     reached.expect(nd::detail::codegen::row_schedule);
-    const index_t wanted = support::cases(8);
-    index_t runs = 0;
-    for (; (runs < wanted || !reached.is_complete()) && runs < 200 + wanted; ++runs) {
+    reached.pursue("expressions over rows", support::cases(8), 200, [&] {
         const random_rows rows{random, reached};
         rows.compare();
-        reached.note(traits_on(rows.q, true));
-    }
-    std::printf("%lld expressions over rows, with these variants:\n", static_cast<long long>(runs));
-    reached.report();
+        return rows.q;
+    });
 }
 
 } // namespace

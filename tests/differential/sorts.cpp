@@ -73,12 +73,7 @@ TEST_CASE("every variant of a sort gives what the host gives") {
     random_source random;
     coverage reached;
     reached.expect(nd::detail::codegen::sort_schedule);
-    const index_t wanted = support::cases(10);
-    index_t runs = 0;
-    for (; (runs < wanted || !reached.is_complete()) && runs < 30 + wanted; ++runs)
-        reached.note(traits_on(random_sort{random, reached}.compare(), true));
-    std::printf("%lld sorts, with these variants:\n", static_cast<long long>(runs));
-    reached.report();
+    reached.pursue("sorts", support::cases(10), 30, [&] { return random_sort{random, reached}.compare(); });
 }
 
 } // namespace

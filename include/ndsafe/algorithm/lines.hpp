@@ -66,12 +66,6 @@ inline operand variable_like(const operand& model, const type& of, std::uint8_t 
     return view;
 }
 
-template <class T>
-void append_constant(operands& all, T value) {
-    append_value(all, value);
-    all.back().is_constant = true;
-}
-
 /// The launch of a kernel that works in tiles. It adds the board to the operands.
 class tiled_launch {
 public:

@@ -40,8 +40,7 @@ struct private_bins {
         launch_shape shape = items_of(kernel[codegen::bin_roles::bin]);
         if (has_nested_filters(kernel)) kernel = unnested(q, kernel, shape.range.extent.product());
         kernel.push_back(dense_view(word, 1, shape_t::sizes(count)));
-        append_value(kernel, static_cast<std::uint8_t>(rule));
-        kernel.back().is_constant = true;
+        append_constant(kernel, static_cast<std::uint8_t>(rule));
         append_parts(kernel, flush);
         append_parts(kernel, settle);
 

@@ -168,6 +168,12 @@ void append_value(operands& all, const T& value) {
     part.bytes.assign(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
+template <class T>
+void append_constant(operands& all, T value) {
+    append_value(all, value);
+    all.back().is_constant = true;
+}
+
 /// Appends a function, then calls `append_captures`; what that appends becomes part of it.
 template <class AppendCaptures>
 void append_code(operands& all, const type& signature, std::shared_ptr<const definition> code,

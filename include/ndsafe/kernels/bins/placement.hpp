@@ -8,7 +8,6 @@
 #include <ndsafe/kernels/tuning.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 
 // A kernel of bins has about as many groups as the device runs at once, and each takes a chunk of the items. Whatever
@@ -68,13 +67,12 @@ inline strip_layout choose_bin_strip(const situation& s, const bin_policy& polic
 /// Gives a row enough work-items for whole strips, but at least a warp's if it has the items. The others take further
 /// rows.
 inline shape_t choose_bin_team(const shape_t& items, const strip_layout& strip, index_t group) {
-    const auto power_above = [](index_t n) { return static_cast<index_t>(std::bit_ceil(to_size(n))); };
     const index_t runs = divide_up(items[0], strip.lanes);
     shape_t team = shape_t::all(1);
-    team[0] =
-        std::min(std::max(power_of_two_below(runs / strip.repeats), std::min(power_above(runs), tuning::warp)), group);
+    team[0] = std::min(
+        std::max(power_of_two_below(runs / strip.repeats), std::min(power_of_two_above(runs), tuning::warp)), group);
     for (int axis = 1; axis < max_rank; ++axis)
-        team[axis] = std::min(power_above(items[axis]), group / team.product());
+        team[axis] = std::min(power_of_two_above(items[axis]), group / team.product());
     team[0] *= group / team.product();
     return team;
 }

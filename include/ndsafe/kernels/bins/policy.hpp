@@ -7,7 +7,6 @@
 #include <ndsafe/range/plan.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 
 namespace ndsafe::detail::codegen {
@@ -73,7 +72,7 @@ inline bin_table bin_table_for(index_t bins, const type& word, bin_rule rule, co
     if (bins > policy.most_windows * (fitting - 1))
         return {power_of_two_below(room / (bytes + type_of<int>.size)), 1, bin_shortage::cache};
     if (bins >= fitting) return {fitting, 1, bin_shortage::windows};
-    const auto rounded = static_cast<index_t>(std::bit_ceil(to_size(std::max(bins, policy.least_capacity))));
+    const index_t rounded = power_of_two_above(std::max(bins, policy.least_capacity));
     const index_t capacity = std::min(rounded + 1, fitting);
     const index_t copies = std::min(policy.copied_bytes, room) / (capacity * bytes);
     return {capacity, power_of_two_below(std::min(copies, policy.most_copies))};

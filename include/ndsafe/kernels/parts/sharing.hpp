@@ -4,6 +4,7 @@
 #include <ndsafe/kernels/tuning.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdlib>
 
@@ -20,6 +21,10 @@ inline bool can_move_in_bulk(const operand& view, const view_usage& usage) {
 
 inline index_t power_of_two_below(index_t n) {
     return power_of_two_within(std::max<index_t>(n, 1));
+}
+
+inline index_t power_of_two_above(index_t n) {
+    return static_cast<index_t>(std::bit_ceil(to_size(n)));
 }
 
 /// The widest word, up to `limit`, that `bytes` is a multiple of.

@@ -8,7 +8,6 @@
 #include <ndsafe/range/plan.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 
 // How a GPU shares out a pass of a reduction: into strips, each tile's strips among work-items, and those among groups.
@@ -26,10 +25,6 @@ struct team_form : reduction_form {
 
     bool operator==(const team_form&) const = default;
 };
-
-inline index_t power_of_two_above(index_t n) {
-    return static_cast<index_t>(std::bit_ceil(static_cast<std::uint64_t>(n)));
-}
 
 class team_planner {
 public:

@@ -9,7 +9,6 @@
 #include <ndsafe/range/plan.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 
 // On a GPU, each row goes to a team of work-items in one group, and each of those holds a strip of it in registers.
@@ -31,7 +30,6 @@ struct row_team_form : base_form {
 inline variant place_row_teams(const situation& s, const base_form& base, placement& result) {
     const row_policy policy = row_policy_for(s.limits);
     const shape_t& extent = s.shape.range.extent;
-    const auto power_above = [](index_t n) { return static_cast<index_t>(std::bit_ceil(to_size(n))); };
     const int axis = longest_axis(s.shape.tile);
     const index_t length = extent[axis], widest = widest_element(s, s.all.size());
     const index_t lanes =
@@ -49,8 +47,8 @@ inline variant place_row_teams(const situation& s, const base_form& base, placem
     const index_t to_fill_sector =
         axis > 0 ? 1 : std::min(policy.team_bytes / (lanes * widest), power_of_two_below(length / policy.least_slots));
     const index_t wanted = std::max({divide_up(length, slots), to_fill_device, to_fill_sector});
-    const index_t team =
-        std::min({power_above(std::min(wanted, length / lanes)), largest_team(extent, axis, s.limits), bounds.total});
+    const index_t team = std::min(
+        {power_of_two_above(std::min(wanted, length / lanes)), largest_team(extent, axis, s.limits), bounds.total});
 
     row_team_form form{base,
                        {.lanes = static_cast<int>(lanes),
@@ -63,7 +61,7 @@ inline variant place_row_teams(const situation& s, const base_form& base, placem
     for (int other = 0; other < std::min(form.rank, grid_rank); ++other)
         if (other != axis)
             form.group[other] = power_of_two_below(
-                std::min({items / form.group.product(), power_above(extent[other]), bounds.per_axis[other]}));
+                std::min({items / form.group.product(), power_of_two_above(extent[other]), bounds.per_axis[other]}));
 
     result.work_items = {form.rank, extent, form.group};
     result.work_items.extent[axis] = team;

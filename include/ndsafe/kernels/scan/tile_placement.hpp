@@ -8,7 +8,6 @@
 #include <ndsafe/range/plan.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 
 // A *line* is the elements that one scan runs over, and is cut into *tiles*. A team of work-items takes a tile, and
@@ -74,7 +73,6 @@ inline index_t count_lines(const situation& s, int axis) {
 /// Shapes a group of about so many `items`.
 inline tile_form shape_teams(const situation& s, const tile_needs& needs, tile_form form, index_t items) {
     const index_t lines = count_lines(s, needs.axis), inner = lines / s.shape.range.extent.product(needs.axis + 1);
-    const auto power_above = [](index_t n) { return static_cast<index_t>(std::bit_ceil(to_size(n))); };
     // A run is an odd number of loads, so that the members of a team use different banks of local memory.
     const index_t slot = std::max<index_t>(needs.slot_bytes, 4);
     const auto run_within = [&](index_t bytes) {
@@ -87,8 +85,8 @@ inline tile_form shape_teams(const situation& s, const tile_needs& needs, tile_f
     if (form.is_chained && columns == 1 && needs.flag_bytes == 0) run = run_within(scan_policy::long_run_bytes);
     if (!form.is_chained) {
         const index_t to_fill_sector = scan_policy::team_bytes / (columns * form.lanes * slot);
-        team = std::min(team, power_above(std::max(divide_up(needs.length, run),
-                                                   std::min(to_fill_sector, needs.length / form.lanes))));
+        team = std::min(team, power_of_two_above(std::max(divide_up(needs.length, run),
+                                                          std::min(to_fill_sector, needs.length / form.lanes))));
         run = form.lanes * (divide_up(needs.length, team * form.lanes) | 1);
         columns = std::min(inner, items / team);
     }

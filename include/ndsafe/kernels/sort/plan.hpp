@@ -10,7 +10,6 @@
 #include <ndsafe/range/plan.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <optional>
 #include <utility>
 
@@ -49,8 +48,6 @@ public:
     }
 
 private:
-    static index_t power_above(index_t n) { return static_cast<index_t>(std::bit_ceil(to_size(n))); }
-
     index_t largest_group() const {
         const group_bounds bounds = group_bounds_of(limits_);
         return power_of_two_below(std::min(bounds.total, bounds.per_axis[0]));
@@ -64,7 +61,7 @@ private:
         const index_t most_group = std::min(largest_group(), policy_.most_merge_group);
         const bool is_full = lines_ * length_ >= policy_.resident_items * policy_.fewest_merged_items;
         const index_t wanted_items = is_full ? policy_.most_merged_items : policy_.fewest_merged_items;
-        const index_t team = std::min(power_above(divide_up(length, wanted_items)), most_group);
+        const index_t team = std::min(power_of_two_above(divide_up(length, wanted_items)), most_group);
         // Only a few numbers of items are used, so that lines of many lengths share a kernel.
         const index_t needed = std::max(divide_up(length, team), is_full ? 1 : wanted_items);
         const index_t items = needed <= 3 ? 3 : round_up(needed - 1, 4) + 1;
@@ -102,7 +99,7 @@ private:
     sort_plan in_tiles(index_t items) const {
         sort_plan plan = in_blocks(sort_radix * items);
         plan.job.team = static_cast<std::uint32_t>(std::min(
-            power_above(divide_up(plan.job.blocks, policy_.summed_items)), sort_radix / policy_.least_columns));
+            power_of_two_above(divide_up(plan.job.blocks, policy_.summed_items)), sort_radix / policy_.least_columns));
         plan.kernels = {{sort_kernel::count_tiles, keys_only(), sort_radix, policy_.counted_items},
                         {sort_kernel::sum_counts, {}, sort_radix, policy_.summed_items},
                         {sort_kernel::move_tiles, of_, sort_radix, items}};
